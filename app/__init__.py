@@ -1,0 +1,1 @@
+"""The portal: accounts, licences, submissions and leaderboards."""

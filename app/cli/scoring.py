@@ -1,0 +1,5 @@
+"""Offline commands: score, check and compare."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""The methods of the two FERA 2011 papers: videos in, prediction files out."""

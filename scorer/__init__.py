@@ -1,0 +1,1 @@
+"""Scores FERA submissions: files in, result out."""
