@@ -1,0 +1,1 @@
+"""The CERT method: Gabor action units, their dynamics (EDVA) and logistic regression."""
