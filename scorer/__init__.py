@@ -1,1 +1,64 @@
-"""Scores FERA submissions: files in, result out."""
+"""Scores FERA submissions: files in, result out.
+
+    truth = scorer.load_truth("au", "truth.zip", subjects="subjects.csv")
+    result = scorer.score(truth, "predictions.zip")
+
+Input that cannot be scored raises `Refused`, which lists every problem.
+"""
+
+from scorer.formatting import format_score
+from scorer.limits import Limits
+from scorer.manifest import SCORER_VERSION, Manifest, load_manifest
+from scorer.paired import Comparison, compare, tied_with_leader
+from scorer.predictions import Predictions, make_predictions, read_predictions
+from scorer.problems import Problem, Refused
+from scorer.protocol import (
+    PARTITIONS,
+    AuProtocol,
+    EmotionProtocol,
+    Mask,
+    Protocol,
+    default_protocol,
+    protocol_from_dict,
+)
+from scorer.reading.sources import Source, Upload
+from scorer.result import Result, score
+from scorer.subjects import Subjects, load_subjects
+from scorer.truth import Truth, load_truth, make_truth
+from scorer.writers import examples, label_file, sample_submission, write_submission
+
+__all__ = [
+    "PARTITIONS",
+    "SCORER_VERSION",
+    "AuProtocol",
+    "Comparison",
+    "EmotionProtocol",
+    "Limits",
+    "Manifest",
+    "Mask",
+    "Predictions",
+    "Problem",
+    "Protocol",
+    "Refused",
+    "Result",
+    "Source",
+    "Subjects",
+    "Truth",
+    "Upload",
+    "compare",
+    "default_protocol",
+    "examples",
+    "format_score",
+    "label_file",
+    "load_manifest",
+    "load_subjects",
+    "load_truth",
+    "make_predictions",
+    "make_truth",
+    "protocol_from_dict",
+    "read_predictions",
+    "sample_submission",
+    "score",
+    "tied_with_leader",
+    "write_submission",
+]

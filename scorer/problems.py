@@ -1,0 +1,145 @@
+"""Refusals: what is wrong with an input, where, and how to put it right."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+DETAILED_PLACES = 12
+NAMED_VIDEOS = 200
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One mistake. `video` and `line` are its first place; `videos` are all that share it."""
+
+    code: str
+    video: str | None
+    message: str
+    videos: tuple[str, ...] = ()
+    line: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"videos": list(self.videos)}
+
+
+class Refused(Exception):
+    """The input cannot be scored. `problems` lists every reason found."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(problem.message for problem in self.problems)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"problems": [problem.to_dict() for problem in self.problems]}
+
+
+class Fault(NamedTuple):
+    """A kind of mistake. All places with the same fault become one message."""
+
+    code: str
+    cause: str
+    remedy: str
+
+    def refusal(self, detail: str = "", video: str | None = None) -> Refused:
+        findings = Findings()
+        findings.add(self, video, detail)
+        return Refused(findings.problems())
+
+
+class Unreadable(Exception):
+    """Ends the reading of one file. The other files are still checked."""
+
+    def __init__(self, fault: Fault, detail: str = "", line: int | None = None) -> None:
+        super().__init__(fault.cause)
+        self.fault, self.detail, self.line = fault, detail, line
+
+
+@dataclass
+class _Place:
+    video: str | None
+    detail: str
+    lines: list[int]
+    repeats: int = 0
+
+    def __str__(self) -> str:
+        where = [self.video or "", f"line {self.lines[0]}" if self.lines else ""]
+        head = " ".join(filter(None, where))
+        detail = self.detail
+        if later := self.lines[1:]:
+            unlisted = self.repeats - len(later)
+            detail += f"; also line{'s' * (len(later) > 1)} {', '.join(map(str, later))}"
+            detail += f" and {unlisted} more" * (unlisted > 0)
+        return f"{head} ({detail})" if head and detail else head or detail
+
+
+class Findings:
+    """Collects faults over a whole submission, so that they can be reported at once."""
+
+    def __init__(self) -> None:
+        self._places: dict[Fault, dict[str, _Place]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._places)
+
+    def add(
+        self, fault: Fault, video: str | None, detail: str = "", line: int | None = None
+    ) -> None:
+        places = self._places.setdefault(fault, {})
+        place = places.get(key := video or detail)
+        if place is None:
+            places[key] = _Place(video, detail, [line] if line else [])
+        elif line and place.lines and line not in place.lines:
+            place.repeats += 1
+            if len(place.lines) < 5:
+                place.lines.append(line)
+
+    def add_unreadable(self, error: Unreadable, video: str | None) -> None:
+        self.add(error.fault, video, error.detail, error.line)
+
+    def problems(self) -> list[Problem]:
+        return [_group(fault, list(places.values())) for fault, places in self._places.items()]
+
+    def refuse_if_any(self) -> None:
+        if self:
+            raise Refused(self.problems())
+
+
+def _group(fault: Fault, places: list[_Place]) -> Problem:
+    places.sort(key=lambda place: place.video or "")
+    videos = tuple(place.video for place in places if place.video)
+    shown = [str(place) for place in places[:DETAILED_PLACES]]
+    shown += [place.video or str(place) for place in places[DETAILED_PLACES:]]
+    where = listed(shown, NAMED_VIDEOS if videos else DETAILED_PLACES)
+    count = f" ({len(videos)} videos)" if len(videos) > 1 else ""
+    message = f"{fault.cause}{count}{': ' * bool(where)}{where}. {fault.remedy}"
+    first = places[0]
+    return Problem(fault.code, first.video, message, videos, next(iter(first.lines), None))
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    """
+    >>> listed(["a", "b", "c"], most=2)
+    'a, b and 1 more'
+    """
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+
+
+def printable(text: str) -> str:
+    """Makes control characters visible, so that no terminal or log acts on them."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def shortened(text: str, most: int = 120) -> str:
+    return printable(text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}")
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """Someone's own text, fit to stand in a message."""
+    return f'"{shortened(text, most)}"'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,121 @@
+"""From bytes to lines to cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import webencodings
+
+from scorer.problems import Fault, Unreadable, quoted
+from scorer.reading.entries import Allowance, Entry
+
+NOT_TEXT = Fault(
+    "not_text",
+    "A file is not UTF-8 text, nor UTF-16 with a byte-order mark",
+    "Save it as plain text in UTF-8 (in MATLAB: writematrix, or save with -ascii).",
+)
+BLANKS = " \t\xa0\u202f\u3000\ufeff\u200b\x1a"
+TRAILING = BLANKS + ",;|"
+PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
+COMMENT_MARKS = ("#", "%")
+
+_QUOTED = re.compile(r'"[^"]*"')
+_SPACED_DECIMAL_COMMAS = re.compile(r"(?:\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?:\s+|$)){3}")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def blocks(entry: Entry, allowance: Allowance) -> Iterator[str]:
+    """A file's text in pieces of whole lines."""
+    limit = allowance.limits.line_bytes
+    pieces, _ = webencodings.iter_decode(entry.chunks(), webencodings.UTF8)
+    rest = ""
+    for piece in pieces:
+        text = rest + piece
+        if _has_long_line(text, limit):
+            raise Fault(
+                "too_large",
+                f"A line is over the limit of {limit:,} characters",
+                "Write each frame on a line of its own; a transposed table has such lines.",
+            ).refusal(quoted(entry.path))
+        if "\0" in text:
+            raise Unreadable(NOT_TEXT, quoted(entry.path))
+        # A final \r may be the first half of \r\n.
+        end = text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
+        rest = text[end:]
+        if end:
+            yield text[:end]
+    if rest:
+        yield rest + "\n"
+
+
+def _has_long_line(text: str, limit: int) -> bool:
+    start = 0
+    while len(text) - start > limit:
+        stop = start + limit + 1
+        start = text.rfind("\n", start, stop) + 1 or text.rfind("\r", start, stop) + 1
+        if not start:
+            return True
+    return False
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip(TRAILING + '"')
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip(PADDING).startswith(COMMENT_MARKS)
+
+
+def content_lines(entry: Entry, allowance: Allowance) -> Iterator[Line]:
+    """The lines of a small table, without blanks, comments and Excel's `sep=` hint."""
+    number = 0
+    for block in blocks(entry, allowance):
+        lines = block.splitlines()
+        allowance.spend_lines(len(lines))
+        for line in lines:
+            number += 1
+            if not (is_blank(line) or is_comment(line) or line.lstrip('"').startswith("sep=")):
+                yield Line(number, line)
+
+
+def separator_of(line: str) -> str | None:
+    """What separates the cells of a line. None stands for any run of spaces.
+
+    >>> [separator_of(line) for line in ("1,0;0,0", "1, 0;", "1,0 0,0 1,0", '"a,b" c')]
+    [';', ',', None, None]
+    """
+    bare = _QUOTED.sub("q", line)
+    inner = bare.rstrip(TRAILING)
+    for text in (inner, "" if " " in inner.strip() else bare):
+        for separator in ";|\t":
+            if separator in text and f",{separator}" not in text:
+                return separator
+        if "," in text:
+            return None if _SPACED_DECIMAL_COMMAS.match(text) else ","
+    return None
+
+
+def raw_cells(line: str, separator: str | None) -> list[str]:
+    """Cells with their padding still on, and without the empty ones at the end."""
+    line = line.rstrip(TRAILING)
+    if '"' not in line:
+        return line.split(separator)
+    if separator is None:
+        line = line.replace("\t", " ").lstrip()
+    cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def cells_of(line: str) -> list[str]:
+    """
+    >>> cells_of('"1" "test 7"  joy'), cells_of(" a ;; 'b';;")
+    (['1', 'test 7', 'joy'], ['a', '', 'b'])
+    """
+    return [cell.strip(PADDING) for cell in raw_cells(line, separator_of(line))]

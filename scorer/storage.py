@@ -1,0 +1,28 @@
+"""The stored form of labels and predictions: a tag, a JSON header, then raw arrays."""
+
+import json
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_PREFIX = struct.Struct("<8sHI")
+_VERSION = 1
+
+
+def pack(tag: bytes, header: Mapping[str, Any], *arrays: NDArray[Any]) -> bytes:
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-(_PREFIX.size + len(text)) % 8)  # keeps floats aligned
+    buffers = (np.ascontiguousarray(array).data for array in arrays)
+    return b"".join([_PREFIX.pack(tag, _VERSION, len(text)), text, *buffers])
+
+
+def unpack(tag: bytes, data: bytes) -> tuple[dict[str, Any], NDArray[np.uint8]]:
+    """The header, and the bytes of the arrays without a copy."""
+    found, version, length = _PREFIX.unpack(data[: _PREFIX.size].ljust(_PREFIX.size))
+    if (found, version) != (tag, _VERSION):
+        raise ValueError("These bytes were not stored by this version of the scorer.")
+    end = _PREFIX.size + length
+    return json.loads(data[_PREFIX.size : end]), np.frombuffer(data, np.uint8, offset=end)

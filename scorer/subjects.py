@@ -1,0 +1,117 @@
+"""Who appears in which video, which decides the partitions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from scorer.limits import LABEL_LIMITS
+from scorer.names import Key, id_in_cell, words
+from scorer.problems import Fault, Findings, Unreadable, counted, quoted
+from scorer.reading.entries import Allowance
+from scorer.reading.sources import Source, open_source
+from scorer.reading.text import cells_of, content_lines
+
+_FORM = "Write one row per video under the header video,subject,split; split is train or test."
+NO_TABLE = Fault("bad_subjects", "The subjects table was not found", _FORM)
+BAD_ROW = Fault("bad_subjects", "A row of the subjects table cannot be read", _FORM)
+TWICE = Fault("duplicate_video", "The subjects table lists a video twice", "Keep one of the rows.")
+UNLISTED = Fault(
+    "missing_subject",
+    "A labelled video is missing from the subjects table",
+    "Add a row with its id, its subject and its split.",
+)
+SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_HEADINGS = [
+    re.compile(rf"(?:{names})s?(?:.?(?:id|name))?", re.I)
+    for names in ("video|clip|file", "subject|actor|person", "split|set|partition")
+]
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The subject of each video, by split."""
+
+    train: dict[str, str] = field(default_factory=dict)
+    test: dict[str, str] = field(default_factory=dict)
+
+    def partition(self, videos: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        """Splits the videos to be scored by whether their subject was seen in training.
+
+        A training video that is itself being scored, as in cross-validation, is not training.
+        """
+        train, test = _by_key(self.train), _by_key(self.test)
+        findings, subject_of = Findings(), {}
+        for video in videos:
+            key = words(video)
+            if key in test or key in train:
+                subject_of[video] = test[key] if key in test else train.pop(key)
+            else:
+                findings.add(UNLISTED, video)
+        findings.refuse_if_any()
+        seen = set(train.values())
+        return {
+            "person_independent": tuple(v for v in videos if subject_of[v] not in seen),
+            "person_specific": tuple(v for v in videos if subject_of[v] in seen),
+        }
+
+
+def _by_key(subjects: dict[str, str]) -> dict[Key, str]:
+    return {words(video): _canonical(str(subject)) for video, subject in subjects.items()}
+
+
+def _canonical(subject: str) -> str:
+    """A spreadsheet may turn subject 01 into 1 or 1.0."""
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", subject)
+    return number[1] if number else subject.casefold()
+
+
+def load_subjects(source: Source) -> Subjects:
+    """Reads a table with the columns video, subject and split."""
+    rows = _read_rows(source)
+    start, columns, width = _find_columns(rows)
+    subjects, findings = Subjects(), Findings()
+    listed: dict[Key, tuple[int, str, str]] = {}
+    for number, cells in rows[start:]:
+        video, subject, split = (cells[at] if at < len(cells) else "" for at in columns)
+        video, split = id_in_cell(video), SPLITS.get(split.lower(), "")
+        if not (words(video) and subject and split) or len(cells) > width:
+            findings.add(BAD_ROW, None, quoted(",".join(cells)), number)
+            continue
+        line, *earlier = listed.setdefault(words(video), (number, subject, split))
+        if line == number:
+            (subjects.train if split == "train" else subjects.test)[video] = subject
+        elif earlier != [subject, split]:
+            findings.add(TWICE, quoted(video)[1:-1], f"first on line {line}", number)
+    findings.refuse_if_any()
+    if not listed:
+        raise NO_TABLE.refusal("there is a header but no row")
+    return subjects
+
+
+def _read_rows(source: Source) -> list[tuple[int, list[str]]]:
+    allowance = Allowance(LABEL_LIMITS, beside_videos=True)
+    with open_source(source, allowance) as entries:
+        texts = [entry for entry in entries if entry.is_text]
+        named = [e for e in texts if "subjects" in words(e.path.rpartition("/")[2])] or texts
+        if len(named) != 1:
+            raise NO_TABLE.refusal(f"{counted(len(named), 'file')} could be it")
+        try:
+            return [(number, cells_of(text)) for number, text in content_lines(named[0], allowance)]
+        except Unreadable as error:
+            raise error.fault.refusal(error.detail) from error
+
+
+def _find_columns(rows: list[tuple[int, list[str]]]) -> tuple[int, list[int], int]:
+    """The first row of data, the positions of video, subject and split, and the width."""
+    for start, (number, cells) in enumerate(rows):
+        found = [[at for at, c in enumerate(cells) if name.fullmatch(c)] for name in _HEADINGS]
+        if all(len(places) == 1 for places in found):
+            columns = [places[0] for places in found]
+            # R leaves the row names without a heading.
+            shift = int(all(len(later) == len(cells) + 1 for _, later in rows[start + 1 :]))
+            return start + 1, [at + shift for at in columns], len(cells) + shift
+        if all(found):
+            raise NO_TABLE.refusal(f"the header on line {number} has two columns for one thing")
+        if len(cells) == 3 and cells[2].lower() in SPLITS:
+            return start, [0, 1, 2], 3
+    raise NO_TABLE.refusal("no line names the columns video, subject and split")
