@@ -57,7 +57,8 @@ def read_tool_file(path: Path, pose_unit: PoseUnit | None = None) -> ToolFile:
     if tool.face_flag:
         has_face &= ~(table.numbers(tool.face_flag) <= 0)
 
-    notes = []
+    numbered = {"frame", "frameno", "file"}.intersection(table.keys)
+    notes = [] if numbered else ["no frame numbers, so rows are taken as consecutive frames"]
     pose = np.array([table.numbers(key) for key in tool.pose])
     unit = tool.pose_unit or pose_unit
     if unit is None:

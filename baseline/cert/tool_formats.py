@@ -78,7 +78,7 @@ def _facet_frames(table: Table) -> tuple[Table, Floats]:
     frames = _numbered(table, "frameno")
     # iMotions cuts one recording into stimuli and numbers each from 0: join them again.
     stimuli, steps = np.array(table.texts("stimulusname")), np.diff(frames)
-    later = np.diff(table.numbers("timestamp")) > 0
+    later = np.diff(table.numbers("timestamp")) > 0 if np.any(steps < 0) else False
     restarts = np.where(stimuli[1:] != stimuli[:-1], steps <= 0, (steps < 0) & later)
     frames[1:] += np.cumsum(np.where(restarts, 1 - steps, 0))
     return table, frames

@@ -15,9 +15,10 @@ import webencodings
 from baseline.cert.channels import Floats
 from baseline.errors import BaselineError
 
-_AU_NAME = re.compile(r"\bAU[ ._]?\d", re.IGNORECASE)
+_AU_NAME = re.compile(r"\bAU[ \xa0._]?\d", re.IGNORECASE)
 _LINES_BEFORE_HEADER = 200
 _NO_VALUE = re.compile(r"|-|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan)0*")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A or #DIV/0!
 _WORDS = {"true": 1.0, "false": 0.0}
 
 
@@ -96,7 +97,7 @@ def read_table(path: Path) -> Table:
         rows = [
             (start + reader.line_num, cells)
             for cells in reader
-            if any(map(str.strip, cells)) and cells != header and not _is_comment(cells[0])
+            if any(map(str.strip, cells)) and cells != header and not _COMMENT.match(cells[0])
         ]
     except csv.Error:
         raise NotAToolFile(path) from None
@@ -104,18 +105,17 @@ def read_table(path: Path) -> Table:
     return Table(path, header, _keys(header), rows)
 
 
-def _is_comment(cell: str) -> bool:
-    return cell.startswith("#") and cell.upper() != "#N/A"
-
-
 def _keys(header: list[str]) -> list[str]:
     keys: list[str] = []
     for name in header:
-        key = re.sub(r"[\W_]", "", name)
-        # Only the letter case tells OpenFace's millimetres (X_36) from its pixels (x_36).
-        key = key if re.fullmatch(r"[XYZ]_\d+", name) else key.lower()
+        key = re.sub(r"[\W_]", "", name).lower()
         # CERT calls every vertical coordinate Y, which pandas and R save as Y.1, Y.2 and so on.
         if re.fullmatch(r"y(\.\d+)?", name.lower()) and keys and keys[-1].endswith("x"):
             key = keys[-1][:-1] + "y"
         keys.append(key)
+    # OpenFace gives landmarks in pixels (x_36), then in millimetres (X_36 to Z_36), not used here.
+    for name, key in zip(header, keys, strict=True):
+        for axis in "xy" if re.fullmatch(r"z\d+", key) else "":
+            if twins := [n for n, other in enumerate(keys) if other == axis + key[1:]]:
+                keys[max(twins, key=lambda n: (header[n].isupper() == name.isupper(), n))] = ""
     return keys

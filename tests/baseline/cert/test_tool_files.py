@@ -121,6 +121,15 @@ def test_the_main_face_is_followed_when_another_looms(read):
     assert "the main one is kept: 2" in file.notes[0]
 
 
+@pytest.mark.parametrize("spell", [str, str.upper, str.lower, str.swapcase])
+def test_eye_distance_is_in_pixels_not_millimetres(read, spell):
+    scales = {"x": 1, "y": 0.75, "X": 7, "Y": 7, "Z": 7}
+    points = {f"{axis}_{n}": scale * n for axis, scale in scales.items() for n in range(68)}
+    file = read(spell(",".join(["AU01_r", *points])) + f"\n1,{str([*points.values()])[1:-1]}")
+    assert file.channels.series["eye_distance"].tolist() == [7.5]
+    assert file.notes == ["no frame numbers, so rows are taken as consecutive frames"]
+
+
 def test_still_images_count_as_frames(read):
     py_feat = read("AU01,input,frame\n0.1,a.jpg,0\n0.2,b.jpg,0\n")
     cert = read("File\t(AU 1) Inner Brow Raise\na.png\t0.1\nb.png\t0.2\n")
@@ -164,6 +173,7 @@ def test_a_file_saved_again_reads_the_same(read, text, encoding):
         (OPENFACE.replace(".", ","), "line 2: 15 cells under a header of 10"),
         (OPENFACE.replace("2.5", "2.500.000"), "line 2: AU12_r is '2.500.000'"),
         (OPENFACE.replace("\n3,", "\n,"), "line 4: the frame is missing"),
+        (OPENFACE.replace("\n3,", "\n#REF!,"), "line 4: frame is '#REF!'"),
         (OPENFACE.replace("\n3,", "\n2.5,"), "line 4: the frame is 2.5"),
         (OPENFACE.replace("\n3,", "\n9e12,"), "line 4: the frame is 9e"),
         (OPENFACE.replace("AU01_r", "AU12_r"), "more than one column is called AU12_r"),

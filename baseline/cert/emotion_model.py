@@ -1,0 +1,121 @@
+"""Multinomial logistic regression on standardised features, and its leave-one-subject-out scores.
+
+Nothing here knows about channels: any table with one row a video will do.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
+from sklearn.preprocessing import StandardScaler
+
+from baseline.cert.channels import Floats
+from baseline.errors import BaselineError
+
+# The paper names no penalty. Ours is fixed, not tuned, and firm: 350 features meet 155 videos.
+INVERSE_PENALTY = 0.1
+COLUMNS = ("F1 gen", "F1 opt", "F1 bin", "ROC")
+AVERAGE = "average"
+
+Scores = dict[str, float | None]  # by emotion, then `AVERAGE`; None where it is not defined
+
+
+@dataclass(frozen=True)
+class Classifier:
+    scaler: StandardScaler
+    regression: LogisticRegression
+
+    @classmethod
+    def fit(cls, features: Floats, labels: NDArray[np.str_]) -> Self:
+        """A row of NaN is a video without a face, which teaches nothing and is left out."""
+        usable = ~np.isnan(features).any(axis=1)
+        if len(set(labels[usable])) < 2:
+            raise BaselineError(
+                "The training videos with a face show fewer than two emotions, in all or once a "
+                "subject is left out. Add videos of more emotions and subjects."
+            )
+        scaler = StandardScaler().fit(features[usable])
+        regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
+        return cls(scaler, regression.fit(scaler.transform(features[usable]), labels[usable]))
+
+    def probabilities(self, features: Floats, emotions: Sequence[str]) -> Floats:
+        """One column an emotion, 0 for one never taught. NaN counts as the training mean."""
+        known = self.regression.predict_proba(np.nan_to_num(self.scaler.transform(features)))
+        return np.asarray(known @ np.equal.outer(self.regression.classes_, np.array(emotions)))
+
+
+@dataclass(frozen=True)
+class Validation:
+    columns: dict[str, Scores]  # Table I, by the names in `COLUMNS`
+    accuracy: float  # the share of videos whose likeliest emotion is the right one
+
+
+def cross_validate(
+    features: Floats, labels: NDArray[np.str_], subjects: NDArray[np.str_], emotions: Sequence[str]
+) -> Validation:
+    """Score every video with a classifier that never saw its subject.
+
+    F1 gen sets each emotion's threshold on the training subjects. F1 opt sets it on the pooled
+    outputs being scored, so it is an upper bound. F1 bin takes the likeliest emotion.
+    """
+    if len(set(subjects)) < 2:
+        raise BaselineError(
+            "Leaving one subject out needs training videos of at least two subjects. "
+            "Name each video's subject in subjects.csv."
+        )
+    truth = np.equal.outer(labels, np.array(emotions))
+    outputs, thresholds = np.empty(truth.shape), np.empty(truth.shape)
+    for subject in set(subjects):
+        out = subjects == subject
+        fitted = Classifier.fit(features[~out], labels[~out]).probabilities(features, emotions)
+        outputs[out] = fitted[out]
+        thresholds[out] = best_thresholds(truth[~out], fitted[~out])
+    choices = likeliest(outputs)
+    areas = [
+        float(roc_auc_score(actual, output)) if 0 < actual.sum() < len(actual) else None
+        for actual, output in zip(truth.T, outputs.T, strict=True)
+    ]
+    columns = (
+        f1_scores(truth, outputs > thresholds, emotions),
+        f1_scores(truth, outputs > best_thresholds(truth, outputs), emotions),
+        f1_scores(truth, choices, emotions),
+        with_average(dict(zip(emotions, areas, strict=True))),
+    )
+    return Validation(dict(zip(COLUMNS, columns, strict=True)), float(truth[choices].mean()))
+
+
+def best_thresholds(truth: NDArray[np.bool_], outputs: Floats) -> Floats:
+    """Per column, the threshold with the highest F1, midway between the outputs it parts."""
+    best = np.full(truth.shape[1], np.inf)
+    for column in np.flatnonzero(truth.any(axis=0)):
+        precision, recall, levels = precision_recall_curve(truth[:, column], outputs[:, column])
+        f1 = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
+        lowest_active = f1[:-1].argmax()
+        best[column] = (
+            levels[lowest_active - 1 : lowest_active + 1].mean() if lowest_active else -np.inf
+        )
+    return best
+
+
+def likeliest(outputs: Floats) -> NDArray[np.bool_]:
+    """True at the largest output of each row."""
+    return np.eye(outputs.shape[1], dtype=bool).take(outputs.argmax(axis=1), axis=0)
+
+
+def f1_scores(
+    truth: NDArray[np.bool_], decisions: NDArray[np.bool_], emotions: Sequence[str]
+) -> Scores:
+    scores = [
+        float(f1_score(actual, decided)) if actual.any() else None
+        for actual, decided in zip(truth.T, decisions.T, strict=True)
+    ]
+    return with_average(dict(zip(emotions, scores, strict=True)))
+
+
+def with_average(scores: Scores) -> Scores:
+    defined = [score for score in scores.values() if score is not None]
+    return {**scores, AVERAGE: sum(defined) / len(defined) if defined else None}
