@@ -62,11 +62,11 @@ class Channels:
         """Values at any frames, one row a name.
 
         A gap is bridged by a straight line, and the first and last measured values are held
-        outwards. A channel that was never measured is NaN throughout.
+        outwards. A channel that is lacking or was never measured is NaN throughout.
         """
         table = np.full((len(names), len(frames)), np.nan)
         for row, name in zip(table, names, strict=True):
-            measured = self.has_face & np.isfinite(self.series[name])
+            measured = self.has_face & np.isfinite(self.series.get(name, np.nan))
             if measured.any():
                 row[:] = np.interp(frames, self.frames[measured], self.series[name][measured])
         return table

@@ -26,7 +26,7 @@ def edva(
     from baseline.cert import edva as dynamics
     from baseline.cert.tool_files import read_tool_file
 
-    with _refusals():
+    with _refusals(BaselineError):
         read = read_tool_file(file, pose_unit)
         names = list(read.channels.series)
         if not names:
@@ -46,10 +46,39 @@ def edva(
         typer.echo("\t".join([name, *(f"{value:.4g}" for value in values)]))
 
 
+@commands.command()
+def convert(
+    folder: Annotated[
+        Path, typer.Argument(help="One CERT, FACET, OpenFace or py-feat file for each video.")
+    ],
+    out: Annotated[Path, typer.Option(help="The zip to write.", dir_okay=False)],
+    manifest: Annotated[
+        Path | None, typer.Option(help="The AU track's manifest, for ids and frame counts.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="Mark AUs active above this, not by the tool's default.")
+    ] = None,
+) -> None:
+    """Turn another tool's per-frame files into an AU submission with confidences."""
+    import scorer
+    from baseline.cert.convert import convert_folder
+
+    with _refusals(BaselineError, scorer.Refused, OSError):
+        expected = scorer.load_manifest(manifest) if manifest else None
+        done = convert_folder(folder, expected, threshold)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        protocol = expected.protocol if expected else None
+        scorer.write_submission(out, done.labels, done.confidences, protocol=protocol)
+    frames = sum(map(len, done.labels.values()))
+    typer.echo(f"Wrote {out} (videos: {len(done.labels)}, frames: {frames})")
+    for note in done.notes:
+        typer.echo(f"- {note}")
+
+
 @contextmanager
-def _refusals() -> Iterator[None]:
+def _refusals(*kinds: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except BaselineError as error:
+    except kinds as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None

@@ -145,7 +145,7 @@ class Training:
         common = [emotion for emotion in self.emotions if emotion in self.present]
         if not common:
             return None
-        peaks = np.array([_peaks(video, common) for video in self.videos])
+        peaks = np.array([video.at(video.frames, common).max(axis=1) for video in self.videos])
         choices = likeliest(peaks) & np.isfinite(peaks)
         truth = np.equal.outer(self.labels, np.array(common))
         rows = {"Maximum response": f1_scores(truth, choices, common)}
@@ -170,9 +170,3 @@ class Training:
 
 def _features(videos: Sequence[Channels], names: Sequence[str]) -> Floats:
     return np.reshape([edva(video, names) for video in videos], (-1, len(names) * len(MEASURES)))
-
-
-def _peaks(video: Channels, names: Sequence[str]) -> Floats:
-    if not video.has_face.any():
-        return np.full(len(names), np.nan)
-    return np.asarray(video.at(video.frames, names).max(axis=1))

@@ -10,11 +10,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
+from sklearn.metrics import precision_recall_curve
 from sklearn.preprocessing import StandardScaler
 
 from baseline.cert.channels import Floats
 from baseline.errors import BaselineError
+from scorer.metrics import class_scores, two_afc
 
 # The paper names no penalty. Ours is fixed, not tuned, and firm: 350 features meet 155 videos.
 INVERSE_PENALTY = 0.1
@@ -76,7 +77,7 @@ def cross_validate(
         thresholds[out] = best_thresholds(truth[~out], fitted[~out])
     choices = likeliest(outputs)
     areas = [
-        float(roc_auc_score(actual, output)) if 0 < actual.sum() < len(actual) else None
+        two_afc(output[actual], output[~actual])
         for actual, output in zip(truth.T, outputs.T, strict=True)
     ]
     columns = (
@@ -103,16 +104,15 @@ def best_thresholds(truth: NDArray[np.bool_], outputs: Floats) -> Floats:
 
 def likeliest(outputs: Floats) -> NDArray[np.bool_]:
     """True at the largest output of each row."""
-    return np.eye(outputs.shape[1], dtype=bool).take(outputs.argmax(axis=1), axis=0)
+    return np.asarray(outputs.argmax(axis=1, keepdims=True) == np.arange(outputs.shape[1]))
 
 
 def f1_scores(
     truth: NDArray[np.bool_], decisions: NDArray[np.bool_], emotions: Sequence[str]
 ) -> Scores:
-    scores = [
-        float(f1_score(actual, decided)) if actual.any() else None
-        for actual, decided in zip(truth.T, decisions.T, strict=True)
-    ]
+    hits, positives, claimed = np.sum([truth & decisions, truth, decisions], axis=1)
+    ratios = class_scores(np.array([2 * hits, positives + claimed, positives]))
+    scores = [None if np.isnan(ratio) else float(ratio) for ratio in ratios]
     return with_average(dict(zip(emotions, scores, strict=True)))
 
 

@@ -11,6 +11,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import scorer
 from baseline.cert.channels import Channels
 from baseline.cert.emotion import Training
 from baseline.cert.emotion_model import INVERSE_PENALTY, best_thresholds, cross_validate
@@ -114,6 +115,23 @@ def test_refusals(training):
         Training.of(dict.fromkeys(labels, NO_FACE), labels)
     with pytest.raises(BaselineError, match="t lacks AU1, AU2"):
         training.predict({"t": replace(channels["a0"], series={"yaw": np.zeros(1)})})
+
+
+def test_table_four_through_the_scorer_gives_table_three():
+    matrix = np.array(  # predictions in rows, truth in columns
+        [[21, 1, 1, 0, 1], [5, 22, 3, 0, 0], [1, 0, 24, 4, 0], [0, 0, 2, 17, 6], [0, 2, 1, 5, 18]]
+    )
+    cells = [cell for cell, count in np.ndenumerate(matrix) for _ in range(count)]
+    predicted, actual = (
+        {f"test_{n:03}": EMOTIONS[cell[side]] for n, cell in enumerate(cells)} for side in (0, 1)
+    )
+    truth = scorer.make_truth("emotion", actual)
+    result = scorer.score(truth, scorer.make_predictions(truth.manifest, predicted))
+    overall = result.to_dict()["partitions"]["overall"]
+    rates = [round(overall["classes"][emotion]["score"], 3) for emotion in EMOTIONS]
+    assert rates == [0.778, 0.880, 0.774, 0.654, 0.720]
+    assert round(result.score, 3) == 0.761
+    assert overall["confusion"] == matrix.tolist()
 
 
 def f1_at_each_level(actual, outputs):
