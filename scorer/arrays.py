@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from scorer.problems import Fault, Findings, Unreadable, counted
 from scorer.protocol import AuProtocol, Protocol
-from scorer.reading.au_cells import BAD_CONFIDENCE, label_fault
 from scorer.reading.au_tables import WRONG_ROWS
 from scorer.reading.emotions import emotion_index
 from scorer.reading.submission import SOME_CONFIDENCES
+from scorer.reading.values import BAD_CONFIDENCE, label_fault
 
 Labels = Mapping[str, ArrayLike]
 

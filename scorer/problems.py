@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 DETAILED_PLACES = 12
+NAMED_LINES = 6
 NAMED_VIDEOS = 200
 
 
@@ -62,16 +63,13 @@ class _Place:
     video: str | None
     detail: str
     lines: list[int]
-    repeats: int = 0
 
     def __str__(self) -> str:
         where = [self.video or "", f"line {self.lines[0]}" if self.lines else ""]
-        head = " ".join(filter(None, where))
-        detail = self.detail
-        if later := self.lines[1:]:
-            unlisted = self.repeats - len(later)
+        head, detail = " ".join(filter(None, where)), self.detail
+        if later := self.lines[1:NAMED_LINES]:
             detail += f"; also line{'s' * (len(later) > 1)} {', '.join(map(str, later))}"
-            detail += f" and {unlisted} more" * (unlisted > 0)
+            detail += " and more" * (len(self.lines) > NAMED_LINES)
         return f"{head} ({detail})" if head and detail else head or detail
 
 
@@ -91,10 +89,8 @@ class Findings:
         place = places.get(key := video or detail)
         if place is None:
             places[key] = _Place(video, detail, [line] if line else [])
-        elif line and place.lines and line not in place.lines:
-            place.repeats += 1
-            if len(place.lines) < 5:
-                place.lines.append(line)
+        elif line and 0 < len(place.lines) <= NAMED_LINES and line not in place.lines:
+            place.lines.append(line)
 
     def add_unreadable(self, error: Unreadable, video: str | None) -> None:
         self.add(error.fault, video, error.detail, error.line)

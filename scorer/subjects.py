@@ -9,7 +9,7 @@ from scorer.names import Key, id_in_cell, words
 from scorer.problems import Fault, Findings, Unreadable, counted, quoted
 from scorer.reading.entries import Allowance
 from scorer.reading.sources import Source, open_source
-from scorer.reading.text import cells_of, content_lines
+from scorer.reading.text import Line, cells_of, content_lines
 
 _FORM = "Write one row per video under the header video,subject,split; split is train or test."
 NO_TABLE = Fault("bad_subjects", "The subjects table was not found", _FORM)
@@ -61,17 +61,16 @@ def _by_key(subjects: dict[str, str]) -> dict[Key, str]:
 
 def _canonical(subject: str) -> str:
     """A spreadsheet may turn subject 01 into 1 or 1.0."""
-    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", subject)
-    return number[1] if number else subject.casefold()
+    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", subject)
+    return number[1].lstrip("0") if number else subject.casefold()
 
 
 def load_subjects(source: Source) -> Subjects:
     """Reads a table with the columns video, subject and split."""
-    rows = _read_rows(source)
-    start, columns, width = _find_columns(rows)
+    rows, columns, width = _find_columns(_read_lines(source))
     subjects, findings = Subjects(), Findings()
     listed: dict[Key, tuple[int, str, str]] = {}
-    for number, cells in rows[start:]:
+    for number, cells in rows:
         video, subject, split = (cells[at] if at < len(cells) else "" for at in columns)
         video, split = id_in_cell(video), SPLITS.get(split.lower(), "")
         if not (words(video) and subject and split) or len(cells) > width:
@@ -88,7 +87,7 @@ def load_subjects(source: Source) -> Subjects:
     return subjects
 
 
-def _read_rows(source: Source) -> list[tuple[int, list[str]]]:
+def _read_lines(source: Source) -> list[Line]:
     allowance = Allowance(LABEL_LIMITS, beside_videos=True)
     with open_source(source, allowance) as entries:
         texts = [entry for entry in entries if entry.is_text]
@@ -96,22 +95,25 @@ def _read_rows(source: Source) -> list[tuple[int, list[str]]]:
         if len(named) != 1:
             raise NO_TABLE.refusal(f"{counted(len(named), 'file')} could be it")
         try:
-            return [(number, cells_of(text)) for number, text in content_lines(named[0], allowance)]
+            return list(content_lines(named[0], allowance))
         except Unreadable as error:
             raise error.fault.refusal(error.detail) from error
 
 
-def _find_columns(rows: list[tuple[int, list[str]]]) -> tuple[int, list[int], int]:
-    """The first row of data, the positions of video, subject and split, and the width."""
-    for start, (number, cells) in enumerate(rows):
-        found = [[at for at, c in enumerate(cells) if name.fullmatch(c)] for name in _HEADINGS]
-        if all(len(places) == 1 for places in found):
-            columns = [places[0] for places in found]
-            # R leaves the row names without a heading.
-            shift = int(all(len(later) == len(cells) + 1 for _, later in rows[start + 1 :]))
-            return start + 1, [at + shift for at in columns], len(cells) + shift
-        if all(found):
-            raise NO_TABLE.refusal(f"the header on line {number} has two columns for one thing")
-        if len(cells) == 3 and cells[2].lower() in SPLITS:
-            return start, [0, 1, 2], 3
+def _find_columns(lines: list[Line]) -> tuple[list[tuple[int, list[str]]], list[int], int]:
+    """The rows of data, the positions of video, subject and split, and the width."""
+    for start, first in enumerate(lines):
+        names = cells_of(first.text)
+        found = [[at for at, n in enumerate(names) if name.fullmatch(n)] for name in _HEADINGS]
+        is_header = all(found)
+        if not is_header and not (len(names) == 3 and names[2].lower() in SPLITS):
+            continue
+        rows = [(number, cells_of(text, first.text)) for number, text in lines[start + is_header :]]
+        if not is_header:
+            return rows, [0, 1, 2], 3
+        if any(len(places) > 1 for places in found):
+            raise NO_TABLE.refusal(f"the header on line {first.number} names one thing twice")
+        # R leaves the row names without a heading.
+        shift = all(len(cells) == len(names) + 1 for _, cells in rows)
+        return rows, [places[0] + shift for places in found], len(names) + shift
     raise NO_TABLE.refusal("no line names the columns video, subject and split")

@@ -1,4 +1,10 @@
-videos <- jsonlite::fromJSON("manifest.json")$videos
+# With the jsonlite package: videos <- jsonlite::fromJSON("manifest.json")$videos
+json <- paste(readLines("manifest.json", warn = FALSE), collapse = "")
+field <- function(name) {
+  regmatches(json, gregexpr(paste0('"', name, '":\\s*"?\\K[^",}]+'), json, perl = TRUE))[[1]]
+}
+videos <- data.frame(id = field("id"), frames = as.integer(field("frames")))
+
 dir.create("au")
 for (k in seq_len(nrow(videos))) {
   # Your system's output goes here: one row per frame, and AU k in column k.

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import struct
 import tarfile
 import zipfile
@@ -66,12 +67,20 @@ def archive_entries(file: IO[bytes], allowance: Allowance) -> list[Entry] | None
         if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
             return _zip_entries(file, allowance)
         if head.startswith(b"\x1f\x8b"):
-            return _tar_entries(cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb")), allowance)
-        if head[257:262] == b"ustar":
+            inflated = cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb"))
+            if not _is_tar(inflated.read(512)):
+                raise UNSUPPORTED.refusal("it is a gzip file without a tar archive inside")
+            inflated.seek(0)
+            return _tar_entries(inflated, allowance)
+        if _is_tar(head):
             return _tar_entries(file, allowance)
     except BREAKAGE as error:
         raise DAMAGED.refusal() from error
     return None
+
+
+def _is_tar(head: bytes) -> bool:
+    return head[257:262] == b"ustar" and b"\0" in head
 
 
 class _Listing:
@@ -145,6 +154,8 @@ def _tar_entries(file: IO[bytes], allowance: Allowance) -> list[Entry]:
         nonlocal header_bytes
         header_bytes += len(data)
         allowance.check_entries(header_bytes // 4096)
+        if re.search(rb"\d{300}", data):  # takes quadratic time in tarfile before Python 3.11.10
+            raise tarfile.ReadError
 
     listing = cast(IO[bytes], _Listing(file, 16 * 1024, count_headers))
     entries = []
@@ -155,6 +166,8 @@ def _tar_entries(file: IO[bytes], allowance: Allowance) -> list[Entry]:
             allowance.spend_entry(member.name, member.size)
             if member.isfile():
                 entries.append(entry_at(member.name, partial(_tar_chunks, file, member)))
+            elif not member.isdir():
+                entries.append(Entry(f"{member.name} (a link)", lambda: iter(()), is_text=False))
     # Reading on to the end verifies gzip's checksum. Anything there but padding means that
     # tarfile stopped at a broken header, which it does without a word.
     for chunk in chunks_of(file):

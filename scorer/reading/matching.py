@@ -101,7 +101,7 @@ def report_missing(videos: Sequence[str], matches: Matches, track: str, findings
     absent = [v for v in videos if v not in matches.labels and v not in matches.disputed]
     if not absent:
         return
-    remedy = f"Add a text file named like {absent[0]}-{track}.dat for each."
+    remedy = f"Send one text file for every video, named like {absent[0]}-{track}.dat."
     if matches.strays:
         names = [quoted(entry.path) for entry in matches.strays]
         remedy += (

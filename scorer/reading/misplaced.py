@@ -33,10 +33,11 @@ def report_misplaced(
         if choice == best and filled_overall[choice] - filled_overall[0] >= CLEARLY_MORE:
             suspects = gain >= min(gain.max(), 0)
         elif gain.max() >= CLEARLY_MORE_IN_ONE_VIDEO:
-            # Only where that reading accounts for every active column but one, such as speech.
-            explained = active.sum(axis=1) - filled[:, choice] <= 1
-            is_best = filled[:, 1:].argmax(axis=1) + 1 == choice
-            suspects = (gain >= CLEARLY_MORE_IN_ONE_VIDEO) & explained & is_best
+            # Only among tidy videos, where one reading or another accounts for every active
+            # column but one, such as speech. A system that marks many AUs does this by chance.
+            if (active.sum(axis=1) - filled.max(axis=1) > 1).any():
+                continue
+            suspects = (gain >= CLEARLY_MORE_IN_ONE_VIDEO) & (filled.argmax(axis=1) == choice)
         else:
             continue
         if suspects.any():
@@ -48,5 +49,5 @@ def report_misplaced(
                 "Put AU k in column k, counting from 1 (index k - 1 in Python), or write only the"
                 " scored columns under a header that names them.",
             )
-            for at in np.flatnonzero(suspects):
+            for at in np.flatnonzero(suspects).tolist():
                 findings.add(fault, videos[at])

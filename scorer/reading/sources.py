@@ -25,6 +25,7 @@ Item = str | os.PathLike[str] | Upload
 Source = Item | Sequence[Item]
 
 CLUTTER = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
+CLUTTER_FOLDERS = frozenset({"__macosx", ".ipynb_checkpoints", ".git", "$recycle.bin"})
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def _loose(item: Item, allowance: Allowance) -> Iterator[Entry]:
     for path in _files_under(root) if root.is_dir() else [root]:
         # The enclosing folder is part of the name, since it may be what names the video.
         name = path.relative_to(root.parent if root.is_dir() else root.parent.parent).as_posix()
-        entry = entry_at(name.lstrip("."), partial(_file_chunks, path))
+        entry = entry_at(name, partial(_file_chunks, path))
         if entry.is_text:
             allowance.spend_entry(name, path.stat().st_size)
         yield entry
@@ -86,13 +87,9 @@ def _without_clutter(entries: list[Entry]) -> list[Entry]:
 
 
 def _is_clutter(path: str) -> bool:
-    name = path.rpartition("/")[2]
+    *folders, name = path.split("/")
     return (
-        name.startswith((".", "~$"))
-        or name in CLUTTER
-        or "__macosx/" in path
-        or ".ipynb_checkpoints/" in path
-        or ".git/" in path
+        name.startswith((".", "~$")) or name in CLUTTER or not CLUTTER_FOLDERS.isdisjoint(folders)
     )
 
 

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from scorer.limits import LABEL_LIMITS
 from scorer.manifest import Manifest, check_ids
-from scorer.names import VideoIndex, in_order, is_video_file
+from scorer.names import VideoIndex, fera_id, id_in_cell, in_order, is_video_file
 from scorer.problems import Fault, Findings, Refused, Unreadable, listed, quoted, shortened
-from scorer.protocol import AuProtocol, EmotionProtocol, Protocol
-from scorer.reading.au_tables import ConfidenceReader, LabelReader
-from scorer.reading.emotions import EmotionTable, read_word
+from scorer.protocol import FERA_EMOTION, AuProtocol, EmotionProtocol, Protocol
+from scorer.reading.au_confidences import ConfidenceReader
+from scorer.reading.au_labels import LabelReader
+from scorer.reading.emotion_tables import EmotionTable
+from scorer.reading.emotions import read_word
 from scorer.reading.entries import Allowance, Entry
 from scorer.reading.matching import (
     Matches,
@@ -21,6 +23,7 @@ from scorer.reading.matching import (
     is_paperwork,
     match_files,
     report_missing,
+    wrong_track,
 )
 from scorer.reading.misplaced import report_misplaced
 from scorer.reading.sources import Source, open_source
@@ -55,7 +58,7 @@ def read_labels(protocol: Protocol, source: Source, videos: Sequence[str] | None
     with open_source(source, allowance) as everything:
         entries = [entry for entry in everything if not is_video_file(entry.path)]
         reading = _Reading(protocol, allowance, None)
-        videos = reading.discover(entries) if videos is None else in_order(videos)
+        videos = in_order(reading.discover(entries, everything) if videos is None else videos)
         try:
             check_ids(videos)
         except ValueError as error:
@@ -73,13 +76,16 @@ class _Reading:
         self.protocol, self.allowance, self.manifest = protocol, allowance, manifest
         self.findings, self.contents = Findings(), Contents()
 
-    def discover(self, entries: list[Entry]) -> tuple[str, ...]:
-        videos = discover_videos(entries, self.protocol.track)
+    def discover(self, entries: list[Entry], everything: list[Entry]) -> list[str]:
+        videos = list(discover_videos(entries, self.protocol.track))
         if isinstance(self.protocol, EmotionProtocol) and len(videos) <= 1:
             for table in self.tables(entries, self.protocol):
                 if table.emotion_columns and len(found := table.discover_videos()) > len(videos):
-                    return in_order(found)
-        return videos
+                    videos = found
+        # A video that lies there without labels is a gap in the set, not a stray file.
+        known = VideoIndex(videos)
+        filmed = (fera_id(id_in_cell(e.path)) for e in everything if is_video_file(e.path))
+        return videos + sorted({video for video in filmed if video and not known.find(video)[0]})
 
     def run(self, entries: list[Entry], videos: Sequence[str]) -> Contents:
         index = self.manifest.index if self.manifest else VideoIndex(videos)
@@ -101,12 +107,16 @@ class _Reading:
         return self.contents
 
     def read_aus(self, videos: Sequence[str], matches: Matches, protocol: AuProtocol) -> None:
+        if not matches.labels and not matches.other_track:
+            for stray in self.tables(matches.strays[:3], FERA_EMOTION):
+                if stray.emotion_columns:
+                    raise wrong_track("au").refusal(quoted(stray.entry.path))
         report_missing(videos, matches, "au", self.findings)
         frames = self.manifest.frame_counts if self.manifest else {}
         tables, unmasked = self.contents.labels, {}
         for video, entry in matches.labels.items():
-            reader = LabelReader(video, protocol, self.allowance, self.findings)
-            table = reader.read(entry, frames.get(video))
+            reader = LabelReader(video, frames.get(video), protocol, self.allowance, self.findings)
+            table = reader.read(entry)
             if table is not None:
                 tables[video] = table
                 if len(reader.layout.aus) < protocol.columns:
@@ -128,8 +138,9 @@ class _Reading:
         for video in matches.labels.keys() - matches.confidences.keys():
             self.findings.add(SOME_CONFIDENCES, video)
         for video, entry in matches.confidences.items():
-            reader = ConfidenceReader(video, protocol, self.allowance, self.findings)
-            table = reader.read(entry, manifest.frame_counts[video])
+            frames = manifest.frame_counts[video]
+            reader = ConfidenceReader(video, frames, protocol, self.allowance, self.findings)
+            table = reader.read(entry)
             if table is not None:
                 confidences[:, manifest.spans[video]] = table.T
 

@@ -21,7 +21,7 @@ PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
 COMMENT_MARKS = ("#", "%")
 
 _QUOTED = re.compile(r'"[^"]*"')
-_SPACED_DECIMAL_COMMAS = re.compile(r"(?:\s*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?:\s+|$)){3}")
+_SPACED_DECIMAL_COMMAS = re.compile(r" *+(?:[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?(?: ++|$)){2}")
 
 
 class Line(NamedTuple):
@@ -113,9 +113,10 @@ def raw_cells(line: str, separator: str | None) -> list[str]:
     return cells
 
 
-def cells_of(line: str) -> list[str]:
-    """
+def cells_of(line: str, like: str | None = None) -> list[str]:
+    """The cells of a line, split as the line `like` is, or else in the way it suggests itself.
+
     >>> cells_of('"1" "test 7"  joy'), cells_of(" a ;; 'b';;")
     (['1', 'test 7', 'joy'], ['a', '', 'b'])
     """
-    return [cell.strip(PADDING) for cell in raw_cells(line, separator_of(line))]
+    return [cell.strip(PADDING) for cell in raw_cells(line, separator_of(like or line))]

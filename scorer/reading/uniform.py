@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _ZERO = r"0(?:\.0*)?(?:[eE][-+]?0+)?"
+_ROW_NUMBER = re.compile(r'("?)([0-9]{1,9})')
 _LONGEST_ROW = 4096
 
 
@@ -51,3 +52,20 @@ def uniform_rows(block: str, pattern: RowPattern) -> NDArray[np.bool_] | None:
         return None
     labels: NDArray[np.bool_] = grid[:, pattern.digits] == ord("1")
     return labels
+
+
+def without_index(block: str, separator: str | None) -> tuple[int, str]:
+    """The first row number and the text without its index; no text unless that counts up by 1."""
+    lines = block.splitlines(keepends=True)
+    found = _ROW_NUMBER.match(block)
+    if not found:
+        return 0, ""
+    quote, first = found[1], int(found[2])
+    ending = quote + (separator or " ")
+    rests = []
+    for number, line in enumerate(lines, first):
+        start = f"{quote}{number}{ending}"
+        if not line.startswith(start):
+            return 0, ""
+        rests.append(line[len(start) :])
+    return first, "".join(rests)

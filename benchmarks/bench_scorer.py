@@ -1,0 +1,152 @@
+"""From zip to result against the plain scorer, with the truth already loaded on both sides.
+
+Our side includes validation, the three partitions and their intervals.
+"""
+
+import math
+import statistics
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import scorer
+from benchmarks import reference_scorer as plain
+from benchmarks import scorer_inputs as inputs
+from benchmarks.harness import Row, duration, race, seconds_of
+
+PEAK_MEMORY = """
+import pathlib, re, sys, scorer
+scorer.score(scorer.load_truth("au", sys.argv[1]), sys.argv[2]).to_dict()
+print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+"""
+
+
+class Case:
+    """One truth, loaded for both sides, and predictions for it."""
+
+    def __init__(self, folder, frames):
+        self.folder = folder
+        actual, self.guess = inputs.make_labels(frames)
+        self.truth_zip = inputs.write_zip(folder / "truth.zip", inputs.label_files(actual))
+        self.truth = scorer.load_truth("au", self.truth_zip, inputs.subjects_for(actual))
+        self.actual = actual
+
+    def zip(self, *groups):
+        return inputs.write_zip(self.folder / "pred.zip", *groups)
+
+    def ours(self, path):
+        return scorer.score(self.truth, path).to_dict()
+
+    def race(self, what, *groups, target=None, repeats, reference=None):
+        path, actual = self.zip(*groups), {v: t.astype(int) for v, t in self.actual.items()}
+        reference = reference or plain_score
+        found = self.ours(path)["partitions"]["overall"]
+        for key, expected in reference(actual, path).items():
+            if not math.isclose(found[key], expected):
+                raise AssertionError(f"{what}: {key} is {found[key]}, not {expected}")
+        return race(what, lambda: self.ours(path), lambda: reference(actual, path), target, repeats)
+
+
+def plain_score(actual, path, load=plain.load):
+    return {"score": statistics.mean(plain.f1_per_au(actual, load(path)).values())}
+
+
+def load_tables(path, ending, **options):
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if name.endswith(ending)]
+        return {
+            n.split("/")[0]: np.loadtxt(archive.open(n), delimiter=",", **options) for n in names
+        }
+
+
+def plain_indexed(actual, path):
+    options = {"skiprows": 1, "usecols": range(1, 51), "dtype": int}
+    return plain_score(actual, path, lambda path: load_tables(path, "-au.dat", **options))
+
+
+def plain_with_confidences(actual, path):
+    values = np.vstack(list(load_tables(path, "-scores.dat").values()))
+    labels = np.vstack(list(actual.values()))
+    areas = []
+    for au in plain.AUS:
+        keep = labels[:, inputs.SPEECH] == 0 if au in (25, 26) else slice(None)
+        areas.append(roc_auc_score(labels[keep, au - 1], values[keep, au - 1]))
+    return plain_score(actual, path) | {"two_afc": statistics.mean(areas)}
+
+
+def alone(what, job, repeats):
+    return Row(what, duration(statistics.median(seconds_of(job) for _ in range(repeats))))
+
+
+def run(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def real_size(folder):
+    case = Case(folder, 4600)
+    clean = list(inputs.label_files(case.guess))
+    yield case.race("Score 71 videos, 4,600 frames", clean, target=8, repeats=41)
+    noisy = inputs.label_files(inputs.flipped(case.guess))
+    yield case.race("The same, a quarter of the labels flipped", noisy, target=5, repeats=41)
+    what, indexed = "The same with pandas' header and index", inputs.indexed_files(case.guess)
+    yield case.race(what, indexed, repeats=15, reference=plain_indexed)
+    for fmt in ("%.6f", "%.18e"):
+        what, values = (
+            f"The same with `{fmt}` confidences",
+            inputs.confidence_files(case.guess, fmt),
+        )
+        yield case.race(what, clean, values, repeats=9, reference=plain_with_confidences)
+
+    path, fera = case.zip(clean), Path(sys.executable).with_name("fera")
+    yield race(
+        "Whole `fera score` process, 71 videos",
+        lambda: run(fera, "score", "au", "--truth", case.truth_zip, "--pred", path),
+        lambda: run(sys.executable, plain.__file__, case.truth_zip, path),
+        target=3,
+        repeats=5,
+    )
+    yield from statistics_rows(case, path)
+
+
+def statistics_rows(case, path):
+    manifest = case.truth.manifest
+    stored = scorer.read_predictions(manifest, path).to_bytes()
+
+    def rescore():
+        result = scorer.score(case.truth, scorer.Predictions.from_bytes(manifest, stored))
+        return result.to_dict(), result.per_video(), result.profile
+
+    yield alone("Rescore stored predictions, with intervals and profile", rescore, 201)
+    noise = np.random.default_rng(0).normal(0, 1e-3, (2000, 71))
+    profiles = (rescore()[2] + noise).astype(np.float32)
+    scores = profiles.sum(axis=1).tolist()
+    what = "Paired test of 2,000 entries against the leader"
+    yield alone(what, lambda: scorer.tied_with_leader(scores, profiles), 21)
+
+
+def large(folder):
+    case = Case(folder, 300_000)
+    yield case.race("Score 300,000 frames", inputs.label_files(case.guess), target=12, repeats=5)
+    wide = inputs.label_files(case.guess, "%.18e")
+    yield case.race("The same as `%.18e` text", wide, target=4, repeats=3)
+
+
+def million(folder):
+    case = Case(folder, 1_000_000)
+    path = case.zip(inputs.label_files(case.guess))
+    yield alone("Score 1,000,000 frames", lambda: case.ours(path), 3)
+    if sys.platform == "linux":
+        peak = int(run(sys.executable, "-c", PEAK_MEMORY, case.truth_zip, path)) * 1024
+        what = "Peak memory of a process that loads and scores them"
+        yield Row(what, f"{peak / 1e6:.0f} MB", target="300 MB")
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        for suite in (real_size, large, million):
+            yield from suite(Path(folder))

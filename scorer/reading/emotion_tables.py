@@ -1,0 +1,130 @@
+"""Reads one table of videos and emotions. Its columns are told by what they hold."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scorer.names import VideoIndex, fera_id, id_in_cell, words
+from scorer.problems import Fault, Findings, Unreadable, quoted
+from scorer.protocol import EmotionProtocol
+from scorer.reading.emotions import EMOTION_HEADING, emotion_index, several_words
+from scorer.reading.entries import Allowance, Entry
+from scorer.reading.text import cells_of, content_lines
+from scorer.reading.values import is_value
+
+_VIDEO_HEADING = re.compile(r"(?:video|clip|file)s?(?:.?(?:id|name))?|id|name", re.I)
+AMBIGUOUS = Fault(
+    "ambiguous_table",
+    "More than one column of the table holds emotions",
+    "Keep two columns: the video and its emotion.",
+)
+TWO_ROWS = Fault("duplicate_video", "The table has two rows for one video", "Keep one of them.")
+NO_ROW = Fault(
+    "missing_video", "A video is missing from the table", "Add a row with its id and its emotion."
+)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    emotions: list[int]  # the positions of the cells that hold one
+
+    def cell(self, at: int) -> str:
+        return self.cells[at] if at < len(self.cells) else ""
+
+
+class EmotionTable:
+    def __init__(self, entry: Entry, protocol: EmotionProtocol, allowance: Allowance) -> None:
+        self.entry, self.protocol = entry, protocol
+        self.rows: list[Row] = []
+        try:
+            lines = list(content_lines(entry, allowance))
+        except Unreadable:
+            lines = []  # not text, so not the table
+        for number, text in lines:
+            cells = cells_of(text)[:32]
+            emotions = [at for at, cell in enumerate(cells) if protocol.index_of(cell) is not None]
+            self.rows.append(Row(number, cells, emotions if len(cells) > 1 else []))
+        self.emotion_columns = Counter(at for row in self.rows for at in row.emotions)
+
+    def discover_videos(self) -> list[str]:
+        """The ids in a table of labels: the column of distinct names, sooner than of numbers."""
+        column = self.emotion_columns.most_common(1)[0][0]
+        start = next((at for at, row in enumerate(self.rows) if row.emotions == [column]), None)
+        if start is None:
+            return []
+        width = len(self.rows[start].cells)
+        while start and _is_misspelt(self.rows[start - 1], width, column):
+            start -= 1
+        body, above = self.rows[start:], self.rows[start - 1].cells if start else []
+        heading = [""] * (width - len(above)) + above
+
+        def likeness(at: int) -> tuple[int, bool, int, bool]:
+            names = {row.cell(at) for row in body}
+            return (
+                sum(bool(fera_id(name)) for name in names),
+                bool(_VIDEO_HEADING.fullmatch(heading[at])),
+                len(names),
+                not all(map(is_value, names)),
+            )
+
+        best = max((at for at in range(width) if at != column), key=likeness)
+        ids = (fera_id(row.cell(best)) or id_in_cell(row.cell(best)) for row in body)
+        return list({words(video): video for video in ids if words(video)}.values())
+
+    def read(
+        self, videos: Sequence[str], index: VideoIndex, findings: Findings
+    ) -> tuple[dict[str, int], list[str]] | None:
+        """Emotions by video and the rows left unused, or None if no row names a video."""
+        named = [_videos_in(row, index) for row in self.rows]
+        votes = Counter(at for found in named for at in found)
+        if not votes:
+            return None
+        video_column = max(votes, key=lambda at: (votes[at], at))
+        rows: dict[str, Row] = {}
+        unused = []
+        for row, found in zip(self.rows, named, strict=True):
+            if (video := found.get(video_column)) is None:
+                unused += [f"{self.entry.path} line {row.line}"] * (len(row.emotions) == 1)
+            elif rows.setdefault(video, row) is not row:
+                findings.add(TWO_ROWS, video, f"first on line {rows[video].line}", row.line)
+
+        column = self._emotion_column(list(rows.values()), video_column)
+        emotions = {}
+        for video in videos:
+            if video not in rows:
+                findings.add(NO_ROW, video)
+                continue
+            row = rows[video]
+            if len(set(row.emotions) - {video_column}) > 1:
+                findings.add(several_words(self.protocol), video, "", row.line)
+            try:
+                emotions[video] = emotion_index(row.cell(column), self.protocol, row.line)
+            except Unreadable as error:
+                findings.add_unreadable(error, video)
+        return emotions, unused
+
+    def _emotion_column(self, rows: list[Row], video_column: int) -> int:
+        votes = Counter(at for row in rows for at in row.emotions if at != video_column)
+        if len(full := sorted(at + 1 for at in votes if 2 * votes[at] > len(rows))) > 1:
+            columns = " and ".join(map(str, full))
+            raise AMBIGUOUS.refusal(f"columns {columns} of {quoted(self.entry.path)}")
+        return votes.most_common(1)[0][0] if votes else video_column + 1
+
+
+def _videos_in(row: Row, index: VideoIndex) -> dict[int, str]:
+    found = {at: index.find(cell[-260:])[0] for at, cell in enumerate(row.cells)}
+    return {at: videos[0] for at, videos in found.items() if len(videos) == 1}
+
+
+def _is_misspelt(row: Row, width: int, column: int) -> bool:
+    """Whether a row without a known emotion is data all the same, and not the header."""
+    if any(fera_id(cell) == cell.lower() for cell in row.cells):
+        return True
+    is_header = (
+        EMOTION_HEADING.fullmatch(row.cell(column))
+        or any(map(_VIDEO_HEADING.fullmatch, row.cells))
+        or row.cells[-2:] in (["0", "1"], ["V1", "V2"], ["Var1", "Var2"])
+    )
+    return len(row.cells) == width and not is_header
