@@ -136,10 +136,9 @@ def discover_videos(entries: Sequence[Entry], track: str) -> tuple[str, ...]:
             continue
         bare, folder = _ROLE.sub("", stem), next(iter(folders), "")
         has_suffix = bool(bare) and bare != stem and words(stem)[-1:] == (track,)
-        if has_suffix and words(folder) == words(bare):
-            video: str | None = bare.lower() if fera_id(bare) == bare.lower() else bare
-        else:
-            video = fera_id(stem) or fera_id(folder) or (bare if has_suffix else None)
+        video = next(filter(None, map(fera_id, [stem, *folders])), None)
+        if has_suffix and (not video or words(video) != words(bare) == words(folder)):
+            video = bare
         if video:
             certain.setdefault(words(video), video)
         elif bare or folder:

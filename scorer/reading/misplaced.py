@@ -34,8 +34,8 @@ def report_misplaced(
             suspects = gain >= min(gain.max(), 0)
         elif gain.max() >= CLEARLY_MORE_IN_ONE_VIDEO:
             # Only among tidy videos, where one reading or another accounts for every active
-            # column but one, such as speech. A system that marks many AUs does this by chance.
-            if (active.sum(axis=1) - filled.max(axis=1) > 1).any():
+            # column but two, such as speech. A system that marks many AUs does this by chance.
+            if (active.sum(axis=1) - filled.max(axis=1) > 2).any():
                 continue
             suspects = (gain >= CLEARLY_MORE_IN_ONE_VIDEO) & (filled.argmax(axis=1) == choice)
         else:

@@ -28,6 +28,8 @@ from scorer.reading.matching import (
 from scorer.reading.misplaced import report_misplaced
 from scorer.reading.sources import Source, open_source
 
+# No more files than this may well be one table of emotions and some strays.
+FEW_FILES = 5
 SOME_CONFIDENCES = Fault(
     "missing_confidences",
     "Confidences are missing, though other videos have them",
@@ -78,7 +80,7 @@ class _Reading:
 
     def discover(self, entries: list[Entry], everything: list[Entry]) -> list[str]:
         videos = list(discover_videos(entries, self.protocol.track))
-        if isinstance(self.protocol, EmotionProtocol) and len(videos) <= 1:
+        if isinstance(self.protocol, EmotionProtocol) and len(videos) <= FEW_FILES:
             for table in self.tables(entries, self.protocol):
                 if table.emotion_columns and len(found := table.discover_videos()) > len(videos):
                     videos = found
@@ -108,7 +110,7 @@ class _Reading:
 
     def read_aus(self, videos: Sequence[str], matches: Matches, protocol: AuProtocol) -> None:
         if not matches.labels and not matches.other_track:
-            for stray in self.tables(matches.strays[:3], FERA_EMOTION):
+            for stray in self.tables(matches.strays[:FEW_FILES], FERA_EMOTION):
                 if stray.emotion_columns:
                     raise wrong_track("au").refusal(quoted(stray.entry.path))
         report_missing(videos, matches, "au", self.findings)

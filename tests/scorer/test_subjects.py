@@ -1,0 +1,63 @@
+import pytest
+
+import scorer
+from tests.scorer.builders import WORDS, upload
+
+ROWS = [("train_001", "a", "train"), ("test_001", "a", "test"), ("test_002", "b", "test")]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("video,subject,split\n", "{0},{1},{2}\n"),
+        ("", "{0}\t{1}\t{2}\r"),
+        ("\ufeffsep=;\r\nMy actors;;\r\n;;\r\n Split ;Video;SUBJECT;\r\n", "{2}; {0} ;{1};\r\n"),
+        ('"video" "subject" "split"\n', '"7" "{0}" "{1}" "{2}"\n'),
+        (",video_id,actor,notes,set\n", "0,clips/{0}.avi,{1},tall; dark,{2}ing\n"),
+    ],
+)
+def test_forms(header, row):
+    subjects = scorer.load_subjects(upload(header + "".join(row.format(*r) for r in ROWS)))
+    assert subjects == scorer.Subjects({"train_001": "a"}, {"test_001": "a", "test_002": "b"})
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        ("", "no line names the columns"),
+        ("video,subject\ntest_001,a\n", "no line names the columns"),
+        ("video,subject,split\n", "no row"),
+        ("video,subject,actor,split\nv,a,b,test\n", "one thing twice"),
+        ("video,subject,split\nv,a,test\nw,,test\nx,a,dev\n", 'line 3 ."w,,test"., line 4'),
+        ("video,subject,split\nv,a,test\nV,a,train\n", "twice: V line 3 .first on line 2"),
+    ],
+)
+def test_refusals(content, phrase):
+    with pytest.raises(scorer.Refused, match=phrase):
+        scorer.load_subjects(upload(content))
+
+
+def test_partitions_ignore_how_a_spreadsheet_spells_things():
+    test = {"TEST_001": "1.0", "test_002": "ann", "test_003": "10"}
+    subjects = scorer.Subjects(train={"t1": "01", "t2": "Ann"}, test=test)
+    truth = scorer.make_truth("emotion", WORDS, subjects)
+    assert truth.partitions == {
+        "person_independent": ("test_003",),
+        "person_specific": ("test_001", "test_002"),
+        "overall": tuple(WORDS),
+    }
+    counts = {"anger": 0, "fear": 1, "joy": 1, "relief": 0, "sadness": 0}
+    assert truth.census()["person_specific"] == counts
+
+
+def test_a_labelled_video_must_be_listed():
+    with pytest.raises(scorer.Refused, match="test_002, test_003"):
+        scorer.make_truth("emotion", WORDS, scorer.Subjects(test={"test_001": "a"}))
+
+
+def test_a_fold_is_partitioned_against_the_videos_left_out():
+    subjects = scorer.Subjects(train={"test_001": "a", "test_002": "a", "test_003": "b"})
+    fold = scorer.make_truth("emotion", WORDS).subset(["test_002", "test_003"], subjects)
+    assert fold.partitions["person_specific"] == ("test_002",)
+    assert fold.partitions["person_independent"] == ("test_003",)
+    assert scorer.score(fold, scorer.make_predictions(fold.manifest, WORDS)).score == 1

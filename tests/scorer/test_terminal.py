@@ -1,0 +1,22 @@
+import scorer
+from scorer import terminal
+from tests.scorer.builders import WORD_MANIFEST, WORDS
+
+TRICKY = "[bold]\x1b[2J:smile:"
+
+
+def test_a_rationed_result_prints_what_it_has(capsys):
+    partition = {"score": 0.3125, "classes": {"joy": {"score": 0.3125}, TRICKY: {"score": None}}}
+    result = {"task": "emotion", "score": 0.3125, "interval": [0.2, 0.41], "signature": TRICKY}
+    terminal.print_result(result | {"partitions": {"overall": partition}})
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {"Joy 0.313", "Score: 0.313 (95% interval 0.20 to 0.41)"} <= set(lines)
+    assert r"[bold]\x1b[2J:smile: n/a" in lines
+    assert not any("Confusion" in line or "\x1b" in line for line in lines)
+
+
+def test_names_and_messages_are_never_markup_or_escapes(capsys):
+    summary = scorer.make_predictions(WORD_MANIFEST, WORDS).summary()
+    terminal.print_summary(summary | {"ignored": [TRICKY], "warnings": [TRICKY]})
+    terminal.print_problems([{"code": "x", "video": None, "message": TRICKY}])
+    assert capsys.readouterr().out.count(r"[bold]\x1b[2J:smile:") == 3

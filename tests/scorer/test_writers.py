@@ -1,0 +1,107 @@
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import scorer
+from tests.scorer.builders import (
+    EMOTION,
+    LABELS,
+    MANIFEST,
+    SCORED,
+    TRUTH,
+    WORD_MANIFEST,
+    WORDS,
+    text,
+    upload,
+)
+from tests.support import program
+
+
+def written(*arguments, **options):
+    file = io.BytesIO()
+    scorer.write_submission(file, *arguments, **options)
+    return upload(file.getvalue())
+
+
+@pytest.mark.parametrize("columns", [slice(None), SCORED])
+@pytest.mark.parametrize("dtype", [bool, np.float32])
+def test_arrays_read_back_exactly(columns, dtype):
+    rng = np.random.default_rng(0)
+    values = {video: rng.normal(size=table.shape) for video, table in LABELS.items()}
+    source = written(
+        {video: table[:, columns].astype(dtype) for video, table in LABELS.items()},
+        {video: table[:, columns] for video, table in values.items()},
+    )
+    expected = scorer.make_predictions(MANIFEST, LABELS, values)
+    assert scorer.read_predictions(MANIFEST, source).digest == expected.digest
+
+
+def test_words_read_back():
+    assert scorer.score(scorer.make_truth("emotion", WORDS), written(WORDS)).score == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "confidences", "phrase"),
+    [
+        ({"a": np.full((2, 50), 0.7)}, None, "probability.*AU1 is 0.7 in frame 1"),
+        ({"a": np.full((2, 50), np.nan)}, None, "NaN"),
+        ({"a": np.zeros((50, 2))}, None, "wrong shape"),
+        ({"a": np.zeros((2, 50))}, {"a": np.zeros((3, 50))}, "3 rows for 2 frames"),
+        ({"a": np.zeros((2, 50))}, {"a": np.full((2, 50), np.inf)}, "not a finite number"),
+        ({"a": np.zeros((2, 50))}, {}, "Confidences are missing"),
+        ({"a": "happy"}, None, "anger, fear"),
+    ],
+)
+def test_nothing_is_written_from_faulty_values(tmp_path, labels, confidences, phrase):
+    with pytest.raises(scorer.Refused, match=phrase):
+        scorer.write_submission(tmp_path / "out.zip", labels, confidences)
+    assert not list(tmp_path.iterdir())
+
+
+def test_label_file_is_the_clean_form():
+    table = LABELS["test_001"]
+    assert scorer.label_file("a", table) == ("a-au.dat", text(table).encode())
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        MANIFEST,
+        WORD_MANIFEST,
+        scorer.Manifest(scorer.AuProtocol((12,)), ("a",), (20,)),
+        scorer.Manifest(scorer.AuProtocol((1,), columns=1), ("1", "2"), (20, 1)),
+        scorer.Manifest(scorer.AuProtocol((2, 1), columns=2), ("au", "scores"), (20, 1)),
+        scorer.Manifest(scorer.AuProtocol((64, 3), columns=64), ("a.b", "a"), (1, 9)),
+        scorer.Manifest(scorer.EmotionProtocol(("Hot anger", "\u559c")), ("x", "x emotion")),
+        scorer.Manifest(EMOTION, ("notes", "readme")),
+    ],
+)
+def test_the_sample_is_valid_and_repeatable(manifest):
+    sample = scorer.sample_submission(manifest)
+    assert sample == scorer.sample_submission(manifest)
+    summary = scorer.read_predictions(manifest, upload(sample)).summary()
+    assert (summary["videos"], summary["ignored"]) == (len(manifest.videos), [])
+
+
+@pytest.mark.parametrize(
+    ("language", "command", "au", "emotion"),
+    [
+        ("Python", [sys.executable], "au.zip", "emotion.zip"),
+        ("MATLAB", ["octave", "--no-gui", "--norc"], "au.zip", "emotion.zip"),
+        ("R", ["Rscript"], "au.tar.gz", "emotion.csv"),
+    ],
+)
+def test_the_examples_write_submissions(tmp_path, language, command, au, emotion):
+    (tmp_path / "manifest.json").write_text(json.dumps(MANIFEST.to_dict()))
+    (tmp_path / "example").write_text(scorer.examples()[language])
+    subprocess.run([program(command[0]), *command[1:], "example"], cwd=tmp_path, check=True)
+
+    predictions = scorer.read_predictions(MANIFEST, tmp_path / au)
+    assert np.array_equal(predictions.active, predictions.confidences > 0.5)
+    assert 0.2 < scorer.score(TRUTH, predictions).score < 0.7
+    result = scorer.score(scorer.make_truth("emotion", WORDS), tmp_path / emotion)
+    assert result.score == pytest.approx(1 / 3)
