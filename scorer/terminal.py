@@ -102,9 +102,9 @@ def _print_table(
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for at, heading in enumerate(headings):
-        table.add_column(Text(printable(heading)), justify="right" if at else "left")
+        table.add_column(Text(_harmless(heading)), justify="right" if at else "left")
     for at, row in enumerate([*rows, *footer]):
-        cells = (Text(printable(str(cell))) for cell in row)
+        cells = (Text(_harmless(str(cell))) for cell in row)
         table.add_row(*cells, style="bold" if at == len(rows) else None)
     # A wide table may wrap, but none of its numbers is ever cut short.
     console = Console(width=10_000)
@@ -114,7 +114,13 @@ def _print_table(
 
 
 def _say(text: str, *, stderr: bool = False) -> None:
-    print(printable(text), file=sys.stderr if stderr else sys.stdout)
+    print(_harmless(text), file=sys.stderr if stderr else sys.stdout)
+
+
+def _harmless(text: str) -> str:
+    """Without control characters, and without any that the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def _span(interval: Sequence[float] | None) -> str:

@@ -20,7 +20,7 @@ def _row_type(width: int, wanted: tuple[int, ...]) -> np.dtype[np.void]:
 class ConfidenceReader(TableReader):
     """Columns that are not scored may hold anything, such as NaN."""
 
-    cause_ending = " in the confidences"
+    cause_prefix = "In the confidences: "
 
     @cached_property
     def positions(self) -> list[int]:

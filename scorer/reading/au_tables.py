@@ -43,7 +43,7 @@ class TableReader(ABC):
     """Finds the layout, then takes the rows block by block. One instance reads one file."""
 
     layout: au_layout.Layout
-    cause_ending = ""
+    cause_prefix = ""
 
     def __init__(
         self,
@@ -57,6 +57,7 @@ class TableReader(ABC):
         self.allowance, self.findings = allowance, findings
         self.lines_read = self.rows_examined = self.faults = 0
         self.last_index: dict[int, float] = {}
+        self.is_in_order = True
 
     @abstractmethod
     def at_once(self, block: str) -> NDArray[Any] | None:
@@ -79,12 +80,14 @@ class TableReader(ABC):
         except Unreadable as error:
             self.report(error.fault, error.detail, error.line)
             return None
-        if self.frames is None or rows == self.frames:
-            return parts[0] if len(parts) == 1 else np.concatenate(parts)
-        is_turned = (rows, self.layout.width) == (self.protocol.columns, self.frames)
-        fault = au_layout.transposed(self.protocol) if is_turned else WRONG_ROWS
-        self.report(fault, f"{counted(rows, 'row')} for {counted(self.frames, 'frame')}")
-        return None
+        if self.frames is not None and rows != self.frames:
+            is_turned = (rows, self.layout.width) == (self.protocol.columns, self.frames)
+            fault = au_layout.transposed(self.protocol) if is_turned else WRONG_ROWS
+            self.report(fault, f"{counted(rows, 'row')} for {counted(self.frames, 'frame')}")
+            return None
+        if not self.is_in_order:  # its first column may be no index at all
+            return None
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def find_start(self, text: Iterator[str]) -> Iterator[str]:
         """Sets the layout, and returns the text from the first row of values on."""
@@ -163,7 +166,8 @@ class TableReader(ABC):
 
     def report(self, fault: Fault, detail: str, line: int | None = None) -> None:
         self.faults += 1
-        fault = fault._replace(cause=fault.cause + self.cause_ending)
+        self.is_in_order &= fault is not OUT_OF_ORDER
+        fault = fault._replace(cause=self.cause_prefix + fault.cause)
         self.findings.add(fault, self.video, detail, line)
 
     def report_cell(self, fault: Fault, cells: list[str], at: int, line: int) -> None:

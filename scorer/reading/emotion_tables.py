@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scorer.names import VideoIndex, fera_id, id_in_cell, words
-from scorer.problems import Fault, Findings, Unreadable, quoted
+from scorer.problems import Fault, Findings, Unreadable, listed, quoted, shortened
 from scorer.protocol import EmotionProtocol
 from scorer.reading.emotions import EMOTION_HEADING, emotion_index, several_words
 from scorer.reading.entries import Allowance, Entry
@@ -20,9 +20,6 @@ AMBIGUOUS = Fault(
     "Keep two columns: the video and its emotion.",
 )
 TWO_ROWS = Fault("duplicate_video", "The table has two rows for one video", "Keep one of them.")
-NO_ROW = Fault(
-    "missing_video", "A video is missing from the table", "Add a row with its id and its emotion."
-)
 
 
 class Row(NamedTuple):
@@ -91,10 +88,15 @@ class EmotionTable:
                 findings.add(TWO_ROWS, video, f"first on line {rows[video].line}", row.line)
 
         column = self._emotion_column(list(rows.values()), video_column)
+        remedy = "Add a row with its id and its emotion."
+        remedy += f" These rows name no video: {listed(list(map(shortened, unused)))}." * bool(
+            unused
+        )
+        no_row = Fault("missing_video", "A video is missing from the table", remedy)
         emotions = {}
         for video in videos:
             if video not in rows:
-                findings.add(NO_ROW, video)
+                findings.add(no_row, video)
                 continue
             row = rows[video]
             if len(set(row.emotions) - {video_column}) > 1:

@@ -102,6 +102,8 @@ def report_missing(videos: Sequence[str], matches: Matches, track: str, findings
     if not absent:
         return
     remedy = f"Send one text file for every video, named like {absent[0]}-{track}.dat."
+    if track == "emotion" and not matches.labels:
+        remedy += " One table with a column of videos and a column of emotions will also do."
     if matches.strays:
         names = [quoted(entry.path) for entry in matches.strays]
         remedy += (

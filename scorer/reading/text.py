@@ -20,6 +20,7 @@ TRAILING = BLANKS + ",;|"
 PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
 COMMENT_MARKS = ("#", "%")
 
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])(?:[,;\t]|$)")
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED_DECIMAL_COMMAS = re.compile(r" *+(?:[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?(?: ++|$)){2}")
 
@@ -68,7 +69,8 @@ def is_blank(line: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip(PADDING).startswith(COMMENT_MARKS)
+    text = line.lstrip(PADDING)
+    return text.startswith(COMMENT_MARKS) and not _SPREADSHEET_ERROR.match(text)
 
 
 def content_lines(entry: Entry, allowance: Allowance) -> Iterator[Line]:

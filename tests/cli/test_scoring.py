@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -68,6 +69,15 @@ def test_the_emotion_case_prints_the_papers_tables():
     printed = "|".join(" ".join(line.split()) for line in output.splitlines())
     places = [printed.index(table) for table in PAPER_TABLES.strip().splitlines()]
     assert places == sorted(places)
+
+
+def test_names_that_the_terminal_cannot_show(tmp_path):
+    (tmp_path / "\u559c.txt").touch()
+    command = [FERA, "score", "au", "--truth", AU_TRUTH, "--pred", tmp_path]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    outcome = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert (outcome.returncode, outcome.stderr) == (1, "")
+    assert r"\u559c.txt" in outcome.stdout
 
 
 def test_2afc_is_printed_only_with_confidences():

@@ -62,6 +62,8 @@ def test_cells_that_are_not_labels(value, code, row):
     [
         (lambda t: with_cell("", column=49), "empty_cell", "AU50"),
         (lambda t: with_cell("", row=0, column=0), "empty_cell", "AU1"),
+        (lambda t: with_cell("#DIV/0!", column=0), "bad_value", "AU1"),
+        (lambda t: with_cell("#N/A", row=0, column=0), "nan", "AU1"),
         (lambda t: with_cell("0,0"), "wrong_columns", "51 columns instead of 50"),
         (lambda t: text(t[:, :49]), "wrong_columns", "49 columns instead of 50"),
         (lambda t: text(t, fmt="{},0"), "wrong_columns", "100 columns"),
@@ -181,7 +183,7 @@ def test_faulty_confidences(content, code):
     files = au_files() | au_files(ending="-au-scores.dat")
     problem = only_problem(files | {"test_002/test_002-au-scores.dat": content})
     assert (problem.code, problem.video) == (code, "test_002")
-    assert "in the confidences" in problem.message
+    assert "In the confidences" in problem.message
 
 
 def test_confidences_are_for_all_videos_or_none():
