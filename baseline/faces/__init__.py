@@ -1,0 +1,1 @@
+"""Finding, following and registering the face in a video."""
