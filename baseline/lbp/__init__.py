@@ -1,0 +1,1 @@
+"""The challenge paper's baseline: LBP histograms, PCA and RBF support vector machines."""
