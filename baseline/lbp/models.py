@@ -1,0 +1,108 @@
+"""Sections IV.B and IV.D of the challenge paper: AU detectors and the emotion vote."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from baseline.features import Array, Features
+from baseline.learning.examples import Example, training_frames
+from baseline.learning.machines import Machines
+from baseline.learning.svm import ABSENT, Matrix
+from baseline.workers import Workers
+from scorer import AuProtocol, EmotionProtocol
+
+AU_VARIANCE, EMOTION_VARIANCE = 0.95, 0.9
+MOST_EMOTION_FRAMES = 25_000  # Their kernel matrix takes 2.5 GB. GEMEP-FERA has fewer.
+
+
+@dataclass(frozen=True)
+class AuGroup:
+    aus: tuple[int, ...]
+    upper: bool
+    machines: Machines
+
+
+@dataclass(frozen=True)
+class LbpAus:
+    aus: tuple[int, ...]
+    groups: tuple[AuGroup, ...]
+
+    @classmethod
+    def train(
+        cls,
+        examples: Sequence[Example[Features]],
+        protocol: AuProtocol,
+        folds: int,
+        workers: Workers,
+    ) -> Self:
+        groups = []
+        for frames in training_frames(examples, protocol, protocol.aus, "features"):
+            rows = half_of(frames.features, frames.upper)
+            fit = Machines.train(rows, frames.labels, frames.subjects, AU_VARIANCE, folds, workers)
+            groups.append(AuGroup(frames.aus, frames.upper, fit))
+        return cls(protocol.aus, tuple(groups))
+
+    def predict(self, video: Features) -> Matrix:
+        """Margins, frames x scored AUs. A video without any face shows no AU."""
+        features = video["features"]
+        margins = np.full((len(features), len(self.aus)), ABSENT, np.float32)
+        for group in self.groups if video["found"].any() else ():
+            columns = [self.aus.index(au) for au in group.aus]
+            margins[:, columns] = group.machines.margins(half_of(features, group.upper))
+        return margins
+
+    def describe(self) -> dict[str, dict[str, float]]:
+        found: dict[str, dict[str, float]] = {}
+        for group in self.groups:
+            found |= group.machines.describe([f"AU{au}" for au in group.aus])
+        return {f"AU{au}": found.get(f"AU{au}", {"positives": 0}) for au in self.aus}
+
+
+@dataclass(frozen=True)
+class LbpEmotions:
+    emotions: tuple[str, ...]
+    commonest: str  # The answer for a video without any face.
+    machines: Machines
+
+    @classmethod
+    def train(
+        cls,
+        examples: Sequence[Example[Features]],
+        protocol: EmotionProtocol,
+        folds: int,
+        workers: Workers,
+    ) -> Self:
+        videos = [example.source["features"][example.source["found"]] for example in examples]
+        step = math.ceil(sum(map(len, videos)) / MOST_EMOTION_FRAMES)
+        videos = [frames[::step] for frames in videos]
+        lengths = [len(frames) for frames in videos]
+        words = [example.labels for example in examples]
+        labels = np.equal.outer(np.repeat(words, lengths), protocol.emotions)
+        subjects = np.repeat([example.subject for example in examples], lengths).tolist()
+        features = np.concatenate(videos)
+        machines = Machines.train(features, labels, subjects, EMOTION_VARIANCE, folds, workers)
+        return cls(protocol.emotions, Counter(words).most_common(1)[0][0], machines)
+
+    def predict(self, video: Features) -> str:
+        frames = video["features"][video["found"]]
+        if not len(frames):
+            return self.commonest
+        margins = self.machines.margins(frames)
+        return self.emotions[vote(np.where(self.machines.positives, margins, -np.inf))]
+
+    def describe(self) -> dict[str, dict[str, float]]:
+        return self.machines.describe(self.emotions)
+
+
+def half_of(features: Array, upper: bool) -> Array:
+    """The top or the bottom five rows of blocks."""
+    return np.hsplit(features, 2)[0 if upper else 1]
+
+
+def vote(margins: Matrix) -> int:
+    """Equation 3: the class that claims most frames. The larger sum of margins breaks a tie."""
+    return int(np.lexsort((margins.sum(axis=0), (margins > 0).sum(axis=0)))[-1])

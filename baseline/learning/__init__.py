@@ -1,0 +1,1 @@
+"""What both methods learn with: subject folds, training frames and support vector machines."""

@@ -1,0 +1,68 @@
+"""Training videos, and the choice of the frames that AU detectors learn from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from baseline.features import Array, Features
+from baseline.learning.selection import Indices
+from baseline.learning.svm import Flags
+from scorer import AuProtocol
+
+Source = TypeVar("Source")
+
+UPPER_FACE = frozenset([*range(1, 8), *range(41, 47)])  # Brows, lids and cheeks; eye closures.
+
+
+@dataclass(frozen=True)
+class Example(Generic[Source]):
+    """A training video. Test videos never become examples, so no fit can see their labels."""
+
+    subject: str
+    labels: Any  # Frames x columns, or the emotion's word.
+    source: Source
+
+
+@dataclass(frozen=True)
+class TrainingFrames:
+    """The frames from which some AUs of one half of the face are learnt."""
+
+    aus: tuple[int, ...]
+    upper: bool
+    features: Array
+    labels: Flags  # Frames x `aus`.
+    subjects: list[str]
+
+
+def training_frames(
+    examples: Sequence[Example[Features]], protocol: AuProtocol, aus: Sequence[int], feature: str
+) -> Iterator[TrainingFrames]:
+    """One set for each half of the face, and another for AUs that speech masks."""
+    groups: dict[tuple[bool, tuple[int, ...]], list[int]] = {}
+    for au in aus:
+        masks = tuple(mask.when for mask in protocol.masks if au in mask.drops)
+        groups.setdefault((au in UPPER_FACE, masks), []).append(au)
+    for (upper, masks), members in groups.items():
+        half = [au - 1 for au in aus if (au in UPPER_FACE) == upper]
+        features, labels, subjects = [], [], []
+        for example in examples:
+            masked = example.labels[:, [column - 1 for column in masks]].any(axis=1)
+            frames = distinct_frames(example.labels[:, half], example.source["found"] & ~masked)
+            features.append(example.source[feature][frames])
+            labels.append(example.labels[frames][:, np.subtract(members, 1)])
+            subjects += [example.subject] * len(frames)
+        if subjects:
+            yield TrainingFrames(
+                tuple(members), upper, np.concatenate(features), np.concatenate(labels), subjects
+            )
+
+
+def distinct_frames(labels: Flags, usable: Flags) -> Indices:
+    """The middle frame of the first block of each distinct combination, among usable frames."""
+    table = np.column_stack([usable, labels])
+    starts = np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(axis=1)])
+    middles = (starts + np.r_[starts[1:], len(table)] - 1) // 2
+    firsts = np.sort(np.unique(table[starts], axis=0, return_index=True)[1])
+    return np.array([frame for frame in middles[firsts] if usable[frame]], np.intp)

@@ -1,0 +1,68 @@
+"""Choosing an SVM's parameters by F1 on subjects that it was not trained on."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import GroupKFold
+
+from baseline.learning import svm
+from baseline.learning.svm import Flags, Matrix
+
+Indices = NDArray[np.intp]
+Fold = tuple[Indices, Indices]  # Training rows, validation rows.
+
+
+def subject_folds(subjects: Sequence[str], folds: int) -> list[Fold]:
+    """Folds of like size that never split a subject; fewer if there are fewer subjects."""
+    count = min(folds, len(set(subjects)))
+    return list(GroupKFold(count).split(subjects, groups=subjects)) if count > 1 else []
+
+
+def validation_margins(
+    kernel: Matrix, across: Matrix, labels: Flags, costs: Sequence[float]
+) -> Matrix:
+    """Margins by validation row, class and cost. `across` is the validation rows' kernel."""
+    fits = [fit for column in labels.T for fit in svm.fit_costs(kernel, column, costs)]
+    weights, biases = (np.array(part, np.float32) for part in zip(*fits, strict=True))
+    return (across @ weights.T + biases).reshape(len(across), labels.shape[1], len(costs))
+
+
+def rbf_validation_margins(
+    training: Matrix,
+    labels: Flags,
+    validation: Matrix,
+    gammas: Iterable[float],
+    costs: Sequence[float],
+) -> Matrix:
+    """Margins by validation row, class, gamma and cost. Distances are computed once."""
+    within = svm.squared_distances(training, training)
+    across = svm.squared_distances(validation, training)
+    kernel = np.empty_like(within)
+    margins = [
+        validation_margins(svm.rbf(within, gamma, kernel), svm.rbf(across, gamma), labels, costs)
+        for gamma in gammas
+    ]
+    return np.stack(margins, axis=2)
+
+
+def pooled_f1(labels: Flags, folds: Sequence[Fold], margins: Iterable[Matrix]) -> Matrix:
+    """F1 by class and grid point, over the validation rows of all folds, as the challenge pools."""
+    # Transposed, the grid's axes come first and the labels broadcast against the rest.
+    predicted = np.concatenate(list(margins)).T > 0
+    truth = labels[np.concatenate([validation for _, validation in folds])].T
+    hits = (predicted & truth).sum(axis=-1)
+    f1 = 2 * hits / np.maximum(predicted.sum(axis=-1) + truth.sum(axis=-1), 1)
+    return np.asarray(f1.T, np.float32)
+
+
+def best_points(
+    labels: Flags, folds: Sequence[Fold], margins: Iterable[Matrix], shape: tuple[int, ...]
+) -> list[tuple[int, ...]]:
+    """For each class, its best place in a grid. Ties go to the place nearest the grid's middle."""
+    f1 = pooled_f1(labels, folds, margins) if folds else np.zeros((labels.shape[1], *shape))
+    places = sorted(
+        np.ndindex(shape), key=lambda place: math.dist(place, np.divide(shape, 2) - 0.5)
+    )
+    return [max(places, key=scores.item) for scores in f1]

@@ -1,0 +1,102 @@
+"""Support vector machines on a kernel matrix that is already in memory.
+
+The solver is libsvm's (Fan, Chen and Lin, 2005) and the tests hold it to libsvm's answers. Having
+our own lets one float32 matrix serve every class and cost, each cost starting from the last.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]
+Vector = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+TOLERANCE = 1e-3  # libsvm's default.
+MOST_STEPS = 10_000_000  # libsvm's too.
+ABSENT, PRESENT = -1.0, 1.0
+
+
+def fit_costs(
+    kernel: Matrix, labels: Flags, costs: Sequence[float]
+) -> Iterator[tuple[Vector, float]]:
+    """Weights and bias for each of the rising `costs`; `kernel @ weights + bias` is the margin.
+
+    Both classes weigh the same in total. With one class only, the margin is a constant.
+    """
+    weights = np.zeros(len(labels))
+    positives = np.count_nonzero(labels)
+    if positives in (0, len(labels)):
+        yield from ((weights, PRESENT if positives else ABSENT) for _ in costs)
+        return
+    signs = np.where(labels, 1.0, -1.0)
+    bound = signs * len(labels) / (2 * np.where(labels, positives, len(labels) - positives))
+    residuals = signs.copy()
+    for cost in costs:
+        lows, highs = np.minimum(cost * bound, 0), np.maximum(cost * bound, 0)
+        bias = _optimise(kernel, lows, highs, weights, residuals)
+        yield weights.copy(), bias
+
+
+def fit(kernel: Matrix, labels: Flags, cost: float) -> tuple[Vector, float]:
+    return next(fit_costs(kernel, labels, [cost]))
+
+
+def squared_distances(rows: Matrix, columns: Matrix, out: Matrix | None = None) -> Matrix:
+    distances: Matrix = np.matmul(-2 * rows, columns.T, out=out)
+    distances += np.square(rows).sum(axis=1)[:, None]
+    distances += np.square(columns).sum(axis=1)
+    np.maximum(distances, 0, out=distances)
+    return distances
+
+
+def rbf(distances: Matrix, gamma: float, out: Matrix | None = None) -> Matrix:
+    kernel: Matrix = np.multiply(distances, np.float32(-gamma), out=out)
+    return np.exp(kernel, out=kernel)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _optimise(
+    kernel: Matrix, lows: Vector, highs: Vector, weights: Vector, residuals: Vector
+) -> float:
+    """Sequential minimal optimisation, in place: weight moves from one sample to another."""
+    size = len(weights)
+    diagonal = np.diag(kernel).copy()
+    gains = np.empty(size)
+    for _ in range(MOST_STEPS):
+        for k in range(size):
+            gains[k] = residuals[k] if weights[k] < highs[k] else -np.inf
+        up = _argmax(gains)
+        top, row = residuals[up], kernel[up]
+        violations = 0
+        for k in range(size):
+            gap = top - residuals[k] if weights[k] > lows[k] else 0.0
+            violations += gap >= TOLERANCE
+            gains[k] = gap * abs(gap) / max(diagonal[up] + diagonal[k] - 2 * row[k], 1e-12)
+        if not violations:
+            break
+        down = _argmax(gains)
+        room_up, room_down = highs[up] - weights[up], weights[down] - lows[down]
+        step = min(gains[down] / (top - residuals[down]), room_up, room_down)
+        # Landing exactly on a bound keeps rounding from leaving a sliver of room.
+        weights[up] = highs[up] if step == room_up else weights[up] + step
+        weights[down] = lows[down] if step == room_down else weights[down] - step
+        other = kernel[down]
+        for k in range(size):
+            residuals[k] -= step * (np.float64(row[k]) - other[k])
+    free = (weights > lows) & (weights < highs)
+    if free.any():
+        return float(residuals[free].mean())
+    return float(residuals[weights < highs].max() + residuals[weights > lows].min()) / 2
+
+
+@numba.njit(cache=True, nogil=True)
+def _argmax(values: Vector) -> int:
+    """Twice as fast as `np.argmax` under numba, which also looks for NaN."""
+    best, place = values[0], 0
+    for k in range(len(values)):
+        if values[k] > best:
+            best, place = values[k], k
+    return place
