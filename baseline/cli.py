@@ -1,5 +1,184 @@
-"""The `fera baseline` commands."""
+"""The `fera baseline` commands. Each imports what it needs when it runs, to keep `fera` quick."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+from typer import Argument, Option
+
+from baseline.cert import cli as tool_cli
+from baseline.refusals import refusals
+from baseline.settings import Extraction, Method, Options
+
+if TYPE_CHECKING:
+    from baseline.workers import Workers
 
 commands = typer.Typer(help="Run the papers' methods on videos.", no_args_is_help=True)
+commands.add_typer(tool_cli.commands)
+
+Dataset = Annotated[
+    Path, Argument(help="A folder in the FERA layout.", exists=True, file_okay=False)
+]
+Videos = Annotated[list[Path], Argument(help="Video files.", exists=True, dir_okay=False)]
+Out = Annotated[Path, Option(help="The folder to write to.", file_okay=False)]
+Jobs = Annotated[int | None, Option(help="Processes to use.", show_default="all cores", min=1)]
+Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address, to use its workers.")]
+DetectEvery = Annotated[
+    int, Option(help="Frames between eye detections; 1 is the paper's way.", min=1)
+]
+Bins = Annotated[Literal[10, 59], Option(help="LBP bins a block.")]
+
+
+@commands.command()
+def run(
+    dataset: Dataset,
+    out: Out,
+    track: Annotated[Literal["au", "emotion"] | None, Option(help="Run only this track.")] = None,
+    method: Annotated[
+        Method | None, Option(help="Whose method.", show_default="lbp; cert with --channels")
+    ] = None,
+    channels: Annotated[
+        Path | None,
+        Option(
+            help="One CERT, FACET, OpenFace or py-feat file for each video, used in its place.",
+            exists=True,
+            file_okay=False,
+        ),
+    ] = None,
+    pose_unit: Annotated[
+        Literal["degrees", "radians"] | None,
+        Option(help="The unit of py-feat's angles, if it is inferred wrongly."),
+    ] = None,
+    compare: Annotated[
+        bool | None,
+        Option(
+            help="Given test labels, run the LBP baseline beside the CERT method.",
+            show_default="yes; no with --channels",
+        ),
+    ] = None,
+    cross_validate: Annotated[
+        bool, Option("--cross-validate", help="Do so even when there are test labels.")
+    ] = False,
+    folds: Annotated[int, Option(help="Folds of whole subjects.", min=3)] = Options.folds,
+    detect_every: DetectEvery = Options.detect_every,
+    bins: Bins = 10,
+    seed: Annotated[int, Option(help="Of the naive emotion draw.", min=0)] = Options.seed,
+    cache: Annotated[
+        Path | None, Option(help="Where to keep features.", show_default="OUT/cache")
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Train on a data set, and write submissions, models and the papers' tables."""
+    if channels and method == "lbp":
+        raise typer.BadParameter("--channels is for --method cert.")
+    options = Options(
+        method=method or ("cert" if channels else "lbp"),
+        track=track,
+        detect_every=detect_every,
+        bins=bins,
+        folds=folds,
+        seed=seed,
+        cross_validate=cross_validate,
+        compare=not channels if compare is None else compare,
+        channels=channels,
+        pose_unit=pose_unit,
+        cache=cache,
+    )
+    with _working(jobs, scheduler) as workers:
+        from baseline.report.writing import headlines
+        from baseline.run import run as run_methods
+
+        done = run_methods(dataset, out, options, workers)
+    for line in headlines(done.results):
+        typer.echo("{track}, {method}: {score} ({measure}; naive {naive})".format(**line))
+    for note in (*done.results["notes"], done.results["verdict"]):
+        typer.echo(note)
+    typer.echo(f"Wrote to {out}: {', '.join(path.name for path in done.files)}")
+
+
+@commands.command()
+def features(
+    videos: Videos,
+    out: Out,
+    detect_every: DetectEvery = Extraction.detect_every,
+    bins: Bins = 10,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Write each video's LBP features and eye positions to <stem>.npz."""
+    with _working(jobs, scheduler) as workers:
+        from baseline.export import export_features
+
+        for line in export_features(videos, out, Extraction(detect_every, bins), workers):
+            typer.echo(line)
+
+
+@commands.command()
+def apply(
+    model: Annotated[
+        Path, Argument(help="A *-model.npz that `run` wrote.", exists=True, dir_okay=False)
+    ],
+    videos: Videos,
+    out: Out,
+    jobs: Jobs = None,
+) -> None:
+    """Predict AUs and emotions for new videos with a saved model."""
+    with _working(jobs) as workers, TemporaryDirectory() as cache:
+        from baseline.export import apply_models
+
+        for line in apply_models(model, videos, out, Path(cache), workers):
+            typer.echo(line)
+
+
+@commands.command()
+def subjects(
+    dataset: Dataset,
+    out: Annotated[
+        Path | None, Option(help="The folder to write to.", show_default="DATASET", file_okay=False)
+    ] = None,
+    count: Annotated[int | None, Option(help="How many people there are.", min=1)] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Propose each track's subjects.csv by clustering faces, with a contact sheet to check it."""
+    out = out or dataset
+    with _working(jobs) as workers:
+        from baseline.subjects import write_proposal
+
+        proposed = write_proposal(dataset, out, workers, count)
+    for subject, videos in sorted(Counter(proposed).items()):
+        typer.echo(f"{subject} (videos: {videos})")
+    typer.echo(f"Check {out / 'subjects.png'}, and correct each track's subjects.csv in {out}.")
+
+
+@commands.command()
+def synth(
+    folder: Annotated[Path, Argument(help="A new or empty folder.", file_okay=False)],
+    size: Annotated[
+        Literal["small", "paper"], Option(help="`paper` has GEMEP-FERA's videos and subjects.")
+    ] = "small",
+    seed: Annotated[int, Option(help="The same seed draws the same data set.", min=0)] = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Draw a synthetic data set of talking faces."""
+    with _working(jobs) as workers:
+        from baseline.synth.dataset import SIZES, synthesise
+
+        synthesise(folder, SIZES[size], seed, workers)
+    typer.echo(f"Wrote a synthetic data set. Next: fera baseline run {folder} --out results")
+
+
+@contextmanager
+def _working(jobs: int | None, scheduler: str | None = None) -> Iterator["Workers"]:
+    with refusals():
+        from baseline.workers import Workers, cluster
+
+        if scheduler:
+            with cluster(scheduler, progress=True) as workers:
+                yield workers
+        else:
+            yield Workers(jobs or -1, progress=True)

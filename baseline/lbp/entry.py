@@ -1,0 +1,22 @@
+"""The LBP baseline's entry in either track."""
+
+from collections.abc import Sequence
+
+from baseline.entries import Entry, Model, enter
+from baseline.features import Features
+from baseline.lbp.models import LbpAus, LbpEmotions
+from baseline.learning.examples import Example
+from baseline.preparation import Corpus
+from baseline.workers import Workers
+from scorer import AuProtocol, Protocol
+
+
+def lbp_entry(
+    protocol: Protocol, corpus: Corpus[Features], folds: int, validate: bool, workers: Workers
+) -> Entry:
+    def train(examples: Sequence[Example[Features]]) -> Model[Features]:
+        if isinstance(protocol, AuProtocol):
+            return LbpAus.train(examples, protocol, folds, workers)
+        return LbpEmotions.train(examples, protocol, folds, workers)
+
+    return enter(train, corpus, folds if validate else None, workers, f"LBP, {protocol.track}")

@@ -1,0 +1,150 @@
+"""Checking all of a data set's videos, and only then spending time on their features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Generic
+
+from baseline.dataset import Split, Track
+from baseline.errors import BaselineError
+from baseline.features import Features
+from baseline.learning.examples import Example, Source
+from baseline.settings import Extraction
+from baseline.subjects import NO_FACE, propose
+from baseline.workers import Workers
+
+
+@dataclass(frozen=True)
+class Corpus(Generic[Source]):
+    """What a method gets of a track: labelled examples, and test videos without their labels."""
+
+    train: dict[str, Example[Source]]
+    test: dict[str, Source]
+
+    @classmethod
+    def of(
+        cls, track: Track, train: dict[str, Source], test: dict[str, Source]
+    ) -> "Corpus[Source]":
+        labels = track.training_truth.labels
+        examples = {
+            video: Example(track.subjects.get(video, ""), labels(video), train[video])
+            for video in track.train.ids
+        }
+        return cls(examples, test)
+
+    @property
+    def examples(self) -> list[Example[Source]]:
+        return list(self.train.values())
+
+    @property
+    def splits(self) -> dict[str, dict[str, Source]]:
+        return {"train": {video: e.source for video, e in self.train.items()}, "test": self.test}
+
+
+def check_videos(
+    videos: Sequence[tuple[Path, int | None]], settings: Extraction, cache: Path, workers: Workers
+) -> list[Features]:
+    """Each video's place in the cache. All that do not decode, or not to the rows of their
+    labels, are refused at once.
+    """
+    checked = workers.map(partial(_check, settings, cache), videos, "Checking videos")
+    if problems := [result for result in checked if isinstance(result, str)]:
+        raise BaselineError("\n".join(problems))
+    return [result for result in checked if not isinstance(result, str)]
+
+
+def compute_missing(features: Sequence[Features], workers: Workers) -> None:
+    missing = {entry.path: entry for entry in features if not entry.is_cached}
+    if missing:
+        workers.map(Features.compute, list(missing.values()), "Extracting features")
+
+
+def with_subjects(tracks: Sequence[Track], least: int, workers: Workers) -> list[Track]:
+    """Tracks without a subjects.csv get subjects by clustering their training faces."""
+    paths = [path for track in tracks if not track.subjects for path in track.train.videos.values()]
+    proposals = iter(propose(paths, workers, least=least) if paths else ())
+    return [
+        track
+        if track.subjects
+        else replace(
+            track, subjects={video: next(proposals).subject for video in track.train.videos}
+        )
+        for track in tracks
+    ]
+
+
+def prepare(
+    tracks: Sequence[Track], settings: Extraction, cache: Path, folds: int, workers: Workers
+) -> dict[str, Corpus[Features]]:
+    for track in tracks:
+        _require_videos(track)
+        if track.subjects:
+            _require_subjects(track, folds, "subjects.csv names")
+    splits = [split for track in tracks for split in (track.train, track.test)]
+    videos = [pair for split in splits for pair in _with_row_counts(split)]
+    features = check_videos(videos, settings, cache, workers)
+    tracks = with_subjects(tracks, folds, workers)
+    for track in tracks:
+        _require_subjects(track, folds, "there is no subjects.csv, and clustering the faces finds")
+    compute_missing(features, workers)
+    by_path = {path: entry for (path, _), entry in zip(videos, features, strict=True)}
+    corpora = {}
+    for track in tracks:
+        train, test = (
+            {video: by_path[path] for video, path in split.videos.items()}
+            for split in (track.train, track.test)
+        )
+        corpora[track.name] = Corpus.of(track, train, test)
+        _require_faces(track.name, corpora[track.name])
+    return corpora
+
+
+def _with_row_counts(split: Split) -> list[tuple[Path, int | None]]:
+    rows = split.truth.manifest.frame_counts if split.truth else {}
+    return [(path, rows.get(video)) for video, path in split.videos.items()]
+
+
+def _check(settings: Extraction, cache: Path, video: tuple[Path, int | None]) -> Features | str:
+    path, rows = video
+    try:
+        features = Features.of(path, settings, cache)
+        frames = features.frame_count()
+    except BaselineError as error:
+        return str(error)
+    except OSError as error:
+        return f"{path} cannot be opened: {error.strerror}."
+    if rows not in (None, frames):
+        return (
+            f"{path} decodes to {frames} frames, but its label file has {rows} rows. "
+            "Use the video as released, and give it one row a frame."
+        )
+    return features
+
+
+def _require_videos(track: Track) -> None:
+    for name, split in (("train", track.train), ("test", track.test)):
+        if split.truth and not split.videos:
+            raise BaselineError(
+                f"{track.name}/{name} has labels but no videos. Add the videos, or give another "
+                "tool's per-frame files with --channels."
+            )
+
+
+def _require_subjects(track: Track, folds: int, source: str) -> None:
+    count = len(set(track.subjects.values()) - {NO_FACE})
+    if count < folds:
+        raise BaselineError(
+            f"The {track.name} track has too few training subjects: {source} {count}, and {folds} "
+            f"folds that never split a subject need {folds}. Add subjects, correct subjects.csv "
+            "(`fera baseline subjects` proposes one), or lower --folds, to 3 at the least."
+        )
+
+
+def _require_faces(name: str, corpus: Corpus[Features]) -> None:
+    seen = {example.subject for example in corpus.examples if example.source["found"].any()}
+    if len(seen) < 3:
+        raise BaselineError(
+            f"A face was found for only {len(seen)} of the {name} track's training subjects, and "
+            "3 are needed. The videos must show a nearly frontal face."
+        )

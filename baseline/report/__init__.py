@@ -1,0 +1,1 @@
+"""A run's results as tables, plots and one self-contained page."""

@@ -1,0 +1,81 @@
+"""The CERT paper's tables, and the two methods side by side."""
+
+from collections.abc import Iterator
+
+from baseline.report import published
+from baseline.report.challenge_tables import CONFUSION_NOTE
+from baseline.report.columns import (
+    OURS,
+    PARTITION_NOTE,
+    Json,
+    by_partition,
+    confusion,
+    found,
+    naive,
+    quoted,
+)
+from baseline.report.table import Block, Columns, Table, transposed
+from baseline.settings import METHOD_TITLES
+from scorer import format_score
+
+
+def cert_tables(results: Json) -> Iterator[Table]:
+    def table(
+        number: str, title: str, row: str, ours: Columns, theirs: Columns, note: str
+    ) -> Table:
+        blocks = [Block(OURS, ours), *quoted(results, "emotion", theirs)]
+        name = "section" if "." in number else "Table"
+        return Table(f"cert-{number}", f"CERT {name} {number}: {title}", row, blocks, note)
+
+    if one := found(results, "cert", "emotion", "leave_one_subject_out"):
+        note = (
+            "F1 gen sets thresholds on the training subjects; F1 opt sets them on the outputs "
+            "being scored, so it is an upper bound; F1 bin takes the likeliest emotion. "
+            f"The share of videos classified correctly is {format_score(one['accuracy'])}."
+        )
+        title = "leaving one subject out"
+        yield table("I", title, "Emotion", one["columns"], published.CERT_VALIDATION, note)
+    if groups := found(results, "cert", "emotion", "channel_groups"):
+        ours = transposed({name: group["f1_bin"] or {} for name, group in groups.items()})
+        note = "F1 bin, leaving one subject out. Channels used: " + "; ".join(
+            f"{name} {len(group['channels'])}" for name, group in groups.items()
+        )
+        theirs = transposed(published.CERT_GROUPS)
+        yield table("II", "groups of channels", "Channels", ours, theirs, f"{note}.")
+    if test := found(results, "cert", "emotion", "test"):
+        note = f'{PARTITION_NOTE} The paper heads these rates "F1".'
+        ours = by_partition(test)
+        yield table("III", "classification rates", "Emotion", ours, published.CERT_EMOTION, note)
+        ours, theirs = confusion(test, "overall"), published.CERT_CONFUSION
+        yield table("IV", "confusion matrix, overall", "Predicted", ours, theirs, CONFUSION_NOTE)
+        overall = {
+            "LBP": published.LBP_EMOTION["Overall"],
+            "CERT": published.CERT_EMOTION["Overall"],
+        }
+        blocks = _side_by_side(results, "emotion") + quoted(results, "emotion", overall, "Overall")
+        title = "CERT Table V: classification rates beside the LBP baseline"
+        yield Table("cert-V", title, "Emotion", blocks, PARTITION_NOTE)
+    if rows := found(results, "cert", "emotion", "emotion_detectors"):
+        note = "F1 bin on the training videos, for the emotions that the tool has a detector of."
+        title = "the tool's own emotion detectors"
+        yield table("IV.A", title, "Input", transposed(rows), published.CERT_DETECTORS, note)
+    if rows := found(results, "cert", "emotion", "direct_training"):
+        note = (
+            "RBF SVMs on each training video's mean, leaving one subject out. "
+            "The published rows are for eight emotions on CK+, not for GEMEP-FERA."
+        )
+        title = "AU channels against raw Gabor features"
+        yield table("VI", title, "Input", transposed(rows), published.CERT_ON_CK_PLUS, note)
+    if found(results, "cert", "au", "test"):
+        blocks = [*_side_by_side(results, "au"), naive(results["naive"]["au"]["test"])]
+        yield Table("cert-au-f1", "F1 of AU detection, by method", "AU", blocks, PARTITION_NOTE)
+        blocks = _side_by_side(results, "au", "two_afc")
+        yield Table("cert-au-2afc", "2AFC of AU detection, by method", "AU", blocks, PARTITION_NOTE)
+
+
+def _side_by_side(results: Json, track: str, measure: str = "score") -> list[Block]:
+    return [
+        Block(title, by_partition(result, measure))
+        for method, title in METHOD_TITLES.items()
+        if (result := found(results, method, track, "test"))
+    ]
