@@ -115,7 +115,10 @@ def report_missing(videos: Sequence[str], matches: Matches, track: str, findings
         if entry := matches.other_track.get(video):
             findings.add(wrong_track(track), video, quoted(entry.path))
         else:
-            findings.add(missing, video)
+            lone = matches.confidences.get(video)
+            findings.add(
+                missing, video, f"{quoted(lone.path)} is read as confidences" if lone else ""
+            )
 
 
 def wrong_track(track: str) -> Fault:

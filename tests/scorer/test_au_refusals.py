@@ -191,6 +191,12 @@ def test_confidences_are_for_all_videos_or_none():
     assert (problem.code, problem.videos) == ("missing_confidences", ("test_001", "test_003"))
 
 
+def test_confidences_do_not_stand_in_for_labels():
+    problem = only_problem(au_files(ending="-scores.dat"))
+    assert problem.code == "missing_video"
+    assert "is read as confidences" in problem.message
+
+
 def test_emotion_files_are_sent_to_their_own_track():
     files = {f"{video}-emotion.dat": word for video, word in WORDS.items()}
     table = upload("".join(f"{video},{word}\n" for video, word in WORDS.items()))

@@ -2,6 +2,7 @@
 
 import gzip
 import subprocess
+import tempfile
 import zipfile
 
 import pytest
@@ -43,6 +44,15 @@ FIRST = FILES["test_001/test_001-au.dat"]
 )
 def test_containers(tmp_path, pack):
     assert scorer.read_predictions(MANIFEST, pack(tmp_path)).digest == DIGEST
+
+
+@pytest.mark.parametrize("pack", [zip_bytes, tar_bytes])
+@pytest.mark.parametrize("in_memory", [1, 10**6])
+def test_uploads_as_a_web_server_holds_them(pack, in_memory):
+    with tempfile.SpooledTemporaryFile(in_memory) as file:
+        file.write(pack(FILES))
+        assert scorer.read_predictions(MANIFEST, scorer.Upload("", file)).digest == DIGEST
+        assert not file.closed
 
 
 @pytest.mark.parametrize("options", ["zip -qr -fz - . >", "zip -qr - . | cat >", "tar cz . >"])
