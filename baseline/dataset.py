@@ -61,6 +61,8 @@ def load_track(root: Path, name: str) -> Track:
         test = _test_truth(protocol, folder / "test", list(test_videos), subjects)
     except scorer.Refused as refusal:
         raise BaselineError(f"In {folder}:\n{refusal}") from refusal
+    _require_labelled_videos(folder / "train", train)
+    _require_labelled_videos(folder / "test", test)
     people = _training_subjects(table, subjects, train.manifest.videos) if table.exists() else {}
     training = Split(train.manifest.videos, train_videos, train)
     testing = Split(test.manifest.videos if test else tuple(test_videos), test_videos, test)
@@ -121,6 +123,17 @@ def _test_truth(
         if not others and (unlabelled or first.code == "no_labels"):
             return None
         raise
+
+
+def _require_labelled_videos(folder: Path, truth: scorer.Truth | None) -> None:
+    """Scoring without a video whose file was lost would give another number than the portal."""
+    ending = f"-{folder.parent.name}.dat"
+    strays = [Path(name).name for name in truth.ignored] if truth else []
+    if lost := [name.removesuffix(ending) for name in strays if name.endswith(ending)]:
+        raise BaselineError(
+            f"{folder} has labels but no video for {listed(lost, 20)}. "
+            "Add the video, or remove its labels."
+        )
 
 
 def _training_subjects(

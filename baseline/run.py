@@ -16,7 +16,7 @@ from baseline.preparation import Corpus, prepare
 from baseline.report.census import census, data_notes, is_synthetic
 from baseline.report.writing import write_report
 from baseline.saved import SavedModels
-from baseline.settings import METHOD_TITLES, Options
+from baseline.settings import METHOD_TITLES, TRACK_TITLES, Options
 from baseline.workers import ALONE, Workers, one_thread
 
 Entries = dict[str, dict[str, Entry]]  # By method, then track.
@@ -46,7 +46,7 @@ def run(root: Path, out: Path, options: Options, workers: Workers = ALONE) -> Ru
         for name, entry in by_track.items():
             path = out / (f"{name}.zip" if method == options.method else f"{method}-{name}.zip")
             results["methods"][method][name] = _submit(entry, tracks[name], path)
-            title = f"{METHOD_TITLES[method]}, {name} track"
+            title = f"{TRACK_TITLES[name]}, {METHOD_TITLES[method]}"
             results["notes"] += [f"{title}: {note}." for note in entry.notes]
             files += [path] if entry.answers.labels else []
         if models := [(tracks[name].protocol, e.model) for name, e in by_track.items() if e.model]:

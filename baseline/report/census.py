@@ -62,11 +62,11 @@ def data_notes(track: Track, corpus: Corpus[Features] | None) -> Iterator[str]:
     if corpus and not track.subjects:
         count = len({example.subject for example in corpus.examples})
         yield (
-            f"The {track.name} track has no subjects.csv, so its folds use {count} subjects "
+            f"{track.name}/subjects.csv is absent, so the folds use {count} subjects "
             "guessed by clustering faces. Check them with `fera baseline subjects`."
         )
     if not track.test.ids:
-        yield f"The {track.name} track has no test videos, so no zip was written for it."
+        yield f"{track.name}/test holds no videos, so no zip was written for it."
     for split, videos in corpus.splits.items() if corpus else ():
         if faceless := [video for video, entry in videos.items() if not entry["found"].any()]:
             fate = "left out" if split == "train" else "given a default answer"

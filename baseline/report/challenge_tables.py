@@ -79,6 +79,6 @@ def training_tables(results: Json) -> Iterator[Table]:
     for method, tracks in results["methods"].items():
         for track, entry in tracks.items():
             if training := entry.get("training"):
-                title = f"{METHOD_TITLES[method]}, {track} track: training set and parameters"
+                title = f"{TRACK_TITLES[track]}, {METHOD_TITLES[method]}: what was trained"
                 blocks = [Block(OURS, transposed(training))]
                 yield Table(f"training-{method}-{track}", title, "Class", blocks)

@@ -88,6 +88,7 @@ def _bars(series: Mapping[str, Mapping[str, Cell]], label: str, limit: float | N
         axes.barh(places, lengths, height, label=name, color=COLOURS[name])
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlabel=label, xlim=(0, limit), ylim=(len(rows) - 0.5, -0.5))
+    axes.locator_params(axis="x", nbins=5)
     axes.spines[["top", "right"]].set_visible(False)
     if len(series) > 1:
         figure.legend(loc="outside upper center", ncols=len(series), frameon=False)

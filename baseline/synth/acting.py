@@ -73,9 +73,12 @@ def perform(
 
 
 def _episode(rng: np.random.Generator, frames: int, length: float) -> Signal:
-    """Rises from 0 to 1 and falls again, above one half for `length` frames."""
-    start, time = rng.uniform(0, frames - length), np.arange(frames)
-    return np.asarray(np.clip(np.minimum(time - start, start + length - time) / RAMP + 0.5, 0, 1))
+    """Rises from 0 to 1 and falls again, above one half for `length` frames.
+
+    It wraps round the video's ends, so that a frame's position says nothing about its labels.
+    """
+    from_peak = abs((np.arange(frames) + rng.uniform(0, frames)) % frames - frames / 2)
+    return np.asarray(np.clip((length / 2 - from_peak) / RAMP + 0.5, 0, 1))
 
 
 def _head_motion(

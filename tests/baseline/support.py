@@ -1,0 +1,64 @@
+"""Small videos and data sets for the baselines' tests."""
+
+import json
+
+import av
+import numpy as np
+from typer.testing import CliRunner
+
+from baseline.cli import commands
+from baseline.faces.tracking import follow
+from baseline.settings import Extraction
+from baseline.synth.acting import perform
+from baseline.synth.drawing import draw
+from baseline.synth.people import Person
+
+PIXELS = (360, 288)
+BLANK = np.full(PIXELS[::-1], 60, np.uint8)
+
+
+def fera(*arguments):
+    return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+
+
+def tables(out, name="tables.json"):
+    return json.loads((out / name).read_text())
+
+
+def drawn(seed, frames=30):
+    """The frames of one drawn person, and the true point between the eyes in each."""
+    rng = np.random.default_rng(seed)
+    person, acted = Person.invent(rng), perform(rng, frames, PIXELS, "joy")
+    steps = zip(acted.expressions, acted.poses, strict=True)
+    return [draw(person, *step, PIXELS) for step in steps], [pose.centre for pose in acted.poses]
+
+
+def write_video(path, frames, codec="mpeg4", pixel_format="yuv420p"):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 25, {"qmax": "3"} if codec == "mpeg4" else {})
+        stream.height, stream.width = frames[0].shape
+        stream.pix_fmt = pixel_format
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
+        container.mux(stream.encode())
+    return path
+
+
+def eyes_of(frames, detect_every=Extraction.detect_every):
+    """Frames x 2 complex points; NaN where there is no face."""
+    sightings = follow(frames, detect_every)
+    return np.array([[np.nan] * 2 if s.eyes is None else s.eyes for s in sightings], complex)
+
+
+def eye_errors(eyes, truth):
+    """The mean error of the two eyes in each frame, in true eye distances."""
+    return abs(eyes - truth).mean(axis=1) / abs(truth[:, 1] - truth[:, 0])
+
+
+def hide_test_labels(root):
+    """Leave what a participant downloads."""
+    for path in root.glob("*/test/*/*.dat"):
+        path.unlink()
+    for path in root.glob("*/subjects.csv"):
+        rows = path.read_text().splitlines(keepends=True)
+        path.write_text("".join(row for row in rows if not row.endswith(",test\n")))

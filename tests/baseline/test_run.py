@@ -1,0 +1,177 @@
+"""Whole runs on the synthetic data set."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+import scorer
+from baseline.dataset import load_track
+from baseline.features import Features
+from baseline.run import run
+from baseline.settings import Extraction, Options
+from baseline.video import count_frames
+from tests.baseline.support import BLANK, fera, hide_test_labels, tables, write_video
+
+ENTRIES = [(method, track) for method in ("lbp", "cert") for track in ("au", "emotion")]
+
+
+@pytest.fixture
+def rerun(cache, tmp_path):
+    def results(root, **options):
+        return run(root, tmp_path / "out", Options(method="cert", cache=cache, **options)).results
+
+    return results
+
+
+def same_zips(out, both_methods, prefix=""):
+    return all(
+        (out / name).read_bytes() == (both_methods / f"{prefix}{name}").read_bytes()
+        for name in ("au.zip", "emotion.zip")
+    )
+
+
+@pytest.mark.parametrize(("method", "track"), ENTRIES)
+def test_the_zips_score_as_reported_and_beat_the_naive_columns(
+    dataset, both_methods, method, track
+):
+    results = tables(both_methods)
+    entry = results["methods"][method][track]
+    truth = scorer.load_truth(track, dataset / track / "test", dataset / track / "subjects.csv")
+    scored = scorer.score(truth, both_methods / entry["zip"]).to_dict()
+    assert scored == entry["test"]
+    assert scored["score"] > results["naive"][track]["test"]["score"] + 0.3
+    assert scored["score"] > 0.75
+    if track == "au":
+        assert scored["partitions"]["person_independent"]["two_afc"] > 0.95
+
+
+def test_the_naive_au_column_is_two_p_over_one_plus_p(dataset, both_methods):
+    truth = scorer.load_truth("au", dataset / "au" / "test")
+    rate = np.concatenate([truth.labels(video)[:, 0] for video in truth.manifest.videos]).mean()
+    naive = tables(both_methods)["tables"]["III"]["blocks"][1]["columns"]["All active"]
+    assert naive["AU1"] == pytest.approx(2 * rate / (1 + rate))
+
+
+def test_shuffled_training_labels_give_chance(copy, rerun):
+    rng = np.random.default_rng(0)
+    for track in ("au", "emotion"):
+        files = sorted(copy.glob(f"{track}/train/*/*.dat"))
+        rows = [path.read_text().splitlines(keepends=True) for path in files]
+        shuffled = iter(rng.permutation(np.concatenate(rows)))
+        for path, lines in zip(files, rows, strict=True):
+            path.write_text("".join(next(shuffled) for _ in lines))
+    results = rerun(copy)
+    for entries in results["methods"].values():
+        assert entries["au"]["test"]["partitions"]["overall"]["two_afc"] == pytest.approx(
+            0.5, abs=0.1
+        )
+        assert entries["au"]["test"]["score"] < results["naive"]["au"]["test"]["score"] + 0.02
+        assert entries["emotion"]["test"]["score"] <= 0.4
+
+
+def test_a_participant_gets_the_same_zips_and_cross_validation(copy, both_methods, rerun, tmp_path):
+    out = shutil.copytree(both_methods, tmp_path / "out")
+    hide_test_labels(copy)
+    (copy / "emotion" / "subjects.csv").unlink()
+    results = rerun(copy)
+    assert same_zips(out, both_methods)
+    assert not (out / "report.html").exists()
+    assert tables(out, "cross-validation.json") == json.loads(json.dumps(results))
+    assert all(e["cross_validation"]["score"] > 0.7 for e in results["methods"]["cert"].values())
+    assert any("6 subjects guessed by clustering" in note for note in results["notes"])
+
+
+def test_cores_and_a_cluster_give_the_same_zips(dataset, both_methods, tmp_path):
+    common = ("run", dataset, "--cache", tmp_path / "cache", "--out")
+    assert fera(*common, tmp_path / "cores", "--jobs", 2).exit_code == 0
+    assert same_zips(tmp_path / "cores", both_methods, "lbp-")
+    for entry in sorted((tmp_path / "cache").iterdir())[::4]:
+        entry.unlink()
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        address = cluster.scheduler_address
+        assert fera(*common, tmp_path / "cluster", "--scheduler", address).exit_code == 0
+        assert cluster.scheduler.n_tasks > 10
+    assert same_zips(tmp_path / "cluster", both_methods, "lbp-")
+    assert tables(tmp_path / "cluster") == tables(tmp_path / "cores")
+
+
+@pytest.mark.parametrize(("method", "prefix"), [("lbp", "lbp-"), ("cert", "")])
+def test_a_saved_model_gives_the_runs_answers(dataset, both_methods, tmp_path, method, prefix):
+    for track in ("au", "emotion"):
+        video, out = dataset / track / "test/test_002/test_002.avi", tmp_path / track
+        result = fera("apply", both_methods / f"{method}-model.npz", video, "--out", out)
+        assert result.exit_code == 0
+        manifest = scorer.load_truth(track, video.parent).manifest
+        applied = scorer.read_predictions(manifest, out / f"{track}.zip")
+        original = scorer.read_predictions(manifest, both_methods / f"{prefix}{track}.zip")
+        assert applied.digest == original.digest
+
+
+def test_apply_refuses_other_files_and_keeps_a_runs_zips(dataset, both_methods, tmp_path):
+    video = dataset / "au/test/test_002/test_002.avi"
+    np.savez(tmp_path / "pickle.npz", layout=np.array([{}], object))
+    for model in (both_methods / "au.zip", both_methods / "tables.json", tmp_path / "pickle.npz"):
+        assert "is not a model" in fera("apply", model, video, "--out", tmp_path).stderr
+    result = fera("apply", both_methods / "lbp-model.npz", video, "--out", both_methods)
+    assert "Choose another --out" in result.stderr
+
+
+def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, rerun, tmp_path):
+    for video in copy.glob("*/*/*_001/*.avi"):
+        write_video(video, [BLANK] * count_frames(video))
+    for path in copy.glob("emotion/train/*/*.dat"):
+        path.write_text(path.read_text().replace("fear", "joy"))
+    for path in copy.glob("au/train/*/*.dat"):
+        path.write_text("".join(f"0{row[1:]}\n" for row in path.read_text().splitlines()))
+    results = rerun(copy)
+    notes = "\n".join(results["notes"])
+    assert notes.count("No face was found in") == 4
+    assert notes.count("predicted absent: AU1.") == notes.count("predicted absent: fear.") == 2
+    assert 0.8 < results["tracks"]["au"]["test"]["share_with_face"] < 1
+    manifest = load_track(copy, "au").test.truth.manifest
+    for entries in results["methods"].values():
+        assert entries["emotion"]["test"]["partitions"]["overall"]["confusion"][1] == [0] * 5
+        active = scorer.read_predictions(manifest, tmp_path / "out" / entries["au"]["zip"]).active
+        assert active.any(axis=1).tolist() == [False] + [True] * 11
+        assert not active[:, manifest.spans["test_001"]].any()
+
+
+def test_another_challenges_protocol_is_honoured(copy, rerun):
+    (copy / "au" / "protocol.json").write_text('{"aus": [5, 12, 45]}')
+    shutil.rmtree(copy / "emotion")
+    results = rerun(copy)
+    ours, _naive = results["tables"]["III"]["blocks"]
+    assert list(ours["columns"]["Overall"]) == ["AU5", "AU12", "AU45", "average"]
+    assert ours["columns"]["Overall"]["AU12"] > 0.7
+
+
+@pytest.mark.parametrize("has_aus", [True, False])
+def test_the_emotion_track_alone_uses_the_au_training_set_if_any(copy, rerun, has_aus):
+    if not has_aus:
+        shutil.rmtree(copy / "au")
+    entries = rerun(copy, track="emotion", compare=False)["methods"]
+    assert {method: list(tracks) for method, tracks in entries.items()} == {"cert": ["emotion"]}
+    assert ("AU12" in entries["cert"]["emotion"]["channels"]["lacking"]) != has_aus
+
+
+def test_training_videos_alone_give_cross_validation_and_no_zip(copy, rerun, tmp_path):
+    shutil.rmtree(copy / "au" / "test")
+    assert rerun(copy, track="au")["methods"]["cert"]["au"]["cross_validation"]["score"] > 0.8
+    assert not list((tmp_path / "out").glob("*.zip"))
+
+
+def test_pose_follows_the_true_head_motion_and_tells_emotions(dataset, cache, both_methods):
+    truth = np.genfromtxt(dataset / "head-motion.csv", delimiter=",", names=True, dtype=None)
+    poses = []
+    for track, video in dict.fromkeys(truth[["track", "video"]].tolist()):
+        (path,) = dataset.glob(f"{track}/*/{video}/*.avi")
+        poses.append(Features.of(path, Extraction(for_cert=True), cache)["pose"])
+    for name, measured in zip(("yaw", "pitch", "roll"), np.concatenate(poses).T, strict=True):
+        assert np.corrcoef(measured, truth[name])[0, 1] >= 0.8
+    groups = tables(both_methods)["methods"]["cert"]["emotion"]["channel_groups"]
+    assert groups["Head"]["f1_bin"]["average"] > 0.5
