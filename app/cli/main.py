@@ -1,9 +1,15 @@
 """Puts the command groups together."""
 
+import atexit
+import gc
+
 import typer
 
-from app.cli import scoring
+from app.cli import admin, client, scoring, serving
 from baseline import cli as baseline_cli
+
+# Collecting garbage on the way out would take a quarter of a short command's time.
+atexit.register(gc.freeze)
 
 cli = typer.Typer(
     help="Score, host and take part in the FERA facial expression challenge.",
@@ -12,4 +18,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 cli.add_typer(scoring.commands)
+cli.add_typer(client.commands)
+cli.add_typer(serving.commands)
+cli.add_typer(admin.commands, name="admin")
 cli.add_typer(baseline_cli.commands, name="baseline")

@@ -1,0 +1,91 @@
+"""Logging in and out, and finding the actor behind a session or token."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from sqlalchemy import update
+
+from app.accounts import authenticator, credentials, passwords
+from app.accounts.models import Credential, Purpose, user_by_email
+from app.core.actor import ANONYMOUS, Actor
+from app.core.errors import Invalid
+from app.core.site import Db
+from app.core.throttle import Throttle
+
+# The tight limit is per client, so that a stranger cannot lock someone out before a deadline.
+_PER_ACCOUNT_AND_CLIENT = Throttle("login by account and client", limit=10, minutes=15)
+_PER_CLIENT = Throttle("login by client", limit=60, minutes=15)
+_PER_ACCOUNT = Throttle("login by account", limit=100, minutes=15)
+_CODES = Throttle("second factor", limit=10, minutes=15)
+_IDLE_SESSION = timedelta(days=3)
+_NOTE_USE_EVERY = timedelta(hours=1)
+_REFUSAL = "The address or password is wrong, or the address is not confirmed yet."
+
+
+@dataclass(frozen=True)
+class Login:
+    secret: str
+    needs_code: bool = False
+
+
+def log_in(db: Db, email: str, password: str, client: str) -> Login:
+    email = email.strip().lower()
+    limits = [
+        (_PER_ACCOUNT_AND_CLIENT, f"{email} {client}"),
+        (_PER_CLIENT, client),
+        (_PER_ACCOUNT, email),
+    ]
+    for throttle, who in limits:
+        throttle.count(db, who)
+    user = user_by_email(db, email)
+    checked_hash = user.password_hash if user else ""
+    if not passwords.matches(user, password) or not user:
+        raise Invalid(_REFUSAL)
+    with db.writing():
+        if not (user.is_active and user.verified_at and user.password_hash == checked_hash):
+            raise Invalid(_REFUSAL)
+        for throttle, who in limits:
+            throttle.forgive(db, who)
+        if user.totp_secret:
+            return Login(credentials.issue(db, user, "half_login"), needs_code=True)
+        return Login(credentials.start_session(db, user))
+
+
+def finish_login(db: Db, half_login: str, code: str) -> str:
+    if found := credentials.look_up(db, "half_login", half_login):
+        _CODES.count(db, found[1].id)
+    with db.writing():
+        if not (found := credentials.look_up(db, "half_login", half_login)):
+            raise Invalid("This login has timed out. Start again with your password.")
+        credential, user = found
+        authenticator.spend_code(db, user, code)
+        _CODES.forgive(db, user.id)
+        db.delete(credential)
+        return credentials.start_session(db, user)
+
+
+def log_out(db: Db, secret: str) -> None:
+    with db.writing():
+        if found := credentials.look_up(db, "session", secret):
+            db.delete(found[0])
+
+
+def actor_for(db: Db, purpose: Purpose, secret: str) -> Actor:
+    if not (found := credentials.look_up(db, purpose, secret)):
+        return ANONYMOUS
+    credential, user = found
+    idle = db.now - (credential.last_used_at or credential.created_at)
+    if purpose == "session" and idle > _IDLE_SESSION:
+        return ANONYMOUS
+    # An organiser's token comes from the shell, or from a session that passed the second factor.
+    is_trusted = bool(purpose == "api" or user.totp_secret or db.site.is_demo)
+    actor = replace(
+        user.as_actor,
+        is_organiser=user.is_organiser and is_trusted,
+        needs_authenticator=user.is_organiser and not is_trusted,
+    )
+    if idle > _NOTE_USE_EVERY:
+        used = update(Credential).where(Credential.id == credential.id).values(last_used_at=db.now)
+        with db.writing(unseen=True):
+            db.execute(used)
+    return actor

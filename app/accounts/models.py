@@ -1,0 +1,72 @@
+import hashlib
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Text, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.actor import Actor
+from app.core.errors import NotFound
+from app.core.site import Db
+from app.core.tables import Table
+
+Purpose = Literal["session", "half_login", "api", "verify", "reset", "recovery"]
+
+
+class User(Table):
+    __tablename__ = "users"
+
+    email: Mapped[str]
+    # Outlives deletion, so that registering again finds the attempts already spent.
+    email_digest: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    institution: Mapped[str] = mapped_column(default="")
+    country: Mapped[str] = mapped_column(default="")
+    password_hash: Mapped[str]
+    is_organiser: Mapped[bool] = mapped_column(default=False)
+    totp_secret: Mapped[str | None]
+    totp_last_step: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime]
+    verified_at: Mapped[datetime | None]
+    disabled_at: Mapped[datetime | None]
+    deleted_at: Mapped[datetime | None]
+
+    @property
+    def is_active(self) -> bool:
+        return not (self.disabled_at or self.deleted_at)
+
+    @property
+    def as_actor(self) -> Actor:
+        """Without an organiser's powers: only a session or token brings those."""
+        return Actor(self.id, self.name, self.email)
+
+
+class Credential(Table):
+    """The hash of a random secret that stands for a user: a session, token, link or code."""
+
+    __tablename__ = "credentials"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    purpose: Mapped[Purpose] = mapped_column(Text)
+    digest: Mapped[str] = mapped_column(unique=True)
+    label: Mapped[str]
+    created_at: Mapped[datetime]
+    last_used_at: Mapped[datetime | None]
+    expires_at: Mapped[datetime | None]
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def user_by_email(db: Db, email: str) -> User | None:
+    """Deleted accounts too."""
+    return db.scalar(select(User).where(User.email_digest == digest_of(email.strip().lower())))
+
+
+def existing_user(db: Db, email: str) -> User:
+    user = user_by_email(db, email)
+    if not user or user.deleted_at:
+        raise NotFound(f"No account has the address {email}.")
+    return user

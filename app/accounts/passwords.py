@@ -1,0 +1,60 @@
+"""Which passwords are allowed, and how they are stored."""
+
+import secrets
+import unicodedata
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from app.accounts.models import User
+from app.core.actor import Actor
+from app.core.errors import Invalid
+from app.core.site import Db
+from app.core.throttle import Throttle
+
+SHORTEST, LONGEST = 8, 256
+# OWASP's Argon2id setting with the least memory per login that needs only two passes.
+_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+_SITE_WORDS = ["fera", "fera2011", "gemep", "portal", "challenge"]
+_CONFIRMATIONS = Throttle("password confirmation", limit=10, minutes=15)
+
+
+def hash_new(password: str, *personal: str) -> str:
+    # Its word lists take 10 MB, and most processes never need them.
+    from zxcvbn import zxcvbn
+
+    if not SHORTEST <= len(password) <= LONGEST:
+        raise Invalid(f"Use a password of {SHORTEST} to {LONGEST} characters.", "password")
+    if zxcvbn(password[:40], [*personal, *_SITE_WORDS])["score"] < 2:
+        raise Invalid(
+            "This password is too common or too easy to guess. Try a few unrelated words.",
+            "password",
+        )
+    return _hasher.hash(_normalised(password))
+
+
+def matches(user: User | None, password: str) -> bool:
+    """Takes as long without an account as with one."""
+    stored = user.password_hash if user else ""
+    try:
+        return _hasher.verify(stored or _decoy(), _normalised(password))
+    except VerificationError:
+        return False
+
+
+def confirm(db: Db, actor: Actor, password: str, field: str = "password") -> None:
+    """Asked before sensitive changes, in case the session is in someone else's hands."""
+    _CONFIRMATIONS.count(db, actor.user_id)
+    if not matches(db.find(User, actor.user_id), password):
+        raise Invalid("That is not your current password.", field)
+    _CONFIRMATIONS.forgive(db, actor.user_id)
+
+
+def _normalised(password: str) -> str:
+    return unicodedata.normalize("NFC", password)
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash(secrets.token_hex())

@@ -1,0 +1,197 @@
+"""Participants' commands, which talk to a running portal."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from app.cli.installation import fail
+from app.cli.scoring import JsonOption, Track, TrackArgument
+
+if TYPE_CHECKING:
+    from app.client.connection import Portal
+
+commands = typer.Typer()
+Challenge = Annotated[str, typer.Option(help="Its short name, if the portal has several.")]
+Phase = Annotated[str, typer.Option(help="Its short name. Default: the current phase.")]
+
+
+class Split(StrEnum):
+    train = "train"
+    test = "test"
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    from app.client.connection import ClientError
+    from app.client.printing import plain
+
+    try:
+        yield
+    except ClientError as error:
+        listed = [f"- {plain(problem['message'])}" for problem in error.problems or ()]
+        fail("\n".join([plain(error), *listed]))
+    except OSError as error:
+        fail(str(error))
+
+
+@contextmanager
+def _portal(challenge: str) -> Iterator["Portal"]:
+    from app.client.connection import Login, Portal
+
+    with _reporting():
+        yield Portal(Login.load(), challenge)
+
+
+def _tracks(portal: "Portal", track: Track | None, phase: str) -> list[dict[str, Any]]:
+    status = portal.status()
+    if status["eula"] != "approved":
+        fail(f"{status['next_step']} See {portal.url}/c/{portal.challenge}/eula")
+    found = [
+        each
+        for each in status["tracks"]
+        if track in (None, each["track"])
+        and (each["phase"] == phase if phase else each["is_current"])
+    ]
+    return found or fail("This challenge has no such track or phase. See `fera status`.")
+
+
+@commands.command()
+def login(
+    url: Annotated[str, typer.Argument(help="The portal's address.")],
+    token: Annotated[
+        str,
+        typer.Option(
+            prompt="API token (from your account page)",
+            hide_input=True,
+            help="Asked for if left out.",
+        ),
+    ],
+    challenge: Challenge = "",
+) -> None:
+    """Remember a portal and your API token for the commands below."""
+    from app.client.connection import Login, Portal
+    from app.client.printing import plain
+
+    with _reporting():
+        new = Login(url, token.strip(), challenge)
+        me = Portal(new).call("GET", "/me")
+        if challenge and challenge not in [each["slug"] for each in me["challenges"]]:
+            fail("The portal has no such challenge.")
+        new.save()
+    typer.echo(f"Logged in as {plain(me['email'])}. The token is kept in {new.path()}.")
+
+
+@commands.command()
+def download(
+    track: Annotated[Track | None, typer.Argument(help="Default: both.")] = None,
+    split: Annotated[Split | None, typer.Argument(help="Default: all that is released.")] = None,
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to save in.")] = Path(),
+    challenge: Challenge = "",
+    phase: Phase = "",
+) -> None:
+    """Download the data. A cut download resumes, and each file's SHA-256 is checked."""
+    from app.client.downloading import fetch
+
+    with _portal(challenge) as portal:
+        wanted = [
+            (each, offer)
+            for each in _tracks(portal, track, phase)
+            for offer in each["downloads"]
+            if split in (None, offer["split"])
+        ]
+        for each, offer in wanted:
+            if offer["sha256"]:
+                typer.echo(f"{fetch(portal, each, offer, out)}: SHA-256 matches")
+            else:
+                typer.echo(f"{offer['name']} is released at {offer['released_at']}")
+        if not any(offer["sha256"] for _, offer in wanted):
+            fail("There is nothing to download at present.")
+
+
+@commands.command()
+def submit(
+    track: TrackArgument,
+    pred: Annotated[Path, typer.Argument(exists=True, help="An archive, a folder or a file.")],
+    method: Annotated[str, typer.Option(help="The name shown on the leaderboard.")] = "",
+    description: Annotated[str, typer.Option(help="How the method works.")] = "",
+    paper_url: Annotated[str, typer.Option(help="A link to your paper.")] = "",
+    training_data: Annotated[str, typer.Option(help="Other data used; AU track only.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Spend an attempt unasked.")] = False,
+    challenge: Challenge = "",
+    phase: Phase = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Check predictions, ask, then spend an attempt on them. Running it again is safe."""
+    from contextlib import redirect_stdout
+
+    from app.client.packing import as_upload
+    from scorer import terminal
+
+    with _portal(challenge) as portal, as_upload(pred) as upload:
+        (place,) = _tracks(portal, track, phase)
+        # Naming the phase keeps a slow answer from landing in the next one.
+        sending: dict[str, Any] = {"params": {"phase": place["phase"]}, "files": {"file": upload}}
+        summary = portal.call("POST", portal.track_path(track, "check"), **sending)
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            terminal.print_summary(summary)
+        if left := place["attempts_left"]:
+            question = f"Spend 1 of your {left} remaining attempts in {place['phase']}?"
+            if not yes and not typer.confirm(question, err=True):
+                fail("Nothing was submitted.")
+        details = {"method": method, "description": description, "paper_url": paper_url}
+        sending["data"] = details | {"training_data": training_data}
+        status, receipt = portal.reply("POST", portal.track_path(track, "submissions"), **sending)
+    if as_json:
+        typer.echo(json.dumps(receipt, indent=2))
+        return
+    if receipt["result"] and receipt["result"]["partitions"]:
+        terminal.print_result(receipt["result"])
+    else:
+        typer.echo(f"Score: {receipt['result']['score']:.4f}" if receipt["result"] else "Received.")
+    typer.echo(
+        f"{'Submission' if status == 201 else 'Already scored as submission'} #{receipt['id']}, "
+        f"received {receipt['received_at']}. Attempts left: {receipt['attempts_left']}.\n"
+        f"SHA-256 {receipt['sha256']}"
+    )
+
+
+@commands.command()
+def status(challenge: Challenge = "", as_json: JsonOption = False) -> None:
+    """Show your next step, attempts left and submissions."""
+    from app.client.printing import print_status
+
+    with _portal(challenge) as portal:
+        found = portal.status()
+    typer.echo(json.dumps(found, indent=2)) if as_json else print_status(found)
+
+
+@commands.command()
+def leaderboard(
+    track: Annotated[Track | None, typer.Argument(help="Default: both.")] = None,
+    top: Annotated[int, typer.Option(min=1, max=5000, help="How many entries to show.")] = 50,
+    challenge: Challenge = "",
+    phase: Phase = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Show the leaderboard, once it is public."""
+    from app.client.printing import print_leaderboard
+
+    with _portal(challenge) as portal:
+        kinds = [track.value] if track else sorted({t["track"] for t in portal.status()["tracks"]})
+        query = {"limit": top} | ({"phase": phase} if phase else {})
+        boards = {
+            kind: portal.call("GET", portal.track_path(kind, "leaderboard"), params=query)
+            for kind in kinds
+        }
+    if as_json:
+        typer.echo(json.dumps(boards[track] if track else boards, indent=2))
+        return
+    for kind, board in boards.items():
+        typer.echo(f"{kind}, {board['phase']}{', final' * board['is_final']}")
+        print_leaderboard(board)

@@ -1,0 +1,88 @@
+"""`fera serve` and `fera demo`."""
+
+import os
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.installation import fail, installation
+
+commands = typer.Typer()
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+_SERVER: dict[str, Any] = {
+    "access_log": False,
+    "log_level": "warning",
+    "server_header": False,
+    "timeout_graceful_shutdown": 25,
+    "timeout_worker_healthcheck": 60,
+    "ws": "none",
+}
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="The number of processes.")] = 1,
+) -> None:
+    """Run the portal. Its data lies in FERA_DATA_DIR, by default ./fera-data."""
+    import uvicorn
+
+    from app.accounts.management import has_organiser
+
+    if not os.environ.get("FERA_PUBLIC_URL"):
+        os.environ["FERA_PUBLIC_URL"] = f"http://127.0.0.1:{port}"
+        if host not in ("127.0.0.1", "localhost", "::1"):
+            typer.echo("Set FERA_PUBLIC_URL: links in mail will name 127.0.0.1.", err=True)
+    with installation() as db:
+        settings, scratch = db.site.settings, db.site.scratch
+        typer.echo(f"Serving {settings.data_dir.absolute()} at {settings.public_url}", err=True)
+        if not has_organiser(db):
+            typer.echo("No organiser yet. Run: fera admin user add EMAIL --organiser", err=True)
+    with tempfile.TemporaryDirectory(dir=scratch, prefix="metrics-") as shared_metrics:
+        if workers > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
+        _exit_on_termination()
+        uvicorn.run(
+            "app.web.application:worker_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            proxy_headers=bool(settings.trusted_proxies),
+            forwarded_allow_ips=settings.trusted_proxies,
+            **_SERVER,
+        )
+
+
+@commands.command()
+def demo(port: Port = 8000) -> None:
+    """Run a throwaway portal with a made-up challenge. It touches no real installation."""
+    import structlog
+    import uvicorn
+
+    from app.demo.build import build_demo
+    from app.web.application import create_app
+
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        fail(f"Port {port} is in use. Choose another with --port.")
+    for name in [name for name in os.environ if name.upper().startswith("FERA_")]:
+        del os.environ[name]
+    _exit_on_termination()
+    with tempfile.TemporaryDirectory(prefix="fera-demo-") as folder:
+        site, welcome = build_demo(Path(folder), f"http://127.0.0.1:{port}")
+        typer.echo(welcome)
+        structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
+        uvicorn.run(create_app(site), port=port, proxy_headers=False, **_SERVER)
+
+
+def _exit_on_termination() -> None:
+    """After finishing its requests, uvicorn raises the signal again; exiting lets us tidy up."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

@@ -1,0 +1,1 @@
+"""The participants' client. It knows the portal only through its REST API."""

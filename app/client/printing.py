@@ -1,0 +1,69 @@
+"""The portal's replies as tables. Names are other people's text, so nothing in them is obeyed."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+
+def plain(value: object) -> str:
+    return "".join(character if character.isprintable() else " " for character in str(value))
+
+
+def print_status(status: dict[str, Any]) -> None:
+    print(f"EULA: {plain(status['eula'])}\nNext: {plain(status['next_step'])}")
+    _print_table(
+        ("Track", "Phase", "State", "Deadline", "Attempts left"),
+        (
+            (
+                *(track[key] for key in ("track", "phase", "state")),
+                track["closes_at"] or "none",
+                f"{track['attempts_left']} of {track['attempts_allowed']}",
+            )
+            for track in status["tracks"]
+        ),
+    )
+    if receipts := [each for track in status["tracks"] for each in track["submissions"]]:
+        _print_table(
+            ("Id", "Track", "Phase", "Attempt", "Score", "Status", "Method"),
+            (
+                (
+                    *(each[key] for key in ("id", "track", "phase", "attempt")),
+                    f"{each['result']['score']:.4f}" if each["result"] else "withheld",
+                    each["status"],
+                    each["method"],
+                )
+                for each in receipts
+            ),
+        )
+
+
+def print_leaderboard(board: dict[str, Any]) -> None:
+    rows = sorted(board["entries"] + board["references"], key=lambda row: -row["score"])
+    if not rows:
+        print("No entries yet.")
+        return
+    _print_table(
+        ("Rank", "Name", "Score", "95% interval", "Method"),
+        (
+            (
+                f"{row['rank'] or 'ref'}{' *' * row['tied_with_leader']}",
+                row["name"],
+                f"{row['score']:.4f}",
+                "{:.2f} to {:.2f}".format(*row["interval"]) if row["interval"] else "quoted",
+                row["method"],
+            )
+            for row in rows
+        ),
+    )
+    print(f"{len(board['entries'])} of {board['total']} entries. * cannot be told from the leader.")
+
+
+def _print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    Console().print(table)

@@ -1,0 +1,55 @@
+"""Connects to SQLite or PostgreSQL."""
+
+import sqlite3
+from pathlib import Path
+
+import pydantic_core
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+
+THREADS = 16
+
+
+def connect(address: str | URL) -> Engine:
+    """Reads run outside transactions; `begin` opens one where it is needed."""
+    url = make_url(address)
+    is_sqlite = url.get_backend_name() == "sqlite"
+    if is_sqlite:
+        Path(url.database or "").touch(mode=0o600)
+    engine = create_engine(
+        url if is_sqlite else url.set(drivername="postgresql+psycopg"),
+        isolation_level="AUTOCOMMIT",
+        pool_size=THREADS,
+        max_overflow=-1,
+        pool_use_lifo=True,
+        pool_pre_ping=not is_sqlite,
+        hide_parameters=True,
+        json_serializer=lambda value: pydantic_core.to_json(value).decode(),
+        json_deserializer=pydantic_core.from_json,
+        connect_args={"timeout": 60} if is_sqlite else {"connect_timeout": 10},
+    )
+    if is_sqlite:
+        event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
+
+
+def begin(connection: Connection) -> None:
+    """SQLite must take its write lock before the first read, or two writers see the same count."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "BEGIN")
+
+
+def begin_snapshot(connection: Connection) -> None:
+    """Every read from here on sees the same instant, while writers carry on."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    connection.exec_driver_sql("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+    # The built-in knows only ASCII, so a search for "Émile" would depend on the database.
+    connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)

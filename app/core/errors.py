@@ -1,0 +1,45 @@
+"""The ways a use case says no. The message is for the user and names the remedy."""
+
+
+class PortalError(Exception):
+    status = 400
+
+
+class NotSignedIn(PortalError):
+    status = 401
+
+
+class Forbidden(PortalError):
+    status = 403
+
+
+class NotFound(PortalError):
+    status = 404
+
+    def __init__(self, message: str = "There is nothing at this address.") -> None:
+        super().__init__(message)
+
+
+class Conflict(PortalError):
+    status = 409
+
+
+class TooLarge(PortalError):
+    status = 413
+
+
+class Invalid(PortalError):
+    status = 422
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class Throttled(PortalError):
+    status = 429
+
+    def __init__(self, seconds: int) -> None:
+        wait = f"{seconds} seconds" if seconds < 120 else f"{-(-seconds // 60)} minutes"
+        super().__init__(f"Too many tries. Wait {wait} and try again.")
+        self.seconds = seconds

@@ -1,0 +1,84 @@
+"""Stored files: the bytes go to the store first, then a row records their hash."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+from sqlalchemy import BigInteger
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.errors import Invalid, PortalError
+from app.core.site import Db
+from app.core.storage import CHUNK
+from app.core.tables import Table
+
+DOCUMENT_BYTES = 25 * 2**20
+PDF = {"application/pdf": b"%PDF-"}
+SCANS = {"image/png": b"\x89PNG\r\n\x1a\n", "image/jpeg": b"\xff\xd8\xff"}
+
+
+class StoredFile(Table):
+    __tablename__ = "files"
+
+    key: Mapped[str] = mapped_column(unique=True)
+    sha256: Mapped[str]
+    size: Mapped[int] = mapped_column(BigInteger)
+    media_type: Mapped[str]
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file that the caller has been allowed to fetch."""
+
+    file: StoredFile
+    name: str
+
+
+def sha256_of(content: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while chunk := content.read(CHUNK):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+@contextmanager
+def storing(db: Db, content: IO[bytes], media_type: str) -> Iterator[StoredFile]:
+    """Stores the bytes and yields their row, for the caller to insert. Unused bytes are removed.
+
+    After a database fault they stay, since the commit may have gone through.
+    """
+    content.seek(0)
+    key, sha256 = secrets.token_hex(16), sha256_of(content)
+    file = StoredFile(key=key, sha256=sha256, size=content.tell(), media_type=media_type)
+    content.seek(0)
+    db.site.store.put(key, content)
+    try:
+        yield file
+    except PortalError:
+        db.site.store.delete(key)
+        raise
+    if file not in db:
+        db.site.store.delete(key)
+
+
+def erase(db: Db, file_id: int | None) -> None:
+    """For a file that nothing points to any more. Its bytes go once the commit is through."""
+    if file_id:
+        db.flush()
+        file = db.find(StoredFile, file_id)
+        db.delete(file)
+        db.after_commit.append(partial(db.site.store.delete, file.key))
+
+
+def media_type_of(content: IO[bytes], allowed: Iterable[tuple[str, bytes]], wanted: str) -> str:
+    """Goes by the first bytes, since the name and the declared type are the sender's word."""
+    content.seek(0)
+    start = content.read(16)
+    for media_type, signature in allowed:
+        if start.startswith(signature):
+            return media_type
+    raise Invalid(f"This file is not {wanted}. Export it in that form and try again.", "file")

@@ -1,0 +1,72 @@
+"""Writes users' text into CSV and LaTeX so that it stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+ANYWHERE_ON_EARTH = "Etc/GMT+12"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
+    | {"[": "{[}", "*": "{*}"}  # after a row's \\ these would be read as its options
+)
+
+
+def iso_time(instant: datetime) -> str:
+    return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def readable_time(instant: datetime, zone: str = "UTC") -> str:
+    local = instant.astimezone(ZoneInfo(zone))
+    clock = f"{local:%H:%M:%S}" if local.second else f"{local:%H:%M}"
+    label = "AoE (UTC-12)" if zone == ANYWHERE_ON_EARTH else zone.replace("_", " ")
+    return f"{local.day} {local:%b %Y}, {clock} {label}"
+
+
+def readable_size(size: float) -> str:
+    for unit in ("bytes", "KiB", "MiB"):
+        if size < 1024:
+            return f"{size:.4g} {unit}" if size >= 1000 else f"{size:.3g} {unit}"
+        size /= 1024
+    return f"{size:.3g} GiB"
+
+
+def csv_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """With a byte-order mark, without which Excel misreads names outside ASCII."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_csv_cell, header))
+    writer.writerows(map(_csv_cell, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime):
+        return iso_time(value)
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return "'" + value
+    return value
+
+
+def latex_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(cell.translate(_LATEX_ESCAPES) for cell in cells) + r" \\"
+
+    return "\n".join(
+        [
+            r"\begin{table}\centering",
+            rf"\caption{{{caption.translate(_LATEX_ESCAPES)}}}",
+            rf"\begin{{tabular}}{{{'l' * len(header)}}}\hline",
+            line(header) + r" \hline",
+            *map(line, rows),
+            r"\hline\end{tabular}",
+            r"\end{table}",
+            "",
+        ]
+    )

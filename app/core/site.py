@@ -1,0 +1,114 @@
+"""One installation, and the database session that use cases work through."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from sqlalchemy import event
+from sqlalchemy.orm import Session
+
+from app.core.engine import begin, connect, sqlite_url
+from app.core.errors import NotFound
+from app.core.memo import Memo
+from app.core.schema import migrate
+from app.core.settings import Settings
+from app.core.storage import open_store
+from app.core.tables import Table
+
+Row = TypeVar("Row", bound=Table)
+LARGEST_ID = 2**31 - 1
+_READ_REVISION = "SELECT number FROM revision"
+
+
+class Site:
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        is_demo: bool = False,
+    ) -> None:
+        self.settings, self.clock, self.is_demo = settings, clock, is_demo
+        folder = settings.data_dir.absolute()
+        self.scratch = folder / "tmp"
+        for private in (folder, self.scratch):
+            private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        url = settings.database_url
+        self.engine = connect(url.get_secret_value() if url else sqlite_url(folder / "fera.sqlite"))
+        migrate(self.engine)
+        self.store = open_store(settings.storage_url, folder / "files")
+        self.memos: defaultdict[str, Memo] = defaultdict(Memo)
+        # SQLite makes waiting writers poll; a lock lets this process's threads take turns.
+        self.write_turn = threading.Lock()
+
+    def session(self) -> "Db":
+        return Db(self)
+
+    def revision(self) -> int:
+        """Asked on every cached page view, hence without the ORM."""
+        with self.engine.connect() as connection:
+            return int(connection.exec_driver_sql(_READ_REVISION).scalar_one())
+
+
+class Db(Session):
+    def __init__(self, site: Site) -> None:
+        super().__init__(site.engine, expire_on_commit=False)
+        self.site = site
+        self.is_writing = False
+        self.after_commit: list[Callable[[], None]] = []
+
+    @property
+    def now(self) -> datetime:
+        return self.site.clock()
+
+    def revision(self) -> int:
+        return int(self.connection().exec_driver_sql(_READ_REVISION).scalar_one())
+
+    @contextmanager
+    def writing(self, unseen: bool = False) -> Iterator[None]:
+        """A transaction that runs alone, across all processes, and commits on leaving.
+
+        What is checked inside therefore still holds at the commit. Keep slow work outside.
+        `unseen` is for bookkeeping that no cached page shows.
+        """
+        if self.is_writing:
+            yield
+            return
+        with self.site.write_turn:
+            self.is_writing, self.after_commit = True, []
+            try:
+                connection = self.connection()
+                begin(connection)
+                connection.exec_driver_sql(f"UPDATE revision SET number = number + {1 - unseen}")
+                self.expire_all()
+                yield
+                self.commit()
+            except BaseException:
+                self.rollback()
+                raise
+            finally:
+                self.is_writing = False
+        for tidy_up in self.after_commit:
+            # The change is made, so a leftover must not turn its reply into an error.
+            with suppress(OSError):
+                tidy_up()
+
+    def insert(self, row: Row) -> Row:
+        """Adds the row and gives it its id."""
+        self.add(row)
+        self.flush()
+        return row
+
+    def find(self, table: type[Row], row_id: int) -> Row:
+        row = self.get(table, row_id) if 0 < row_id <= LARGEST_ID else None
+        if row is None:
+            raise NotFound
+        return row
+
+
+@event.listens_for(Db, "before_flush")
+def _require_transaction(db: Db, *_: object) -> None:
+    if not db.is_writing:
+        raise RuntimeError("Rows may only change inside `with db.writing()`.")

@@ -1,0 +1,75 @@
+"""Kinds of text that people type, and the base of every typed input."""
+
+import re
+import unicodedata
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
+
+from app.core.errors import Invalid
+
+_DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+class Input(BaseModel, frozen=True):
+    pass
+
+
+def _printable(text: str) -> str:
+    lines = _DIRECTION_OVERRIDES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    return "".join(c for c in lines if c in "\n\t" or unicodedata.category(c) != "Cc").strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(_printable(text).split())
+
+
+def _filled(text: str) -> str:
+    if not text:
+        raise ValueError("Fill this in.")
+    return text
+
+
+def _shaped(pattern: str, remedy: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(remedy)
+        return text
+
+    return AfterValidator(check)
+
+
+OptionalLine = Annotated[str, Field(max_length=200), AfterValidator(one_line)]
+Line = Annotated[OptionalLine, AfterValidator(_filled)]
+OptionalParagraph = Annotated[str, Field(max_length=4000), AfterValidator(_printable)]
+Paragraph = Annotated[OptionalParagraph, AfterValidator(_filled)]
+OptionalMarkdown = Annotated[str, Field(max_length=100_000), AfterValidator(_printable)]
+Markdown = Annotated[OptionalMarkdown, AfterValidator(_filled)]
+Email = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True, max_length=254),
+    _shaped(r"[\w.+'%&~=-]+@[\w-]+(\.[\w-]+)*", "Give an address such as name@example.org."),
+]
+Slug = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True),
+    _shaped(r"[a-z0-9][a-z0-9_-]{0,39}", "Use up to 40 letters, digits and hyphens."),
+]
+Link = Annotated[
+    str,
+    Field(max_length=500),
+    AfterValidator(one_line),
+    _shaped(r"(https?://\S+)?", "Give a full address that starts with https://."),
+]
+
+
+def field_message(error_type: str, message: str) -> str:
+    return "Fill this in." if error_type == "missing" else message.removeprefix("Value error, ")
+
+
+def explained(error: ValidationError, where: str = "") -> Invalid:
+    faults = (
+        f"{where}{'.'.join(map(str, fault['loc']))}: {field_message(fault['type'], fault['msg'])}"
+        for fault in error.errors()
+    )
+    return Invalid("\n".join(faults))

@@ -1,0 +1,1 @@
+"""A made-up challenge to try the portal on."""

@@ -1,0 +1,1 @@
+"""The licence that participants sign, and the gate it opens."""

@@ -1,0 +1,58 @@
+"""Who may download and submit."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, select
+
+from app.accounts.models import User
+from app.challenges.models import Challenge
+from app.core.actor import Actor
+from app.core.errors import Forbidden
+from app.core.site import Db
+from app.eula.models import Agreement
+
+_LATEST = (
+    select(Agreement)
+    .where(Agreement.user_id == bindparam("user"), Agreement.challenge_id == bindparam("challenge"))
+    .order_by(Agreement.id.desc())
+    .limit(1)
+)
+_WHY_NOT = {
+    "pending": "Your signed EULA is waiting for an organiser's review.",
+    "rejected": "Your signed EULA was rejected. See the EULA page for why, and upload it again.",
+    "revoked": "Your access to this challenge was revoked. See the EULA page for why.",
+    "outdated": "The EULA has changed. Sign the new version to carry on.",
+}
+
+
+def latest_agreement(db: Db, user_id: int, challenge: Challenge) -> Agreement | None:
+    return db.scalar(_LATEST, {"user": user_id, "challenge": challenge.id})
+
+
+def standing(db: Db, actor: Actor, challenge: Challenge) -> str:
+    """The state of the actor's latest agreement, or "unsigned"."""
+    if actor.is_previewing:
+        return "approved"
+    agreement = latest_agreement(db, actor.user_id, challenge)
+    return agreement.state if agreement else "unsigned"
+
+
+def require_approval(db: Db, actor: Actor, challenge: Challenge) -> None:
+    if (state := standing(db, actor, challenge)) != "approved":
+        raise Forbidden(_WHY_NOT.get(state, "Sign this challenge's EULA and have it approved."))
+
+
+def require_reader(db: Db, actor: Actor, challenge: Challenge) -> None:
+    """Organisers may look at all that participants can; to compete they need approval too."""
+    if not actor.is_organiser:
+        require_approval(db, actor, challenge)
+
+
+def participant_addresses(db: Db, challenge: Challenge) -> Sequence[str]:
+    """Everyone who is approved or waiting to be."""
+    signed = select(Agreement.user_id).where(
+        Agreement.challenge_id == challenge.id, Agreement.state.in_(("pending", "approved"))
+    )
+    return db.scalars(
+        select(User.email).where(User.id.in_(signed), User.disabled_at.is_(None))
+    ).all()

@@ -1,0 +1,1 @@
+"""The only feature that reads hidden labels. Scores come out of it, labels never."""

@@ -1,0 +1,33 @@
+"""The hidden labels. No other feature may import this module."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+import scorer
+from app.core.site import Db
+from app.core.tables import Json, Table
+
+
+class LabelVersion(Table):
+    """Never changed once written, and its id is never used again, so it can be cached."""
+
+    __tablename__ = "label_versions"
+    __table_args__ = (UniqueConstraint("test_set_id", "number"), {"sqlite_autoincrement": True})
+
+    test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id", ondelete="CASCADE"))
+    number: Mapped[int]
+    note: Mapped[str]
+    uploaded_at: Mapped[datetime]
+    report: Mapped[Json]
+    subjects: Mapped[Json] = mapped_column(deferred=True)
+    truth: Mapped[bytes] = mapped_column(deferred=True)
+
+
+def label_version(db: Db, test_set_id: int, number: int) -> LabelVersion | None:
+    return db.scalar(select(LabelVersion).filter_by(test_set_id=test_set_id, number=number))
+
+
+def truth_of(db: Db, version: LabelVersion) -> scorer.Truth:
+    return db.site.memos["truths"].get(version.id, lambda: scorer.Truth.from_bytes(version.truth))

@@ -1,0 +1,160 @@
+"""Stores an inspected track: the zips for participants, and the hidden labels."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+import scorer
+from app.audit.log import record
+from app.challenges.catalogue import phases_of
+from app.challenges.models import Challenge, Track
+from app.core.actor import Actor
+from app.core.errors import Conflict
+from app.core.files import StoredFile, erase, storing
+from app.core.formats import csv_table
+from app.core.site import Db
+from app.datasets.archives import write_archive
+from app.datasets.models import TestSet, TrainingSet
+from app.evaluation.hidden import LabelVersion, label_version
+from app.evaluation.inspection import Inspection, Split, stored_test_sets, stored_training_set
+
+
+@dataclass(frozen=True)
+class Packed:
+    inspection: Inspection
+    training: StoredFile | None
+    tests: dict[str, StoredFile]
+
+
+@dataclass(frozen=True)
+class LabelFix:
+    """A label version that waits, because putting it in force means rescoring."""
+
+    test_set_id: int
+    number: int
+
+
+def pack(db: Db, stack: ExitStack, found: Inspection) -> Packed:
+    """The slow part, done before the transaction. `stack` removes zips that end up unused."""
+
+    def stored(split: str, videos: Split, texts: Mapping[str, bytes]) -> StoredFile:
+        with tempfile.TemporaryFile(dir=db.site.scratch) as file:
+            write_archive(file, f"{found.kind}/{split}", videos.videos.paths, texts)
+            return stack.enter_context(storing(db, file, "application/zip"))
+
+    training = None
+    if found.training:
+        training = stored("train", found.training, _training_texts(found.training))
+    tests = {
+        name: stored("test", split, {})
+        for name, split in found.test_sets.items()
+        if split.videos.paths
+    }
+    return Packed(found, training, tests)
+
+
+def load(
+    db: Db, actor: Actor, challenge: Challenge, track: Track, packed: Packed, note: str
+) -> list[LabelFix]:
+    actor.require_organiser()
+    fixes = []
+    with db.writing():
+        if packed.training and (split := packed.inspection.training):
+            training = stored_training_set(db, track) or TrainingSet(track_id=track.id)
+            training.videos, training.report = dict(split.videos.hashes), split.report
+            if _swap_archive(db, training, packed.training):
+                record(db, actor, "data.loaded", f"{track.kind}, train", challenge_id=challenge.id)
+        for name, split in packed.inspection.test_sets.items():
+            in_use = any(
+                phase.test_set == name and track.kind in phase.entered_tracks
+                for phase in phases_of(db, challenge)
+            )
+            test_set = _test_set_for(db, track, name, split, in_use)
+            place = f"{track.kind}, test set {name}"
+            if name in packed.tests:
+                test_set.videos = dict(split.videos.hashes)
+                if _swap_archive(db, test_set, packed.tests[name]):
+                    record(db, actor, "data.loaded", place, challenge_id=challenge.id)
+            if number := _add_version(db, test_set, split, note):
+                detail = f"{place}, version {number}. {note}".strip()
+                record(db, actor, "labels.uploaded", detail, challenge_id=challenge.id)
+                if in_use:
+                    fixes.append(LabelFix(test_set.id, number))
+                else:
+                    test_set.label_version = number
+    return fixes
+
+
+def _training_texts(split: Split) -> dict[str, bytes]:
+    truth, kind = split.truth, split.truth.protocol.track
+    texts = {}
+    for video in truth.manifest.videos:
+        name, content = scorer.label_file(video, truth.labels(video), protocol=truth.protocol)
+        texts[f"{kind}/train/{video}/{name}"] = content
+    if split.subjects:
+        rows = [(video, subject, "train") for video, subject in split.subjects.train.items()]
+        texts[f"{kind}/subjects.csv"] = csv_table(("video", "subject", "split"), sorted(rows))
+    if truth.protocol != scorer.default_protocol(kind):
+        texts[f"{kind}/protocol.json"] = json.dumps(truth.protocol.to_dict()).encode()
+    return texts
+
+
+def _swap_archive(db: Db, owner: TrainingSet | TestSet, new: StoredFile) -> bool:
+    old = owner.archive_id
+    if old and db.find(StoredFile, old).sha256 == new.sha256:
+        return False
+    owner.archive_id = db.insert(new).id
+    db.add(owner)
+    erase(db, old)
+    return True
+
+
+def _test_set_for(db: Db, track: Track, name: str, split: Split, in_use: bool) -> TestSet:
+    manifest = split.truth.manifest
+    stored = {each.name: each for each in stored_test_sets(db, track)}
+    test_set = stored.get(name) or TestSet(track_id=track.id, name=name, label_version=0)
+    if test_set.manifest_digest == manifest.digest:
+        return test_set
+    if in_use:
+        raise Conflict(
+            f"The {track.kind} test set “{name}” has submissions, and these labels are for other "
+            f"videos or frame counts ({_difference(test_set, manifest)}). Upload labels for the "
+            "same videos, or load these as a new test set for a phase of its own."
+        )
+    old_videos, test_set.archive_id = test_set.archive_id, None
+    test_set.manifest, test_set.manifest_digest = manifest.to_dict(), manifest.digest
+    test_set.videos = dict.fromkeys(manifest.videos)
+    db.insert(test_set)
+    erase(db, old_videos)
+    return test_set
+
+
+def _difference(test_set: TestSet, new: scorer.Manifest) -> str:
+    old = scorer.Manifest.from_dict(test_set.manifest)
+    before, after = ({(v, m.frame_counts.get(v)) for v in m.videos} for m in (old, new))
+    return scorer.problems.listed(sorted({video for video, _ in before ^ after}))
+
+
+def _add_version(db: Db, test_set: TestSet, split: Split, note: str) -> int | None:
+    """None if these labels are the ones in force."""
+    truth, subjects = split.truth.to_bytes(), split.subjects
+    current = label_version(db, test_set.id, test_set.label_version)
+    if current and current.truth == truth:
+        if split.videos.paths:
+            current.report = split.report
+        return None
+    latest = db.scalar(select(func.max(LabelVersion.number)).filter_by(test_set_id=test_set.id))
+    version = LabelVersion(
+        test_set_id=test_set.id,
+        number=(latest or 0) + 1,
+        note=note,
+        uploaded_at=db.now,
+        report=split.report,
+        subjects={"train": dict(subjects.train), "test": dict(subjects.test)} if subjects else {},
+        truth=truth,
+    )
+    return db.insert(version).number

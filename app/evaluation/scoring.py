@@ -1,0 +1,55 @@
+"""Scores predictions under a label version, and keeps the outcome."""
+
+from collections.abc import Callable
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+import scorer
+from app.core.errors import NotFound
+from app.core.site import LARGEST_ID, Db
+from app.core.tables import Json, Table
+from app.evaluation.hidden import label_version, truth_of
+
+
+class Evaluation(Table):
+    """One submission under one label version. A label fix adds rows and changes none."""
+
+    __tablename__ = "evaluations"
+    __table_args__ = (UniqueConstraint("submission_id", "label_version"),)
+
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
+    label_version: Mapped[int]
+    score: Mapped[float]
+    result: Mapped[Json]
+    # These two give labels away: they feed organisers' analysis and the paired test only.
+    per_video: Mapped[Json] = mapped_column(deferred=True)
+    profile: Mapped[bytes] = mapped_column(deferred=True)
+
+
+def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predictions], Evaluation]:
+    """A function from predictions to an unsaved evaluation."""
+    truth = _truth(db, test_set_id, number)
+
+    def evaluate(predictions: scorer.Predictions) -> Evaluation:
+        result = scorer.score(truth, predictions)
+        return Evaluation(
+            label_version=number,
+            score=result.score,
+            result=result.to_dict(),
+            per_video=result.per_video(),
+            profile=result.profile.astype("<f4").tobytes(),
+        )
+
+    return evaluate
+
+
+def version_manifest(db: Db, test_set_id: int, number: int) -> scorer.Manifest:
+    return _truth(db, test_set_id, number).manifest
+
+
+def _truth(db: Db, test_set_id: int, number: int) -> scorer.Truth:
+    version = label_version(db, test_set_id, number) if 0 < number <= LARGEST_ID else None
+    if not version:
+        raise NotFound("There is no such label version.")
+    return truth_of(db, version)

@@ -1,0 +1,1 @@
+"""Rankings, and what is made from them."""

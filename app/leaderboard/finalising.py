@@ -1,0 +1,36 @@
+"""Freezes a phase's ranking."""
+
+from sqlalchemy import func, select, update
+
+from app.accounts.models import User
+from app.audit.log import record
+from app.challenges.catalogue import get_phase
+from app.challenges.models import Challenge
+from app.core.actor import Actor
+from app.core.errors import Conflict
+from app.core.site import Db
+from app.datasets.rounds import rounds_of
+from app.submissions.models import Submission, Team
+
+
+def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
+    """Pins the label versions and the entrants' names. There is no way back."""
+    actor.require_organiser()
+    with db.writing():
+        phase = get_phase(db, challenge, slug)
+        if phase.state(db.now) != "closed":
+            raise Conflict("Only a phase whose deadline has passed can be made final, and once.")
+        phase.final_labels = {
+            round_.track.kind: round_.label_version
+            for round_ in rounds_of(db, actor, challenge.slug)
+            if round_.phase is phase
+        }
+        phase.finalised_at = db.now
+        team = select(Team.name).where(Team.id == Submission.team_id).scalar_subquery()
+        user = select(User.name).where(User.id == Submission.user_id).scalar_subquery()
+        db.execute(
+            update(Submission)
+            .filter_by(phase_id=phase.id)
+            .values(fixed_name=func.coalesce(Submission.fixed_name, team, user))
+        )
+        record(db, actor, "phase.finalised", slug, challenge_id=challenge.id)

@@ -1,0 +1,61 @@
+"""Unranked rows for baselines: scored from their predictions, or quoted from a paper."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+import scorer
+from app.audit.log import record
+from app.core.actor import Actor
+from app.core.errors import Conflict, NotFound
+from app.core.files import storing
+from app.core.site import Db
+from app.datasets.rounds import Round
+from app.leaderboard.models import QuotedScore
+from app.submissions.checking import as_one_file, check
+from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, keep
+
+
+def add_scored(
+    db: Db, actor: Actor, round_: Round, name: str, uploads: Sequence[scorer.Upload]
+) -> None:
+    actor.require_organiser()
+    predictions = check(db, actor, round_, uploads)
+    with (
+        as_one_file(db, uploads) as upload,
+        storing(db, upload.file, UPLOAD_TYPE) as file,
+        db.writing(),
+    ):
+        _note_change(db, actor, round_, "reference.added", name)
+        entry = Entry(predictions, file, upload.name, Details(method=name), db.now)
+        keep(db, actor, round_, entry, allowance=None)
+
+
+def add_quoted(db: Db, actor: Actor, round_: Round, name: str, score: float) -> None:
+    actor.require_organiser()
+    with db.writing():
+        _note_change(db, actor, round_, "reference.added", f"{name}, quoted as {score}")
+        db.add(
+            QuotedScore(phase_id=round_.phase.id, track_id=round_.track.id, name=name, score=score)
+        )
+
+
+def remove_quoted(db: Db, actor: Actor, round_: Round, quoted_id: int) -> None:
+    actor.require_organiser()
+    with db.writing():
+        if (quoted := db.find(QuotedScore, quoted_id)) not in quoted_scores(db, actor, round_):
+            raise NotFound
+        _note_change(db, actor, round_, "reference.removed", quoted.name)
+        db.delete(quoted)
+
+
+def quoted_scores(db: Db, actor: Actor, round_: Round) -> Sequence[QuotedScore]:
+    actor.require_organiser()
+    query = select(QuotedScore).filter_by(phase_id=round_.phase.id, track_id=round_.track.id)
+    return db.scalars(query.order_by(QuotedScore.id)).all()
+
+
+def _note_change(db: Db, actor: Actor, round_: Round, action: str, detail: str) -> None:
+    if round_.phase.finalised_at:
+        raise Conflict("This phase is final, so its leaderboard can no longer change.")
+    record(db, actor, action, f"{round_.label}: {detail}", challenge_id=round_.challenge.id)

@@ -1,0 +1,1 @@
+"""Keeping an installation whole: backups, checks and background work."""

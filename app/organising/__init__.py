@@ -1,0 +1,1 @@
+"""Work that spans the features: setting a challenge up, overseeing it, and erasing an account."""

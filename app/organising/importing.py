@@ -1,0 +1,199 @@
+"""Loads a data set whole or not at all, from a folder or from uploads."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from sqlalchemy import select
+
+import scorer
+from app.challenges.catalogue import get_track, phases_of, tracks_of
+from app.challenges.models import Challenge, Track, TrackKind
+from app.challenges.phases import PhaseSettings, save_phase
+from app.challenges.posts import add_post, edit_post, posts_of
+from app.core.actor import Actor
+from app.core.errors import Invalid
+from app.core.site import Db
+from app.eula.versions import NewVersion, publish_version
+from app.evaluation.inspection import folder_of_test_set, inspect_track
+from app.evaluation.loading import LabelFix, Packed, load, pack
+from app.organising.challenge import (
+    NewChallenge,
+    Texts,
+    create_challenge,
+    edit_texts,
+    set_published,
+    set_track,
+)
+from app.organising.challenge_file import ChallengeFile, read_challenge_file
+from app.organising.unpacking import unpack
+from app.submissions.rescoring import put_in_force
+
+Uploads = Sequence[scorer.Upload]
+_LAYOUT = "It needs au/ or emotion/, each with train/ or test/ inside."
+
+
+@dataclass(frozen=True)
+class TrackFiles:
+    kind: TrackKind
+    train: Uploads
+    test: Uploads
+    subjects: Uploads
+    test_set: str
+
+
+def import_dataset(db: Db, actor: Actor, source: Path) -> tuple[Challenge, list[LabelFix]]:
+    """Creates or updates the challenge that the folder or archive describes, and rescores."""
+    actor.require_organiser()
+    with ExitStack() as stack:
+        if source.is_file():
+            upload = scorer.Upload(source.name, stack.enter_context(source.open("rb")))
+            source = stack.enter_context(_unpacked(db, {"": [upload]}))
+        root = _dataset_root(source)
+        file = read_challenge_file(root)
+        challenge = db.scalar(select(Challenge).filter_by(slug=file.slug))
+        tracks = {track.kind: track for track in tracks_of(db, challenge)} if challenge else {}
+        protocols = {
+            kind: file.protocol(kind)
+            or (tracks[kind].protocol if kind in tracks else scorer.default_protocol(kind))
+            for kind in _track_folders(root)
+        }
+        packed = _inspect_and_pack(db, stack, root, tracks, protocols)
+        with db.writing():
+            challenge = _apply_file(db, actor, challenge, file, tuple(protocols))
+            fixes = []
+            for kind, protocol in protocols.items():
+                track = set_track(db, actor, challenge, protocol)
+                fixes += load(db, actor, challenge, track, packed[kind], "")
+    for fix in fixes:
+        put_in_force(db, actor, challenge, fix.test_set_id, fix.number)
+    return challenge, fixes
+
+
+def upload_dataset(db: Db, actor: Actor, challenge: Challenge, uploads: Uploads) -> list[LabelFix]:
+    actor.require_organiser()
+    with _unpacked(db, {"": uploads}) as folder:
+        return _load_folder(db, actor, challenge, _dataset_root(folder), "")
+
+
+def upload_track(
+    db: Db, actor: Actor, challenge: Challenge, files: TrackFiles, note: str
+) -> list[LabelFix]:
+    actor.require_organiser()
+    if not files.train and not files.test:
+        raise Invalid("Choose training files, test files or both. Subjects go along with them.")
+    layout = {
+        f"{files.kind}/train": files.train,
+        f"{files.kind}/{folder_of_test_set(files.test_set)}": files.test,
+        files.kind: [scorer.Upload("subjects.csv", each.file) for each in files.subjects],
+    }
+    with _unpacked(db, layout) as folder:
+        return _load_folder(db, actor, challenge, folder, note)
+
+
+def _load_folder(
+    db: Db, actor: Actor, challenge: Challenge, root: Path, note: str
+) -> list[LabelFix]:
+    tracks = {kind: get_track(db, challenge, kind) for kind in _track_folders(root)}
+    protocols = {kind: track.protocol for kind, track in tracks.items()}
+    with ExitStack() as stack:
+        packed = _inspect_and_pack(db, stack, root, tracks, protocols)
+        with db.writing():
+            return [
+                fix
+                for kind, track in tracks.items()
+                for fix in load(db, actor, challenge, track, packed[kind], note)
+            ]
+
+
+def _inspect_and_pack(
+    db: Db,
+    stack: ExitStack,
+    root: Path,
+    tracks: Mapping[TrackKind, Track],
+    protocols: Mapping[TrackKind, scorer.Protocol],
+) -> dict[TrackKind, Packed]:
+    found = {
+        kind: inspect_track(db, tracks.get(kind), protocols[kind], folder)
+        for kind, folder in _track_folders(root).items()
+    }
+    if problems := [problem for each in found.values() for problem in each.problems]:
+        raise scorer.Refused(problems)
+    if not found or not all(each.training or each.test_sets for each in found.values()):
+        raise Invalid(f"This holds no labels where they are expected. {_LAYOUT}")
+    return {kind: pack(db, stack, each) for kind, each in found.items()}
+
+
+def _apply_file(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge | None,
+    file: ChallengeFile,
+    kinds: tuple[TrackKind, ...],
+) -> Challenge:
+    """What the file leaves out stays as the organisers last set it."""
+    is_new = challenge is None
+    if challenge is None:
+        new = NewChallenge(slug=file.slug, name=file.name, tracks=kinds)
+        challenge = create_challenge(db, actor, new, file.eula)
+    elif file.eula:
+        publish_version(db, actor, challenge, NewVersion(text=file.eula))
+    texts = {
+        field: getattr(file if field in file.model_fields_set else challenge, field)
+        for field in Texts.model_fields
+    }
+    edit_texts(db, actor, challenge, Texts(**texts))
+    pages = {page.title: page.id for page in posts_of(db, challenge, "page")}
+    for page in file.pages:
+        if page.title in pages:
+            edit_post(db, actor, challenge, pages[page.title], page)
+        else:
+            add_post(db, actor, challenge, "page", page)
+    _apply_phases(db, actor, challenge, file.phases)
+    if is_new:
+        set_published(db, actor, challenge, True)
+    return challenge
+
+
+def _apply_phases(
+    db: Db, actor: Actor, challenge: Challenge, phases: Sequence[PhaseSettings]
+) -> None:
+    stored = {phase.slug: phase for phase in phases_of(db, challenge)}
+    if not stored and not phases:
+        phases = [PhaseSettings(slug="benchmark", name="Benchmark", opens_at=db.now)]
+    for place, phase in enumerate(phases):
+        known, later = stored.get(phase.slug), [each.slug for each in phases[place + 1 :]]
+        if phase.slug in later:
+            raise Invalid(f"challenge.toml has two phases called {phase.slug}.")
+        if known and "leaderboard" not in phase.model_fields_set:
+            phase = phase.model_copy(update={"leaderboard": known.leaderboard})
+        try:
+            save_phase(db, actor, challenge, phase, known.slug if known else None, later)
+        except Invalid as error:
+            raise Invalid(f"challenge.toml, phase {phase.slug}: {error}") from None
+
+
+@contextmanager
+def _unpacked(db: Db, layout: Mapping[str, Uploads]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=db.site.scratch) as folder:
+        for place, uploads in layout.items():
+            unpack(uploads, Path(folder, place), db.site.settings.max_data_bytes)
+        yield Path(folder)
+
+
+def _track_folders(root: Path) -> dict[TrackKind, Path]:
+    folders = {path.name.lower(): path for path in root.iterdir() if path.is_dir()}
+    return {kind: folders[kind] for kind in get_args(TrackKind) if kind in folders}
+
+
+def _dataset_root(folder: Path) -> Path:
+    """Looks through wrapping folders."""
+    while not _track_folders(folder):
+        inner = [path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "._"]
+        if len(inner) != 1:
+            raise Invalid(f"This is not a data set. {_LAYOUT}")
+        folder = inner[0]
+    return folder

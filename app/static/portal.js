@@ -1,0 +1,81 @@
+// Conveniences only: every page works without this file.
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+for (const button of all("[data-print]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => print());
+}
+
+for (const button of all("[data-tick-all]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    for (const box of all("[type=checkbox]", button.form)) box.checked = true;
+  });
+}
+
+for (const time of all(".local-times time")) {
+  const instant = new Date(time.dateTime);
+  if (instant.getTimezoneOffset() === 0 && time.textContent.endsWith("UTC")) continue;
+  const local = document.createElement("small");
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  local.textContent = `${instant.toLocaleString("en-GB", style)} your time`;
+  time.after(local);
+}
+
+// Saves waiting for an upload that the server would refuse.
+function checkSize(input) {
+  const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+  const most = Number(input.dataset.mostBytes);
+  const limit = `This is over the limit of ${Math.floor(most / 2 ** 20)} MiB.`;
+  input.setCustomValidity(size > most ? limit : "");
+  return input.reportValidity();
+}
+
+for (const input of all("[data-most-bytes]")) {
+  input.addEventListener("change", () => checkSize(input));
+}
+
+async function* filesIn(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    yield new File([file], entry.fullPath.slice(1));
+    return;
+  }
+  // A folder is listed in batches, until an empty one.
+  const reader = entry.createReader();
+  for (;;) {
+    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!batch.length) return;
+    for (const child of batch) yield* filesIn(child);
+  }
+}
+
+for (const form of all("form.drop")) {
+  const inputs = all("[type=file]", form);
+  const check = (chosen) => {
+    for (const other of inputs.filter((input) => input !== chosen)) {
+      other.value = "";
+      other.setCustomValidity("");
+    }
+    if (chosen.files.length && checkSize(chosen)) form.requestSubmit();
+  };
+  for (const input of inputs) input.addEventListener("change", () => check(input));
+  form.addEventListener("dragover", (event) => {
+    event.preventDefault();
+    form.classList.add("over");
+  });
+  form.addEventListener("dragleave", () => form.classList.remove("over"));
+  form.addEventListener("drop", async (event) => {
+    event.preventDefault();
+    form.classList.remove("over");
+    // The list of items empties at the first await.
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+    const picked = new DataTransfer();
+    for (const [entry, plain] of dropped) {
+      for await (const file of entry ? filesIn(entry) : [plain]) picked.items.add(file);
+    }
+    inputs[0].files = picked.files;
+    check(inputs[0]);
+  });
+}

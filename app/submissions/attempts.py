@@ -1,0 +1,92 @@
+"""Counts attempts."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import aliased
+
+from app.accounts.models import User
+from app.audit.log import record
+from app.core.actor import Actor
+from app.core.errors import Conflict
+from app.core.site import Db
+from app.datasets.rounds import Round
+from app.mail.outbox import queue
+from app.submissions.models import Attempt, Grant, Membership, Submission
+
+_Mate = aliased(Membership)
+_TEAM = (
+    select(_Mate.team_id, _Mate.user_id)
+    .join(Membership, Membership.team_id == _Mate.team_id)
+    .where(Membership.user_id == bindparam("user"))
+    .where(Membership.challenge_id == bindparam("challenge"))
+)
+_SPENT = (
+    select(Submission.id, Submission.digest)
+    .join(Attempt, Attempt.submission_id == Submission.id)
+    .where(Attempt.user_id == bindparam("user"))
+    .where(Attempt.phase_id == bindparam("phase"), Attempt.track_id == bindparam("track"))
+    .order_by(Attempt.number)
+)
+_GRANTED = select(func.count()).where(
+    Grant.user_id.in_(bindparam("users", expanding=True)),
+    Grant.phase_id == bindparam("phase"),
+    Grant.track_id == bindparam("track"),
+)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """Where one user stands in one round."""
+
+    team_id: int | None
+    members: list[int]
+    allowed: int
+    # The digest of the predictions in each submission counted against the user, by its id.
+    spent: dict[int, str]
+
+    @property
+    def left(self) -> int:
+        return max(0, self.allowed - len(self.spent))
+
+    def earlier_with(self, digest: str) -> int | None:
+        return next((id_ for id_, each in self.spent.items() if each == digest), None)
+
+
+def allowance_of(db: Db, user_id: int, round_: Round) -> Allowance:
+    place = {"phase": round_.phase.id, "track": round_.track.id}
+    run = db.connection().execute
+    team = run(_TEAM, {"user": user_id, "challenge": round_.challenge.id}).all()
+    members = [mate.user_id for mate in team] or [user_id]
+    return Allowance(
+        team_id=team[0].team_id if team else None,
+        members=members,
+        allowed=round_.phase.attempts + run(_GRANTED, place | {"users": members}).scalar_one(),
+        spent={row.id: row.digest for row in run(_SPENT, place | {"user": user_id})},
+    )
+
+
+def charge(db: Db, round_: Round, user_id: int, submission_id: int, number: int) -> None:
+    db.add(
+        Attempt(
+            user_id=user_id,
+            phase_id=round_.phase.id,
+            track_id=round_.track.id,
+            number=number,
+            submission_id=submission_id,
+        )
+    )
+
+
+def grant_attempt(db: Db, actor: Actor, round_: Round, user_id: int, reason: str) -> None:
+    actor.require_organiser()
+    with db.writing():
+        user, challenge = db.find(User, user_id), round_.challenge
+        if round_.phase.finalised_at or user.deleted_at:
+            raise Conflict("This phase is final, or the account has been deleted.")
+        db.add(Grant(user_id=user.id, phase_id=round_.phase.id, track_id=round_.track.id))
+        detail = f"{round_.label}: {reason}"
+        record(db, actor, "attempt.granted", detail, user_id=user.id, challenge_id=challenge.id)
+        body = f"You have one more attempt in {round_.track.title}, {round_.phase.name}: {reason}"
+        path = f"/c/{challenge.slug}/dashboard"
+        queue(db, user.email, f"{challenge.name}: one more attempt", body, path)

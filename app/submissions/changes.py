@@ -1,0 +1,70 @@
+"""What can change about a submission. Its predictions, time and attempt never do."""
+
+from sqlalchemy import select
+
+from app.accounts.models import User
+from app.audit.log import record
+from app.core.actor import Actor
+from app.core.errors import Conflict, Forbidden, Invalid
+from app.core.site import Db
+from app.datasets.rounds import Round
+from app.mail.outbox import queue
+from app.submissions.attempts import allowance_of
+from app.submissions.models import Attempt, Status, Submission
+from app.submissions.receipts import find_receipt
+from app.submissions.submitting import Details
+
+
+def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None:
+    with db.writing():
+        round_, submission = _changeable(db, actor, submission_id)
+        for field in details.model_fields_set:
+            setattr(submission, field, getattr(details, field))
+        detail = f"#{submission.id}"
+        record(db, actor, "submission.described", detail, challenge_id=round_.challenge.id)
+
+
+def set_status(db: Db, actor: Actor, submission_id: int, status: Status, reason: str = "") -> None:
+    """Owners withdraw and restore; organisers also disqualify. No attempt comes back."""
+    with db.writing():
+        round_, submission = _changeable(db, actor, submission_id)
+        is_ruling = "disqualified" in (status, submission.status)
+        if is_ruling:
+            actor.require_organiser()
+        if status == "disqualified" and not reason:
+            raise Invalid("Give a reason. The participant will read it.", "reason")
+        if round_.phase.finalised_at:
+            raise Conflict("This phase is final, so its entries can no longer change.")
+        submission.status = status
+        submission.status_reason = reason if status == "disqualified" else ""
+        verb = "restored" if status == "active" else status
+        record(
+            db,
+            actor,
+            f"submission.{verb}",
+            f"#{submission.id} {submission.status_reason}".strip(),
+            user_id=submission.user_id,
+            challenge_id=round_.challenge.id,
+        )
+        if is_ruling:
+            _tell_owners(db, submission, f"{round_.challenge.name}: submission {verb}")
+
+
+def _changeable(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Submission]:
+    """Someone who has left a team still sees what they were charged for, and no more."""
+    round_, _ = find_receipt(db, actor, submission_id)
+    submission = db.find(Submission, submission_id)
+    if not actor.is_organiser and submission.user_id != actor.id:
+        team_id = allowance_of(db, actor.user_id, round_).team_id
+        if not team_id or team_id != submission.team_id:
+            raise Forbidden("This entry belongs to a team that you are not in.")
+    return round_, submission
+
+
+def _tell_owners(db: Db, submission: Submission, subject: str) -> None:
+    owners = select(User.email).join(Attempt, Attempt.user_id == User.id)
+    body = f"An organiser ruled on submission #{submission.id}. {submission.status_reason}".strip()
+    for address in db.scalars(
+        owners.where(Attempt.submission_id == submission.id, User.deleted_at.is_(None))
+    ).all():
+        queue(db, address, subject, body, f"/submissions/{submission.id}")

@@ -1,0 +1,85 @@
+"""All submissions, for organisers, with the ones that two entrants share flagged."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Integer, case, exists, func, select
+from sqlalchemy.orm import aliased
+
+from app.accounts.models import User
+from app.challenges.models import Challenge, Phase, Track
+from app.core.actor import Actor
+from app.core.paging import Page, matching, page_of_query
+from app.core.site import Db
+from app.datasets.models import TestSet
+from app.evaluation.scoring import Evaluation
+from app.submissions.models import Submission, Team
+
+ENTRANT_NAME = func.coalesce(Submission.fixed_name, Team.name, User.name)
+
+_Twin = aliased(Submission)
+_IS_TWIN = (
+    (_Twin.labels_digest == Submission.labels_digest)
+    & (_Twin.test_set_id == Submission.test_set_id)
+    & (_Twin.user_id != Submission.user_id)
+    & (func.coalesce(_Twin.team_id, -1) != func.coalesce(Submission.team_id, -2))
+    & ~_Twin.is_reference
+    & ~Submission.is_reference
+)
+IS_DUPLICATE = exists().where(_IS_TWIN)
+_SHOWN_VERSION = func.coalesce(
+    case(
+        *((Track.kind == kind, Phase.final_labels[kind].as_integer()) for kind in ("au", "emotion"))
+    ).cast(Integer),
+    TestSet.label_version,
+)
+_SUBMISSIONS = (
+    select(
+        Submission.id,
+        Submission.user_id,
+        Submission.attempt,
+        Submission.received_at,
+        Submission.status,
+        Submission.method,
+        Submission.is_reference,
+        ENTRANT_NAME.label("name"),
+        User.email,
+        Challenge.name.label("challenge"),
+        Phase.name.label("phase"),
+        Track.kind,
+        Evaluation.score,
+        IS_DUPLICATE.label("is_duplicate"),
+    )
+    .join(User, User.id == Submission.user_id)
+    .outerjoin(Team, Team.id == Submission.team_id)
+    .join(Phase, Phase.id == Submission.phase_id)
+    .join(Track, Track.id == Submission.track_id)
+    .join(Challenge, Challenge.id == Track.challenge_id)
+    .join(TestSet, TestSet.id == Submission.test_set_id)
+    .join(Evaluation, Evaluation.submission_id == Submission.id)
+    .where(Evaluation.label_version == _SHOWN_VERSION)
+    .order_by(Submission.id.desc())
+)
+
+
+def list_submissions(db: Db, actor: Actor, search: str, duplicates: bool, page: int) -> Page:
+    actor.require_organiser()
+    columns = (User.name, User.email, Team.name, Submission.method, Challenge.name, Phase.name)
+    query = _SUBMISSIONS.where(matching(search, *columns))
+    return page_of_query(db, query.where(IS_DUPLICATE) if duplicates else query, page)
+
+
+def describe_for_organiser(db: Db, actor: Actor, submission_id: int) -> dict[str, Any]:
+    """Who sent it, who sent the same, every score it has had, and its score on each video."""
+    actor.require_organiser()
+    evaluations: Sequence[Any] = db.execute(
+        select(Evaluation.label_version, Evaluation.score, Evaluation.per_video)
+        .filter_by(submission_id=submission_id)
+        .order_by(Evaluation.label_version)
+    ).all()
+    twins = select(_Twin.id).where(Submission.id == submission_id, _IS_TWIN).order_by(_Twin.id)
+    return {
+        "sender": db.execute(_SUBMISSIONS.where(Submission.id == submission_id)).one(),
+        "twins": db.scalars(twins.limit(50)).all(),
+        "evaluations": evaluations,
+    }

@@ -1,0 +1,119 @@
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.tables import Json, Table
+
+Status = Literal["active", "withdrawn", "disqualified"]
+
+
+class Submission(Table):
+    __tablename__ = "submissions"
+    __table_args__ = (Index(None, "phase_id", "track_id"),)
+
+    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id"))
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    # Whose entry it is. One made before joining comes along, and has `made_by_team` false.
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
+    made_by_team: Mapped[bool] = mapped_column(default=False)
+    # An organiser's baseline: it costs no attempt and takes no rank.
+    is_reference: Mapped[bool] = mapped_column(default=False)
+    # Overrides the entrant's current name: in a final ranking, or after account deletion.
+    fixed_name: Mapped[str | None]
+    attempt: Mapped[int]
+    received_at: Mapped[datetime]
+    status: Mapped[Status] = mapped_column(Text, default="active")
+    status_reason: Mapped[str] = mapped_column(default="")
+    method: Mapped[str]
+    description: Mapped[str]
+    paper_url: Mapped[str]
+    training_data: Mapped[str]
+    file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"), index=True)
+    file_name: Mapped[str]
+    file_size: Mapped[int] = mapped_column(BigInteger)
+    sha256: Mapped[str]
+    digest: Mapped[str]
+    labels_digest: Mapped[str] = mapped_column(index=True)
+    predictions: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Attempt(Table):
+    """A submission counted against a user. Teams write one for each member, and none is deleted."""
+
+    __tablename__ = "attempts"
+    __table_args__ = (UniqueConstraint("user_id", "phase_id", "track_id", "number"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id"))
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    number: Mapped[int]
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+
+
+class Grant(Table):
+    """One attempt more than the phase allows."""
+
+    __tablename__ = "grants"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id", ondelete="CASCADE"))
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id", ondelete="CASCADE"))
+
+
+class Draft(Table):
+    """A checked upload that waits for its sender to confirm."""
+
+    __tablename__ = "drafts"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    phase_id: Mapped[int]
+    track_id: Mapped[int]
+    checked_at: Mapped[datetime]
+    file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
+    file_name: Mapped[str]
+    digest: Mapped[str]
+    summary: Mapped[Json]
+    predictions: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Team(Table):
+    __tablename__ = "teams"
+    __table_args__ = (UniqueConstraint("challenge_id", "name"),)
+
+    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
+    name: Mapped[str]
+
+
+class Membership(Table):
+    __tablename__ = "memberships"
+    __table_args__ = (UniqueConstraint("user_id", "challenge_id"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
+
+
+class Invitation(Table):
+    """Made out to an address, so that inviting tells nobody whether it has an account."""
+
+    __tablename__ = "invitations"
+    __table_args__ = (UniqueConstraint("email", "team_id"), {"sqlite_autoincrement": True})
+
+    email: Mapped[str]
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
+
+
+class Paper(Table):
+    __tablename__ = "papers"
+    __table_args__ = (UniqueConstraint("user_id", "challenge_id"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
+    title: Mapped[str]
+    file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
+    received_at: Mapped[datetime]

@@ -1,0 +1,1 @@
+"""Pages and REST API. They parse a request, call a use case and render its answer."""

@@ -1,0 +1,125 @@
+"""Checking, submitting and the leaderboard."""
+
+from typing import Annotated
+
+import pydantic_core
+from fastapi import Form, Query, Response, UploadFile
+
+from app.datasets.rounds import released_manifest
+from app.leaderboard.board import get_board
+from app.submissions import changes
+from app.submissions.checking import check
+from app.submissions.receipts import Receipt, own_receipt, own_receipts
+from app.submissions.submitting import Details, submit
+from app.web import bodies
+from app.web.access import Access, accepts, cached
+from app.web.api import shapes
+from app.web.api.routers import ROUND, api_routes, as_json, binary
+from app.web.pages.submission import latex_of
+from app.web.visit import Visit, Visiting, uploads_of
+
+public, approved = api_routes(Access.PUBLIC, ROUND), api_routes(Access.APPROVED, ROUND)
+
+
+class SubmissionForm(Details, frozen=True):
+    file: list[UploadFile]
+
+
+@public.get("/leaderboard", response_model=shapes.Leaderboard)
+@cached
+def leaderboard(
+    visit: Visiting,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
+) -> Response:
+    """Best first. It needs no token once public."""
+    phase = visit.round.phase
+    board = get_board(visit.db, visit.actor, visit.round)
+    reply = shapes.Leaderboard(
+        phase.slug,
+        bool(phase.finalised_at),
+        board.label_version,
+        board.signature,
+        len(board.entries),
+        board.entries[offset : offset + limit],
+        board.references,
+    )
+    key = ("api", reply.is_final, offset, limit)
+    body = board.rendered.get(key, lambda: pydantic_core.to_json(reply))
+    return Response(body, media_type="application/json")
+
+
+@approved.post(
+    "/submissions",
+    status_code=201,
+    response_model=Receipt,
+    responses={200: {"model": Receipt, "description": "Sent before: the earlier submission"}},
+)
+@accepts(bodies.predictions)
+def submit_predictions(
+    visit: Visiting, form: Annotated[SubmissionForm, Form(media_type="multipart/form-data")]
+) -> Response:
+    """Spends one attempt, unless the file is refused or these predictions were sent before.
+
+    `file` is an archive, or is repeated for many files. Sending again after a lost reply is safe.
+    """
+    details = Details.model_construct(**form.model_dump(exclude={"file"}))
+    uploads = uploads_of(form.file)
+    outcome = submit(visit.db, visit.actor, visit.round, uploads, details, visit.received_at)
+    return as_json(outcome.receipt, 201 if outcome.is_new else 200)
+
+
+@approved.post("/check", response_model=shapes.CheckReport)
+@accepts(bodies.predictions)
+def check_predictions(visit: Visiting, file: list[UploadFile]) -> Response:
+    """Says whether the file would be accepted, and sums up what is in it. It costs nothing."""
+    return as_json(check(visit.db, visit.actor, visit.round, uploads_of(file)).summary())
+
+
+@approved.get("/manifest", response_model=shapes.Manifest)
+def manifest(visit: Visiting) -> Response:
+    """The test videos' ids and frame counts. `fera check` works offline from this."""
+    return as_json(released_manifest(visit.db, visit.actor, visit.round).to_dict())
+
+
+@approved.get("/submissions", response_model=shapes.Submissions)
+def list_submissions(visit: Visiting) -> Response:
+    """Your own and your team's, oldest first."""
+    return as_json(shapes.Submissions(own_receipts(visit.db, visit.actor, visit.round)))
+
+
+def _receipt(visit: Visit, submission_id: int) -> Receipt:
+    return own_receipt(visit.db, visit.actor, visit.round, submission_id)
+
+
+@approved.get("/submissions/{submission_id}", response_model=Receipt)
+def get_submission(visit: Visiting, submission_id: int) -> Response:
+    """The receipt, and as much of the result as the phase's feedback rule shows."""
+    return as_json(_receipt(visit, submission_id))
+
+
+@approved.get("/submissions/{submission_id}/latex", **binary("application/x-tex"))
+def get_submission_as_latex(visit: Visiting, submission_id: int) -> Response:
+    """The result as a table for your paper."""
+    return latex_of(visit.round, _receipt(visit, submission_id))
+
+
+@approved.patch("/submissions/{submission_id}", response_model=Receipt)
+def describe_submission(visit: Visiting, submission_id: int, details: Details) -> Response:
+    """Changes the fields that are sent."""
+    changes.describe(visit.db, visit.actor, _receipt(visit, submission_id).id, details)
+    return as_json(_receipt(visit, submission_id))
+
+
+@approved.post("/submissions/{submission_id}/withdraw", response_model=Receipt)
+def withdraw_submission(visit: Visiting, submission_id: int) -> Response:
+    """Takes the entry off the leaderboard. The attempt stays spent."""
+    changes.set_status(visit.db, visit.actor, _receipt(visit, submission_id).id, "withdrawn")
+    return as_json(_receipt(visit, submission_id))
+
+
+@approved.post("/submissions/{submission_id}/restore", response_model=Receipt)
+def restore_submission(visit: Visiting, submission_id: int) -> Response:
+    """Puts a withdrawn entry back."""
+    changes.set_status(visit.db, visit.actor, _receipt(visit, submission_id).id, "active")
+    return as_json(_receipt(visit, submission_id))

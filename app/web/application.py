@@ -1,0 +1,101 @@
+"""Puts the web application together."""
+
+import logging
+import os
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from types import ModuleType
+
+import anyio.to_thread
+import structlog
+from fastapi import APIRouter, FastAPI
+
+from app.core.engine import THREADS
+from app.core.settings import Settings
+from app.core.site import Site
+from app.operations.background import background_work
+from app.web import probes, round_files
+from app.web.access import GuardedRoute
+from app.web.admin import accounts, agreements, challenge, data, overview, phases, posts, results
+from app.web.api import documentation, participation, rounds
+from app.web.envelope import Envelope
+from app.web.errors import handle_errors
+from app.web.pages import (
+    account,
+    entering,
+    information,
+    leaderboard,
+    licence,
+    login,
+    participant,
+    submission,
+)
+from app.web.replies import Replies
+
+# The busiest come first, since routes are tried in order.
+_MODULES = (
+    *(probes, rounds, leaderboard, round_files, participation, documentation),
+    *(information, login, account, licence, participant, entering, submission),
+    *(overview, agreements, accounts, challenge, phases, data, posts, results),
+)
+
+
+def create_app(site: Site) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+        with background_work(site):
+            yield
+        site.engine.dispose()
+
+    app = FastAPI(
+        title=f"{site.settings.site_name} API",
+        version=version("fera-portal"),
+        description=documentation.INTRODUCTION,
+        routes=[route for module in _MODULES for route in _guarded_routes(module)],
+        openapi_url=None,
+        redirect_slashes=False,  # it would build an address from the Host header
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+        lifespan=lifespan,
+    )
+    app.state.site, app.state.replies = site, Replies(site)
+    app.add_middleware(Envelope, uses_tls=site.settings.uses_tls)
+    handle_errors(app)
+    return app
+
+
+def _guarded_routes(module: ModuleType) -> Iterator[GuardedRoute]:
+    for router in vars(module).values():
+        for route in router.routes if isinstance(router, APIRouter) else ():
+            if not isinstance(route, GuardedRoute):
+                raise TypeError(f"A route in {module.__name__} declares no access rule.")
+            yield route
+
+
+def worker_app() -> FastAPI:
+    """What each process of `fera serve` runs."""
+    site = Site(Settings())
+    # The system's temporary folder may be in memory, and uploads can be gigabytes.
+    tempfile.tempdir = str(site.scratch)
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.JSONRenderer(),
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        logger_factory=lambda *_: _StandardOutput(),
+        cache_logger_on_first_use=True,
+    )
+    return create_app(site)
+
+
+class _StandardOutput:
+    def info(self, line: str) -> None:
+        # A full disk under the log must not fail the request.
+        with suppress(OSError):
+            os.write(1, f"{line}\n".encode())
+
+    error = info

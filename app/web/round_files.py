@@ -1,0 +1,46 @@
+"""The files of a round, which a browser and the API fetch alike."""
+
+from fastapi import Response
+
+import scorer
+from app.datasets.downloads import Split, download
+from app.datasets.rounds import released_manifest
+from app.leaderboard.board import get_board
+from app.leaderboard.exports import MEDIA_TYPES, Format, TableName, export
+from app.web.access import Access, routes
+from app.web.api.routers import ROUND, api_routes, binary
+from app.web.downloads import send_bytes, send_file
+from app.web.visit import Visiting
+
+_PAGES = "/c/{slug}/tracks/{track}"
+approved, public = routes(Access.APPROVED, _PAGES), routes(Access.PUBLIC, _PAGES)
+approved_api, public_api = api_routes(Access.APPROVED, ROUND), api_routes(Access.PUBLIC, ROUND)
+
+
+@approved.get("/downloads/{split}")
+@approved_api.get("/downloads/{split}", **binary("application/zip", statuses=(200, 206)))
+def download_data(visit: Visiting, split: Split) -> Response:
+    """The training or test zip. Resume with `Range`; the `ETag` is the file's SHA-256."""
+    request = visit.request
+    part = None if request.method == "HEAD" else "(in part)" * ("range" in request.headers)
+    return send_file(visit, download(visit.db, visit.actor, visit.round, split, part))
+
+
+@approved.get("/sample")
+@approved_api.get("/sample", **binary("application/zip"))
+def download_sample(visit: Visiting) -> Response:
+    """A valid submission of arbitrary predictions, to copy the layout from."""
+    manifest = released_manifest(visit.db, visit.actor, visit.round)
+    sample = visit.site.memos["samples"].get(manifest, lambda: scorer.sample_submission(manifest))
+    return send_bytes(sample, f"sample-{manifest.track}.zip", "application/zip")
+
+
+@public.get("/exports/{table}.{form}")
+@public_api.get("/exports/{table}.{form}", **binary(*MEDIA_TYPES.values()))
+def export_leaderboard(visit: Visiting, table: TableName, form: Format) -> Response:
+    """The leaderboard, or its per-class table, as CSV, JSON or LaTeX."""
+    round_ = visit.round
+    board = get_board(visit.db, visit.actor, round_)
+    content = board.rendered.get((table, form), lambda: export(board, round_, table, form))
+    name = f"{round_.challenge.slug}-{round_.phase.slug}-{round_.track.kind}-{table}.{form}"
+    return send_bytes(content, name, MEDIA_TYPES[form])
