@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,10 +13,23 @@ import numpy as np
 from baseline.faces.registration import Eyes, Points, Template, eye_distance, shrink
 from baseline.video import Image
 
-USUAL_EYES = np.array([0.32 + 0.39j, 0.68 + 0.39j])  # In a face box of side 1.
-# A search is the frame's shorter side in pixels, which sets the smallest face, and a roll.
-QUICK_SEARCH = ((100, 0), (220, 0))
-THOROUGH_SEARCH = (*QUICK_SEARCH, (160, 25), (160, -25), (480, 0))
+USUAL_EYES = np.array([0.33 + 0.39j, 0.67 + 0.39j])  # In a face box of side 1.
+
+
+class Search(NamedTuple):
+    shorter_side: int  # Of the shrunken frame, which sets the smallest face found.
+    roll: float = 0
+    kind: str = "frontalface_alt2"  # It misses fewer dark-skinned faces than the default does.
+
+
+QUICK_SEARCH = (Search(90), Search(200))
+THOROUGH_SEARCH = (
+    *QUICK_SEARCH,
+    Search(150, roll=25),
+    Search(150, roll=-25),
+    Search(200, kind="frontalface_default"),
+    Search(400),
+)
 FACE_VOTES_WITHOUT_EYES = 6
 
 # OpenCV scans twice as finely for windows of 40 pixels or more, which eyes are at this size.
@@ -36,8 +50,8 @@ class Face:
 
 def detect_face(frame: Image, thorough: bool = True) -> Face | None:
     """The largest face with two eyes, or else a sure face whose eyes are shut or hidden."""
-    for side, roll in THOROUGH_SEARCH if thorough else QUICK_SEARCH:
-        for guess, votes in _face_boxes(frame, side, roll):
+    for search in THOROUGH_SEARCH if thorough else QUICK_SEARCH:
+        for guess, votes in _face_boxes(frame, search):
             for kind in EYE_CASCADES:
                 if face := detect_eyes(frame, guess, FAR, kind):
                     return detect_eyes(frame, face.eyes) or face
@@ -50,7 +64,7 @@ def detect_eyes(
     frame: Image, guess: Eyes, reach: float = NEAR, kind: str = EYE_CASCADES[0]
 ) -> Face | None:
     """Both eyes, sought around `guess` in a face turned upright."""
-    face = EYE_SEARCH.cut(frame, guess)
+    face = _stretched(EYE_SEARCH.cut(frame, guess))
     clusters = []
     for expected in EYE_SEARCH.eyes:
         hits = _eye_hits(face, expected, reach * EYE_SEARCH.eye_distance, kind)
@@ -63,13 +77,13 @@ def detect_eyes(
     return Face(eyes, min(map(len, clusters))) if plausible else None
 
 
-def _face_boxes(frame: Image, shorter_side: int, roll: float) -> Iterator[tuple[Eyes, int]]:
+def _face_boxes(frame: Image, search: Search) -> Iterator[tuple[Eyes, int]]:
     """The usual eye positions of each face box and its number of votes, largest first."""
-    height, width = frame.shape
+    (height, width), (shorter_side, roll, kind) = frame.shape, search
     scale = min(1.0, shorter_side / min(height, width))
-    small = shrink(frame, round(width * scale), round(height * scale))
+    small = _stretched(shrink(frame, round(width * scale), round(height * scale)))
     turn = cv2.getRotationMatrix2D((width * scale / 2, height * scale / 2), roll, 1)
-    boxes, votes = cascade("frontalface_default").detectMultiScale2(
+    boxes, votes = cascade(kind).detectMultiScale2(
         cv2.warpAffine(small, turn, small.shape[::-1]), 1.1, 3
     )
     middle = complex(width, height) / 2
@@ -96,6 +110,11 @@ def _eye_hits(face: Image, expected: complex, reach: float, kind: str) -> Points
     apart = (hits[:, None] - hits) / EYE_SEARCH.eye_distance
     together = (abs(apart.real) < 0.25) & (abs(apart.imag) < 0.1)
     return hits[np.flatnonzero(together[together.sum(axis=1).argmax()])]
+
+
+def _stretched(image: Image) -> Image:
+    """OpenCV's cascades skip every window of low contrast, and so all of a dim video."""
+    return np.asarray(cv2.normalize(image, image, 0, 255, cv2.NORM_MINMAX), np.uint8)
 
 
 def cascade(name: str) -> cv2.CascadeClassifier:

@@ -20,7 +20,7 @@ LEAST_LIKENESS = 0.85
 
 def carry(eyes: Eyes, before: Image, after: Image) -> Eyes | None:
     """Where the eyes of `before` are in `after`; None at a cut, or when the face is lost."""
-    old, new = PATCH.cut(before, eyes), PATCH.cut(after, eyes)
+    old, new = _patch(before, eyes), _patch(after, eyes)
     moved, followed, _ = cv2.calcOpticalFlowPyrLK(
         old, new, POINTS, POINTS.copy(), winSize=(15, 15), maxLevel=2
     )
@@ -35,6 +35,14 @@ def carry(eyes: Eyes, before: Image, after: Image) -> Eyes | None:
         return None
     turn, shift = complex(*motion[:, 0]), complex(*motion[:, 2])
     return PATCH.to_frame(PATCH.eyes * turn + shift, eyes)
+
+
+def _patch(frame: Image, eyes: Eyes) -> Image:
+    """Brought to one brightness, as flow would take a change of light for motion."""
+    patch = PATCH.cut(frame, eyes)
+    return np.asarray(
+        cv2.convertScaleAbs(patch, alpha=110 / (cv2.mean(patch[NOSE_AND_CHEEKS])[0] + 1)), np.uint8
+    )
 
 
 def _likeness(old: Image, new: Image) -> float:

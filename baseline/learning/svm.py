@@ -17,6 +17,7 @@ Flags = NDArray[np.bool_]
 TOLERANCE = 1e-3  # libsvm's default.
 MOST_STEPS = 10_000_000  # libsvm's too.
 ABSENT, PRESENT = -1.0, 1.0
+_MAGNITUDE = 2**63 - 1
 
 
 def fit_costs(
@@ -67,12 +68,13 @@ def _optimise(
     gains = np.empty(size)
     for _ in range(MOST_STEPS):
         for k in range(size):
-            gains[k] = residuals[k] if weights[k] < highs[k] else -np.inf
+            residual = residuals[k]
+            gains[k] = residual if weights[k] < highs[k] else -np.inf
         up = _argmax(gains)
         top, row = residuals[up], kernel[up]
         violations = 0
         for k in range(size):
-            gap = top - residuals[k] if weights[k] > lows[k] else 0.0
+            gap = (top - residuals[k]) * (weights[k] > lows[k])
             violations += gap >= TOLERANCE
             gains[k] = gap * abs(gap) / max(diagonal[up] + diagonal[k] - 2 * row[k], 1e-12)
         if not violations:
@@ -94,9 +96,14 @@ def _optimise(
 
 @numba.njit(cache=True, nogil=True)
 def _argmax(values: Vector) -> int:
-    """Twice as fast as `np.argmax` under numba, which also looks for NaN."""
-    best, place = values[0], 0
-    for k in range(len(values)):
-        if values[k] > best:
-            best, place = values[k], k
+    """Several times faster than `np.argmax`, as loops over integers vectorise."""
+    bits = values.view(np.int64)
+    best = -(2**63)
+    for k in range(len(bits)):
+        # With their magnitude flipped when negative, floats order as their bits do.
+        best = max(best, bits[k] ^ (bits[k] >> 63 & _MAGNITUDE))
+    best ^= best >> 63 & _MAGNITUDE
+    place = 0
+    for k in range(len(bits)):
+        place = max(place, k if bits[k] == best else 0)
     return place

@@ -63,6 +63,12 @@ def test_tracking_stays_near_detection_in_every_frame(shared, name):
     assert eye_errors(tracked[-1:], plain.view(complex).T) < 0.1
 
 
+def test_dim_and_flickering_light_do_not_lose_the_face():
+    frames, centres = drawn(5, 20)
+    lit = [(frame * (0.2 + 0.03 * (n % 2))).astype(np.uint8) for n, frame in enumerate(frames)]
+    assert abs(eyes_of(lit).mean(axis=1) - centres).max() < 5
+
+
 def test_a_cut_triggers_detection_and_blank_frames_have_no_face():
     (first, centres), (second, later_centres) = drawn(1, 8), drawn(2, 8)
     shifted = [np.roll(frame, 70, axis=1) for frame in second]
