@@ -1,10 +1,19 @@
+import os
+from contextlib import closing
+
 import pytest
 from hypothesis import settings
 
+from tests.harness.databases import fresh_database
+from tests.harness.portal import RELEASE, TWO_PHASES, Portal
 from tests.support import ROOT, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A test must never find a real installation, or a real portal to submit to.
+for name in [name for name in os.environ if name.startswith("FERA_")]:
+    del os.environ[name]
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +22,28 @@ def shared():
     folder = ROOT.parent / "shared"
     require(folder.is_dir(), "the third-party samples in ../shared are absent")
     return folder
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    with fresh_database(request.param) as url:
+        yield url
+
+
+@pytest.fixture
+def empty_portal(tmp_path, database_url):
+    with closing(Portal(tmp_path, database_url)) as portal:
+        yield portal
+
+
+@pytest.fixture
+def portal(empty_portal):
+    """One open-ended phase."""
+    return empty_portal.load()
+
+
+@pytest.fixture
+def contest(empty_portal):
+    """A phase with a deadline, then a benchmark. The clock stands at the test release."""
+    empty_portal.load(TWO_PHASES).now = RELEASE
+    return empty_portal

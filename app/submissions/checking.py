@@ -1,5 +1,6 @@
 """The free check. It sees the public manifest and nothing else."""
 
+import io
 import shutil
 import tempfile
 import zipfile
@@ -10,6 +11,7 @@ import scorer
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
+from app.core.tables import Json
 from app.core.text import one_line
 from app.core.throttle import Throttle
 from app.datasets.rounds import Round, released_manifest
@@ -23,6 +25,27 @@ def check(
     manifest = released_manifest(db, actor, round_)
     _CHECKS.count(db, actor.user_id)
     return read_uploads(manifest, uploads)
+
+
+def summary_of(db: Db, predictions: scorer.Predictions) -> Json:
+    """What was sent, with a warning if it is only the sample."""
+    summary = predictions.summary()
+    if predictions.labels_digest == _sample_of(db, predictions.manifest)[1]:
+        summary["warnings"].insert(0, "This is the sample submission, whose labels are arbitrary.")
+    return summary
+
+
+def sample(db: Db, actor: Actor, round_: Round) -> bytes:
+    return _sample_of(db, released_manifest(db, actor, round_))[0]
+
+
+def _sample_of(db: Db, manifest: scorer.Manifest) -> tuple[bytes, str]:
+    def build() -> tuple[bytes, str]:
+        content = scorer.sample_submission(manifest)
+        upload = scorer.Upload("sample.zip", io.BytesIO(content))
+        return content, scorer.read_predictions(manifest, upload).labels_digest
+
+    return db.site.memos["samples"].get(manifest, build)
 
 
 def read_uploads(manifest: scorer.Manifest, uploads: Sequence[scorer.Upload]) -> scorer.Predictions:

@@ -14,7 +14,7 @@ from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json
 from app.datasets.rounds import Round, released_manifest, round_by_ids
 from app.submissions.attempts import allowance_of
-from app.submissions.checking import as_one_file, check
+from app.submissions.checking import as_one_file, check, summary_of
 from app.submissions.models import Draft, Submission
 from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, Outcome, enter
 
@@ -41,7 +41,7 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
         track_id=round_.track.id,
         checked_at=db.now,
         digest=predictions.digest,
-        summary=predictions.summary(),
+        summary=summary_of(db, predictions),
         predictions=predictions.to_bytes(),
     )
     with (

@@ -159,8 +159,8 @@ def _phase_ids(rounds: list[Round]) -> list[int]:
 
 
 def _team_of(db: Db, actor: Actor, challenge: Challenge) -> Team | None:
-    own = select(Team).join(Membership).filter_by(user_id=actor.user_id, challenge_id=challenge.id)
-    return db.scalar(own)
+    own = select(Team).join(Membership).where(Membership.user_id == actor.user_id)
+    return db.scalar(own.where(Team.challenge_id == challenge.id))
 
 
 def _member_ids(db: Db, team: Team) -> list[int]:

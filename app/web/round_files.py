@@ -2,11 +2,10 @@
 
 from fastapi import Response
 
-import scorer
 from app.datasets.downloads import Split, download
-from app.datasets.rounds import released_manifest
 from app.leaderboard.board import get_board
 from app.leaderboard.exports import MEDIA_TYPES, Format, TableName, export
+from app.submissions.checking import sample
 from app.web.access import Access, routes
 from app.web.api.routers import ROUND, api_routes, binary
 from app.web.downloads import send_bytes, send_file
@@ -30,9 +29,8 @@ def download_data(visit: Visiting, split: Split) -> Response:
 @approved_api.get("/sample", **binary("application/zip"))
 def download_sample(visit: Visiting) -> Response:
     """A valid submission of arbitrary predictions, to copy the layout from."""
-    manifest = released_manifest(visit.db, visit.actor, visit.round)
-    sample = visit.site.memos["samples"].get(manifest, lambda: scorer.sample_submission(manifest))
-    return send_bytes(sample, f"sample-{manifest.track}.zip", "application/zip")
+    content = sample(visit.db, visit.actor, visit.round)
+    return send_bytes(content, f"sample-{visit.round.track.kind}.zip", "application/zip")
 
 
 @public.get("/exports/{table}.{form}")

@@ -8,7 +8,7 @@ from fastapi import Form, Query, Response, UploadFile
 from app.datasets.rounds import released_manifest
 from app.leaderboard.board import get_board
 from app.submissions import changes
-from app.submissions.checking import check
+from app.submissions.checking import check, summary_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
 from app.submissions.submitting import Details, submit
 from app.web import bodies
@@ -73,7 +73,8 @@ def submit_predictions(
 @accepts(bodies.predictions)
 def check_predictions(visit: Visiting, file: list[UploadFile]) -> Response:
     """Says whether the file would be accepted, and sums up what is in it. It costs nothing."""
-    return as_json(check(visit.db, visit.actor, visit.round, uploads_of(file)).summary())
+    predictions = check(visit.db, visit.actor, visit.round, uploads_of(file))
+    return as_json(summary_of(visit.db, predictions))
 
 
 @approved.get("/manifest", response_model=shapes.Manifest)

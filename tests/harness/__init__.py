@@ -1,0 +1,1 @@
+"""Sets up installations, people and servers for the portal's tests."""
