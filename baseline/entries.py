@@ -64,12 +64,12 @@ def enter(
     title: str,
 ) -> Entry:
     """With `folds`, all of training, tuning included, is also repeated without each fold."""
-    ids, examples = list(corpus.train), corpus.examples
+    examples = corpus.examples
     held_out: dict[str, Any] = {}
     splits = subject_folds([example.subject for example in examples], folds) if folds else []
     for kept, held in workers.track(splits, f"Cross-validating {title}"):
         model = train([examples[row] for row in kept])
-        held_out |= {ids[row]: model.predict(examples[row].source) for row in held}
+        held_out |= {examples[row].video: model.predict(examples[row].source) for row in held}
     for everyone in workers.track([examples], f"Training {title}"):
         model = train(everyone)
     tests = workers.track(list(corpus.test.items()), f"Predicting {title}")

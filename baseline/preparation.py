@@ -19,7 +19,7 @@ from baseline.workers import Workers
 class Corpus(Generic[Source]):
     """What a method gets of a track: labelled examples, and test videos without their labels."""
 
-    train: dict[str, Example[Source]]
+    examples: list[Example[Source]]
     test: dict[str, Source]
 
     @classmethod
@@ -27,19 +27,15 @@ class Corpus(Generic[Source]):
         cls, track: Track, train: dict[str, Source], test: dict[str, Source]
     ) -> "Corpus[Source]":
         labels = track.training_truth.labels
-        examples = {
-            video: Example(track.subjects.get(video, ""), labels(video), train[video])
+        examples = [
+            Example(video, track.subjects.get(video, ""), labels(video), train[video])
             for video in track.train.ids
-        }
+        ]
         return cls(examples, test)
 
     @property
-    def examples(self) -> list[Example[Source]]:
-        return list(self.train.values())
-
-    @property
     def splits(self) -> dict[str, dict[str, Source]]:
-        return {"train": {video: e.source for video, e in self.train.items()}, "test": self.test}
+        return {"train": {e.video: e.source for e in self.examples}, "test": self.test}
 
 
 def check_videos(

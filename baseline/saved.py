@@ -14,7 +14,9 @@ import numpy as np
 
 import scorer
 from baseline.cert.detectors import Detector, Detectors
-from baseline.cert.models import CertEmotions, Dynamics
+from baseline.cert.emotion import Dynamics
+from baseline.cert.emotion_model import Classifier
+from baseline.cert.models import CertEmotions
 from baseline.entries import Answers, Model
 from baseline.errors import BaselineError
 from baseline.features import FEATURE_VERSION, Array, Features, save
@@ -73,7 +75,7 @@ _PARTS = {
     for parts in (
         (SavedModels, Extraction, scorer.AuProtocol, scorer.EmotionProtocol, scorer.Mask),
         (LbpAus, AuGroup, LbpEmotions, Machines, Machine, Projection),
-        (Detectors, Detector, CertEmotions, Dynamics),
+        (Detectors, Detector, CertEmotions, Dynamics, Classifier),
     )
     for part in parts
 }

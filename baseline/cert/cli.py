@@ -1,14 +1,13 @@
 """The `fera baseline` commands that work on other tools' per-frame files."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from baseline.errors import BaselineError
+from baseline.refusals import refusals
 
 commands = typer.Typer()
 
@@ -26,7 +25,7 @@ def edva(
     from baseline.cert import edva as dynamics
     from baseline.cert.tool_files import read_tool_file
 
-    with _refusals(BaselineError):
+    with refusals():
         read = read_tool_file(file, pose_unit)
         names = list(read.channels.series)
         if not names:
@@ -63,7 +62,7 @@ def convert(
     import scorer
     from baseline.cert.convert import convert_folder
 
-    with _refusals(BaselineError, scorer.Refused, OSError):
+    with refusals():
         expected = scorer.load_manifest(manifest) if manifest else None
         done = convert_folder(folder, expected, threshold)
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -73,12 +72,3 @@ def convert(
     typer.echo(f"Wrote {out} (videos: {len(done.labels)}, frames: {frames})")
     for note in done.notes:
         typer.echo(f"- {note}")
-
-
-@contextmanager
-def _refusals(*kinds: type[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except kinds as error:
-        typer.echo(error, err=True)
-        raise typer.Exit(1) from None

@@ -1,14 +1,14 @@
 """The CERT paper's emotion classifier and experiments, from channels to plain data.
 
     training = Training.of(channels, labels, subjects)
-    predictions = training.predict(test_channels)
+    emotion = training.model().predict(test_video)
     tables = training.table_one(), training.table_two(), training.detector_comparison()
 
 Results are dictionaries or dataclasses of them, which `dataclasses.asdict` makes ready for JSON.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -52,14 +52,36 @@ class Weights:
 
 
 @dataclass(frozen=True)
+class Dynamics:
+    """The trained model: EDVA of some channels into logistic regression."""
+
+    channels: tuple[str, ...]
+    emotions: tuple[str, ...]
+    positives: tuple[int, ...]  # training videos with a face, by emotion
+    classifier: Classifier
+
+    def predict(self, video: Channels) -> str:
+        """The likeliest emotion. A video without a face is taken as an average video."""
+        chances = self.classifier.probabilities(_features([video], self.channels), self.emotions)
+        return self.emotions[chances.argmax()]
+
+    def describe(self) -> dict[str, dict[str, float]]:
+        counts = zip(self.emotions, self.positives, strict=True)
+        return {emotion: {"positives": count} for emotion, count in counts}
+
+
+@dataclass(frozen=True)
 class Training:
     """The labelled videos. All that is fitted comes from these, and test labels never enter."""
 
+    ids: list[str]
     videos: list[Channels]
     labels: NDArray[np.str_]
     subjects: NDArray[np.str_] | None
     emotions: Sequence[str]
     present: set[str]  # the channels that every video with a face has
+    # By subject, `videos` as measured by detectors that never saw that subject.
+    measured_without: Mapping[str, list[Channels]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -71,7 +93,7 @@ class Training:
     ) -> Self:
         """Train on the videos in `labels`; `channels` and `subjects` may hold others too.
 
-        Without `subjects`, only `predict` and `weights` work. `emotions` gives the tables' rows,
+        Without `subjects`, only `model` and `weights` work. `emotions` gives the tables' rows,
         by default the labels in alphabetical order.
         """
         ids = sorted(labels)
@@ -86,6 +108,7 @@ class Training:
                 "Check the videos, and make all channels with the same tool and settings."
             )
         return cls(
+            ids,
             videos,
             np.array([labels[video] for video in ids]),
             np.array([subjects[video] for video in ids]) if subjects else None,
@@ -103,22 +126,23 @@ class Training:
         """Those of the paper's 25 channels that some or all training videos lack."""
         return select(PAPER_CHANNELS, self.present)[1]
 
-    def predict(self, channels: Mapping[str, Channels]) -> dict[str, str]:
-        """Each video's likeliest emotion. One without a face is taken as an average video."""
+    def require_channels(self, channels: Mapping[str, Channels]) -> None:
+        """Refuse videos to be classified that lack a channel which the classifier reads."""
         for name, video in channels.items():
             if video.has_face.any() and (absent := select(self.used, video.series)[1]):
                 raise BaselineError(
                     f"{name} lacks {', '.join(absent)}, which the training videos have. "
                     "Make all channels with the same tool and settings."
                 )
-        if not channels:
-            return {}
-        features = _features(list(channels.values()), self.used)
-        choices = self._classifier().probabilities(features, self.emotions).argmax(axis=1)
-        return {name: self.emotions[best] for name, best in zip(channels, choices, strict=True)}
+
+    def model(self) -> Dynamics:
+        taught = self.labels[[video.has_face.any() for video in self.videos]].tolist()
+        classifier = Classifier.fit(_features(self.videos, self.used), self.labels)
+        positives = tuple(map(taught.count, self.emotions))
+        return Dynamics(tuple(self.used), tuple(self.emotions), positives, classifier)
 
     def weights(self) -> Weights:
-        sizes = np.abs(self._classifier().regression.coef_).mean(axis=0).reshape(-1, len(KINDS))
+        sizes = np.abs(self.model().classifier.weights).mean(axis=0).reshape(-1, len(KINDS))
         return Weights(
             dict(zip(self.used, sizes.mean(axis=1).tolist(), strict=True)),
             {kind: float(sizes[:, np.equal(KINDS, kind)].mean()) for kind in dict.fromkeys(KINDS)},
@@ -160,12 +184,17 @@ class Training:
                 rows[row] = with_average({emotion: scores[emotion] for emotion in common})
         return rows
 
-    def _classifier(self) -> Classifier:
-        return Classifier.fit(_features(self.videos, self.used), self.labels)
-
     def _validate(self, names: Sequence[str]) -> Validation:
         subjects = np.full(len(self.labels), "") if self.subjects is None else self.subjects
-        return cross_validate(_features(self.videos, names), self.labels, subjects, self.emotions)
+        shared = _features(self.videos, names)
+
+        def features_without(subject: str) -> Floats:
+            if videos := self.measured_without.get(subject):
+                # An AU that only this subject taught has no detector now.
+                return _features(videos, [name for name in names if name in videos[0].series])
+            return shared
+
+        return cross_validate(features_without, self.labels, subjects, self.emotions)
 
 
 def _features(videos: Sequence[Channels], names: Sequence[str]) -> Floats:

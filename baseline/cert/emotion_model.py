@@ -3,12 +3,13 @@
 Nothing here knows about channels: any table with one row a video will do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 from sklearn.preprocessing import StandardScaler
@@ -27,8 +28,11 @@ Scores = dict[str, float | None]  # by emotion, then `AVERAGE`; None where it is
 
 @dataclass(frozen=True)
 class Classifier:
-    scaler: StandardScaler
-    regression: LogisticRegression
+    classes: tuple[str, ...]
+    mean: Floats
+    scale: Floats
+    weights: Floats  # classes x standardised features
+    biases: Floats
 
     @classmethod
     def fit(cls, features: Floats, labels: NDArray[np.str_]) -> Self:
@@ -41,12 +45,19 @@ class Classifier:
             )
         scaler = StandardScaler().fit(features[usable])
         regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-        return cls(scaler, regression.fit(scaler.transform(features[usable]), labels[usable]))
+        regression.fit(scaler.transform(features[usable]), labels[usable])
+        weights, biases = regression.coef_, regression.intercept_
+        if len(weights) == 1:  # two classes come as the one row of their difference
+            weights, biases = np.r_[-weights, weights] / 2, np.r_[-biases, biases] / 2
+        return cls(
+            tuple(regression.classes_.tolist()), scaler.mean_, scaler.scale_, weights, biases
+        )
 
     def probabilities(self, features: Floats, emotions: Sequence[str]) -> Floats:
         """One column an emotion, 0 for one never taught. NaN counts as the training mean."""
-        known = self.regression.predict_proba(np.nan_to_num(self.scaler.transform(features)))
-        return np.asarray(known @ np.equal.outer(self.regression.classes_, np.array(emotions)))
+        standardised = np.nan_to_num((features - self.mean) / self.scale)
+        known = softmax(standardised @ self.weights.T + self.biases, axis=1)
+        return np.asarray(known @ np.equal.outer(self.classes, np.array(emotions)))
 
 
 @dataclass(frozen=True)
@@ -56,10 +67,14 @@ class Validation:
 
 
 def cross_validate(
-    features: Floats, labels: NDArray[np.str_], subjects: NDArray[np.str_], emotions: Sequence[str]
+    features_without: Callable[[str], Floats],
+    labels: NDArray[np.str_],
+    subjects: NDArray[np.str_],
+    emotions: Sequence[str],
 ) -> Validation:
     """Score every video with a classifier that never saw its subject.
 
+    `features_without` gives the table of all videos, made without learning from a given subject.
     F1 gen sets each emotion's threshold on the training subjects. F1 opt sets it on the pooled
     outputs being scored, so it is an upper bound. F1 bin takes the likeliest emotion.
     """
@@ -71,7 +86,7 @@ def cross_validate(
     truth = np.equal.outer(labels, np.array(emotions))
     outputs, thresholds = np.empty(truth.shape), np.empty(truth.shape)
     for subject in set(subjects):
-        out = subjects == subject
+        out, features = subjects == subject, features_without(subject)
         fitted = Classifier.fit(features[~out], labels[~out]).probabilities(features, emotions)
         outputs[out] = fitted[out]
         thresholds[out] = best_thresholds(truth[~out], fitted[~out])

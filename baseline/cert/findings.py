@@ -8,7 +8,7 @@ from baseline.cert.emotion import Training
 from baseline.entries import Entry
 
 
-def add_findings(entry: Entry, training: Training, ids: list[str]) -> None:
+def add_findings(entry: Entry, training: Training) -> None:
     """Tables I and II, section IV.A, the weights, and one video's channels to plot."""
     entry.findings["channels"] = {"used": training.used, "lacking": training.lacking}
     entry.findings["weights"] = asdict(training.weights())
@@ -19,7 +19,7 @@ def add_findings(entry: Entry, training: Training, ids: list[str]) -> None:
     video = training.videos[shown]
     signals = video.at(video.frames, training.used).round(3).tolist()
     entry.findings["example"] = {
-        "video": ids[shown],
+        "video": training.ids[shown],
         "emotion": str(training.labels[shown]),
         "frames": video.frames.tolist(),
         "channels": dict(zip(training.used, signals, strict=True)),

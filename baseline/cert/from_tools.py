@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from baseline.cert.channels import Channels, select
+from baseline.cert.channels import Channels
 from baseline.cert.convert import convert_folder
+from baseline.cert.emotion import Dynamics
 from baseline.cert.findings import add_findings
-from baseline.cert.models import Dynamics, training_of
+from baseline.cert.models import training_of
 from baseline.cert.tool_folder import read_tool_folder
 from baseline.dataset import Track
 from baseline.entries import Answers, Entry, enter
@@ -64,19 +65,14 @@ def _emotions(track: Track, folder: Path, options: Options, workers: Workers) ->
     channels, emotions = read.channels, track.protocol.classes
     corpus = Corpus.of(track, channels, {video: channels[video] for video in track.test.ids})
     training = training_of(corpus.examples, emotions)
-    for name, video in corpus.test.items():
-        if video.has_face.any() and (absent := select(training.used, video.series)[1]):
-            raise BaselineError(
-                f"{name} lacks {', '.join(absent)}, which the training videos have. "
-                "Make all channels with the same tool and settings."
-            )
+    training.require_channels(corpus.test)
 
     def train(examples: Sequence[Example[Channels]]) -> Dynamics:
-        return Dynamics.train(training_of(examples, emotions))
+        return training_of(examples, emotions).model()
 
     folds = options.folds if options.validates(track.test.truth is not None) else None
     entry = enter(train, corpus, folds, workers, f"{read.tool.name} channels")
     entry.model = None  # It reads this tool's files, and so cannot be applied to a video.
     entry.notes += [f"the channels are {read.tool.name}'s", *read.notes]
-    add_findings(entry, training, list(corpus.train))
+    add_findings(entry, training)
     return entry

@@ -1,12 +1,13 @@
 """The CERT method's entries when its channels are measured from the videos."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from baseline.cert.detectors import Detectors
 from baseline.cert.direct import compare_inputs
 from baseline.cert.emotion import Training
 from baseline.cert.findings import add_findings
-from baseline.cert.models import CertEmotions, Dynamics, training_of
+from baseline.cert.models import CertEmotions, training_of
 from baseline.entries import Entry, enter
 from baseline.features import Features
 from baseline.learning.examples import Example
@@ -31,7 +32,7 @@ class CertMethod:
             detectors = self.detectors_without(*everyone - {e.subject for e in examples})
             if isinstance(protocol, AuProtocol):
                 return detectors
-            return CertEmotions(detectors, Dynamics.train(_training(detectors, examples, protocol)))
+            return CertEmotions(detectors, _training(detectors, examples, protocol).model())
 
         folds = self.folds if validate else None
         entry = enter(train, corpus, folds, self.workers, f"CERT, {protocol.track}")
@@ -54,7 +55,11 @@ class CertMethod:
     ) -> None:
         examples = corpus.examples
         training = _training(self.detectors_without(), examples, protocol)
-        add_findings(entry, training, list(corpus.train))
+        measured_without = {
+            subject: _training(self.detectors_without(subject), examples, protocol).videos
+            for subject in self.workers.track(subjects, "Leaving each subject out")
+        }
+        add_findings(entry, replace(training, measured_without=measured_without))
         if self.aus:
             rows = compare_inputs(examples, protocol.classes, self.detectors_without, self.folds)
             entry.findings["direct_training"] = rows
@@ -63,5 +68,7 @@ class CertMethod:
 def _training(
     detectors: Detectors, examples: Sequence[Example[Features]], protocol: Protocol
 ) -> Training:
-    measured = [Example(e.subject, e.labels, detectors.channels(e.source)) for e in examples]
+    measured = [
+        Example(e.video, e.subject, e.labels, detectors.channels(e.source)) for e in examples
+    ]
     return training_of(measured, protocol.classes)

@@ -20,6 +20,7 @@ UPPER_FACE = frozenset([*range(1, 8), *range(41, 47)])  # Brows, lids and cheeks
 class Example(Generic[Source]):
     """A training video. Test videos never become examples, so no fit can see their labels."""
 
+    video: str
     subject: str
     labels: Any  # Frames x columns, or the emotion's word.
     source: Source

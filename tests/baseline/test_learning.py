@@ -120,7 +120,7 @@ def test_each_half_has_its_own_frames_and_speech_is_left_out_for_25_and_26():
     labels[0:5, 50 - 1] = labels[2:5, 12 - 1] = labels[9:, 25 - 1] = labels[7:, 1 - 1] = True
     source = {"found": np.ones(12, bool), "number": np.arange(12)}
     protocol = default_protocol("au")
-    sets = training_frames([Example("a", labels, source)], protocol, protocol.aus, "number")
+    sets = training_frames([Example("v", "a", labels, source)], protocol, protocol.aus, "number")
     assert {(s.aus, s.upper): s.features.tolist() for s in sets} == {
         ((1, 2, 4, 6, 7), True): [3, 9],
         ((10, 12, 15, 17, 18), False): [0, 3, 10],

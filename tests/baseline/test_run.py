@@ -8,6 +8,8 @@ import pytest
 from distributed import LocalCluster
 
 import scorer
+from baseline.cert.detectors import Detectors
+from baseline.cert.emotion import Training
 from baseline.dataset import load_track
 from baseline.features import Features
 from baseline.run import run
@@ -139,6 +141,23 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
         active = scorer.read_predictions(manifest, tmp_path / "out" / entries["au"]["zip"]).active
         assert active.any(axis=1).tolist() == [False] + [True] * 11
         assert not active[:, manifest.spans["test_001"]].any()
+
+
+def test_au_detectors_are_trained_again_without_each_left_out_subject(dataset, rerun, monkeypatch):
+    train, table_one, taught_by, validated = Detectors.train, Training.table_one, [], []
+
+    def spy(examples, *rest):
+        taught_by.append({example.subject for example in examples})
+        return train(examples, *rest)
+
+    monkeypatch.setattr(Detectors, "train", spy)
+    monkeypatch.setattr(Training, "table_one", lambda t: validated.append(t) or table_one(t))
+    rerun(dataset, track="emotion", compare=False)
+    everyone, *others = taught_by
+    assert [everyone - subjects for subjects in others] == [{one} for one in sorted(everyone)]
+    (training,) = validated
+    margins = {videos[0].series["AU12"][0] for videos in training.measured_without.values()}
+    assert len(margins) == len(everyone)
 
 
 def test_another_challenges_protocol_is_honoured(copy, rerun):

@@ -47,7 +47,21 @@ def training():
 
 def test_predicts_unseen_subjects(training):
     channels, labels, _ = videos("yz", seed=1)
-    assert training.predict(channels) == labels
+    model = training.model()
+    assert {name: model.predict(video) for name, video in channels.items()} == labels
+
+
+def test_two_emotions_are_enough():
+    channels, labels, _ = videos("ab")
+    pair = {video: word for video, word in labels.items() if word in ("fear", "joy")}
+    model = Training.of(channels, pair).model()
+    assert {video: model.predict(channels[video]) for video in pair} == pair
+
+
+def test_a_left_out_subject_is_scored_on_the_channels_measured_without_them(training):
+    blind = [videos("abcd", names=["AU2"])[0][video] for video in training.ids]
+    assert replace(training, measured_without={"a": blind}).table_one().accuracy < 0.9
+    assert training.table_one().accuracy == 1
 
 
 def test_table_one(training):
@@ -93,7 +107,7 @@ def test_videos_without_a_face_teach_nothing_and_still_get_an_answer(training):
     channels, labels, subjects = videos("abcd")
     more = Training.of(channels | {"x": NO_FACE}, labels | {"x": "joy"}, subjects | {"x": "a"})
     assert more.weights() == training.weights()
-    assert more.predict({"y": NO_FACE})["y"] in EMOTIONS
+    assert more.model().predict(NO_FACE) in EMOTIONS
     assert more.table_one().accuracy >= 40 / 41
 
 
@@ -114,7 +128,7 @@ def test_refusals(training):
     with pytest.raises(BaselineError, match="have no face"):
         Training.of(dict.fromkeys(labels, NO_FACE), labels)
     with pytest.raises(BaselineError, match="t lacks AU1, AU2"):
-        training.predict({"t": replace(channels["a0"], series={"yaw": np.zeros(1)})})
+        training.require_channels({"t": replace(channels["a0"], series={"yaw": np.zeros(1)})})
 
 
 def test_table_four_through_the_scorer_gives_table_three():
@@ -157,7 +171,7 @@ def test_validation_equals_a_pipeline_that_never_sees_the_subject():
         levels, f1 = f1_at_each_level(truth[train, 1], taught[:, 1])
         general[test] = outputs[test, 1] > levels[f1.argmax()]
 
-    found = cross_validate(features, labels, subjects, EMOTIONS)
+    found = cross_validate(lambda _: features, labels, subjects, EMOTIONS)
     assert {column: scores["fear"] for column, scores in found.columns.items()} == pytest.approx(
         {
             "F1 gen": f1_score(truth[:, 1], general),
@@ -172,7 +186,9 @@ def test_validation_equals_a_pipeline_that_never_sees_the_subject():
 def test_an_emotion_of_one_subject_scores_zero_and_an_absent_one_nothing():
     labels = np.array(["anger", "fear", "joy", "anger", "fear"])
     features = np.eye(3)[[0, 1, 2, 0, 1]]
-    found = cross_validate(features, labels, np.array(list("aaabb")), EMOTIONS).columns["F1 bin"]
+    found = cross_validate(lambda _: features, labels, np.array(list("aaabb")), EMOTIONS).columns[
+        "F1 bin"
+    ]
     assert (found["joy"], found["relief"]) == (0, None)
     assert found["average"] == pytest.approx((found["anger"] + found["fear"]) / 3)
 
