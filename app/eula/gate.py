@@ -31,20 +31,20 @@ def latest_agreement(db: Db, user_id: int, challenge: Challenge) -> Agreement | 
 
 def standing(db: Db, actor: Actor, challenge: Challenge) -> str:
     """The state of the actor's latest agreement, or "unsigned"."""
-    if actor.is_previewing:
-        return "approved"
     agreement = latest_agreement(db, actor.user_id, challenge)
     return agreement.state if agreement else "unsigned"
 
 
 def require_approval(db: Db, actor: Actor, challenge: Challenge) -> None:
+    if actor.is_previewing:
+        raise Forbidden("A preview stops here: it changes nothing and spends no attempt.")
     if (state := standing(db, actor, challenge)) != "approved":
         raise Forbidden(_WHY_NOT.get(state, "Sign this challenge's EULA and have it approved."))
 
 
 def require_reader(db: Db, actor: Actor, challenge: Challenge) -> None:
     """Organisers may look at all that participants can; to compete they need approval too."""
-    if not actor.is_organiser:
+    if not (actor.is_organiser or actor.is_previewing):
         require_approval(db, actor, challenge)
 
 

@@ -190,9 +190,10 @@ def sorted_by(board: Board, partition: str, label: str) -> list[Standing]:
     """Entries and references in the order of one column. Ranks stay the official ones."""
 
     def value(standing: Standing) -> float:
-        found = standing.partitions.get(partition)
-        if not found:
-            return standing.score if partition == "overall" and not label else -1
+        if partition == "overall" and not label:
+            return standing.score
+        if not (found := standing.partitions.get(partition)):
+            return -1
         score: float | None = found["classes"].get(label) if label else found["score"]
         return -1 if score is None else score
 

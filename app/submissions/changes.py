@@ -18,8 +18,15 @@ from app.submissions.submitting import Details
 def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None:
     with db.writing():
         round_, submission = _changeable(db, actor, submission_id)
-        for field in details.model_fields_set:
-            setattr(submission, field, getattr(details, field))
+        changed = details.model_dump(exclude_unset=True)
+        # A paper usually appears after the ranking is final, so its link can still be added.
+        if (
+            round_.phase.finalised_at
+            and changed.get("method", submission.method) != submission.method
+        ):
+            raise Conflict("This phase is final, so the method's name can no longer change.")
+        for field, text in changed.items():
+            setattr(submission, field, text)
         detail = f"#{submission.id}"
         record(db, actor, "submission.described", detail, challenge_id=round_.challenge.id)
 

@@ -42,7 +42,6 @@ class Step:
 class Progress:
     eula: str
     next_step: Step
-    # Each track's current phase first, then its others.
     current: list[RoundProgress]
     others: list[RoundProgress]
     paper: PaperReceipt | None
@@ -57,7 +56,8 @@ _EULA_STEPS = {
 
 
 def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
-    eula, rounds = standing(db, actor, challenge), rounds_of(db, actor, challenge.slug)
+    eula = "approved" if actor.is_previewing else standing(db, actor, challenge)
+    rounds = rounds_of(db, actor, challenge.slug)
     current = current_of(rounds, db.now)
 
     def progress(round_: Round) -> RoundProgress:

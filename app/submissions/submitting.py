@@ -7,7 +7,7 @@ from datetime import datetime
 import scorer
 from app.audit.log import record
 from app.core.actor import Actor
-from app.core.errors import Conflict, Forbidden
+from app.core.errors import Conflict
 from app.core.files import StoredFile, storing
 from app.core.site import Db
 from app.core.text import Input, Link, OptionalLine, OptionalParagraph
@@ -74,8 +74,6 @@ def submit(
 
 
 def enter(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
-    if actor.is_previewing:
-        raise Forbidden("A preview stops here. A participant would now see the score.")
     phase_id, track_id = round_.phase.id, round_.track.id
     with db.writing():
         round_ = round_by_ids(db, phase_id, track_id)

@@ -12,7 +12,7 @@ from app.core.errors import Conflict, Invalid, NotFound
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.datasets.rounds import Round, rounds_of
-from app.eula.gate import require_approval
+from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
 from app.submissions.attempts import allowance_of, charge
 from app.submissions.models import Invitation, Membership, Submission, Team
@@ -39,7 +39,7 @@ class TeamState:
 
 
 def team_state(db: Db, actor: Actor, challenge: Challenge) -> TeamState:
-    require_approval(db, actor, challenge)
+    require_reader(db, actor, challenge)
     team, running = _team_of(db, actor, challenge), _running(db, actor, challenge)
     spent = select(func.count()).where(
         Submission.team_id == Team.id, Submission.phase_id.in_(_phase_ids(running))
@@ -70,7 +70,6 @@ def create_team(db: Db, actor: Actor, challenge: Challenge, name: str) -> None:
 def invite(db: Db, actor: Actor, challenge: Challenge, email: str) -> None:
     _INVITATIONS.count(db, actor.user_id)
     with db.writing():
-        require_approval(db, actor, challenge)
         team = _changeable_team(db, actor, challenge)
         if db.scalar(select(Invitation.id).filter_by(team_id=team.id, email=email)):
             return
@@ -168,6 +167,7 @@ def _member_ids(db: Db, team: Team) -> list[int]:
 
 
 def _changeable_team(db: Db, actor: Actor, challenge: Challenge) -> Team:
+    require_approval(db, actor, challenge)
     if not (team := _team_of(db, actor, challenge)):
         raise Conflict("You are not in a team.")
     _require_not_fixed(db, team, _running(db, actor, challenge))

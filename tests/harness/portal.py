@@ -121,6 +121,12 @@ class Person:
 
         self.http = TestClient(current_app, base, client=(address, 1))
 
+    @property
+    def csrf_token(self):
+        if not (sessions := [c.value for c in self.http.cookies.jar if "session" in c.name]):
+            return re.search(r'name="_csrf" value="(\w+)"', self.get("/login").text)[1]
+        return hashlib.sha256(f"csrf {sessions[0]}".encode()).hexdigest()
+
     def get(self, path, **options):
         return self.http.get(path, **options)
 
@@ -131,11 +137,7 @@ class Person:
 
     def post(self, action, files=None, page="", follow=True, **fields):
         """Sends a form. With `page`, a refusal shows that page again."""
-        if not (sessions := [c.value for c in self.http.cookies.jar if "session" in c.name]):
-            self.get("/login")
-            return self.post(action, files, page, follow, **fields)
-        token = hashlib.sha256(f"csrf {sessions[0]}".encode()).hexdigest()
-        data = {"_csrf": token, **({"_page": page} if page else {}), **fields}
+        data = {"_csrf": self.csrf_token, **({"_page": page} if page else {}), **fields}
         return self.http.post(action, data=data, files=files, follow_redirects=follow)
 
     def do(self, action, files=None, **fields):

@@ -1,0 +1,183 @@
+"""Deadline night on loopback: one `fera serve` worker with its log on. Needs `wrk`.
+
+It also runs on PostgreSQL when TEST_POSTGRES_URL is set.
+"""
+
+import io
+import re
+import statistics
+import subprocess
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+
+from benchmarks import reference_scorer
+from benchmarks.harness import Row, duration, race, seconds_of
+from benchmarks.population import (
+    API,
+    DATABASES,
+    PAGE,
+    connection,
+    population,
+    send_form,
+    upload,
+)
+from tests.harness.data import zipped
+
+MIB = 2**20
+
+
+def measure():
+    for database in DATABASES:
+        with population(database) as people:
+            people.add_people(200, entries=1)
+            with people.server() as server, connection(server) as http:
+                rows = [
+                    *leaderboard_rates(server),
+                    upload_latency(people, http),
+                    *(memory(people, server) if database == "sqlite" else ()),
+                ]
+        with population(database) as people, people.server() as server:
+            rows.append(rush(people, server))
+            rows.append(rescoring(people, server))
+            people.add_people(1500, entries=1)
+            rows += first_views(people, server)
+        for row in rows:
+            yield Row(f"{row.what} ({database})", row.ours, row.plain, row.ratio, row.target)
+
+
+def requests_a_second(url):
+    output = subprocess.check_output(["wrk", "-t1", "-c16", "-d2s", url], text=True)
+    assert "Non-2xx" not in output, output
+    return float(re.search(r"Requests/sec:\s*([\d.]+)", output)[1])
+
+
+def leaderboard_rates(server):
+    paths = {"health": "/healthz", "page": PAGE, "API": f"{API}/leaderboard"}
+    runs = [
+        {name: requests_a_second(server.url + path) for name, path in paths.items()}
+        for _ in range(3)
+    ]
+    rates = {name: statistics.median(run[name] for run in runs) for name in paths}
+    for name in ("page", "API"):
+        yield Row(
+            f"Leaderboard {name}, 200 entries, 16 connections",
+            f"{rates[name]:,.0f} a second",
+            f"`/healthz`: {rates['health']:,.0f}",
+            f"{rates[name] / rates['health']:.2f}",
+            "0.4",
+        )
+
+
+def plain_scoring(people):
+    truth = reference_scorer.load(io.BytesIO(zipped(people.hidden["au"])))
+    return lambda file: reference_scorer.f1_per_au(truth, reference_scorer.load(io.BytesIO(file)))
+
+
+def upload_latency(people, http):
+    tokens, score_plainly = people.add_people(61), plain_scoring(people)
+    files = [people.predictions() for _ in tokens]
+    ours, theirs = zip(tokens, files, strict=True), iter(files)
+
+    def send():
+        assert upload(http, *next(ours)).status_code == 201
+
+    what = "Upload to score over HTTP, against the plain scoring alone"
+    return race(what, send, lambda: score_plainly(next(theirs)), target=2, repeats=len(files))
+
+
+def rush(people, server):
+    """A third of the users send one file and a third send three, of which one must be refused."""
+    tokens = people.add_people(500)
+    wishes = dict(zip(tokens, [1, 2, 3] * 166 + [2, 2], strict=True))
+    jobs = [(token, people.predictions()) for token, n in wishes.items() for _ in range(n)]
+    with connection(server) as http, ThreadPoolExecutor(50) as pool:
+        start = time.perf_counter()
+        replies = list(pool.map(lambda job: upload(http, *job), jobs))
+        seconds = time.perf_counter() - start
+        assert Counter(reply.status_code for reply in replies) == {201: 834, 409: 166}
+        kept = {
+            token: http.get(f"{API}/submissions", headers={"Authorization": f"Bearer {token}"})
+            for token in tokens
+        }
+    kept = {token: [s["id"] for s in reply.json()["submissions"]] for token, reply in kept.items()}
+    assert all(len(kept[token]) == min(wish, 2) for token, wish in wishes.items())
+    acknowledged = {reply.json()["id"] for reply in replies if reply.status_code == 201}
+    assert acknowledged == {id_ for ids in kept.values() for id_ in ids}
+    slowest = duration(max(reply.elapsed.total_seconds() for reply in replies))
+    outcome = (
+        f"{duration(seconds)}, slowest reply {slowest}; no 5xx, none lost, none over the limit"
+    )
+    return Row("500 users, 1,000 uploads, 50 at a time", outcome)
+
+
+def rescoring(people, server):
+    people.add_people(83, entries=2)  # with the rush's 834, that makes 1,000
+    organiser, score_plainly = people.portal.organiser(), plain_scoring(people)
+    files = [people.predictions() for _ in range(1000)]
+    plain = seconds_of(lambda: [score_plainly(file) for file in files])
+    fixed = people.hidden["au"] | {"test_001": ~people.hidden["au"]["test_001"]}
+    with (
+        connection(server, organiser) as http,
+        connection(server) as guest,
+        ThreadPoolExecutor() as pool,
+    ):
+        labels = {"test": ("labels.zip", zipped(fixed))}
+        fix = send_form(http, organiser, "/admin/c/fera2011/data/au", labels).headers["location"]
+        job, waits = pool.submit(seconds_of, lambda: send_form(http, organiser, fix)), []
+        while not job.done():
+            waits.append(seconds_of(lambda: guest.get(PAGE).raise_for_status()))
+            time.sleep(0.05)
+        assert guest.get(f"{API}/leaderboard").json()["label_version"] == 2
+    ours = f"{duration(job.result())}; slowest page meanwhile {duration(max(waits))}"
+    return Row(
+        "Rescoring 1,000 submissions", ours, duration(plain), f"{plain / job.result():.1f}x", "5x"
+    )
+
+
+def first_views(people, server):
+    with connection(server) as http:
+        total = http.get(f"{API}/leaderboard").json()["total"]
+        for name, path in (("page", PAGE), ("API", f"{API}/leaderboard")):
+            times = []
+            for token in people.add_people(9):
+                upload(http, token, people.predictions()).raise_for_status()
+                times.append(seconds_of(lambda path=path: http.get(path).raise_for_status()))
+                total += 1
+                assert http.get(f"{API}/leaderboard?limit=1").json()["total"] == total
+            what = f"First leaderboard {name} after a new score, 2,000 entries"
+            yield Row(what, duration(statistics.median(times)), target="100 ms")
+
+
+def memory(people, server):
+    worker, organiser = psutil.Process(server.process.pid), people.portal.organiser()
+    with people.server() as fresh:
+        idle = psutil.Process(fresh.process.pid).memory_info().rss
+    yield Row("Memory of an idle worker", f"{idle / MIB:.0f} MiB", target="130 MiB")
+    files = []
+    for video, word in (("clip_1", "joy"), ("clip_2", "fear")):
+        path = people.portal.folder / f"{video}.avi"
+        with path.open("wb") as file:
+            file.write(video.encode())
+            file.truncate(10**9)
+        files += [("train", path.open("rb")), ("train", (f"{video}.dat", word))]
+
+    def peak_during(job):
+        with ThreadPoolExecutor() as pool:
+            running, sizes = pool.submit(seconds_of, job), [worker.memory_info().rss]
+            while not running.done():
+                sizes.append(worker.memory_info().rss)
+                time.sleep(0.02)
+        return f"{sizes[0] / MIB:.0f} to {max(sizes) / MIB:.0f} MiB, {duration(running.result())}"
+
+    def download():
+        with http.stream("GET", "/c/fera2011/tracks/emotion/downloads/train") as reply:
+            assert sum(map(len, reply.iter_raw())) > 2 * 10**9
+
+    with connection(server, organiser) as http:
+        action = "/admin/c/fera2011/data/emotion"
+        sent = peak_during(lambda: send_form(http, organiser, action, files))
+        yield Row("Memory during a 2 GB data upload", sent, target="flat")
+        yield Row("Memory during a 2 GB download", peak_during(download), target="flat")

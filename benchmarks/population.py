@@ -1,0 +1,91 @@
+"""An installation of the real size with as many entrants as a benchmark asks for."""
+
+import io
+import os
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import httpx2
+import numpy as np
+
+import scorer
+from app.accounts import credentials
+from app.accounts.models import User, digest_of
+from app.core.actor import COMMAND_LINE
+from app.datasets.rounds import get_round
+from app.demo.data import guesses, write_dataset
+from app.eula.review import approve_on_paper
+from app.submissions.submitting import Details, submit
+from tests.harness.data import zipped
+from tests.harness.databases import fresh_database
+from tests.harness.portal import Portal
+from tests.harness.servers import ServerProcess
+
+API = "/api/v1/challenges/fera2011/tracks/au"
+PAGE = "/c/fera2011/tracks/au/leaderboard"
+DATABASES = ["sqlite", "postgres"] if os.environ.get("TEST_POSTGRES_URL") else ["sqlite"]
+
+
+class Population:
+    def __init__(self, folder, database_url):
+        self.rng, self.people = np.random.default_rng(7), 0
+        self.hidden = write_dataset(folder / "dataset", self.rng)
+        self.portal = Portal(folder, database_url, now=None).load(folder=folder / "dataset")
+
+    def close(self):
+        self.portal.close()
+
+    def predictions(self):
+        """A zip that nobody has sent yet."""
+        return zipped(guesses(self.hidden["au"], self.rng.uniform(0.1, 0.7), self.rng))
+
+    def add_people(self, count, entries=0):
+        """Returns their tokens. They have no password, since hashing one takes longest."""
+        tokens = []
+        with self.portal.site.session() as db, db.writing():
+            round_ = get_round(db, COMMAND_LINE, "fera2011", "au", None)
+            for self.people in range(self.people + 1, self.people + count + 1):
+                email = f"entrant{self.people}@example.org"
+                user = User(email=email, email_digest=digest_of(email), password_hash="")
+                user.name = f"Entrant {self.people}"
+                user.created_at = user.verified_at = db.now
+                approve_on_paper(db, COMMAND_LINE, round_.challenge, db.insert(user).id)
+                tokens.append(credentials.issue(db, user, "api"))
+                for _ in range(entries):
+                    files = [scorer.Upload("au.zip", io.BytesIO(self.predictions()))]
+                    submit(db, user.as_actor, round_, files, Details(method="A method"), db.now)
+        return tokens
+
+    def server(self):
+        return ServerProcess(self.portal.folder / "server.log", self.portal.environment)
+
+
+@contextmanager
+def population(database="sqlite"):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        fresh_database(database) as url,
+        closing(Population(Path(folder), url)) as people,
+    ):
+        yield people
+
+
+def connection(server, person=None):
+    """An HTTP client for the server, with a person's token and session if one is given."""
+    headers = {"Authorization": f"Bearer {person.token}"} if person else {}
+    cookies = dict(person.http.cookies) if person else {}
+    return httpx2.Client(
+        base_url=server.url, headers=headers, cookies=cookies, timeout=600, trust_env=False
+    )
+
+
+def upload(http, token, content):
+    headers = {"Authorization": f"Bearer {token}"}
+    return http.post(f"{API}/submissions", files={"file": ("au.zip", content)}, headers=headers)
+
+
+def send_form(http, person, action, files=None, **fields):
+    response = http.post(action, data={"_csrf": person.csrf_token, **fields}, files=files)
+    assert response.status_code == 303, response.text
+    return response

@@ -1,0 +1,249 @@
+import re
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from app.operations.tables import METADATA
+from tests.harness.data import PDF, emotions
+from tests.harness.portal import PASSWORD, Person, Portal, text_of
+
+NEW_PASSWORD = "seven green lamps"
+
+
+def register(person, email="new@example.org", **fields):
+    form = {"name": "New", "institution": "Lab", "country": "Chile", "password": PASSWORD}
+    return person.post("/register", page="/register", email=email, **form | fields)
+
+
+def log_in(person, email, password=PASSWORD, **fields):
+    return person.post("/login", email=email, password=password, **fields)
+
+
+def is_logged_in(person):
+    return person.get("/account").url.path == "/account"
+
+
+def test_register_confirm_log_in_and_out(portal):
+    person = portal.guest()
+    register(person, " New@Example.org ")
+    assert log_in(person, "new@example.org").status_code == 422
+    link = portal.mailed_path("new@example.org")
+    assert person.post(link, password="someone else's").status_code == 422
+    assert "Sign the EULA" in text_of(person.do(link, password=PASSWORD))
+    session = person.http.cookies["fera_session"]
+    person.do("/logout")
+    person.http.cookies.set("fera_session", session, "127.0.0.1")
+    assert not is_logged_in(person)
+    assert portal.guest().post(link, password=PASSWORD).status_code == 422
+    assert log_in(person, "NEW@example.org").url.path == "/c/fera2011/dashboard"
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"password": "password123"}, "too common"),
+        ({"password": "new@example.org"}, "too common"),
+        ({"password": "short"}, "8 to 256"),
+        ({"institution": " "}, "Fill this in"),
+        ({"email": "a@b.org\nBcc: c@d.org"}, "Give an address"),
+    ],
+)
+def test_a_refused_registration_keeps_what_was_typed(portal, fields, cause):
+    refusal = register(portal.guest(), **fields)
+    assert refusal.status_code == 422
+    assert cause in text_of(refusal)
+    assert 'value="Chile"' in refusal.text
+    assert PASSWORD not in refusal.text
+
+
+def test_no_reply_tells_who_has_an_account(portal):
+    known = portal.person("known")
+
+    def replies(email):
+        guest = portal.guest()
+        asked = [log_in(guest, email, "wrong guess"), guest.post("/reset", email=email)]
+        asked += [register(guest, email, password=NEW_PASSWORD), log_in(guest, email, NEW_PASSWORD)]
+        return [(reply.status_code, reply.url, text_of(reply)) for reply in asked]
+
+    assert replies(known.email) == replies("unknown@example.org")
+    assert log_in(portal.guest(), known.email).status_code == 200
+
+
+def test_a_reset_link_works_once_and_ends_all_access(portal):
+    person, guest = portal.person("a"), portal.guest()
+    guest.http.headers["Host"] = "elsewhere.example"
+    guest.do("/reset", email=person.email)
+    link = portal.mailed_path(person.email)
+    assert "elsewhere" not in portal.mails(person.email)[-1].body
+    guest.do(link, password=NEW_PASSWORD)
+    assert guest.post(link, password=PASSWORD).status_code == 422
+    assert not is_logged_in(person)
+    assert person.api("GET", "status").status_code == 401
+    assert [log_in(guest, person.email, p).status_code for p in (PASSWORD, NEW_PASSWORD)] == [
+        422,
+        200,
+    ]
+
+
+def test_links_and_sessions_expire(portal):
+    person, organiser = portal.person("a"), portal.organiser()
+    person.do("/reset", email=person.email)
+    portal.now += timedelta(hours=13)
+    assert person.post(portal.mailed_path(person.email), password=NEW_PASSWORD).status_code == 422
+    assert (is_logged_in(person), is_logged_in(organiser)) == (True, False)
+    portal.now += timedelta(days=4)
+    assert not is_logged_in(person)
+    assert person.api("GET", "status").status_code == 200
+
+
+def test_changing_the_password_ends_other_sessions(portal):
+    person, elsewhere = portal.person("a"), portal.guest()
+    log_in(elsewhere, person.email)
+    assert (
+        person.post("/account/password", current="wrong", password=NEW_PASSWORD).status_code == 422
+    )
+    person.do("/account/password", current=PASSWORD, password=NEW_PASSWORD)
+    assert (is_logged_in(person), is_logged_in(elsewhere)) == (True, False)
+
+
+def test_guessing_is_throttled_without_locking_the_owner_out(portal):
+    person, stranger = portal.person("a"), Person(portal, address="192.0.2.66")
+    statuses = [log_in(stranger, person.email, f"guess {n}").status_code for n in range(11)]
+    assert statuses == [422] * 10 + [429]
+    assert log_in(stranger, person.email, page="/login").headers["retry-after"] == "901"
+    assert all(log_in(portal.guest(), person.email).status_code == 200 for _ in range(12))
+    portal.now += timedelta(minutes=15)
+    assert log_in(stranger, person.email).status_code == 200
+
+
+def test_registration_and_reset_mails_are_throttled(portal):
+    guest = portal.guest()
+    statuses = [register(guest).status_code for _ in range(3)]
+    statuses += [guest.post("/reset", email="new@example.org").status_code for _ in range(3)]
+    assert statuses == [200] * 5 + [429]
+    others = [guest.post("/reset", email=f"p{n}@example.org").status_code for n in range(25)]
+    assert others == [200] * 24 + [429]
+
+
+@pytest.mark.parametrize("target", ["//elsewhere.example", "https://elsewhere.example", "/\\x"])
+def test_login_never_leads_off_the_site(portal, target):
+    reply = log_in(portal.guest(), portal.person("a").email, follow=False, next=target)
+    assert reply.headers["location"] == "/"
+
+
+def test_tokens_are_shown_once_stored_hashed_and_revocable(tmp_path):
+    with closing(Portal(tmp_path).load()) as portal:
+        person = portal.person("a")
+        person.token = re.search(r"fera_\w{48}", person.do("/account/tokens", label="Lab").text)[0]
+        assert person.api("GET", "status").status_code == 200
+        page = person.get("/account").text
+        stored = b"".join(path.read_bytes() for path in (tmp_path / "data").glob("fera.sqlite*"))
+        assert b"$argon2id$" in stored
+        for secret in (person.token, PASSWORD, person.http.cookies["fera_session"]):
+            assert secret not in page
+            assert secret.encode() not in stored
+        person.do(re.search(r"/account/credentials/\d+/revoke", page)[0])
+        assert person.api("GET", "status").status_code == 401
+
+
+def test_disabling_ends_sessions_and_tokens_for_good(portal):
+    person, organiser = portal.person("a"), portal.organiser()
+    change = f"/admin/accounts/{person.id}/change"
+    organiser.do(f"{change}/disable")
+    assert log_in(portal.guest(), person.email).status_code == 422
+    organiser.do(f"{change}/enable")
+    assert not is_logged_in(person)
+    assert person.api("GET", "status").status_code == 401
+    assert log_in(person, person.email).status_code == 200
+    assert organiser.post(f"/admin/accounts/{organiser.id}/change/disable").status_code == 409
+
+
+def test_an_organiser_has_no_powers_without_a_second_factor(contest):
+    person = contest.person("a")
+    contest.organiser().do(f"/admin/accounts/{person.id}/change/promote")
+    assert person.api("GET", "status").status_code == 401
+    set_up = log_in(person, person.email)
+    assert set_up.url.path == person.get("/admin/accounts").url.path == "/account/two-step"
+    assert person.post("/account/tokens", label="Shortcut").status_code == 403
+    assert "hidden until" in person.text("/c/fera2011/leaderboard")
+    key = re.search(r"\b[A-Z2-7]{32}\b", text_of(set_up))[0]
+    assert person.post("/account/two-step", code="000000", password=PASSWORD).status_code == 422
+    enabled = person.do("/account/two-step", code=contest.code(key), password=PASSWORD)
+    assert person.get("/admin/accounts").url.path == "/admin/accounts"
+
+    def gets_in(code):
+        guest = contest.guest()
+        assert log_in(guest, person.email).url.path == "/login/code"
+        assert not is_logged_in(guest)
+        guest.post("/login/code", code=code)
+        return is_logged_in(guest)
+
+    recovery = re.search(r"(\w{4}-){5}\w{4}", text_of(enabled))[0]
+    assert not gets_in(contest.code(key))
+    contest.now += timedelta(seconds=30)
+    assert [gets_in(code) for code in (contest.code(key), recovery.lower(), recovery)] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_second_factor_guesses_are_throttled(portal):
+    organiser, guest = portal.organiser(), portal.guest()
+    log_in(guest, organiser.email)
+    assert [guest.post("/login/code", code="１2345é").status_code for _ in range(10)] == [422] * 10
+    assert guest.post("/login/code", code=portal.code()).status_code == 429
+
+
+def test_account_search_takes_text_literally(portal):
+    portal.person("a", name="Émile 100%")
+    portal.person("b", name="Other")
+    organiser = portal.organiser()
+    for query, wanted in (("émile", ["a"]), ("%", ["a"]), ("' OR 1=1 --", [])):
+        page = text_of(organiser.get("/admin/accounts", params={"q": query}))
+        assert [handle for handle in "ab" if f" {handle}@example.org" in page] == wanted
+
+
+def test_cookies_and_headers_are_strict_under_tls(tmp_path):
+    with closing(Portal(tmp_path, public_url="https://fera.example.org").load()) as portal:
+        reply = log_in(portal.guest(), portal.person("a").email, follow=False)
+    assert re.fullmatch(
+        r"__Host-fera_session=\w+; HttpOnly; Path=/; SameSite=lax; Secure",
+        reply.headers["set-cookie"],
+    )
+    assert "max-age" in reply.headers["strict-transport-security"]
+    assert "unsafe" not in reply.headers["content-security-policy"]
+
+
+def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
+    person, organiser = (
+        portal.person("private", approved=False, name="Private Name"),
+        portal.organiser(),
+    )
+    person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+    organiser.do("/admin/agreements/1/approved")
+    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Private paper")
+    person.scored(emotions(1), name="private.zip", data={"method": "Private method"})
+    person.do(
+        person.do(
+            "/c/fera2011/tracks/emotion/submit", {"file": ("private.zip", emotions(2))}
+        ).url.path
+    )
+    assert person.post("/account/delete", password="wrong").status_code == 422
+    person.do("/account/delete", password=PASSWORD)
+
+    with portal.site.engine.connect() as connection:
+        tables = [table for table in METADATA.sorted_tables if table.name != "eula_versions"]
+        rows = [connection.execute(table.select()).all() for table in tables]
+    assert not [row for table in rows for row in table if "private" in str(tuple(row)).lower()]
+    files = [path.read_bytes() for path in (portal.settings.data_dir / "files").iterdir()]
+    assert not {PDF, emotions(1), emotions(2)} & set(files)
+    assert person.api("GET", "status").status_code == 401
+    assert portal.guest().ranking() == [(1, "Deleted account")]
+
+    again = portal.person("private", approved=False)
+    assert again.submit(emotions(3)).status_code == 403
+    organiser.do(f"/admin/accounts/{again.id}/paper-eula", challenge="fera2011")
+    assert again.submit(emotions(3)).status_code == 409
+    assert organiser.post("/account/delete", password=PASSWORD).status_code == 409

@@ -1,0 +1,177 @@
+"""The participants' commands and curl, against a running server."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from app.cli.main import cli
+from app.client import connection, downloading
+from tests.harness.data import emotions
+from tests.harness.portal import OPENS
+from tests.harness.servers import serving
+from tests.support import CASES, program
+
+CLEAN = CASES / "emotion" / "same" / "clean.zip"
+
+
+class Line:
+    """Stands between client and portal, and can cut the next reply to a call short."""
+
+    def __init__(self, app):
+        self.app, self.cut, self.ranges = app, None, []
+
+    async def __call__(self, scope, receive, send):
+        is_cut = scope["type"] == "http" and self.cut and scope["path"].endswith(self.cut)
+        if "downloads" in scope.get("path", ""):
+            self.ranges.append(dict(scope["headers"]).get(b"range"))
+        if not is_cut:
+            return await self.app(scope, receive, send)
+        self.cut, messages = None, []
+
+        async def hold(message):
+            messages.append(message)
+
+        await self.app(scope, receive, hold)
+        await send(messages[0])
+        body = messages[1]["body"]
+        await send(
+            {"type": "http.response.body", "body": body[: len(body) // 2], "more_body": True}
+        )
+
+
+@pytest.fixture
+def client(contest, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    for module in (connection, downloading):
+        monkeypatch.setattr(module, "RETRY_PAUSES", (0, 0))
+
+    def run(*arguments, typed=""):
+        return CliRunner().invoke(cli, list(map(str, arguments)), typed, catch_exceptions=False)
+
+    run.person, run.line = contest.person("a"), Line(contest.app)
+    with serving(run.line) as run.url:
+        assert "fera login" in run("status").stderr
+        assert run("login", run.url, typed="wrong\n").exit_code == 1
+        assert "a@example.org" in run("login", run.url, typed=f"{run.person.token}\n").stdout
+        yield run
+
+
+def test_submit_checks_asks_and_is_safe_to_repeat(client):
+    assert connection.Login.path().stat().st_mode & 0o077 == 0
+    refused = client("submit", "emotion", CASES / "emotion/refused/unknown-word.zip", "--yes")
+    assert (refused.exit_code, "anger, fear, joy" in refused.stderr) == (1, True)
+    for typed in ("n\n", ""):
+        assert client("submit", "emotion", CLEAN, typed=typed).exit_code == 1
+    assert client.person.attempts_left() == 2
+    assert (
+        "0.556" in client("submit", "emotion", CLEAN, "--method", "[red]Mine", typed="y\n").stdout
+    )
+    shutil.unpack_archive(CLEAN, "folder")
+    assert "Already scored" in client("submit", "emotion", "folder", "--yes").stdout
+    status = client("status").stdout
+    assert "1 of 2" in status
+    assert "[red]Mine" in status
+
+
+def test_a_lost_reply_costs_one_attempt(client):
+    client.line.cut = "/submissions"
+    receipt = json.loads(client("submit", "emotion", CLEAN, "--yes", "--json").stdout)
+    assert client.line.cut is None
+    assert (receipt["attempt"], receipt["attempts_left"]) == (1, 1)
+
+
+def test_download_resumes_and_checks(client, contest, tmp_path):
+    whole = client.person.api("GET", "tracks/emotion/downloads/test").content
+    client.line.cut = "/test"
+    assert client("download", "emotion", "test").exit_code == 0
+    assert (tmp_path / "fera2011-emotion-test.zip").read_bytes() == whole
+    assert client.line.ranges == [None, f"bytes={len(whole) // 2}-".encode()]
+
+    part = (
+        tmp_path
+        / "other"
+        / f"fera2011-emotion-test.zip.{hashlib.sha256(whole).hexdigest()[:12]}.part"
+    )
+    part.parent.mkdir()
+    part.write_bytes(b"damaged")
+    assert "does not match" in client("download", "emotion", "test", "--out", "other").stderr
+    contest.now = OPENS
+    assert "is released at" in client("download", "--out", "other").stdout
+    assert sorted(path.name for path in part.parent.iterdir()) == [
+        "fera2011-au-train.zip",
+        "fera2011-emotion-train.zip",
+    ]
+
+
+def test_leaderboard_once_it_is_public(client, contest):
+    client.person.scored(emotions(0))
+    assert "hidden" in client("leaderboard").stderr
+    contest.organiser().do("/admin/c/fera2011/phases/challenge/leaderboard?public=true")
+    assert "1.0000" in client("leaderboard").stdout
+    assert (
+        json.loads(client("leaderboard", "emotion", "--json").stdout)["entries"][0]["name"] == "a"
+    )
+
+
+def test_curl_finishes_a_cut_download(client, contest, tmp_path):
+    """Scenario 23."""
+    address = f"{client.url}/api/v1/challenges/fera2011/tracks/emotion/downloads/test"
+    header = f"Authorization: Bearer {client.person.token}"
+    curl = [program("curl"), "-sf", "-C", "-", "-H", header, "-o", "test.zip", address]
+    offer = client.person.api("GET", "status").json()["tracks"][1]["downloads"][1]
+    client.line.cut = "/test"
+    assert subprocess.run(curl).returncode != 0
+    assert (tmp_path / "test.zip").stat().st_size == offer["size"] // 2
+    subprocess.run(curl, check=True)
+    assert hashlib.sha256((tmp_path / "test.zip").read_bytes()).hexdigest() == offer["sha256"]
+    assert offer["sha256"] in client.person.text("/c/fera2011/dashboard")
+    assert "fera2011-emotion-test.zip (in part)" in contest.organiser().text("/admin/audit")
+
+
+@pytest.mark.parametrize(
+    ("headers", "status", "part"),
+    [
+        ({"Range": "bytes=-10"}, 206, slice(-10, None)),
+        ({"Range": "bytes=5-999999999"}, 206, slice(5, None)),
+        ({"Range": "bytes=5-", "If-Range": '"older"'}, 200, slice(None)),
+        ({"Range": "bytes=0-1,5-6"}, 200, slice(None)),
+        ({"Range": "bytes=999999999-"}, 416, None),
+    ],
+)
+def test_ranges(portal, headers, status, part):
+    person, path = portal.person("a"), "tracks/emotion/downloads/test"
+    reply = person.api("GET", path, headers=headers)
+    assert reply.status_code == status
+    assert part is None or reply.content == person.api("GET", path).content[part]
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["download"], ["submit", "au", "."]])
+def test_help_and_client_load_no_web_or_video_library(arguments):
+    script = (
+        "import sys; from app.cli.main import cli\n"
+        f"try: cli({arguments})\n"
+        "except SystemExit: print(*sys.modules)"
+    )
+    environment = {"XDG_CONFIG_HOME": "/nonexistent", "HOME": "/nonexistent"}
+    run = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, env=environment
+    )
+    loaded = set(run.stdout.split())
+    assert "typer" in loaded
+    assert not loaded & {
+        "fastapi",
+        "starlette",
+        "sqlalchemy",
+        "uvicorn",
+        "av",
+        "cv2",
+        "numba",
+        "sklearn",
+    }

@@ -1,0 +1,93 @@
+import pytest
+
+from tests.harness.data import emotions
+from tests.harness.portal import BENCHMARK
+
+
+def invite(member, newcomer):
+    sent = member.api("POST", "team/invitations", json={"email": newcomer.email})
+    return sent.json()["sent"][-1]["id"]
+
+
+def join(member, newcomer):
+    return newcomer.api("POST", f"team/invitations/{invite(member, newcomer)}/accept")
+
+
+@pytest.fixture
+def people(contest):
+    people = [contest.person(handle) for handle in "abc"]
+    assert people[0].api("POST", "team", json={"name": "Team"}).status_code == 200
+    return people
+
+
+def test_a_team_shares_attempts_results_and_one_place(contest, people):
+    a, b, c = people
+    assert join(a, b).json()["members"] == ["a", "b"]
+    first = a.scored(emotions(5))
+    assert b.submit(emotions(5)).json()["id"] == first["id"]
+    assert b.scored(emotions(3))["attempts_left"] == 0
+    assert a.submit(emotions(1)).status_code == 409
+    assert len(a.submissions()) == 2
+    assert c.attempts_left() == 2
+    assert contest.organiser().ranking() == [(1, "Team")]
+
+
+def test_spent_attempts_come_along_and_leaving_returns_none(contest, people):
+    """Scenario 5."""
+    a, b, _ = people
+    b.scored(emotions(5))
+    assert join(a, b).status_code == 200
+    organiser = contest.organiser()
+    assert (a.attempts_left(), b.attempts_left(), organiser.ranking()) == (1, 1, [(1, "Team")])
+    assert b.api("DELETE", "team").status_code == 200
+    assert (a.attempts_left(), b.attempts_left(), organiser.ranking()) == (1, 1, [(1, "b")])
+    withdrawal = f"tracks/emotion/submissions/{a.submissions()[0]['id']}/withdraw"
+    assert a.api("POST", withdrawal).status_code == 403
+
+
+def test_a_join_over_the_limit_is_refused(people):
+    a, b, c = people
+    b.scored(emotions(5))
+    c.scored(emotions(4))
+    c.scored(emotions(3))
+    assert join(a, b).status_code == 200
+    refusal = join(a, c)
+    assert refusal.status_code == 409
+    assert "spent 3 attempts" in refusal.json()["detail"]
+    assert (a.attempts_left(), c.api("GET", "team").json()["name"]) == (1, None)
+
+
+def test_members_are_fixed_for_the_phase_once_the_team_submits(contest, people):
+    a, b, c = people
+    join(a, b)
+    invitation = invite(a, c)
+    a.scored(emotions(5))
+    assert c.api("POST", f"team/invitations/{invitation}/accept").status_code == 409
+    assert b.api("DELETE", "team").status_code == 409
+    contest.now = BENCHMARK
+    assert c.api("POST", f"team/invitations/{invitation}/accept").status_code == 200
+    assert b.api("DELETE", "team").status_code == 200
+    assert c.submissions(params={"phase": "challenge"}) == []
+    assert contest.organiser().ranking(params={"phase": "challenge"}) == [(1, "Team")]
+    assert [each.attempts_left() for each in people] == [2, 2, 2]
+
+
+def test_each_member_needs_an_approved_eula(contest, people):
+    assert join(people[0], contest.person("d", approved=False)).status_code == 403
+
+
+def test_an_invitation_is_for_its_address_and_tells_nothing_of_accounts(people):
+    a, b, c = people
+    invitation = invite(a, b)
+    assert c.api("POST", f"team/invitations/{invitation}/accept").status_code == 404
+    assert c.api("DELETE", f"team/invitations/{invitation}").status_code == 404
+    sent = a.api("POST", "team/invitations", json={"email": "nobody@example.org"}).json()["sent"]
+    assert [set(each) for each in sent] == [{"id", "team", "email", "attempts_spent"}] * 2
+    assert b.api("DELETE", f"team/invitations/{invitation}").json()["received"] == []
+
+
+def test_a_name_is_taken_until_its_empty_team_goes(people):
+    a, b, _ = people
+    assert b.api("POST", "team", json={"name": "TEAM"}).status_code == 422
+    a.api("DELETE", "team")
+    assert b.api("POST", "team", json={"name": "TEAM"}).status_code == 200
