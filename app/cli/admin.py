@@ -135,7 +135,7 @@ def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A backup.")],
 ) -> None:
     """Load a backup into an empty installation, on either database."""
-    from app.operations.backup import restore
+    from app.operations.restore import restore
 
     with installation() as db:
         typer.echo(f"Restored the database and {restore(db.site, file)} files.")

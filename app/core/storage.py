@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -30,6 +31,16 @@ def create_private(path: Path) -> IO[bytes]:
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
+def sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is synced too."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 class FolderStore:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -37,20 +48,16 @@ class FolderStore:
 
     def put(self, key: str, content: IO[bytes]) -> None:
         # No rename is needed: keys are new, and nothing points to one until this has returned.
+        file = create_private(self.folder / key)
         try:
-            with create_private(self.folder / key) as file:
+            with file:
                 shutil.copyfileobj(content, file, CHUNK)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError:
             self.delete(key)
             raise
-        if os.name == "posix":
-            folder = os.open(self.folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        sync_folder(self.folder)
 
     def read(self, key: str, span: range | None = None) -> Iterator[bytes]:
         path = self.folder / key
@@ -58,7 +65,8 @@ class FolderStore:
         with path.open("rb") as file:
             file.seek(span.start)
             for start in span[::CHUNK]:
-                yield file.read(min(CHUNK, span.stop - start))
+                size = min(CHUNK, span.stop - start)
+                yield _whole(key, file.read(size), size)
 
     def delete(self, key: str) -> None:
         (self.folder / key).unlink(missing_ok=True)
@@ -72,7 +80,12 @@ class BucketStore:
     def __init__(self, url: str) -> None:
         from obstore.store import S3Store
 
-        self.bucket = S3Store.from_url(url)
+        with _as_os_error():
+            self.bucket = S3Store.from_url(
+                url,
+                # By default a request retries for minutes, and an outage takes every thread.
+                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
+            )
 
     def put(self, key: str, content: IO[bytes]) -> None:
         with _as_os_error():
@@ -84,11 +97,18 @@ class BucketStore:
             span = span or range(self.bucket.head(key)["size"])
             for start in span[:: self._PART]:
                 end = min(start + self._PART, span.stop)
-                yield bytes(self.bucket.get_range(key, start=start, end=end))
+                part = bytes(self.bucket.get_range(key, start=start, end=end))
+                yield _whole(key, part, end - start)
 
     def delete(self, key: str) -> None:
         with _as_os_error():
             self.bucket.delete(key)
+
+
+def _whole(key: str, chunk: bytes, size: int) -> bytes:
+    if len(chunk) < size:
+        raise OSError(f"The stored file {key} is shorter than on record.")
+    return chunk
 
 
 @contextmanager
@@ -98,4 +118,6 @@ def _as_os_error() -> Iterator[None]:
     try:
         yield
     except BaseError as error:
-        raise OSError(str(error)) from error
+        # A dump of the library's internals follows the first paragraph.
+        reason = str(error).partition("\n\n")[0]
+        raise OSError(f"The S3 storage cannot be used: {reason}") from error

@@ -1,17 +1,21 @@
 """Rehashes every file and rescores every submission."""
 
-import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 
 from sqlalchemy import func, select
 
 import scorer
 from app.core.files import StoredFile
 from app.core.site import Db
+from app.core.tables import Json
 from app.datasets.models import TestSet
 from app.datasets.rounds import manifest_of
 from app.evaluation.scoring import Evaluation, evaluator
+from app.operations.copying import hash_of, recorded_hashes
 from app.submissions.models import Attempt, Submission
+
+_SCORE_KEYS = ("score", "two_afc")
 
 
 def find_faults(db: Db) -> Iterator[str]:
@@ -32,21 +36,20 @@ def counts(db: Db) -> tuple[int, int]:
 
 
 def _file_faults(db: Db) -> Iterator[str]:
-    for key, sha256 in db.execute(select(StoredFile.key, StoredFile.sha256)).all():
-        digest = hashlib.sha256()
+    for key, sha256 in recorded_hashes(db.connection()).items():
         try:
-            for chunk in db.site.store.read(key):
-                digest.update(chunk)
+            found = hash_of(db.site.store.read(key))
         except FileNotFoundError:
             if db.scalar(select(StoredFile.id).filter_by(key=key)):
                 yield f"File {key} is missing."
         else:
-            if digest.hexdigest() != sha256:
+            if found != sha256:
                 yield f"File {key} does not have the SHA-256 on record."
 
 
 def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
-    manifest, evaluators = manifest_of(db, test_set), {}
+    manifest = manifest_of(db, test_set)
+    evaluators: dict[int, Callable[[scorer.Predictions], Evaluation] | None] = {}
     for id_ in db.scalars(select(Submission.id).filter_by(test_set_id=test_set.id)).all():
         stored = select(Submission.predictions, Submission.digest).filter_by(id=id_)
         content, digest = db.execute(stored).one()
@@ -61,17 +64,33 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
         if not evaluations:
             yield f"Submission {id_} has no score."
         for kept in evaluations:
-            if kept.label_version not in evaluators:
-                evaluators[kept.label_version] = evaluator(db, test_set.id, kept.label_version)
-            fresh = evaluators[kept.label_version](predictions)
-            if _scores_in(fresh) != _scores_in(kept):
+            number = kept.label_version
+            if number not in evaluators:
+                try:
+                    evaluators[number] = evaluator(db, test_set.id, number)
+                except (ValueError, KeyError):
+                    evaluators[number] = None
+                    yield f"Test set {test_set.id}: label version {number} is damaged."
+            if (evaluate := evaluators[number]) and not _agree(
+                kept, fresh := evaluate(predictions)
+            ):
                 yield (
-                    f"Submission {id_}, label version {kept.label_version}: the scores on record "
+                    f"Submission {id_}, label version {number}: the scores on record "
                     f"(overall {kept.score}) differ from a fresh scoring ({fresh.score})."
                 )
 
 
-def _scores_in(evaluation: Evaluation) -> list[float | None]:
-    partitions = evaluation.result["partitions"].values()
-    by_class = [found["score"] for each in partitions for found in each["classes"].values()]
-    return [evaluation.score, evaluation.result["score"], *by_class]
+def _agree(kept: Evaluation, fresh: Evaluation) -> bool:
+    """Another machine may round the last digit differently."""
+    ours, theirs = ({"": each.score} | dict(_scores_in(each.result)) for each in (kept, fresh))
+    return ours.keys() == theirs.keys() and all(
+        math.isclose(ours[place], theirs[place], abs_tol=1e-12) for place in ours
+    )
+
+
+def _scores_in(part: Json, place: str = "") -> Iterator[tuple[str, float]]:
+    for key, value in part.items():
+        if isinstance(value, dict):
+            yield from _scores_in(value, f"{place}/{key}")
+        elif key in _SCORE_KEYS and value is not None:
+            yield f"{place}/{key}", value
