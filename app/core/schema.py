@@ -1,6 +1,8 @@
 """Brings a database up to this version's schema."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,13 +34,30 @@ def migrate(engine: Engine) -> None:
         # Alembic is large, and a running server has no use for it.
         from alembic import command
 
-        if engine.dialect.name == "sqlite":
-            _use_write_ahead_log(connection)
-        begin(connection)
-        if engine.dialect.name == "postgresql":
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-        command.upgrade(alembic_config(connection), "head")
+        alone = _alone_on_sqlite if engine.dialect.name == "sqlite" else _alone_on_postgresql
+        with alone(connection):
+            _version(connection)  # whoever went first may have been a newer version
+            command.upgrade(alembic_config(connection), "head")
         connection.commit()
+
+
+@contextmanager
+def _alone_on_postgresql(connection: Connection) -> Iterator[None]:
+    begin(connection)
+    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+    yield
+
+
+@contextmanager
+def _alone_on_sqlite(connection: Connection) -> Iterator[None]:
+    _use_write_ahead_log(connection)
+    # SQLite alters a table by dropping and rebuilding it, and the drop would cascade.
+    connection.detach()
+    connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+    begin(connection)
+    yield
+    if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise Conflict(f"Migrating would leave orphans in `{broken[0]}`. Nothing was changed.")
 
 
 def alembic_config(connection: Connection) -> "Config":
