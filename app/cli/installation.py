@@ -18,25 +18,28 @@ def fail(message: str) -> NoReturn:
 @contextmanager
 def installation() -> Iterator["Db"]:
     from pydantic import ValidationError
-    from sqlalchemy.exc import ArgumentError, OperationalError
+    from sqlalchemy.exc import ArgumentError, DBAPIError
 
     import app.operations.tables  # noqa: F401
     import scorer
     from app.core.errors import PortalError
     from app.core.settings import Settings
     from app.core.site import Site
-    from app.core.text import explained
+    from app.core.text import explained, field_message
 
     try:
         try:
             site = Site(Settings())
         except ValidationError as error:
-            fail(f"A FERA_ setting is wrong.\n{explained(error)}")
-        except ArgumentError:
+            fault = error.errors()[0]
+            name = f"FERA_{fault['loc'][0]}".upper()
+            fail(f"{name} is wrong: {field_message(fault['type'], fault['msg'])}")
+        except (ArgumentError, ValueError):
             fail("FERA_DATABASE_URL must look like postgresql://user:password@host/database.")
         except ModuleNotFoundError as error:
             extra = "s3" if error.name == "obstore" else "postgres"
-            fail(f"These settings need the `{extra}` extra: pip install '.[{extra}]'")
+            remedy = f'pip install "fera-portal[{extra}]"'
+            fail(f"These settings need {error.name}. Install it with: {remedy}")
         try:
             with site.session() as db:
                 yield db
@@ -52,5 +55,6 @@ def installation() -> Iterator["Db"]:
         )
     except (PortalError, OSError) as error:
         fail(str(error))
-    except OperationalError as error:
-        fail(f"The database cannot be used: {error.orig}")
+    except DBAPIError as error:
+        # Further lines can quote a row.
+        fail("The database cannot be used: " + str(error.orig).partition("\n")[0])

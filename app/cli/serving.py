@@ -1,16 +1,23 @@
 """`fera serve` and `fera demo`."""
 
+import multiprocessing
 import os
 import signal
 import socket
 import sys
 import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from app.cli.installation import fail, installation
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 commands = typer.Typer()
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
@@ -40,16 +47,14 @@ def serve(
         if host not in ("127.0.0.1", "localhost", "::1"):
             typer.echo("Set FERA_PUBLIC_URL: links in mail will name 127.0.0.1.", err=True)
     with installation() as db:
-        settings, scratch = db.site.settings, db.site.scratch
+        settings = db.site.settings
         typer.echo(f"Serving {settings.data_dir.absolute()} at {settings.public_url}", err=True)
         if not has_organiser(db):
             typer.echo("No organiser yet. Run: fera admin user add EMAIL --organiser", err=True)
-    with tempfile.TemporaryDirectory(dir=scratch, prefix="metrics-") as shared_metrics:
-        if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
-        _exit_on_termination()
+    _exit_on_termination()
+    with _shared_metrics() if workers > 1 else nullcontext():
         uvicorn.run(
-            "app.web.application:worker_app",
+            f"{__name__}:worker",
             factory=True,
             host=host,
             port=port,
@@ -58,6 +63,29 @@ def serve(
             forwarded_allow_ips=settings.trusted_proxies,
             **_SERVER,
         )
+
+
+def worker() -> "FastAPI":
+    """A worker that outlived a killed `fera serve` would keep the port from the next one."""
+    from app.web.application import worker_app
+
+    if parent := multiprocessing.parent_process():
+
+        def stop_with_parent() -> None:
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+        threading.Thread(target=stop_with_parent, daemon=True).start()
+    return worker_app()
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """Workers count in mapped files. On a full disk, writing to one would kill the worker."""
+    in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(dir=in_memory, prefix="fera-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
 
 
 @commands.command()

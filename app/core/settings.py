@@ -1,10 +1,15 @@
 """Settings, each read from the environment variable FERA_<NAME>."""
 
+import re
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+_DATABASE_URL = re.compile(r"postgres(ql)?(\+psycopg)?://.*|sqlite:///[^:].*")
+_SMTP_URL = re.compile(r"smtps?://([^/?#]+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
 
 
 class Settings(BaseSettings):
@@ -21,18 +26,36 @@ class Settings(BaseSettings):
     mail_from: str = "fera-portal@localhost"
     trusted_proxies: str = ""
     metrics_token: SecretStr | None = None
-    max_data_bytes: int = 20 * 2**30
+    max_data_bytes: Annotated[int, Field(gt=0)] = 20 * 2**30
 
     @field_validator("public_url")
     @classmethod
     def _without_final_slash(cls, url: str) -> str:
         return url.rstrip("/")
 
+    @field_validator("database_url")
+    @classmethod
+    def _names_a_database(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not _DATABASE_URL.fullmatch(url.get_secret_value()):
+            raise ValueError("must look like postgresql://user:password@host/database")
+        return url
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _lists_addresses(cls, proxies: str) -> str:
+        """A host name would match nothing, and every visitor would share the proxy's limits."""
+        try:
+            for proxy in proxies.split(",") if proxies else ():
+                ip_network(proxy.strip())
+        except ValueError:
+            raise ValueError("must list IP addresses or networks, with commas between") from None
+        return proxies
+
     @field_validator("smtp_url")
     @classmethod
     def _names_a_mail_server(cls, url: SecretStr | None) -> SecretStr | None:
-        if url and not url.get_secret_value().startswith(("smtp://", "smtps://")):
-            raise ValueError("must start with smtp:// or smtps://")
+        if url and not _SMTP_URL.fullmatch(url.get_secret_value()):
+            raise ValueError("must look like smtp://user:password@host:587, or start with smtps://")
         return url
 
     @property
