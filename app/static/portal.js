@@ -35,6 +35,16 @@ for (const input of all("[data-most-bytes]")) {
   input.addEventListener("change", () => checkSize(input));
 }
 
+// A data set can take minutes, during which a browser shows next to nothing.
+for (const form of all("form[enctype]")) {
+  const status = Object.assign(document.createElement("p"), { className: "sending", role: "status" });
+  form.addEventListener("submit", () => {
+    status.replaceChildren(document.createElement("progress"), "Sending. Keep this page open.");
+    form.append(status);
+  });
+  addEventListener("pageshow", () => status.remove());
+}
+
 async function* filesIn(entry) {
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => entry.file(resolve, reject));

@@ -17,6 +17,8 @@ from app.datasets.rounds import Round
 
 STATIC = Path(__file__).parent.parent / "static"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+# A wide table scrolls by itself, so that the page does not.
+_TABLE_START = '<div class="scroll" tabindex="0" role="group" aria-label="Table"><table>'
 
 
 @lru_cache(maxsize=64)
@@ -27,7 +29,8 @@ def _as_html(text: str) -> Markup:
         for token in tokens:
             if token.type.startswith("heading"):
                 token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
-    return Markup(nh3.clean(_markdown.renderer.render(tokens, _markdown.options, {})))
+    html = nh3.clean(_markdown.renderer.render(tokens, _markdown.options, {}))
+    return Markup(html.replace("<table>", _TABLE_START).replace("</table>", "</table></div>"))
 
 
 def _as_time(instant: datetime, zone: str = "UTC") -> Markup:

@@ -26,11 +26,14 @@ def challenge_home(visit: Visiting) -> Response:
 
 
 def _front_page(visit: Visit, challenge: Challenge) -> Response:
+    phases = phases_of(visit.db, challenge)
+    still_to_close = [phase for phase in phases if not phase.has_closed(visit.db.now)]
     return visit.page(
         "challenge/home.html",
         challenge=challenge,
         tracks=tracks_of(visit.db, challenge),
-        phases=phases_of(visit.db, challenge),
+        phases=phases,
+        featured=next(iter(still_to_close or phases[::-1]), None),
         pages=posts_of(visit.db, challenge, "page"),
         announcements=posts_of(visit.db, challenge, "announcement"),
     )

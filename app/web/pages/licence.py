@@ -24,6 +24,7 @@ def read_eula(visit: Visiting, version: int | None = None) -> Response:
         "challenge/eula.html",
         challenge=challenge,
         eula=get_version(visit.db, challenge, version),
+        current_number=get_version(visit.db, challenge).number,
         agreement=latest_agreement(visit.db, user_id, challenge) if user_id else None,
         lines=SIGNATURE_LINES,
         most_bytes=DOCUMENT_BYTES,

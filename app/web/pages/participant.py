@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response, UploadFile
 
 from app.challenges.catalogue import list_challenges
+from app.core.files import DOCUMENT_BYTES
 from app.core.text import Email, Line
 from app.submissions import papers, teams
 from app.submissions.progress import progress_in
@@ -28,8 +29,16 @@ def find_dashboard(visit: Visiting) -> Response:
 
 @signed_in.get("/c/{slug}/dashboard")
 def dashboard(visit: Visiting) -> Response:
-    progress = progress_in(visit.db, visit.actor, visit.challenge)
-    return visit.page("challenge/dashboard.html", challenge=visit.challenge, progress=progress)
+    db, actor, challenge = visit.db, visit.actor, visit.challenge
+    progress = progress_in(db, actor, challenge)
+    team = teams.team_state(db, actor, challenge) if progress.eula == "approved" else None
+    return visit.page(
+        "challenge/dashboard.html",
+        challenge=challenge,
+        progress=progress,
+        team=team,
+        most_bytes=DOCUMENT_BYTES,
+    )
 
 
 @approved.get("/team")
