@@ -40,6 +40,8 @@ def handle_errors(app: FastAPI) -> None:
 async def answer(request: Request, error: Exception) -> Response:
     visit: Visit = request.scope.get("visit") or Visit(request)
     failure = _failure_of(error)
+    if failure.status == HTTPStatus.METHOD_NOT_ALLOWED:
+        failure = replace(failure, headers={"Allow": _allowed_methods(request)})
     if failure.status >= 500:
         _log(error)
     if visit.is_api:
@@ -57,6 +59,13 @@ async def answer(request: Request, error: Exception) -> Response:
     response = visit.page("error.html", failure.status, title=title, failure=failure)
     response.headers.update(failure.headers)
     return response
+
+
+def _allowed_methods(request: Request) -> str:
+    """The router names those of the first route at the address only."""
+    here = [route for route in request.app.routes if route.path_regex.match(request.scope["path"])]
+    methods = {method for route in here for method in route.methods}
+    return ", ".join(sorted(methods | {"HEAD"} if "GET" in methods else methods))
 
 
 def _failure_of(error: Exception) -> Failure:
