@@ -40,6 +40,8 @@ def handle_errors(app: FastAPI) -> None:
 async def answer(request: Request, error: Exception) -> Response:
     visit: Visit = request.scope.get("visit") or Visit(request)
     failure = _failure_of(error)
+    if isinstance(error, scorer.Refused) and request.scope["path"].startswith("/admin/"):
+        failure = replace(failure, message="These files were not accepted. Nothing was stored.")
     if failure.status == HTTPStatus.METHOD_NOT_ALLOWED:
         failure = replace(failure, headers={"Allow": _allowed_methods(request)})
     if failure.status >= 500:
