@@ -1,0 +1,1 @@
+"""The portal as it is deployed: real processes, real services, real faults."""

@@ -1,0 +1,44 @@
+"""The data folder of each released schema still works."""
+
+import json
+import shutil
+
+import pytest
+
+from app.core.schema import VERSIONS
+from tests.deployment.keep_data_folder import KEPT
+from tests.deployment.populate import boards_of, rows_of
+from tests.deployment.remote import faults_of, installed
+from tests.harness.data import PDF, case, emotions
+from tests.harness.portal import PASSWORD
+
+
+def cut_down(found, like):
+    """Later versions may add keys."""
+    if isinstance(like, dict):
+        return {key: cut_down(found[key], value) for key, value in like.items()}
+    if isinstance(like, list):
+        return [cut_down(*pair) for pair in zip(found, like, strict=True)]
+    return found
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_kept_data_folder_works(tmp_path, version):
+    archive = KEPT / f"schema-{version}.zip"
+    assert archive.exists(), "Run: python -m tests.deployment.keep_data_folder"
+    shutil.unpack_archive(archive, tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    with installed(tmp_path) as portal:
+        counts = {table: len(rows) for table, rows in rows_of(portal).items()}
+        assert cut_down(counts, expected["rows"]) == expected["rows"]
+        assert cut_down(boards_of(portal), expected["boards"]) == expected["boards"]
+        assert faults_of(portal) == []
+        person, organiser = portal.guest(), portal.guest()
+        person.do("/login", email="first@example.org", password=PASSWORD)
+        assert person.get("/submissions/2/file").content == case("emotion")
+        assert person.get("/c/fera2011/tracks/emotion/downloads/test").content.startswith(b"PK")
+        organiser.do("/login", email="organiser@example.org", password=PASSWORD)
+        organiser.do("/login/code", code=portal.code())
+        assert organiser.get("/papers/1/file").content == PDF
+        assert portal.person("late").scored(emotions(0))["result"]["score"] == 1
+        assert person.ranking()[0] == (1, "late")

@@ -1,0 +1,97 @@
+"""Installed outside the checkout with no extras, from a wheel and from a git URL."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.deployment.image import copy_build_context
+from tests.deployment.remote import Remote
+from tests.deployment.services import s3_environment
+from tests.harness.servers import ServerProcess, free_port
+from tests.support import ROOT, program
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv")
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    return folder
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def command(request, venv, tmp_path_factory):
+    """The second install replaces the first and shares its dependencies."""
+    source = copy_build_context(tmp_path_factory.mktemp(request.param) / "source")
+    shutil.copy(ROOT / ".gitignore", source)
+    pip = (sys.executable, "-m", "pip", "--python", venv / "bin" / "python")
+    if request.param == "wheel":
+        # By way of the source distribution, as for a release.
+        run(sys.executable, "-m", "build", source)
+        (target,) = source.glob("dist/*.whl")
+    else:
+        author = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
+        for arguments in (("init",), ("add", "."), (*author, "commit", "--no-gpg-sign", "-m", "-")):
+            run(program("git"), *arguments, cwd=source)
+        target = f"git+{source.as_uri()}"
+    run(*pip, "uninstall", "--yes", "fera-portal")
+    run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", target)
+    shutil.rmtree(source)
+    return venv / "bin" / "fera"
+
+
+def test_the_demo_scores_an_upload_and_leaves_nothing_behind(command, tmp_path, request):
+    real, scratch = tmp_path / "real", tmp_path / "scratch"
+    for folder in (real, scratch):
+        folder.mkdir()
+    (real / "fera.sqlite").write_text("a real installation")
+    environment = {
+        "FERA_DATA_DIR": str(real),
+        "FERA_DATABASE_URL": f"sqlite:///{real}/fera.sqlite",
+        "TMPDIR": str(scratch),
+    }
+    with ServerProcess(tmp_path / "log", environment, (command, "demo"), cwd=scratch) as demo:
+        welcome = demo.log.read_text()
+        person = Remote(demo.url, re.search(r"API token +(\S+)", welcome)[1])
+        samples = Path(re.search(r"Files to upload +(.+)", welcome)[1])
+        assert samples.is_relative_to(scratch)
+        for track in ("au", "emotion"):
+            receipt = person.scored((samples / f"{track}-first.zip").read_bytes(), track)
+            assert 0 < receipt["result"]["score"] < 1
+        for path in ("/", "/c/fera2011/format", "/docs", "/static/portal.css"):
+            assert person.get(path).status_code == 200, path
+        # One install is stopped as at a terminal, the other as by a service manager.
+        is_wheel = request.node.callspec.params["command"] == "wheel"
+        demo.process.send_signal(signal.SIGINT if is_wheel else signal.SIGTERM)
+        assert demo.process.wait(60) == 0
+    assert "Traceback" not in demo.log.read_text()
+    assert list(scratch.iterdir()) == []
+    assert [path.read_text() for path in real.iterdir()] == ["a real installation"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "arguments", "settings"),
+    [
+        ("baseline", ("baseline", "synth", "faces"), {}),
+        ("postgres", ("admin", "verify"), {"FERA_DATABASE_URL": "postgresql://127.0.0.1:{}/fera"}),
+        ("s3", ("admin", "verify"), {"FERA_STORAGE_URL": "s3://fera"}),
+    ],
+)
+def test_a_missing_extra_is_named(command, tmp_path, extra, arguments, settings):
+    port = free_port()
+    environment = s3_environment(port) | {k: v.format(port) for k, v in settings.items()}
+    refused = subprocess.run(
+        [command, *arguments], env=environment, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert refused.returncode == 1
+    assert refused.stderr.endswith(f'Install it with: pip install "fera-portal[{extra}]"\n')
+    assert refused.stderr.count("\n") == 1
