@@ -45,7 +45,8 @@ class Population:
         tokens = []
         with self.portal.site.session() as db, db.writing():
             round_ = get_round(db, COMMAND_LINE, "fera2011", "au", None)
-            for self.people in range(self.people + 1, self.people + count + 1):
+            for _ in range(count):
+                self.people += 1
                 email = f"entrant{self.people}@example.org"
                 user = User(email=email, email_digest=digest_of(email), password_hash="")
                 user.name = f"Entrant {self.people}"

@@ -39,7 +39,9 @@ def sqlite_url(path: Path) -> URL:
 def begin(connection: Connection) -> None:
     """SQLite must take its write lock before the first read, or two writers see the same count."""
     is_sqlite = connection.dialect.name == "sqlite"
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "BEGIN")
+    # Without the timeout, a replica that loses its network would hold the lock for hours.
+    on_postgres = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '60s'"
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else on_postgres)
 
 
 def begin_snapshot(connection: Connection) -> None:

@@ -17,6 +17,7 @@ _LATEST = (
     .order_by(Agreement.id.desc())
     .limit(1)
 )
+_LATEST_STATE = _LATEST.with_only_columns(Agreement.state)
 _WHY_NOT = {
     "pending": "Your signed EULA is waiting for an organiser's review.",
     "rejected": "Your signed EULA was rejected. See the EULA page for why, and upload it again.",
@@ -31,8 +32,8 @@ def latest_agreement(db: Db, user_id: int, challenge: Challenge) -> Agreement | 
 
 def standing(db: Db, actor: Actor, challenge: Challenge) -> str:
     """The state of the actor's latest agreement, or "unsigned"."""
-    agreement = latest_agreement(db, actor.user_id, challenge)
-    return agreement.state if agreement else "unsigned"
+    whose = {"user": actor.user_id, "challenge": challenge.id}
+    return db.scalar(_LATEST_STATE, whose) or "unsigned"
 
 
 def require_approval(db: Db, actor: Actor, challenge: Challenge) -> None:

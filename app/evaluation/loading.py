@@ -23,6 +23,9 @@ from app.evaluation.hidden import LabelVersion, label_version
 from app.evaluation.inspection import Inspection, Split, stored_test_sets, stored_training_set
 
 
+_WOULD_LOSE_VIDEOS = "This would replace the {} by one without videos. Upload the videos with it."
+
+
 @dataclass(frozen=True)
 class Packed:
     inspection: Inspection
@@ -65,6 +68,8 @@ def load(
     with db.writing():
         if packed.training and (split := packed.inspection.training):
             training = stored_training_set(db, track) or TrainingSet(track_id=track.id)
+            if training.id and training.report["video_files"] and not split.videos.paths:
+                raise Conflict(_WOULD_LOSE_VIDEOS.format(f"{track.kind} training set"))
             training.videos, training.report = dict(split.videos.hashes), split.report
             if _swap_archive(db, training, packed.training):
                 record(db, actor, "data.loaded", f"{track.kind}, train", challenge_id=challenge.id)
@@ -125,12 +130,11 @@ def _test_set_for(db: Db, track: Track, name: str, split: Split, in_use: bool) -
             f"videos or frame counts ({_difference(test_set, manifest)}). Upload labels for the "
             "same videos, or load these as a new test set for a phase of its own."
         )
-    old_videos, test_set.archive_id = test_set.archive_id, None
+    if test_set.archive_id and not split.videos.paths:
+        raise Conflict(_WOULD_LOSE_VIDEOS.format(f"{track.kind} test set “{name}”"))
     test_set.manifest, test_set.manifest_digest = manifest.to_dict(), manifest.digest
     test_set.videos = dict.fromkeys(manifest.videos)
-    db.insert(test_set)
-    erase(db, old_videos)
-    return test_set
+    return db.insert(test_set)
 
 
 def _difference(test_set: TestSet, new: scorer.Manifest) -> str:
@@ -141,11 +145,12 @@ def _difference(test_set: TestSet, new: scorer.Manifest) -> str:
 
 def _add_version(db: Db, test_set: TestSet, split: Split, note: str) -> int | None:
     """None if these labels are the ones in force."""
-    truth, subjects = split.truth.to_bytes(), split.subjects
+    truth, subjects, report = split.truth.to_bytes(), split.subjects, split.report
     current = label_version(db, test_set.id, test_set.label_version)
+    if current and not split.videos.paths:
+        report |= {key: current.report[key] for key in ("video_files", "frames_checked")}
     if current and current.truth == truth:
-        if split.videos.paths:
-            current.report = split.report
+        current.report = report
         return None
     latest = db.scalar(select(func.max(LabelVersion.number)).filter_by(test_set_id=test_set.id))
     version = LabelVersion(
@@ -153,7 +158,7 @@ def _add_version(db: Db, test_set: TestSet, split: Split, note: str) -> int | No
         number=(latest or 0) + 1,
         note=note,
         uploaded_at=db.now,
-        report=split.report,
+        report=report,
         subjects={"train": dict(subjects.train), "test": dict(subjects.test)} if subjects else {},
         truth=truth,
     )

@@ -192,7 +192,7 @@ def test_an_organiser_has_no_powers_without_a_second_factor(contest):
 def test_second_factor_guesses_are_throttled(portal):
     organiser, guest = portal.organiser(), portal.guest()
     log_in(guest, organiser.email)
-    assert [guest.post("/login/code", code="１2345é").status_code for _ in range(10)] == [422] * 10
+    assert [guest.post("/login/code", code="12345é").status_code for _ in range(10)] == [422] * 10
     assert guest.post("/login/code", code=portal.code()).status_code == 429
 
 

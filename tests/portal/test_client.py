@@ -30,7 +30,8 @@ class Line:
         if "downloads" in scope.get("path", ""):
             self.ranges.append(dict(scope["headers"]).get(b"range"))
         if not is_cut:
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         self.cut, messages = None, []
 
         async def hold(message):

@@ -145,7 +145,7 @@ def test_importing_again_changes_only_what_changed(portal):
     assert (receipt["label_version"], receipt["result"]["score"] < 1) == (2, True)
     assert "Edited" in person.text("/")
     shutil.rmtree(portal.dataset / "emotion/test/test_134")
-    with pytest.raises(PortalError, match="has submissions.*test_134"):
+    with pytest.raises(PortalError, match=r"has submissions.*test_134"):
         portal.load(folder=portal.dataset)
 
 
@@ -252,3 +252,12 @@ def test_two_challenges_share_a_server_and_nothing_else(portal, tmp_path):
     assert organiser.get("/admin/c/lab/labels/1/1").status_code == 404
     assert "Lab terms" in guest.text("/c/lab/eula")
     assert all(name in guest.text("/") for name in ("FERA 2011", "Lab set"))
+
+
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_labels_alone_never_displace_videos(portal, split):
+    organiser, path = portal.organiser(), f"tracks/emotion/downloads/{split}"
+    before = organiser.api("GET", path).content
+    labels = {split: ("labels.zip", zipped({f"{split}_001": "joy"}))}
+    assert "Upload the videos with it" in text_of(organiser.post(f"{DATA}/emotion", labels))
+    assert organiser.api("GET", path).content == before

@@ -89,7 +89,8 @@ def test_a_hidden_leaderboard_shows_nowhere(contest):
         return [place for place, text in texts.items() if secret.search(text)]
 
     assert leaks(organiser)
-    for contest.now in (contest.now, CLOSES):
+    for now in (contest.now, CLOSES):
+        contest.now = now
         assert leaks(person) == leaks(contest.guest()) == []
     organiser.do("/admin/c/fera2011/phases/challenge/leaderboard?public=true")
     assert len(leaks(contest.guest())) > 10

@@ -96,7 +96,8 @@ def form_values(response):
 )
 def test_saving_a_phase_unchanged_moves_nothing(empty_portal, zone, deadline, shown):
     """Scenario 9."""
-    toml = f"[[phases]]\nslug='c'\nname='C'\ntime_zone='{zone}'\nopens_at=2030-01-01\ncloses_at={deadline}"
+    dates = f"time_zone='{zone}'\nopens_at=2030-01-01\ncloses_at={deadline}"
+    toml = f"[[phases]]\nslug='c'\nname='C'\n{dates}"
     organiser = empty_portal.load(toml).organiser()
     organiser.do(f"{PHASES}/c/edit", **form_values(organiser.get(f"{PHASES}/c/edit")))
     assert organiser.api("GET", "status").json()["tracks"][0]["closes_at"] == deadline
