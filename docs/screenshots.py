@@ -38,7 +38,7 @@ def as_participant(visitor, samples):
     visitor.send(steps.CONFIRM, {"Method name (optional)": "Sample predictions"})
     photograph(visitor, "result", 1095)
     visitor.follow("Dashboard")
-    photograph(visitor, "dashboard", 882)
+    photograph(visitor, "dashboard", 895)
     visitor.follow("Leaderboard")
     photograph(visitor, "leaderboard", 1075)
 
@@ -47,7 +47,7 @@ def as_organiser(visitor):
     visitor.follow("Signed EULAs to review", "Review")
     # The PDF viewer loads after the page, and gives no sign when it is done.
     visitor.page.wait_for_timeout(4000)
-    photograph(visitor, "review", 720)
+    photograph(visitor, "review", 770)
     visitor.follow("Overview", "FERA demo", "Data and labels")
     photograph(visitor, "data", 1345)
 

@@ -80,6 +80,18 @@ def test_every_page(tour):
     assert set(TEMPLATES.list_templates()) - tour.audited == set()
 
 
+def test_the_audit_notices_faults(browser):
+    page, audit = browser.new_page(), Audit()
+    page.set_content("""<html lang="en"><title>Faulty</title><input><p>Some words</p><style>
+        p { width: 400px } @media (prefers-color-scheme: dark) { p { color: #eee } }</style>""")
+    audit.check(page, "faulty")
+    assert audit.faults == [
+        "faulty, dark, 360 px: color-contrast: <p>Some words</p>",
+        "faulty, dark, 360 px: scrolls 48 px sideways",
+        "faulty, light, 1280 px: label: <input>",
+    ]
+
+
 def an_empty_installation(tour, organiser):
     tour.look(organiser, "no-challenges", "/")
     tour.look_at_all(organiser, "empty", "/admin", ("", "/agreements", "/submissions", "/new"))
@@ -87,6 +99,9 @@ def an_empty_installation(tour, organiser):
     tour.send(organiser, "new-settings", "Create the challenge", new, "Still to do")
     tour.look_at_all(organiser, "new", "/admin/c/other", ("/data", "/phases", "/papers"))
     tour.look(organiser, "new-home", "/c/other")
+    organiser.follow("Settings")
+    tour.send(organiser, "preview", "Preview as a participant", {}, "participant would see")
+    organiser.press("End the preview")
 
 
 def joining(tour, organiser):

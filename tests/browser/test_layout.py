@@ -33,6 +33,7 @@ def test_the_printed_eula_has_lines_to_sign_on_and_nothing_to_click(stage):
     visitor.page.emulate_media(media="print", color_scheme="dark")
     expect(signature).to_be_visible()
     expect(signature).to_have_css("color", "rgb(26, 34, 48)")
+    expect(signature).to_have_css("color-scheme", "light")
     expect(visitor.page.locator("a:visible, button:visible, input:visible")).to_have_count(0)
 
 
