@@ -3,6 +3,7 @@
 import errno
 import os
 import random
+import shutil
 import subprocess
 import time
 
@@ -31,7 +32,6 @@ def assert_whole(portal, load):
     verified = fera("admin", "verify", environment=environment_of(portal))
     assert verified.returncode == 0, verified.stderr
     assert f" {load.acknowledged} submissions" in verified.stdout
-    print(f"{load.acknowledged} acknowledged; failures: {sorted(set(load.failures))}")
 
 
 def test_kills_under_load_lose_nothing(tmp_path, database_url):
@@ -60,8 +60,10 @@ def test_a_killed_worker_is_replaced_and_none_outlives_its_parent(tmp_path):
                 worker.kill()
             load.wait_for_receipts(12)
         assert_whole(portal, load)
+        metrics = workers_of(server)[0].environ()["PROMETHEUS_MULTIPROC_DIR"]
         server.process.kill()
         wait_for(lambda: not is_listening(server.port), "the workers to free the port")
+    shutil.rmtree(metrics)
 
 
 @pytest.fixture

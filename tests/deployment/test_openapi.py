@@ -63,8 +63,7 @@ def test_the_api_keeps_to_its_schema(tmp_path, database_url):
         for path, operations in portal.app.openapi()["paths"].items()
         for method in operations
     }
-    print(len(calls), "calls; never succeeded:", documented - succeeded)
-    assert len(succeeded) >= 0.75 * len(documented)
+    assert len(succeeded) >= 0.75 * len(documented), documented - succeeded
 
 
 def test_what_the_generator_never_sends_is_refused_too(portal):
