@@ -10,7 +10,7 @@ from baseline.cert import gabor
 from baseline.cert.channels import EYE_DISTANCE, PAPER_AUS, POSE, SMILE, Channels, au_channel
 from baseline.features import Array, Features
 from baseline.learning import svm
-from baseline.learning.examples import Example, TrainingFrames, training_frames
+from baseline.learning.examples import Example, Rows, training_frames
 from baseline.learning.selection import best_points, subject_folds, validation_margins
 from baseline.learning.svm import ABSENT, Matrix
 from scorer import AuProtocol
@@ -43,7 +43,7 @@ class Detectors:
         aus = (*protocol.aus, *(au for au in PAPER_AUS if au in held - set(protocol.aus)))
         fitted: dict[int, Detector] = {}
         for frames in training_frames(examples, protocol, aus, "gabor"):
-            fitted.update(zip(frames.aus, _fit(frames, folds), strict=True))
+            fitted.update(zip(frames.aus, _fit(frames.rows, folds), strict=True))
         return cls(aus, len(protocol.aus), tuple(fitted.get(au, UNTAUGHT) for au in aus))
 
     def predict(self, video: Features) -> Matrix:
@@ -75,12 +75,12 @@ class Detectors:
         return np.asarray(features @ weights.reshape(-1, gabor.FEATURES).T + biases)
 
 
-def _fit(frames: TrainingFrames, fold_count: int) -> list[Detector]:
+def _fit(frames: Rows, fold_count: int) -> list[Detector]:
     # Centring changes no SVM that has a bias. It only keeps the float32 products precise.
     mean = frames.features.mean(axis=0, dtype=np.float32)
     centred = frames.features - mean
     gram = centred @ centred.T
-    folds = subject_folds(frames.subjects, fold_count)
+    folds = subject_folds(frames.subjects.tolist(), fold_count)
     margins = []
     for train, held in folds:
         scaled = gram[:, train] / _variance(gram[np.ix_(train, train)])

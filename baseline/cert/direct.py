@@ -10,7 +10,7 @@ import numpy as np
 from baseline.cert.detectors import Detectors
 from baseline.cert.emotion_model import AVERAGE, f1_scores, likeliest, with_average
 from baseline.features import Features
-from baseline.learning.examples import Example
+from baseline.learning.examples import Example, Rows
 from baseline.learning.machines import Machines
 from baseline.workers import ALONE
 from scorer.metrics import two_afc
@@ -38,8 +38,7 @@ def compare_inputs(
         # The detectors are linear, so the mean's margin is the margins' mean.
         aus = detectors.margins(gabor)[:, np.not_equal(detectors.aus, BLINK)]
         for output, inputs in zip(outputs.values(), (aus, gabor), strict=True):
-            rest = subjects[~out].tolist()
-            fit = Machines.train(inputs[~out], truth[~out], rest, VARIANCE, folds, ALONE)
+            fit = Machines.train(Rows(inputs, truth, subjects)[~out], VARIANCE, folds, ALONE)
             output[out] = fit.margins(inputs[out])
     rows = {}
     for name, output in outputs.items():

@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from baseline.features import Array, Features
-from baseline.learning.examples import Example, training_frames
+from baseline.learning.examples import Example, Rows, TrainingFrames, training_frames
 from baseline.learning.machines import Machines
 from baseline.learning.svm import ABSENT, Matrix
 from baseline.workers import Workers
@@ -39,11 +40,15 @@ class LbpAus:
         folds: int,
         workers: Workers,
     ) -> Self:
+        def half(frames: TrainingFrames) -> Rows:
+            return replace(frames.rows, features=half_of(frames.rows.features, frames.upper))
+
+        frames_of = partial(training_frames, examples, protocol, protocol.aus, "features")
         groups = []
-        for frames in training_frames(examples, protocol, protocol.aus, "features"):
-            rows = half_of(frames.features, frames.upper)
-            fit = Machines.train(rows, frames.labels, frames.subjects, AU_VARIANCE, folds, workers)
-            groups.append(AuGroup(frames.aus, frames.upper, fit))
+        # Tuning scores whole videos, as the challenge does: the few chosen frames give a noisy F1.
+        for chosen, whole in zip(frames_of(), frames_of(every_frame=True), strict=True):
+            fit = Machines.train(half(chosen), AU_VARIANCE, folds, workers, half(whole))
+            groups.append(AuGroup(chosen.aus, chosen.upper, fit))
         return cls(protocol.aus, tuple(groups))
 
     def predict(self, video: Features) -> Matrix:
@@ -82,9 +87,9 @@ class LbpEmotions:
         lengths = [len(frames) for frames in videos]
         words = [example.labels for example in examples]
         labels = np.equal.outer(np.repeat(words, lengths), protocol.emotions)
-        subjects = np.repeat([example.subject for example in examples], lengths).tolist()
-        features = np.concatenate(videos)
-        machines = Machines.train(features, labels, subjects, EMOTION_VARIANCE, folds, workers)
+        subjects = np.repeat([example.subject for example in examples], lengths)
+        rows = Rows(np.concatenate(videos), labels, subjects)
+        machines = Machines.train(rows, EMOTION_VARIANCE, folds, workers)
         return cls(protocol.emotions, Counter(words).most_common(1)[0][0], machines)
 
     def predict(self, video: Features) -> str:

@@ -27,18 +27,30 @@ class Example(Generic[Source]):
 
 
 @dataclass(frozen=True)
+class Rows:
+    features: Array
+    labels: Flags  # Rows x classes.
+    subjects: Array
+
+    def __getitem__(self, which: Array | slice) -> "Rows":
+        return Rows(self.features[which], self.labels[which], self.subjects[which])
+
+
+@dataclass(frozen=True)
 class TrainingFrames:
     """The frames from which some AUs of one half of the face are learnt."""
 
     aus: tuple[int, ...]
     upper: bool
-    features: Array
-    labels: Flags  # Frames x `aus`.
-    subjects: list[str]
+    rows: Rows
 
 
 def training_frames(
-    examples: Sequence[Example[Features]], protocol: AuProtocol, aus: Sequence[int], feature: str
+    examples: Sequence[Example[Features]],
+    protocol: AuProtocol,
+    aus: Sequence[int],
+    feature: str,
+    every_frame: bool = False,
 ) -> Iterator[TrainingFrames]:
     """One set for each half of the face, and another for AUs that speech masks."""
     groups: dict[tuple[bool, tuple[int, ...]], list[int]] = {}
@@ -50,14 +62,15 @@ def training_frames(
         features, labels, subjects = [], [], []
         for example in examples:
             masked = example.labels[:, [column - 1 for column in masks]].any(axis=1)
-            frames = distinct_frames(example.labels[:, half], example.source["found"] & ~masked)
+            usable = example.source["found"] & ~masked
+            distinct = distinct_frames(example.labels[:, half], usable)
+            frames = np.flatnonzero(usable) if every_frame else distinct
             features.append(example.source[feature][frames])
             labels.append(example.labels[frames][:, np.subtract(members, 1)])
             subjects += [example.subject] * len(frames)
         if subjects:
-            yield TrainingFrames(
-                tuple(members), upper, np.concatenate(features), np.concatenate(labels), subjects
-            )
+            rows = Rows(np.concatenate(features), np.concatenate(labels), np.array(subjects))
+            yield TrainingFrames(tuple(members), upper, rows)
 
 
 def distinct_frames(labels: Flags, usable: Flags) -> Indices:

@@ -10,6 +10,7 @@ import numpy as np
 
 from baseline.features import Array
 from baseline.learning import svm
+from baseline.learning.examples import Rows
 from baseline.learning.projection import Projection
 from baseline.learning.selection import best_points, rbf_validation_margins, subject_folds
 from baseline.learning.svm import Flags, Matrix
@@ -40,16 +41,12 @@ class Machines:
 
     @classmethod
     def train(
-        cls,
-        features: Array,
-        labels: Flags,
-        subjects: Sequence[str],
-        variance: float,
-        folds: int,
-        workers: Workers,
+        cls, rows: Rows, variance: float, folds: int, workers: Workers, scored: Rows | None = None
     ) -> Self:
-        step = math.ceil(len(features) / MOST_TUNING_ROWS)
-        chosen = _tune(features[::step], labels[::step], subjects[::step], variance, folds, workers)
+        """Tuning takes a held-out subject's F1 on their rows of `scored`, by default `rows`."""
+        features, labels, step = rows.features, rows.labels, _tuning_step(rows)
+        scored = scored or rows
+        chosen = _tune(rows[::step], scored[:: _tuning_step(scored)], variance, folds, workers)
         projection = Projection.fit(features, variance)
         points = projection(features)
         spread = _spread(points)
@@ -88,19 +85,23 @@ class Machines:
         }
 
 
+def _tuning_step(rows: Rows) -> int:
+    return math.ceil(len(rows.labels) / MOST_TUNING_ROWS)
+
+
 def _tune(
-    features: Array,
-    labels: Flags,
-    subjects: Sequence[str],
-    variance: float,
-    count: int,
-    workers: Workers,
+    rows: Rows, scored: Rows, variance: float, count: int, workers: Workers
 ) -> list[tuple[float, float]]:
     """Gamma and cost for each class."""
-    folds = subject_folds(subjects, count)
-    parts = [(features[train], labels[train], features[held]) for train, held in folds]
+    folds = [
+        (kept, np.flatnonzero(np.isin(scored.subjects, rows.subjects[held])))
+        for kept, held in subject_folds(rows.subjects.tolist(), count)
+    ]
+    parts = [
+        (rows.features[kept], rows.labels[kept], scored.features[held]) for kept, held in folds
+    ]
     margins = workers.map(partial(_fold_margins, variance), parts)
-    places = best_points(labels, folds, margins, (len(GAMMAS), len(COSTS)))
+    places = best_points(scored.labels, folds, margins, (len(GAMMAS), len(COSTS)))
     return [(GAMMAS[gamma], COSTS[cost]) for gamma, cost in places]
 
 

@@ -47,6 +47,8 @@ def _lbp_choices(settings: Json) -> dict[str, str]:
         "are fitted again inside each fold.",
         "RBF grid": f"Cost {_listed(machines.COSTS)}; gamma {_listed(machines.GAMMAS)}, divided by "
         "the mean squared distance between training frames.",
+        "AU tuning": "The SVMs learn from the chosen frames, and are scored on all frames of the "
+        "held-out subjects.",
         "Speech": "Training frames for AU25 and AU26 are chosen among the frames without speech.",
         "Emotion frames": f"Tuning takes at most {machines.MOST_TUNING_ROWS:,} evenly spaced "
         f"frames. The final SVMs take every frame, thinned only beyond {MOST_EMOTION_FRAMES:,}.",

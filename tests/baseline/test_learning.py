@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from baseline.lbp.models import half_of, vote
 from baseline.learning import machines, svm
-from baseline.learning.examples import Example, distinct_frames, training_frames
+from baseline.learning.examples import Example, Rows, distinct_frames, training_frames
 from baseline.learning.machines import Machines
 from baseline.learning.projection import Projection
 from baseline.learning.selection import pooled_f1, rbf_validation_margins, subject_folds
@@ -82,7 +82,7 @@ def test_pca_is_fitted_without_the_validation_subjects(monkeypatch):
         return fit(features, variance)
 
     monkeypatch.setattr(Projection, "fit", spy)
-    Machines.train(points, labels, subjects, 0.95, 6, ALONE)
+    Machines.train(Rows(points, labels, np.array(subjects)), 0.95, 6, ALONE)
     assert sorted(tuple(set(range(6)) - fitted) for fitted in seen) == [(), *zip(range(6))]
 
 
@@ -91,7 +91,7 @@ def test_trained_machines_are_svms_with_the_chosen_parameters(monkeypatch, most_
     monkeypatch.setattr(machines, "MOST_TUNING_ROWS", most_rows)
     points, labels, subjects = noisy_classes(2, 200)
     labels = np.column_stack([labels, np.zeros(200, bool), np.ones(200, bool)])
-    trained = Machines.train(points, labels, sorted(subjects), 0.99, 5, ALONE)
+    trained = Machines.train(Rows(points, labels, np.sort(subjects)), 0.99, 5, ALONE)
     new = noisy_classes(3)[0]
     margins = trained.margins(new)
     for column, one in enumerate(trained.machines[:2]):
@@ -101,6 +101,16 @@ def test_trained_machines_are_svms_with_the_chosen_parameters(monkeypatch, most_
         expected = theirs.decision_function(trained.projection(new))
         assert margins[:, column] == pytest.approx(expected, abs=0.02)
     assert (margins[:, 2:] == [-1, 1]).all()
+
+
+def test_tuning_goes_by_the_rows_to_be_scored():
+    points, labels, subjects = noisy_classes(4, 240)
+    rows = Rows(points, labels, np.array(subjects))
+    # With no positive to find, every setting ties, and the middle of the grid wins.
+    blank = Rows(points, np.zeros_like(labels), rows.subjects)
+    tuned, tied = (Machines.train(rows, 0.99, 5, ALONE, scored) for scored in (None, blank))
+    assert {(one.gamma, one.cost) for one in tied.machines} == {(1 / 8, 16)}
+    assert {(one.gamma, one.cost) for one in tuned.machines} != {(1 / 8, 16)}
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 30), st.just(3))))
@@ -121,7 +131,7 @@ def test_each_half_has_its_own_frames_and_speech_is_left_out_for_25_and_26():
     source = {"found": np.ones(12, bool), "number": np.arange(12)}
     protocol = default_protocol("au")
     sets = training_frames([Example("v", "a", labels, source)], protocol, protocol.aus, "number")
-    assert {(s.aus, s.upper): s.features.tolist() for s in sets} == {
+    assert {(s.aus, s.upper): s.rows.features.tolist() for s in sets} == {
         ((1, 2, 4, 6, 7), True): [3, 9],
         ((10, 12, 15, 17, 18), False): [0, 3, 10],
         ((25, 26), False): [6, 10],
