@@ -22,7 +22,6 @@ from app.datasets.models import TestSet, TrainingSet
 from app.evaluation.hidden import LabelVersion, label_version
 from app.evaluation.inspection import Inspection, Split, stored_test_sets, stored_training_set
 
-
 _WOULD_LOSE_VIDEOS = "This would replace the {} by one without videos. Upload the videos with it."
 
 
