@@ -75,9 +75,9 @@ def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path):
         tracks = json.loads(terminal.run("fera status --json"))["tracks"]
     assert len(list((tmp_path / "downloads").glob("*.zip"))) == 4
     assert [len(track["submissions"]) for track in tracks] == [2, 2]
+    reported = json.loads((tmp_path / "results" / "tables.json").read_text())["methods"]
     for track in tracks:
         for method, receipt in zip(("lbp", "cert"), track["submissions"], strict=True):
-            reported = json.loads((tmp_path / method / "tables.json").read_text())["methods"]
             assert receipt["result"] == reported[method][track["track"]]["test"]
 
 

@@ -1,9 +1,11 @@
 """Logging in and out, and finding the actor behind a session or token."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
 
 from app.accounts import authenticator, credentials, passwords
 from app.accounts.models import Credential, Purpose, user_by_email
@@ -86,6 +88,7 @@ def actor_for(db: Db, purpose: Purpose, secret: str) -> Actor:
     )
     if idle > _NOTE_USE_EVERY:
         used = update(Credential).where(Credential.id == credential.id).values(last_used_at=db.now)
-        with db.writing(unseen=True):
+        # Reading must still work on a full disk.
+        with suppress(OperationalError), db.writing(unseen=True):
             db.execute(used)
     return actor

@@ -111,7 +111,7 @@ def download(
             else:
                 typer.echo(f"{offer['name']} is released at {offer['released_at']}")
         if not any(offer["sha256"] for _, offer in wanted):
-            fail("There is nothing to download at present.")
+            fail("Nothing is released yet." if wanted else "The portal holds no such files.")
 
 
 @commands.command()
@@ -156,7 +156,8 @@ def submit(
         typer.echo(f"Score: {receipt['result']['score']:.4f}" if receipt["result"] else "Received.")
     typer.echo(
         f"{'Submission' if status == 201 else 'Already scored as submission'} #{receipt['id']}, "
-        f"received {receipt['received_at']}. Attempts left: {receipt['attempts_left']}.\n"
+        f"received {receipt['received_at'][:19].replace('T', ' ')} UTC. "
+        f"Attempts left: {receipt['attempts_left']}.\n"
         f"SHA-256 {receipt['sha256']}"
     )
 

@@ -79,12 +79,13 @@ def _next_step(challenge: Challenge, eula: str, now: list[RoundProgress], has_pa
         unsigned = ("Sign the EULA to get access to the data.", "Sign the EULA")
         return Step(1, *_EULA_STEPS.get(eula, unsigned), f"{base}/eula")
     if can_submit := [each for each in now if each.can_submit]:
-        first = min(can_submit, key=lambda each: len(each.receipts))
-        path = f"{base}/tracks/{first.round.track.kind}/submit"
+        first = min(can_submit, key=lambda each: len(each.receipts)).round
+        action = f"Upload predictions: {first.track.title.lower()}"
+        path = f"{base}/tracks/{first.track.kind}/submit?phase={first.phase.slug}"
         if any(each.receipts for each in now):
-            return Step(4, "You have attempts left. Checking a file is free.", "Upload", path)
+            return Step(4, "You have attempts left. Checking a file is free.", action, path)
         text = "Run your system on the test videos and upload its predictions. Checking is free."
-        return Step(3, text, "Upload predictions", path)
+        return Step(3, text, action, path)
     for each in now:
         phase = each.round.phase
         if each.state == "upcoming":
