@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import select
@@ -26,7 +26,7 @@ Entrant = tuple[bool, int]
 _IDS_PER_QUERY = 5000
 
 
-@dataclass(slots=True)
+@dataclass
 class Standing:
     """`rank` is null for a reference. A quoted reference has a name and a score, and no more."""
 
@@ -41,6 +41,10 @@ class Standing:
     submission_id: int | None = None
     partitions: Json = field(default_factory=dict)
 
+    def without_classes(self) -> "Standing":
+        means = {name: {"score": each["score"]} for name, each in self.partitions.items()}
+        return Standing(**vars(self) | {"partitions": means})
+
 
 @dataclass(frozen=True)
 class Board:
@@ -53,6 +57,22 @@ class Board:
     entrants: list[Entrant]
     # Bodies rendered from this board, which go stale together with it.
     rendered: Memo = field(default_factory=Memo, compare=False)
+
+
+class _Entry(NamedTuple):
+    """Its fields are read several times faster than those of SQLAlchemy's own rows."""
+
+    id: int
+    user_id: int
+    team_id: int | None
+    is_reference: bool
+    status: str
+    received_at: datetime
+    method: str
+    paper_url: str
+    name: str
+    evaluation: int
+    score: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +109,8 @@ def build_board(db: Db, round_: Round, label_version: int, by_class: bool) -> Bo
             Submission.received_at,
             Submission.method,
             Submission.paper_url,
-            ENTRANT_NAME.label("name"),
-            Evaluation.id.label("evaluation"),
+            ENTRANT_NAME,
+            Evaluation.id,
             Evaluation.score,
         )
         .join(Evaluation, Evaluation.submission_id == Submission.id)
@@ -100,7 +120,7 @@ def build_board(db: Db, round_: Round, label_version: int, by_class: bool) -> Bo
         .where(Evaluation.label_version == label_version)
         .order_by(Submission.received_at, Submission.id)
     )
-    in_time_order = rows.all()
+    in_time_order = list(map(_Entry._make, rows.all()))
     ranked = _one_per_entrant(in_time_order, round_.phase.ranking)
     baselines = [row for row in in_time_order if row.is_reference and row.status == "active"]
     scores = _scores_of(db, round_, label_version, [row.evaluation for row in ranked + baselines])
@@ -115,17 +135,17 @@ def build_board(db: Db, round_: Round, label_version: int, by_class: bool) -> Bo
     return Board(classes, label_version, signature, entries, references, entrants)
 
 
-def _entrant(row: Any) -> Entrant:
+def _entrant(row: _Entry) -> Entrant:
     return row.team_id is None, row.team_id or row.user_id
 
 
-def _one_per_entrant(in_time_order: Sequence[Any], ranking: str) -> list[Any]:
+def _one_per_entrant(in_time_order: Sequence[_Entry], ranking: str) -> list[_Entry]:
     """Best first, and the earlier first among equals.
 
     Under "last", a withdrawn last entry does not bring back the one before it, or "last" would
     be "best" for anyone who thought of withdrawing.
     """
-    chosen: dict[Entrant, tuple[int, Any]] = {}
+    chosen: dict[Entrant, tuple[int, _Entry]] = {}
     for place, row in enumerate(in_time_order):
         if row.is_reference or (ranking == "best" and row.status != "active"):
             continue
@@ -161,7 +181,7 @@ def _flattened(result: Json) -> Json:
     return {"interval": result["interval"], "partitions": partitions}
 
 
-def _standing(row: Any, scores: _Scores, by_class: bool) -> Standing:
+def _standing(row: _Entry, scores: _Scores, by_class: bool) -> Standing:
     return Standing(
         rank=None,
         name=(row.method or "Reference") if row.is_reference else row.name,

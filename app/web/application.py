@@ -1,5 +1,6 @@
 """Puts the web application together."""
 
+import gc
 import logging
 import os
 import tempfile
@@ -89,7 +90,10 @@ def worker_app() -> FastAPI:
         logger_factory=lambda *_: _StandardOutput(),
         cache_logger_on_first_use=True,
     )
-    return create_app(site)
+    app = create_app(site)
+    # Otherwise each full collection walks every imported object, and some request waits for it.
+    gc.freeze()
+    return app
 
 
 class _StandardOutput:

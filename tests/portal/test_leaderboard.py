@@ -93,6 +93,9 @@ def test_close_entries_are_marked_and_columns_sort(portal):
     assert order_in(guest.text(f"{PAGE}?by=joy"), files)[::3] == ["Joyful", "Joyless"]
     assert order_in(guest.text(f"{PAGE}?by=anger&partition=person_specific"), files)[-1] == "Joyful"
     assert guest.get(f"{PAGE}?by=AU1").status_code == 404
+    assert entries[0]["partitions"]["overall"] == {"score": entries[0]["score"]}
+    detailed = guest.board(params={"classes": True})["entries"]
+    assert detailed[2]["partitions"]["overall"]["classes"]["joy"] == 0
     assert guest.ranking(params={"offset": 1, "limit": 2}) == [(2, "Close"), (3, "Joyless")]
 
 

@@ -106,7 +106,11 @@ def test_stricter_feedback_holds_everywhere(empty_portal, feedback):
     receipt = person.scored(case("emotion"))
     assert (receipt["result"] is None) == (feedback == "none")
     page = f"/submissions/{receipt['id']}"
-    seen = [json.dumps(receipt), json.dumps(person.board()), person.text(page)]
+    seen = [
+        json.dumps(receipt),
+        json.dumps(person.board(params={"classes": True})),
+        person.text(page),
+    ]
     seen += [person.get(f"{page}/latex").text, person.text("/c/fera2011/leaderboard")]
     seen += [person.api("GET", "tracks/emotion/exports/classes.csv").text]
     assert not [text for text in seen if "0.889" in text or "0.8888" in text]

@@ -6,7 +6,7 @@ import pydantic_core
 from fastapi import Form, Query, Response, UploadFile
 
 from app.datasets.rounds import released_manifest
-from app.leaderboard.board import get_board
+from app.leaderboard.board import Standing, get_board
 from app.submissions import changes
 from app.submissions.checking import check, summary_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
@@ -31,21 +31,29 @@ def leaderboard(
     visit: Visiting,
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
+    classes: Annotated[bool, Query(description="Add each entry's scores by class.")] = False,
 ) -> Response:
     """Best first. It needs no token once public."""
     phase = visit.round.phase
     board = get_board(visit.db, visit.actor, visit.round)
-    reply = shapes.Leaderboard(
-        phase.slug,
-        bool(phase.finalised_at),
-        board.label_version,
-        board.signature,
-        len(board.entries),
-        board.entries[offset : offset + limit],
-        board.references,
-    )
-    key = ("api", reply.is_final, offset, limit)
-    body = board.rendered.get(key, lambda: pydantic_core.to_json(reply))
+    is_final = bool(phase.finalised_at)
+
+    def shown(standings: list[Standing]) -> list[Standing]:
+        return standings if classes else [each.without_classes() for each in standings]
+
+    def render() -> bytes:
+        reply = shapes.Leaderboard(
+            phase.slug,
+            is_final,
+            board.label_version,
+            board.signature,
+            len(board.entries),
+            shown(board.entries[offset : offset + limit]),
+            shown(board.references),
+        )
+        return pydantic_core.to_json(reply)
+
+    body = board.rendered.get(("api", is_final, offset, limit, classes), render)
     return Response(body, media_type="application/json")
 
 
