@@ -9,7 +9,7 @@ demo: .venv/.base
 	$(BIN)/fera demo --port $(PORT)
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --durations 10
 
 lint: .venv/.dev
 	$(BIN)/ruff check

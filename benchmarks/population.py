@@ -74,7 +74,7 @@ def population(database="sqlite"):
 
 def connection(server, person=None):
     """An HTTP client for the server, with a person's token and session if one is given."""
-    headers = {"Authorization": f"Bearer {person.token}"} if person else {}
+    headers = {"Authorization": f"Bearer {person.token}"} if person and person.token else {}
     cookies = dict(person.http.cookies) if person else {}
     return httpx2.Client(
         base_url=server.url, headers=headers, cookies=cookies, timeout=600, trust_env=False

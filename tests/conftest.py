@@ -2,7 +2,6 @@ import os
 from contextlib import closing
 
 import pytest
-import structlog
 from hypothesis import settings
 
 from tests.harness.databases import fresh_database
@@ -11,9 +10,6 @@ from tests.support import ROOT, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-# Request lines would get mixed into the output of commands that tests run in this process.
-structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
 
 # A test must never find a real installation, or a real portal to submit to.
 for name in [name for name in os.environ if name.startswith("FERA_")]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import webencodings
-from pydantic import Field, StrictInt, ValidationError
+from pydantic import Field, StrictInt, ValidationError, field_validator
 
 import scorer
 from app.challenges.phases import PhaseSettings
@@ -30,7 +30,13 @@ class _EmotionTrack(Input, frozen=True, extra="forbid"):
 
 
 class _Phase(PhaseSettings, frozen=True, extra="forbid"):
-    pass
+    @field_validator("closes_at", mode="before")
+    @classmethod
+    def _has_a_time_of_day(cls, deadline: object) -> object:
+        # A bare date would close the phase as that day begins.
+        if ":" not in str(deadline):
+            raise ValueError("Give the time of day too, as in 2030-05-31T23:59:59.")
+        return deadline
 
 
 class ChallengeFile(Input, frozen=True, extra="forbid"):

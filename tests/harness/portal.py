@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pyotp
+import structlog
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
@@ -22,6 +23,9 @@ from app.mail.outbox import Mail
 from app.organising.importing import import_dataset
 from app.web.application import create_app
 from tests.harness.data import write_dataset
+
+# Request lines would get mixed into the output of commands and benchmarks in this process.
+structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
 
 PASSWORD = "purple tractor sings"
 TOTP_SECRET = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"

@@ -111,6 +111,7 @@ def toml(text):
         (toml("name = "), "not valid TOML"),
         (toml(TWO_PHASES.replace("closes_at", "deadline")), "phases.0.deadline"),
         (toml(TWO_PHASES.replace("T03", "T05")), "overlaps"),
+        (toml(TWO_PHASES.replace("T03:00:00+00:00", "")), "time of day"),
         (toml("[au]\naus = [1, 1]"), "listed twice"),
     ],
 )

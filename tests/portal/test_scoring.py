@@ -100,7 +100,7 @@ def test_details_wait_for_the_deadline(contest):
 def test_stricter_feedback_holds_everywhere(empty_portal, feedback):
     portal = empty_portal.load(
         f"[[phases]]\nslug='c'\nname='C'\nopens_at=2030-01-01\ntest_release_at=2030-01-01\n"
-        f"closes_at=2031-01-01\nfeedback='{feedback}'\nleaderboard='public'"
+        f"closes_at=2031-01-01T12:00:00\nfeedback='{feedback}'\nleaderboard='public'"
     )
     person = portal.person("a")
     receipt = person.scored(case("emotion"))
