@@ -1,7 +1,7 @@
 """Ranks a round's entries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ Entrant = tuple[bool, int]
 _IDS_PER_QUERY = 5000
 
 
-@dataclass
+@dataclass(slots=True)
 class Standing:
     """`rank` is null for a reference. A quoted reference has a name and a score, and no more."""
 
@@ -43,7 +43,7 @@ class Standing:
 
     def without_classes(self) -> "Standing":
         means = {name: {"score": each["score"]} for name, each in self.partitions.items()}
-        return Standing(**vars(self) | {"partitions": means})
+        return replace(self, partitions=means)
 
 
 @dataclass(frozen=True)
