@@ -78,6 +78,21 @@ def charge(db: Db, round_: Round, user_id: int, submission_id: int, number: int)
     )
 
 
+def pool_attempts(db: Db, round_: Round, members: list[int]) -> None:
+    """Charges every member for every other member's submissions."""
+    allowances = {member: allowance_of(db, member, round_) for member in members}
+    pooled = sorted({id_ for allowance in allowances.values() for id_ in allowance.spent})
+    for member, allowance in allowances.items():
+        new = [id_ for id_ in pooled if id_ not in allowance.spent]
+        if new and len(pooled) > allowance.allowed:
+            raise Conflict(
+                f"Together you have spent {len(pooled)} attempts in {round_.track.title}, "
+                f"{round_.phase.name}, and a team has {allowance.allowed}."
+            )
+        for number, submission_id in enumerate(new, len(allowance.spent) + 1):
+            charge(db, round_, member, submission_id, number)
+
+
 def grant_attempt(db: Db, actor: Actor, round_: Round, user_id: int, reason: str) -> None:
     actor.require_organiser()
     with db.writing():

@@ -14,7 +14,7 @@ from app.core.throttle import Throttle
 from app.datasets.rounds import Round, rounds_of
 from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
-from app.submissions.attempts import allowance_of, charge
+from app.submissions.attempts import pool_attempts
 from app.submissions.models import Invitation, Membership, Submission, Team
 
 _INVITATIONS = Throttle("invitations", limit=20, minutes=60)
@@ -120,24 +120,9 @@ def _join(db: Db, actor: Actor, challenge: Challenge, team: Team) -> None:
     _require_not_fixed(db, team, running)
     db.insert(Membership(user_id=actor.user_id, challenge_id=challenge.id, team_id=team.id))
     for round_ in running:
-        _pool_attempts(db, round_, _member_ids(db, team))
+        pool_attempts(db, round_, _member_ids(db, team))
     _move_entries(db, actor, running, team.id)
     record(db, actor, "team.joined", f"team {team.id}", challenge_id=challenge.id)
-
-
-def _pool_attempts(db: Db, round_: Round, members: list[int]) -> None:
-    """Charges every member for every other member's submissions."""
-    allowances = {member: allowance_of(db, member, round_) for member in members}
-    pooled = sorted({id_ for allowance in allowances.values() for id_ in allowance.spent})
-    for member, allowance in allowances.items():
-        new = [id_ for id_ in pooled if id_ not in allowance.spent]
-        if new and len(pooled) > allowance.allowed:
-            raise Conflict(
-                f"Together you have spent {len(pooled)} attempts in {round_.track.title}, "
-                f"{round_.phase.name}, and a team has {allowance.allowed}."
-            )
-        for number, submission_id in enumerate(new, len(allowance.spent) + 1):
-            charge(db, round_, member, submission_id, number)
 
 
 def _move_entries(db: Db, actor: Actor, running: list[Round], team_id: int | None) -> None:

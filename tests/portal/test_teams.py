@@ -1,7 +1,7 @@
 import pytest
 
 from tests.harness.data import emotions
-from tests.harness.portal import BENCHMARK
+from tests.harness.portal import BENCHMARK, CLOSES
 
 
 def invite(member, newcomer):
@@ -70,6 +70,20 @@ def test_members_are_fixed_for_the_phase_once_the_team_submits(contest, people):
     assert c.submissions(params={"phase": "challenge"}) == []
     assert contest.organiser().ranking(params={"phase": "challenge"}) == [(1, "Team")]
     assert [each.attempts_left() for each in people] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(("spent", "status"), [(1, 201), (2, 409)])
+def test_a_team_formed_before_a_deadline_is_extended_shares_too(contest, people, spent, status):
+    a, b, _ = people
+    for wrong in range(spent):
+        b.scored(emotions(wrong))
+    contest.now = CLOSES
+    join(a, b)
+    extended = {"opens_at": "2030-03-01T01:00", "closes_at": "2030-03-01T03:30"}
+    edit = "/admin/c/fera2011/phases/challenge/edit"
+    contest.organiser().do(edit, slug="challenge", name="Challenge", **extended)
+    assert a.submit(emotions(9)).status_code == status
+    assert [each.submit(emotions(8)).status_code for each in (a, b)] == [409, 409]
 
 
 def test_each_member_needs_an_approved_eula(contest, people):
