@@ -16,6 +16,12 @@ for name in [name for name in os.environ if name.startswith("FERA_")]:
     del os.environ[name]
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no worker is left with one at the end."""
+    slow = ("tests/test_readme", "tests/browser", "tests/baseline", "tests/deployment")
+    items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in slow])
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Real faces and tool outputs, which belong to others and so lie beside the checkout."""

@@ -48,4 +48,6 @@ def rows_of(portal):
 
 
 def boards_of(portal):
-    return {track: portal.guest().board(track) for track in ("au", "emotion")}
+    return {
+        track: portal.guest().board(track, params={"classes": True}) for track in ("au", "emotion")
+    }
