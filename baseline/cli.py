@@ -147,7 +147,7 @@ def subjects(
     """Propose each track's subjects.csv by clustering faces, with a contact sheet to check it."""
     out = out or dataset
     with _working(jobs) as workers:
-        from baseline.subjects import write_proposal
+        from baseline.subjects.proposal import write_proposal
 
         proposed = write_proposal(dataset, out, workers, count)
     for subject, videos in sorted(Counter(proposed).items()):

@@ -9,7 +9,9 @@ import numpy as np
 
 from baseline.dataset import by_id
 from baseline.errors import BaselineError
-from baseline.features import extract, save
+from baseline.faces.registration import as_xy
+from baseline.features import extract
+from baseline.files import write_arrays
 from baseline.settings import Extraction
 from baseline.workers import Workers
 
@@ -51,7 +53,7 @@ def _export(out: Path, settings: Extraction, video: Path) -> str | BaselineError
         arrays = extract(video, settings)
     except BaselineError as error:
         return error
-    save(out / f"{video.stem}.npz", arrays)
+    write_arrays(out / f"{video.stem}.npz", arrays | {"eyes": as_xy(arrays["eyes"])})
     return (
         f"{video.stem}.npz (frames: {len(arrays['found'])}, with a face: {arrays['found'].sum()})"
     )

@@ -1,10 +1,12 @@
 """Writing a file so that a killed run leaves the old one or the new one, never half of either."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+import numpy as np
 
 
 @contextmanager
@@ -22,3 +24,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def write(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    with replacing(path) as file:
+        np.savez(file, allow_pickle=False, **arrays)

@@ -1,17 +1,18 @@
 """Checking all of a data set's videos, and only then spending time on their features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Generic
 
+from baseline.cache import Features
 from baseline.dataset import Split, Track
 from baseline.errors import BaselineError
-from baseline.features import Features
 from baseline.learning.examples import Example, Source
 from baseline.settings import Extraction
-from baseline.subjects import NO_FACE, propose
+from baseline.subjects.clustering import NO_FACE, guess_subjects
+from baseline.subjects.looks import cached_look
 from baseline.workers import Workers
 
 
@@ -51,23 +52,9 @@ def check_videos(
 
 
 def compute_missing(features: Sequence[Features], workers: Workers) -> None:
-    missing = {entry.path: entry for entry in features if not entry.is_cached}
+    missing = {entry.key: entry for entry in features if entry.missing()}
     if missing:
         workers.map(Features.compute, list(missing.values()), "Extracting features")
-
-
-def with_subjects(tracks: Sequence[Track], least: int, workers: Workers) -> list[Track]:
-    """Tracks without a subjects.csv get subjects by clustering their training faces."""
-    paths = [path for track in tracks if not track.subjects for path in track.train.videos.values()]
-    proposals = iter(propose(paths, workers, least=least) if paths else ())
-    return [
-        track
-        if track.subjects
-        else replace(
-            track, subjects={video: next(proposals).subject for video in track.train.videos}
-        )
-        for track in tracks
-    ]
 
 
 def prepare(
@@ -75,18 +62,14 @@ def prepare(
 ) -> dict[str, Corpus[Features]]:
     for track in tracks:
         _require_videos(track)
-        if track.subjects:
-            _require_subjects(track, folds, "subjects.csv names")
+        _require_subjects(track, folds)
     splits = [split for track in tracks for split in (track.train, track.test)]
     videos = [pair for split in splits for pair in _with_row_counts(split)]
     features = check_videos(videos, settings, cache, workers)
-    tracks = with_subjects(tracks, folds, workers)
-    for track in tracks:
-        _require_subjects(track, folds, "there is no subjects.csv, and clustering the faces finds")
     compute_missing(features, workers)
     by_path = {path: entry for (path, _), entry in zip(videos, features, strict=True)}
     corpora = {}
-    for track in tracks:
+    for track in _with_subjects(tracks, by_path, folds, workers):
         train, test = (
             {video: by_path[path] for video, path in split.videos.items()}
             for split in (track.train, track.test)
@@ -94,6 +77,21 @@ def prepare(
         corpora[track.name] = Corpus.of(track, train, test)
         _require_faces(track.name, corpora[track.name])
     return corpora
+
+
+def _with_subjects(
+    tracks: Sequence[Track], features: Mapping[Path, Features], least: int, workers: Workers
+) -> list[Track]:
+    """Tracks without a subjects.csv get subjects by clustering their training faces together."""
+    paths = [path for track in tracks if not track.subjects for path in track.train.videos.values()]
+    looks = workers.map(cached_look, [features[path] for path in paths], "Telling subjects apart")
+    guessed = dict(zip(paths, guess_subjects(looks, least=least), strict=True))
+    return [
+        track
+        if track.subjects
+        else replace(track, subjects={v: guessed[path] for v, path in track.train.videos.items()})
+        for track in tracks
+    ]
 
 
 def _with_row_counts(split: Split) -> list[tuple[Path, int | None]]:
@@ -127,9 +125,10 @@ def _require_videos(track: Track) -> None:
             )
 
 
-def _require_subjects(track: Track, folds: int, source: str) -> None:
-    count = len(set(track.subjects.values()) - {NO_FACE})
+def _require_subjects(track: Track, folds: int) -> None:
+    count = len(set(track.subjects.values()) - {NO_FACE} if track.subjects else track.train.ids)
     if count < folds:
+        source = "subjects.csv names" if track.subjects else "its videos show at most"
         raise BaselineError(
             f"The {track.name} track has too few training subjects: {source} {count}, and {folds} "
             f"folds that never split a subject need {folds}. Add subjects, correct subjects.csv "

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import scorer
+from baseline.cache import Features
 from baseline.cert.from_tools import tool_entry, with_test_ids
 from baseline.cert.from_video import CertMethod
 from baseline.dataset import Split, Track, load_track, track_names
 from baseline.entries import Entry
-from baseline.features import Features
 from baseline.lbp.entry import lbp_entry
 from baseline.naive import naive_answers
 from baseline.preparation import Corpus, prepare

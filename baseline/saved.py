@@ -13,13 +13,15 @@ from typing import Any
 import numpy as np
 
 import scorer
+from baseline.cache import Features
 from baseline.cert.detectors import Detector, Detectors
 from baseline.cert.emotion import Dynamics
 from baseline.cert.emotion_model import Classifier
 from baseline.cert.models import CertEmotions
 from baseline.entries import Answers, Model
 from baseline.errors import BaselineError
-from baseline.features import FEATURE_VERSION, Array, Features, save
+from baseline.features import FEATURE_VERSION, Array
+from baseline.files import write_arrays
 from baseline.lbp.models import AuGroup, LbpAus, LbpEmotions
 from baseline.learning.machines import Machine, Machines
 from baseline.learning.projection import Projection
@@ -37,7 +39,7 @@ class SavedModels:
     def save(self, path: Path) -> None:
         arrays: dict[str, Array] = {}
         layout = json.dumps(_flatten(self, arrays))
-        save(path, {"layout": np.array(layout), **arrays})
+        write_arrays(path, {"layout": np.array(layout), **arrays})
 
     @staticmethod
     def load(path: Path) -> "SavedModels":

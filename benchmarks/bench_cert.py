@@ -62,8 +62,8 @@ def measure() -> Iterator[Row]:
     try:
         with threadpool_limits(1):
             yield race_gabor(faces[0])
-            gabor.features(faces[:1])
-            each = seconds_of(lambda: gabor.features(faces)) / len(faces)
+            gabor.features(faces[0])
+            each = seconds_of(lambda: list(map(gabor.features, faces))) / len(faces)
             yield Row("Gabor feature vector of one face", duration(each))
             yield race_edva(random.normal(size=(len(PAPER_CHANNELS), 75)))
     finally:

@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from baseline.cache import Features
 from baseline.cert import gabor
 from baseline.cert.channels import EYE_DISTANCE, PAPER_AUS, POSE, SMILE, Channels, au_channel
-from baseline.features import Array, Features
+from baseline.features import Array
 from baseline.learning import svm
 from baseline.learning.examples import Example, Rows, training_frames
 from baseline.learning.selection import best_points, subject_folds, validation_margins
@@ -59,7 +60,7 @@ class Detectors:
             **{au_channel(au): values for au, detector, values in margins if detector.positives},
             SMILE: video["smile"],
             **dict(zip(POSE, video["pose"].T, strict=True)),
-            EYE_DISTANCE: np.linalg.norm(eyes[:, 1] - eyes[:, 0], axis=1),
+            EYE_DISTANCE: abs(eyes[:, 1] - eyes[:, 0]),
         }
         return Channels.of_every_frame(series, video["found"])
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from baseline.cache import Features
 from baseline.cert.detectors import Detectors
 from baseline.cert.emotion_model import AVERAGE, f1_scores, likeliest, with_average
-from baseline.features import Features
 from baseline.learning.examples import Example, Rows
 from baseline.learning.machines import Machines
 from baseline.workers import ALONE

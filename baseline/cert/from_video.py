@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from baseline.cache import Features
 from baseline.cert.detectors import Detectors
 from baseline.cert.direct import compare_inputs
 from baseline.cert.emotion import Training
 from baseline.cert.findings import add_findings
 from baseline.cert.models import CertEmotions, training_of
 from baseline.entries import Entry, enter
-from baseline.features import Features
 from baseline.learning.examples import Example
 from baseline.preparation import Corpus
 from baseline.workers import Workers

@@ -16,6 +16,7 @@ FEATURES = FILTERS * GRID * GRID
 _SIGMA = 0.5  # of the envelope, in wavelengths: a bandwidth of just over an octave
 _REACH = 3  # a kernel's radius, in sigmas
 _FEATURE_STEP = 2  # magnitudes are smooth, so a cell's mean needs only every second pixel
+_POOL = np.repeat(np.eye(GRID, dtype=np.float32), FACE_SIZE // _FEATURE_STEP // GRID, axis=1)
 
 
 def kernels() -> list[NDArray[np.complex128]]:
@@ -40,21 +41,15 @@ def magnitudes(face: np.ndarray, step: int = 1) -> NDArray[np.float32]:
     return result.reshape(FILTERS, side, side)
 
 
-def features(faces: np.ndarray) -> NDArray[np.float32]:
-    """One unit vector of `FEATURES` numbers (41 kB) for each of a stack of grey 96x96 faces.
+def features(face: np.ndarray) -> NDArray[np.float32]:
+    """A unit vector of `FEATURES` numbers for a grey 96x96 face.
 
     Every filter is scaled to the same length, so brightness and contrast have no effect and the
     strong coarse scales do not drown the fine ones. A blank face gives zeros.
     """
-    cell = FACE_SIZE // _FEATURE_STEP // GRID
-    pool = np.repeat(np.eye(GRID, dtype=np.float32), cell, axis=1)
-    vectors = np.empty((len(faces), FILTERS, GRID * GRID), np.float32)
-    for face, vector in zip(faces, vectors, strict=True):
-        cells = pool @ magnitudes(face - face.mean(), _FEATURE_STEP) @ pool.T
-        cells = cells.reshape(FILTERS, -1)
-        lengths = np.linalg.norm(cells, axis=1, keepdims=True) * np.sqrt(FILTERS)
-        vector[:] = cells / np.where(lengths > 0, lengths, 1)
-    return vectors.reshape(len(faces), FEATURES)
+    cells = (_POOL @ magnitudes(face - face.mean(), _FEATURE_STEP) @ _POOL.T).reshape(FILTERS, -1)
+    lengths = np.linalg.norm(cells, axis=1, keepdims=True) * np.sqrt(FILTERS)
+    return np.asarray(cells / np.where(lengths > 0, lengths, 1), np.float32).ravel()
 
 
 def _kernel(wavelength: float, angle: float) -> NDArray[np.complex128]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baseline.cache import Features
 from baseline.cert.channels import Channels
 from baseline.cert.detectors import Detectors
 from baseline.cert.emotion import Dynamics, Training
-from baseline.features import Features
 from baseline.learning.examples import Example
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from baseline.cache import Features
 from baseline.entries import Entry, Model, enter
-from baseline.features import Features
 from baseline.lbp.models import LbpAus, LbpEmotions
 from baseline.learning.examples import Example
 from baseline.preparation import Corpus

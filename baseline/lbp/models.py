@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from baseline.features import Array, Features
+from baseline.cache import Features
+from baseline.features import Array
 from baseline.learning.examples import Example, Rows, TrainingFrames, training_frames
 from baseline.learning.machines import Machines
 from baseline.learning.svm import ABSENT, Matrix

@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from baseline.features import Array, Features
+from baseline.cache import Features
+from baseline.features import Array
 from baseline.learning.selection import Indices
 from baseline.learning.svm import Flags
 from scorer import AuProtocol

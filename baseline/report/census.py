@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import scorer
+from baseline.cache import Features
 from baseline.dataset import Split, Track
-from baseline.features import Features
 from baseline.preparation import Corpus
 from baseline.report import published
 from baseline.report.columns import Json

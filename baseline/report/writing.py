@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import jinja2
 
-from baseline.features import Features
+from baseline.cache import Features
 from baseline.files import write
 from baseline.preparation import Corpus
 from baseline.report import published

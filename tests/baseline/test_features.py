@@ -3,10 +3,12 @@ import shutil
 import numpy as np
 import pytest
 
-from baseline import features
-from baseline.features import Features, extract
+from baseline import cache, features
+from baseline.cache import Features
+from baseline.features import extract
 from baseline.preparation import compute_missing
 from baseline.settings import Extraction
+from baseline.subjects.looks import cached_look
 from baseline.workers import ALONE
 from tests.baseline.support import BLANK, drawn, fera, write_video
 
@@ -46,7 +48,7 @@ def test_a_frame_without_a_face_takes_the_nearest_ones_features(tmp_path):
     video = write_video(tmp_path / "gap.avi", [BLANK, first, BLANK, BLANK, second, BLANK])
     arrays = extract(video, Extraction(for_cert=True))
     assert arrays["found"].tolist() == [False, True, False, False, True, False]
-    assert np.array_equal(np.isnan(arrays["eyes"]).all(axis=(1, 2)), ~arrays["found"])
+    assert np.array_equal(np.isnan(arrays["eyes"]).all(axis=1), ~arrays["found"])
     for name in ("features", "gabor"):
         assert np.array_equal(arrays[name], arrays[name][[1, 1, 1, 4, 4, 4]])
         assert not np.array_equal(arrays[name][1], arrays[name][4])
@@ -54,7 +56,7 @@ def test_a_frame_without_a_face_takes_the_nearest_ones_features(tmp_path):
 
 def test_the_cache_goes_by_content_and_settings(videos, tmp_path):
     def place(video, **settings):
-        return Features.of(video, Extraction(**settings), tmp_path).path
+        return Features.of(video, Extraction(**settings), tmp_path).path("features")
 
     assert place(shutil.copy(videos[0], tmp_path / "renamed.avi")) == place(videos[0])
     others = [place(videos[1]), place(videos[0], bins=59), place(videos[0], detect_every=1)]
@@ -65,16 +67,35 @@ def test_a_killed_run_resumes_and_a_damaged_entry_is_made_again(videos, tmp_path
     entries = [Features.of(video, Extraction(), tmp_path / "cache") for video in videos]
     extracted = []
 
-    def dying_once(video, settings):
+    def dying_once(video, *rest):
         extracted.append(video.stem)
         if len(extracted) == 3:
             raise KeyboardInterrupt
-        return extract(video, settings)
+        return extract(video, *rest)
 
-    monkeypatch.setattr(features, "extract", dying_once)
+    monkeypatch.setattr(cache, "extract", dying_once)
     with pytest.raises(KeyboardInterrupt):
         compute_missing(entries, ALONE)
-    entries[0].path.write_bytes(entries[0].path.read_bytes()[:100])
+    damaged = entries[0].path("features")
+    damaged.write_bytes(damaged.read_bytes()[:-1])
     compute_missing(entries, ALONE)
     assert extracted == ["clip0", "clip1", "clip2", "clip0", "clip2"]
     assert [entry.frame_count() for entry in entries] == [6, 6, 6]
+
+
+def test_methods_bins_and_looks_share_the_eyes(tmp_path, monkeypatch):
+    video = write_video(tmp_path / "clip.avi", [BLANK, *drawn(0, 5)[0]])
+    settings = Extraction(bins=59, for_cert=True)
+    fresh = extract(video, settings)
+    Features.of(video, Extraction(), tmp_path).compute()
+    monkeypatch.delattr(features, "follow")
+    entry = Features.of(video, settings, tmp_path)
+    entry.compute()
+    look = cached_look(entry)
+    for name, values in fresh.items():
+        np.testing.assert_array_equal(entry[name], values)
+
+    monkeypatch.delattr(features, "gray_frames")
+    lbp = Features.of(video, Extraction(bins=59), tmp_path)
+    assert not lbp.missing()
+    np.testing.assert_array_equal(cached_look(lbp), look)

@@ -54,7 +54,7 @@ def test_too_few_subjects(root):
 
 def test_too_few_subjects_without_a_table(root):
     (root / "au/subjects.csv").unlink()
-    assert "clustering the faces finds 5" in refusal(root, "--folds", 6, "--track", "au")
+    assert "its videos show at most 5" in refusal(root, "--folds", 6, "--track", "au")
 
 
 @pytest.mark.parametrize(

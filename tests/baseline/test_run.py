@@ -8,10 +8,10 @@ import pytest
 from distributed import LocalCluster
 
 import scorer
+from baseline.cache import Features
 from baseline.cert.detectors import Detectors
 from baseline.cert.emotion import Training
 from baseline.dataset import load_track
-from baseline.features import Features
 from baseline.run import run
 from baseline.settings import Extraction, Options
 from baseline.video import count_frames

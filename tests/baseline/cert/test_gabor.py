@@ -37,7 +37,7 @@ def test_a_grating_excites_its_own_filter_most(wavelength, degrees, scale, orien
 
 
 def test_features_are_unit_vectors_blind_to_brightness_and_contrast():
-    plain, dimmed, other = gabor.features(np.stack([FACE, FACE * 0.3 + 40, FACE.T]))
+    plain, dimmed, other = map(gabor.features, [FACE, FACE * 0.3 + 40, FACE.T])
     assert plain.shape == (gabor.FEATURES,)
     assert np.linalg.norm(plain) == pytest.approx(1)
     np.testing.assert_allclose(dimmed, plain, atol=1e-6)
@@ -45,12 +45,11 @@ def test_features_are_unit_vectors_blind_to_brightness_and_contrast():
 
 
 def test_features_keep_where_things_are():
-    face = np.zeros((1, 96, 96), np.uint8)
-    face[0, 18:22, 74:78] = 255
+    face = np.zeros((96, 96), np.uint8)
+    face[18:22, 74:78] = 255
     cells = gabor.features(face).reshape(72, 12, 12).sum(axis=0)
     assert np.unravel_index(cells.argmax(), cells.shape) == (2, 9)
 
 
-def test_a_blank_face_and_no_faces():
-    assert not gabor.features(np.full((1, 96, 96), 77, np.uint8)).any()
-    assert gabor.features(np.empty((0, 96, 96), np.uint8)).shape == (0, gabor.FEATURES)
+def test_a_blank_face_gives_zeros():
+    assert not gabor.features(np.full((96, 96), 77, np.uint8)).any()

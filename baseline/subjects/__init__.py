@@ -1,0 +1,1 @@
+"""Guessing who is in which video, as the real files name no subjects."""

@@ -1,0 +1,45 @@
+"""Grouping videos into subjects by their looks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import silhouette_score
+
+from baseline.errors import BaselineError
+from baseline.features import Array
+
+MOST_SUBJECTS = 200
+STRANGERS = 1.0  # Looks this far apart are of different people.
+NO_FACE = "no_face"
+
+
+def guess_subjects(looks: Sequence[Array], count: int | None = None, least: int = 2) -> list[str]:
+    """Without a `count`, there are as many subjects as give the most distinct clusters."""
+    seen = [look for look in looks if len(look)]
+    if count and count > len(seen):
+        raise BaselineError(f"Only {len(seen)} videos show a face, so --count {count} is too many.")
+    clusters = iter(_cluster(np.array(seen), count, least))
+    return [f"subject{next(clusters) + 1:02d}" if len(look) else NO_FACE for look in looks]
+
+
+def _cluster(looks: Array, count: int | None, least: int) -> list[int]:
+    if len(looks) <= (count or least):
+        return list(range(len(looks)))
+    distances = pdist(looks)
+    tree, square = linkage(distances, "ward"), squareform(distances)
+    counts = [count] if count else list(range(least, min(len(looks), MOST_SUBJECTS + 1)))
+    cuts = list(cut_tree(tree, counts).T)
+    if not count:
+        # Silhouettes alone would part dark backdrops from light ones and stop there.
+        cuts = [cut for cut in cuts if _widest(square, cut) < STRANGERS] or [np.arange(len(looks))]
+    if len(cuts) > 1:
+        cuts.sort(key=lambda cut: -silhouette_score(square, cut, metric="precomputed"))
+    return [int(cluster) for cluster in cuts[0]]
+
+
+def _widest(distances: Array, cut: Array) -> float:
+    """The greatest mean distance between the members of a cluster."""
+    within = (distances[np.ix_(cut == cluster, cut == cluster)] for cluster in set(cut))
+    return float(max(block.sum() / max(1, block.size - len(block)) for block in within))

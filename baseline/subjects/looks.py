@@ -1,0 +1,37 @@
+"""What a video's head looks like, as numbers that tell one person from another."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from baseline.cache import Features
+from baseline.faces.registration import Template, shrink
+from baseline.faces.tracking import Sighting
+from baseline.features import Array
+from baseline.lbp.histograms import histograms
+from baseline.video import Image
+
+HEAD = Template(size=120, eye_distance=36, eye_height=56)  # Hair and outline outlast expressions.
+FRAMES = 24
+
+
+def first_heads(sightings: Iterable[Sighting]) -> list[Image]:
+    heads = (HEAD.cut(seen.frame, seen.eyes) for seen in sightings if seen.eyes is not None)
+    return list(islice(heads, FRAMES))
+
+
+def look_of(heads: list[Image]) -> Array:
+    """Their mean texture and mean shape; empty without any head."""
+    if not heads:
+        return np.empty(0)
+    texture = np.sqrt(np.mean([histograms(head, 59) for head in heads], axis=0))
+    shape = np.mean([shrink(head, 20, 20) for head in heads], axis=0).ravel()
+    parts = [part - part.mean() for part in (texture, shape)]
+    return np.concatenate([part / (np.linalg.norm(part) or 1) for part in parts])
+
+
+def cached_look(video: Features) -> Array:
+    if not video.holds("look"):
+        video.store("look", look_of(first_heads(video.sightings())))
+    return video["look"]
