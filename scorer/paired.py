@@ -2,7 +2,7 @@
 
 The statistic is the difference in score over the root of the summed squared differences of the
 videos' shares. That is the randomisation test which swaps the two systems video by video, in its
-normal approximation, and it errs towards a tie when few videos differ.
+normal approximation.
 """
 
 import math

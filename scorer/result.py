@@ -98,13 +98,13 @@ class Result:
 
         Two profiles are all that the paired test needs. They reveal labels, like `per_video`.
         """
-        numerators, denominators, _ = self._counts[:, self._counts[2].any(axis=1)]
-        totals = denominators.sum(axis=1, keepdims=True)
-        ratios = numerators.sum(axis=1, keepdims=True) / totals
-        influence = ((numerators - ratios * denominators) / totals).sum(axis=0) / max(
-            len(totals), 1
-        )
-        profile: NDArray[np.float32] = (influence + self.score / len(influence)).astype(np.float32)
+        counts = self._counts[:, self._counts[2].any(axis=1)]
+        totals = counts.sum(axis=2, keepdims=True)
+        numerators, denominators, positives = counts / totals[[1, 1, 2]]
+        # A class's score is shared among the videos that show it, by their positives. Shared
+        # evenly, a class that rests on one video would count as evidence from all of them.
+        shares = numerators + metrics.class_scores(totals) * (positives - denominators)
+        profile: NDArray[np.float32] = shares.sum(axis=0, dtype=np.float32) / max(len(shares), 1)
         return profile
 
 

@@ -111,6 +111,22 @@ def test_a_clearly_better_system_is_told_apart(challenge):
     assert best.profile.sum() == pytest.approx(best.score)
 
 
+@pytest.mark.parametrize(
+    ("protocol", "common", "rare"),
+    [(EMOTION, "joy", "fear"), (scorer.AuProtocol((1, 2), columns=2), [[1, 0]], [[1, 1]])],
+    ids=["emotion", "au"],
+)
+def test_one_video_is_no_evidence_even_if_a_class_rests_on_it(protocol, common, rare):
+    labels = {f"v{n}": common for n in range(40)}
+    truth = scorer.make_truth(protocol, labels | {"only": rare})
+    right, wrong = (
+        scorer.score(truth, scorer.make_predictions(truth.manifest, labels | {"only": guess}))
+        for guess in (rare, common)
+    )
+    assert scorer.compare(right, wrong).p_value == pytest.approx(2 * stats.norm.sf(1))
+    assert ties([right, wrong]) == [True, True]
+
+
 def test_results_for_other_videos_cannot_be_compared():
     rng = np.random.default_rng(0)
     with pytest.raises(ValueError, match="same signature"):
