@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -20,8 +21,11 @@ _WORKING_DAYS_WITH_TEST_SET = 7
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
+time_zones = cache(available_timezones)
+
+
 def _known_zone(name: str) -> str:
-    if name != "UTC" and name not in available_timezones():
+    if name != "UTC" and name not in time_zones():
         raise ValueError("Name a time zone such as UTC or Europe/London.")
     return name
 

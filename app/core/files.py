@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import IO
+from io import BufferedIOBase
+from typing import IO, cast
 
 from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.errors import Invalid, PortalError
 from app.core.site import Db
-from app.core.storage import CHUNK
 from app.core.tables import Table
 
 DOCUMENT_BYTES = 25 * 2**20
@@ -39,10 +39,7 @@ class Download:
 
 
 def sha256_of(content: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    while chunk := content.read(CHUNK):
-        digest.update(chunk)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedIOBase, content), "sha256").hexdigest()
 
 
 @contextmanager
@@ -53,7 +50,7 @@ def storing(db: Db, content: IO[bytes], media_type: str) -> Iterator[StoredFile]
     """
     content.seek(0)
     key, sha256 = secrets.token_hex(16), sha256_of(content)
-    file = StoredFile(key=key, sha256=sha256, size=content.tell(), media_type=media_type)
+    file = StoredFile(key=key, sha256=sha256, size=content.seek(0, 2), media_type=media_type)
     content.seek(0)
     db.site.store.put(key, content)
     try:

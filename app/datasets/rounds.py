@@ -78,11 +78,9 @@ def current_of(rounds: list[Round], now: datetime) -> list[Round]:
     return [current[kind] for kind in sorted(current)]
 
 
-def get_round(
-    db: Db, actor: Actor, slug: str, kind: str, phase: str | None, at: datetime | None = None
-) -> Round:
+def get_round(db: Db, actor: Actor, slug: str, kind: str, phase: str | None) -> Round:
     rounds = rounds_of(db, actor, slug)
-    for round_ in rounds if phase else current_of(rounds, at or db.now):
+    for round_ in rounds if phase else current_of(rounds, db.now):
         if round_.track.kind == kind and (not phase or round_.phase.slug == phase):
             return round_
     raise NotFound("There is no such challenge, track or phase.")

@@ -5,13 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sqlalchemy import select
-
 import scorer
 from app.challenges.models import MAIN_TEST_SET, Track
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.models import TestSet, TrainingSet
+from app.datasets.models import TestSet
+from app.datasets.stored import stored_test_sets, stored_training_set
 from app.datasets.videos import Videos, find_videos
 from app.evaluation.hidden import label_version
 from scorer.names import is_video_file, words
@@ -38,7 +37,7 @@ _TELLING_NAME = Fault(
 
 
 @dataclass
-class Split:
+class LabelledVideos:
     truth: scorer.Truth
     videos: Videos
     subjects: scorer.Subjects | None
@@ -61,8 +60,8 @@ class Split:
 @dataclass
 class Inspection:
     kind: str
-    training: Split | None = None
-    test_sets: dict[str, Split] = field(default_factory=dict)
+    training: LabelledVideos | None = None
+    test_sets: dict[str, LabelledVideos] = field(default_factory=dict)
     problems: list[scorer.Problem] = field(default_factory=list)
 
     @contextmanager
@@ -96,7 +95,7 @@ def inspect_track(
         with inspection.noting("train") as findings:
             truth = scorer.load_truth(protocol, children["train"])
             videos = find_videos(children["train"], truth.manifest, findings)
-            inspection.training = Split(truth, videos, subjects)
+            inspection.training = LabelledVideos(truth, videos, subjects)
             named_test = [video for video in videos.hashes if words(video)[0] == "test"]
             listed_test = dict.fromkeys(subjects.test if subjects else ())
             for video in _shared(videos.hashes, listed_test) + named_test:
@@ -112,15 +111,6 @@ def inspect_track(
     return inspection
 
 
-def stored_test_sets(db: Db, track: Track | None) -> list[TestSet]:
-    query = select(TestSet).filter_by(track_id=track.id if track else 0).order_by(TestSet.id)
-    return list(db.scalars(query))
-
-
-def stored_training_set(db: Db, track: Track | None) -> TrainingSet | None:
-    return db.scalar(select(TrainingSet).filter_by(track_id=track.id if track else 0))
-
-
 def _stored_subjects(db: Db, test_set: TestSet | None) -> scorer.Subjects | None:
     version = label_version(db, test_set.id, test_set.label_version) if test_set else None
     return scorer.Subjects(**version.subjects) if version and version.subjects else None
@@ -128,7 +118,7 @@ def _stored_subjects(db: Db, test_set: TestSet | None) -> scorer.Subjects | None
 
 def _read_test_set(
     protocol: scorer.Protocol, folder: Path, subjects: scorer.Subjects | None, findings: Findings
-) -> Split:
+) -> LabelledVideos:
     truth = scorer.load_truth(protocol, folder, subjects)
     ids = truth.manifest.videos
     if not truth.positive.any():
@@ -141,7 +131,7 @@ def _read_test_set(
         telling = [video for video in ids if _holds(video, secret.get(video, ""))]
         for video in telling if len(telling) > len(ids) / 2 else ():
             findings.add(_TELLING_NAME, video)
-    return Split(truth, find_videos(folder, truth.manifest, findings), subjects)
+    return LabelledVideos(truth, find_videos(folder, truth.manifest, findings), subjects)
 
 
 def _holds(name: str, secret: str) -> bool:

@@ -19,8 +19,9 @@ from app.core.formats import csv_table
 from app.core.site import Db
 from app.datasets.archives import write_archive
 from app.datasets.models import TestSet, TrainingSet
+from app.datasets.stored import stored_test_sets, stored_training_set
 from app.evaluation.hidden import LabelVersion, label_version
-from app.evaluation.inspection import Inspection, Split, stored_test_sets, stored_training_set
+from app.evaluation.inspection import Inspection, LabelledVideos
 
 _WOULD_LOSE_VIDEOS = "This would replace the {} by one without videos. Upload the videos with it."
 
@@ -43,7 +44,7 @@ class LabelFix:
 def pack(db: Db, stack: ExitStack, found: Inspection) -> Packed:
     """The slow part, done before the transaction. `stack` removes zips that end up unused."""
 
-    def stored(split: str, videos: Split, texts: Mapping[str, bytes]) -> StoredFile:
+    def stored(split: str, videos: LabelledVideos, texts: Mapping[str, bytes]) -> StoredFile:
         with tempfile.TemporaryFile(dir=db.site.scratch) as file:
             write_archive(file, f"{found.kind}/{split}", videos.videos.paths, texts)
             return stack.enter_context(storing(db, file, "application/zip"))
@@ -93,7 +94,7 @@ def load(
     return fixes
 
 
-def _training_texts(split: Split) -> dict[str, bytes]:
+def _training_texts(split: LabelledVideos) -> dict[str, bytes]:
     truth, kind = split.truth, split.truth.protocol.track
     texts = {}
     for video in truth.manifest.videos:
@@ -117,7 +118,7 @@ def _swap_archive(db: Db, owner: TrainingSet | TestSet, new: StoredFile) -> bool
     return True
 
 
-def _test_set_for(db: Db, track: Track, name: str, split: Split, in_use: bool) -> TestSet:
+def _test_set_for(db: Db, track: Track, name: str, split: LabelledVideos, in_use: bool) -> TestSet:
     manifest = split.truth.manifest
     stored = {each.name: each for each in stored_test_sets(db, track)}
     test_set = stored.get(name) or TestSet(track_id=track.id, name=name, label_version=0)
@@ -142,7 +143,7 @@ def _difference(test_set: TestSet, new: scorer.Manifest) -> str:
     return scorer.problems.listed(sorted({video for video, _ in before ^ after}))
 
 
-def _add_version(db: Db, test_set: TestSet, split: Split, note: str) -> int | None:
+def _add_version(db: Db, test_set: TestSet, split: LabelledVideos, note: str) -> int | None:
     """None if these labels are the ones in force."""
     truth, subjects, report = split.truth.to_bytes(), split.subjects, split.report
     current = label_version(db, test_set.id, test_set.label_version)

@@ -10,8 +10,8 @@ from app.challenges.models import Track
 from app.core.actor import Actor
 from app.core.site import Db
 from app.core.tables import Json
+from app.datasets.stored import stored_test_sets, stored_training_set
 from app.evaluation.hidden import LabelVersion
-from app.evaluation.inspection import stored_test_sets, stored_training_set
 
 
 @dataclass(frozen=True)

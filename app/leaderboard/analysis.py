@@ -12,7 +12,9 @@ from app.core.actor import Actor
 from app.core.site import Db
 from app.datasets.rounds import Round, rounds_of
 from app.evaluation.scoring import Evaluation
-from app.leaderboard.board import Standing, build_board, get_board
+from app.leaderboard.board import get_board
+from app.leaderboard.ranking import build_board
+from app.leaderboard.standings import Standing
 from app.submissions.models import Submission
 from app.submissions.rescoring import score_under
 

@@ -7,7 +7,7 @@ import pydantic_core
 from app.core.formats import csv_table, latex_table
 from app.core.tables import Json
 from app.datasets.rounds import Round
-from app.leaderboard.board import Board, Standing, sorted_by
+from app.leaderboard.standings import Board, Standing, sorted_by
 from scorer import PARTITIONS, format_score
 
 Format = Literal["csv", "json", "tex"]

@@ -13,7 +13,7 @@ from app.core.site import Db
 from app.datasets.rounds import Round
 from app.leaderboard.models import QuotedScore
 from app.submissions.checking import as_one_file, check
-from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, keep
+from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, score_and_store
 
 
 def add_scored(
@@ -28,7 +28,7 @@ def add_scored(
     ):
         _note_change(db, actor, round_, "reference.added", name)
         entry = Entry(predictions, file, upload.name, Details(method=name), db.now)
-        keep(db, actor, round_, entry, allowance=None)
+        score_and_store(db, actor, round_, entry, allowance=None)
 
 
 def add_quoted(db: Db, actor: Actor, round_: Round, name: str, score: float) -> None:

@@ -14,8 +14,8 @@ from app.core.files import erase
 from app.core.site import Db
 from app.core.text import Input, Line, OptionalLine, OptionalMarkdown, OptionalParagraph, Slug
 from app.datasets.models import TestSet, TrainingSet
+from app.datasets.stored import stored_test_sets, stored_training_set
 from app.eula.versions import STARTER_TEXT, NewVersion, publish_version
-from app.evaluation.inspection import stored_test_sets, stored_training_set
 
 
 class Texts(Input, frozen=True):

@@ -16,7 +16,7 @@ from app.datasets.rounds import Round, released_manifest, round_by_ids
 from app.submissions.attempts import allowance_of
 from app.submissions.checking import as_one_file, check, summary_of
 from app.submissions.models import Draft, Submission
-from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, Outcome, enter
+from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, Outcome, spend_attempt
 
 _LIFETIME = timedelta(days=1)
 _KEPT_PER_USER = 5
@@ -78,7 +78,7 @@ def confirm_draft(db: Db, actor: Actor, draft_id: int, details: Details) -> Outc
             raise Conflict("The test set has changed since this check. Upload again.") from None
         file = db.find(StoredFile, draft.file_id)
         entry = Entry(predictions, file, draft.file_name, details, confirmed_at)
-        return enter(db, actor, round_, entry)
+        return spend_attempt(db, actor, round_, entry)
 
 
 def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:

@@ -61,19 +61,19 @@ def submit(
     try:
         predictions = read_uploads(manifest_of(db, round_.test_set), uploads)
         with as_one_file(db, uploads) as upload, storing(db, upload.file, UPLOAD_TYPE) as file:
-            outcome = enter(
+            outcome = spend_attempt(
                 db, actor, round_, Entry(predictions, file, upload.name, details, received_at)
             )
     except (scorer.Refused, Conflict):
         _FRUITLESS.count(db, actor.user_id)
-        round_.require_open(received_at)
+        round_.require_open(received_at)  # fixing the file would not help, so say this first
         raise
     if not outcome.is_new:
         _FRUITLESS.count(db, actor.user_id)
     return outcome
 
 
-def enter(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
+def spend_attempt(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
     phase_id, track_id = round_.phase.id, round_.track.id
     with db.writing():
         round_ = round_by_ids(db, phase_id, track_id)
@@ -92,7 +92,7 @@ def enter(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
             raise Conflict(
                 f"No attempts are left: all {allowance.allowed} for this track and phase are spent."
             )
-        submission, evaluation = keep(db, actor, round_, entry, allowance)
+        submission, evaluation = score_and_store(db, actor, round_, entry, allowance)
         for member in allowance.members:
             charge(db, round_, member, submission.id, submission.attempt)
         detail = f"#{submission.id}, {round_.label}, attempt {submission.attempt}"
@@ -101,7 +101,7 @@ def enter(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
     return Outcome(receipt, is_new=True)
 
 
-def keep(
+def score_and_store(
     db: Db, actor: Actor, round_: Round, entry: Entry, allowance: Allowance | None
 ) -> tuple[Submission, Evaluation]:
     """Scores the entry and writes it down. Without an allowance it is a reference."""

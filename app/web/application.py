@@ -19,7 +19,17 @@ from app.core.site import Site
 from app.operations.background import background_work
 from app.web import probes, round_files
 from app.web.access import GuardedRoute
-from app.web.admin import accounts, agreements, challenge, data, overview, phases, posts, results
+from app.web.admin import (
+    accounts,
+    agreements,
+    challenge,
+    data,
+    eula_text,
+    overview,
+    phases,
+    posts,
+    results,
+)
 from app.web.api import documentation, participation, rounds
 from app.web.envelope import Envelope
 from app.web.errors import handle_errors
@@ -39,7 +49,7 @@ from app.web.replies import Replies
 _MODULES = (
     *(probes, rounds, leaderboard, round_files, participation, documentation),
     *(information, login, account, licence, participant, entering, submission),
-    *(overview, agreements, accounts, challenge, phases, data, posts, results),
+    *(overview, agreements, accounts, challenge, eula_text, phases, data, posts, results),
 )
 
 

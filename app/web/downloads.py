@@ -7,7 +7,11 @@ from urllib.parse import quote
 from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 
+from app.core.errors import Forbidden
 from app.core.files import Download
+from app.datasets.rounds import Round
+from app.leaderboard.exports import MEDIA_TYPES, result_as_latex
+from app.submissions.receipts import Receipt
 from app.web.visit import Visit
 
 _INERT = "default-src 'none'; sandbox; frame-ancestors 'self'"
@@ -15,6 +19,13 @@ _INERT = "default-src 'none'; sandbox; frame-ancestors 'self'"
 
 def send_bytes(content: bytes | str, name: str, media_type: str) -> Response:
     return Response(content, media_type=media_type, headers=_headers(name, inline=False))
+
+
+def send_latex(round_: Round, receipt: Receipt) -> Response:
+    if not receipt.result:
+        raise Forbidden("Scores are shown when this phase closes.")
+    table = result_as_latex(round_, receipt.result)
+    return send_bytes(table, f"submission-{receipt.id}.tex", MEDIA_TYPES["tex"])
 
 
 def send_file(visit: Visit, download: Download, inline: bool = False) -> Response:

@@ -2,18 +2,16 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from ipaddress import ip_network
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import Depends, Request, Response, UploadFile
+from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-import scorer
 from app.challenges.catalogue import get_challenge
 from app.challenges.models import Challenge
 from app.core.actor import ANONYMOUS, Actor
@@ -60,6 +58,7 @@ class Visit:
 
     @cached_property
     def round(self) -> Round:
+        """Settled before the body arrives, so a slow upload cannot slip into the next phase."""
         path, phase = self.request.path_params, self.request.query_params.get("phase")
         return get_round(self.db, self.actor, path["slug"], path["track"], phase)
 
@@ -124,11 +123,6 @@ def local_address(address: str) -> str:
     """Anything that could lead off this site becomes the home page."""
     is_local = address.startswith("/") and not address.startswith("//")
     return address if is_local and "\\" not in address and address.isprintable() else "/"
-
-
-def uploads_of(files: Sequence[UploadFile]) -> list[scorer.Upload]:
-    """A browser sends a nameless, empty part for a file input that was left alone."""
-    return [scorer.Upload(f.filename or "", f.file) for f in files if f.filename or f.size]
 
 
 async def _current(request: Request) -> Visit:

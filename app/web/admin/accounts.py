@@ -12,7 +12,7 @@ from app.eula import review
 from app.organising.erasure import delete_account
 from app.submissions.attempts import allowance_of, grant_attempt
 from app.web.access import Access, routes
-from app.web.pages.login import Typed
+from app.web.fields import Typed
 from app.web.visit import Visiting
 
 organiser = routes(Access.ORGANISER, "/admin/accounts")

@@ -16,8 +16,8 @@ from app.organising.challenge import remove_data
 from app.submissions.rescoring import put_in_force
 from app.web import bodies
 from app.web.access import Access, accepts, routes
-from app.web.pages.entering import Files
-from app.web.visit import Visit, Visiting, uploads_of
+from app.web.fields import Files, uploads_of
+from app.web.visit import Visit, Visiting
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 

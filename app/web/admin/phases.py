@@ -2,7 +2,6 @@
 
 from functools import cache
 from typing import Annotated
-from zoneinfo import available_timezones
 
 from fastapi import Form, Response
 
@@ -91,6 +90,6 @@ def _form(visit: Visit, phase: Phase | None) -> Response:
 
 @cache
 def _zones() -> dict[str, str]:
-    places = sorted(zone for zone in available_timezones() if "/" in zone and "Etc/" not in zone)
+    places = sorted(zone for zone in phases.time_zones() if "/" in zone and "Etc/" not in zone)
     common = {"UTC": "UTC", ANYWHERE_ON_EARTH: "Anywhere on Earth (UTC-12)"}
     return common | {zone: zone.replace("_", " ") for zone in places}

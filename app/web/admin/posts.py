@@ -1,11 +1,10 @@
-"""Pages, announcements and the EULA's text."""
+"""Pages and announcements."""
 
 from typing import Annotated
 
 from fastapi import Form, Response
 
 from app.challenges import posts
-from app.eula import versions
 from app.eula.gate import participant_addresses
 from app.web.access import Access, routes
 from app.web.visit import Visiting
@@ -58,15 +57,3 @@ def edit(visit: Visiting, post_id: int, text: Text) -> Response:
 def delete(visit: Visiting, post_id: int) -> Response:
     posts.delete_post(visit.db, visit.actor, visit.challenge, post_id)
     return visit.done("Deleted.", f"/admin/c/{visit.challenge.slug}/posts")
-
-
-@organiser.get("/eula")
-def eula(visit: Visiting) -> Response:
-    known = versions.versions_of(visit.db, visit.challenge)
-    return visit.page("admin/eula.html", challenge=visit.challenge, versions=known)
-
-
-@organiser.post("/eula")
-def publish_eula(visit: Visiting, new: Annotated[versions.NewVersion, Form()]) -> Response:
-    is_new = versions.publish_version(visit.db, visit.actor, visit.challenge, new)
-    return visit.done("The new version is published." if is_new else "The text is unchanged.")

@@ -10,8 +10,8 @@ from app.leaderboard.analysis import hardest
 from app.leaderboard.board import get_board
 from app.web import bodies
 from app.web.access import Access, accepts, routes
-from app.web.pages.entering import Files
-from app.web.visit import Visiting, uploads_of
+from app.web.fields import Files, uploads_of
+from app.web.visit import Visiting
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}/tracks/{track}")
 Name = Annotated[Line, Form()]

@@ -6,7 +6,8 @@ import pydantic_core
 from fastapi import Form, Query, Response, UploadFile
 
 from app.datasets.rounds import released_manifest
-from app.leaderboard.board import Standing, get_board
+from app.leaderboard.board import get_board
+from app.leaderboard.standings import Standing
 from app.submissions import changes
 from app.submissions.checking import check, summary_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
@@ -15,8 +16,9 @@ from app.web import bodies
 from app.web.access import Access, accepts, cached
 from app.web.api import shapes
 from app.web.api.routers import ROUND, api_routes, as_json, binary
-from app.web.pages.submission import latex_of
-from app.web.visit import Visit, Visiting, uploads_of
+from app.web.downloads import send_latex
+from app.web.fields import uploads_of
+from app.web.visit import Visit, Visiting
 
 public, approved = api_routes(Access.PUBLIC, ROUND), api_routes(Access.APPROVED, ROUND)
 
@@ -110,7 +112,7 @@ def get_submission(visit: Visiting, submission_id: int) -> Response:
 @approved.get("/submissions/{submission_id}/latex", **binary("application/x-tex"))
 def get_submission_as_latex(visit: Visiting, submission_id: int) -> Response:
     """The result as a table for your paper."""
-    return latex_of(visit.round, _receipt(visit, submission_id))
+    return send_latex(visit.round, _receipt(visit, submission_id))
 
 
 @approved.patch("/submissions/{submission_id}", response_model=Receipt)

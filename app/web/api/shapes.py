@@ -6,7 +6,7 @@ from typing import Any
 
 from app.core.text import Email, Input, Line
 from app.datasets.downloads import Offer
-from app.leaderboard.board import Standing
+from app.leaderboard.standings import Standing
 from app.submissions.papers import PaperReceipt
 from app.submissions.receipts import Receipt
 

@@ -11,7 +11,7 @@ from app.accounts.registration import Profile, update_profile
 from app.core.text import Line
 from app.organising.erasure import delete_account
 from app.web.access import Access, routes
-from app.web.pages.login import Typed
+from app.web.fields import Typed
 from app.web.visit import Visiting
 
 signed_in = routes(Access.SIGNED_IN, "/account")

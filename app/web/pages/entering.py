@@ -3,7 +3,7 @@
 import json
 from typing import Annotated
 
-from fastapi import File, Form, Response, UploadFile
+from fastapi import Form, Response
 
 from app.datasets.rounds import released_manifest
 from app.submissions import drafts
@@ -12,11 +12,11 @@ from app.submissions.submitting import Details
 from app.web import bodies
 from app.web.access import Access, accepts, routes
 from app.web.downloads import send_bytes
-from app.web.visit import Visiting, uploads_of
+from app.web.fields import Files, uploads_of
+from app.web.visit import Visiting
 
 approved = routes(Access.APPROVED, "/c/{slug}/tracks/{track}")
 signed_in = routes(Access.SIGNED_IN, "/drafts/{draft_id}")
-Files = Annotated[list[UploadFile], File(default_factory=list)]
 
 
 @approved.get("/submit")

@@ -6,7 +6,8 @@ from markupsafe import Markup
 from app.core.errors import NotFound
 from app.core.paging import page_of_list
 from app.datasets.rounds import Round, current_of, rounds_of
-from app.leaderboard.board import Board, get_board, may_see_board, sorted_by
+from app.leaderboard.board import get_board, may_see_board
+from app.leaderboard.standings import Board, sorted_by
 from app.web.access import Access, cached, routes
 from app.web.rendering import TEMPLATES, round_address
 from app.web.visit import Visiting

@@ -8,10 +8,10 @@ from fastapi import Form, Response
 from app.accounts import login, recovery, registration
 from app.core.text import Email
 from app.web.access import Access, routes
+from app.web.fields import Typed
 from app.web.visit import Visit, Visiting
 
 public = routes(Access.PUBLIC)
-Typed = Annotated[str, Form(max_length=1000)]
 
 
 @public.get("/register")

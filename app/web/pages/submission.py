@@ -4,17 +4,14 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.core.errors import Forbidden
 from app.core.text import OptionalParagraph
-from app.datasets.rounds import Round
-from app.leaderboard.exports import MEDIA_TYPES, result_as_latex
 from app.submissions import changes
 from app.submissions.listing import describe_for_organiser
 from app.submissions.models import Status
-from app.submissions.receipts import Receipt, find_receipt, uploaded_file
+from app.submissions.receipts import find_receipt, uploaded_file
 from app.submissions.submitting import Details
 from app.web.access import Access, routes
-from app.web.downloads import send_bytes, send_file
+from app.web.downloads import send_file, send_latex
 from app.web.visit import Visiting
 
 signed_in = routes(Access.SIGNED_IN, "/submissions/{submission_id}")
@@ -35,14 +32,7 @@ def result(visit: Visiting, submission_id: int) -> Response:
 
 @signed_in.get("/latex")
 def latex(visit: Visiting, submission_id: int) -> Response:
-    return latex_of(*find_receipt(visit.db, visit.actor, submission_id))
-
-
-def latex_of(round_: Round, receipt: Receipt) -> Response:
-    if not receipt.result:
-        raise Forbidden("Scores are shown when this phase closes.")
-    table = result_as_latex(round_, receipt.result)
-    return send_bytes(table, f"submission-{receipt.id}.tex", MEDIA_TYPES["tex"])
+    return send_latex(*find_receipt(visit.db, visit.actor, submission_id))
 
 
 @signed_in.get("/file")
