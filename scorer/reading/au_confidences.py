@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.reading.au_tables import TableReader
-from scorer.reading.text import COMMENT_MARKS, TRAILING
+from scorer.reading.text import TRAILING, Line, full_width, lines_of
 from scorer.reading.values import BAD_CONFIDENCE, number_in
 
 
@@ -28,33 +28,26 @@ class ConfidenceReader(TableReader):
         return [position_of[au] for au in self.protocol.aus]
 
     def at_once(self, block: str) -> NDArray[np.float64] | None:
-        layout, scored = self.layout, len(self.positions)
-        if layout.clocks or any(mark in block for mark in COMMENT_MARKS):
+        separator, width = self.layout.separator, self.layout.width
+        lines = lines_of(block if separator == "," else block.replace(",", "."))
+        if full_width(lines[0], separator) != width:
+            lines = [line.rstrip(TRAILING) for line in lines]
+        if not all(lines):
             return None
-        lines = (block if layout.separator == "," else block.replace(",", ".")).splitlines()
-        rows = list(filter(None, (line.rstrip(TRAILING) for line in lines)))
-        if not rows:
-            return None
-        wanted = (*self.positions, *layout.counters)
-        row_type = _row_type(layout.width, wanted)
+        row_type = _row_type(width, (*self.positions, *self.order.positions))
         try:
-            parsed = np.loadtxt(rows, row_type, None, layout.separator, quotechar='"', ndmin=1)
+            rows = np.loadtxt(lines, row_type, None, separator, quotechar='"', ndmin=1)
         except ValueError:
             return None
-        table = np.array([parsed[str(at)] for at in wanted], np.float64).T
-        if len(table) != len(rows) or not np.isfinite(table).all():
+        table = np.array([rows[str(at)] for at in self.positions]).T
+        if len(table) != len(lines) or not np.isfinite(table).all():
             return None
-        counters = dict(zip(layout.counters, table.T[scored:], strict=True))
-        for at, numbers in counters.items():
-            if (np.diff(numbers, prepend=self.last_index.get(at, numbers[0] - 1)) != 1).any():
-                return None
-        self.last_index.update({at: float(numbers[-1]) for at, numbers in counters.items()})
-        self.count_lines(len(lines))
-        return table[:, :scored]
+        indices = {at: rows[str(at)].tolist() for at in self.order.positions}
+        return table if self.order.advance(indices) else None
 
-    def cell_by_cell(self, block: str) -> NDArray[np.float64]:
+    def cell_by_cell(self, lines: list[Line]) -> NDArray[np.float64]:
         rows, unread = [], [0.0] * len(self.positions)
-        for number, cells in self.rows(block):
+        for number, cells in self.rows(lines):
             row = [number_in(cells[at]) for at in self.positions] if cells else unread
             finite = list(map(math.isfinite, row))
             if cells and not all(finite):

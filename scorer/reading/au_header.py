@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scorer.protocol import AuProtocol
-from scorer.reading.text import cells_of, is_comment, separator_of
+from scorer.reading.text import cells_of, full_width, is_comment, separator_of
 from scorer.reading.values import is_value
 
 _AU_NAME = re.compile(r"(?<![a-z])(?:au|ad|action[ _.]?unit)[ _.-]*(\d{1,4})(?!\d)", re.I)
@@ -36,7 +36,7 @@ def _holds_values(line: str, protocol: AuProtocol) -> bool:
     cells = cells_of(line)
     filled = Counter(filter(None, cells))
     values = {cell: count for cell, count in filled.items() if is_value(cell)}
-    width = max(len(cells), line.count(separator_of(line) or "\n") + 1)
+    width = max(len(cells), full_width(line, separator_of(line)))
     if 2 * sum(values.values()) <= filled.total() or width < min(3, len(protocol.aus)):
         return False
     return max(values.values()) > 1 or not _is_numeric_header(list(values), protocol)

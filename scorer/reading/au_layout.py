@@ -24,6 +24,9 @@ LACKS_AUS = Fault(
     "Add a column for each, filled with 0 if your system does not detect that AU.",
 )
 
+# For each cell of a table's first row, whether it holds anything.
+Filled = tuple[bool, ...]
+
 
 class Layout(NamedTuple):
     """Positions count cells from 0. Counters must go up by one, and clocks must go up."""
@@ -45,13 +48,20 @@ def plain_layout(separator: str | None, width: int, columns: int) -> Layout:
 
 def find_layout(above: Sequence[Line], first: Line, protocol: AuProtocol) -> Layout | None:
     """None if no header names the columns and there are too few or too many of them."""
-    separator, row = separator_of(first.text), cells_of(first.text)
+    row = tuple(map(bool, cells_of(first.text)))
+    return _layout_for(tuple(above), row, separator_of(first.text), protocol)
+
+
+@lru_cache(maxsize=16)  # the files of one submission are alike in all of these
+def _layout_for(
+    above: tuple[Line, ...], row: Filled, separator: str | None, protocol: AuProtocol
+) -> Layout | None:
     # The nearest real header outranks a comment, but numpy.savetxt writes its header as one.
     for line in sorted(above, key=lambda line: (is_comment(line.text), -line.number)):
         if header := _header_for(row, line.text, protocol):
             _check_names(header, line.number, protocol)
             return _named_layout(header, row, separator, protocol)
-    margin = next(at for at, cell in enumerate(row) if cell)
+    margin = row.index(True)
     if margin and len(row) - margin == protocol.columns:
         return plain_layout(separator, len(row), protocol.columns)._replace(counters=())
     if len(row) - protocol.columns in (0, 1):
@@ -59,7 +69,7 @@ def find_layout(above: Sequence[Line], first: Line, protocol: AuProtocol) -> Lay
     return None
 
 
-def _header_for(row: list[str], line: str, protocol: AuProtocol) -> Header | None:
+def _header_for(row: Filled, line: str, protocol: AuProtocol) -> Header | None:
     """The line as this row's header, or None if it is only a title or a remark."""
     header, fitting = read_header(line, protocol), (len(row), len(row) - 1)
     if not header.aus:
@@ -85,7 +95,7 @@ def _check_names(header: Header, line: int, protocol: AuProtocol) -> None:
 
 
 def _named_layout(
-    header: Header, row: list[str], separator: str | None, protocol: AuProtocol
+    header: Header, row: Filled, separator: str | None, protocol: AuProtocol
 ) -> Layout:
     others = {
         at: name

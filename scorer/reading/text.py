@@ -1,6 +1,7 @@
 """From bytes to lines to cells."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,12 +16,13 @@ NOT_TEXT = Fault(
     "A file is not UTF-8 text, nor UTF-16 with a byte-order mark",
     "Save it as plain text in UTF-8 (in MATLAB: writematrix, or save with -ascii).",
 )
-BLANKS = " \t\xa0\u202f\u3000\ufeff\u200b\x1a"
+BLANKS = " \t\f\xa0\u202f\u3000\ufeff\u200b\x1a"
 TRAILING = BLANKS + ",;|"
 PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
 COMMENT_MARKS = ("#", "%")
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])(?:[,;\t]|$)")
+_PADDED = re.compile(f"[{PADDING}]")
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED_DECIMAL_COMMAS = re.compile(r" *+(?:[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?(?: ++|$)){2}")
 
@@ -31,12 +33,13 @@ class Line(NamedTuple):
 
 
 def blocks(entry: Entry, allowance: Allowance) -> Iterator[str]:
-    """A file's text in pieces of whole lines."""
+    """A file's text in pieces of whole lines, each ending in \\n whatever the file had."""
     limit = allowance.limits.line_bytes
     pieces, _ = webencodings.iter_decode(entry.chunks(), webencodings.UTF8)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest = ""
     for piece in pieces:
-        text = rest + piece
+        text = rest + newlines.decode(piece)
         if _has_long_line(text, limit):
             raise Fault(
                 "too_large",
@@ -45,8 +48,7 @@ def blocks(entry: Entry, allowance: Allowance) -> Iterator[str]:
             ).refusal(quoted(entry.path))
         if "\0" in text:
             raise Unreadable(NOT_TEXT, quoted(entry.path))
-        # A final \r may be the first half of \r\n.
-        end = text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
+        end = text.rfind("\n") + 1
         rest = text[end:]
         if end:
             yield text[:end]
@@ -57,11 +59,14 @@ def blocks(entry: Entry, allowance: Allowance) -> Iterator[str]:
 def _has_long_line(text: str, limit: int) -> bool:
     start = 0
     while len(text) - start > limit:
-        stop = start + limit + 1
-        start = text.rfind("\n", start, stop) + 1 or text.rfind("\r", start, stop) + 1
+        start = text.rfind("\n", start, start + limit + 1) + 1
         if not start:
             return True
     return False
+
+
+def lines_of(block: str) -> list[str]:
+    return block.split("\n")[:-1]
 
 
 def is_blank(line: str) -> bool:
@@ -77,7 +82,7 @@ def content_lines(entry: Entry, allowance: Allowance) -> Iterator[Line]:
     """The lines of a small table, without blanks, comments and Excel's `sep=` hint."""
     number = 0
     for block in blocks(entry, allowance):
-        lines = block.splitlines()
+        lines = lines_of(block)
         allowance.spend_lines(len(lines))
         for line in lines:
             number += 1
@@ -91,7 +96,7 @@ def separator_of(line: str) -> str | None:
     >>> [separator_of(line) for line in ("1,0;0,0", "1, 0;", "1,0 0,0 1,0", '"a,b" c')]
     [';', ',', None, None]
     """
-    bare = _QUOTED.sub("q", line)
+    bare = _QUOTED.sub("q", line) if '"' in line else line
     inner = bare.rstrip(TRAILING)
     for text in (inner, "" if " " in inner.strip() else bare):
         for separator in ";|\t":
@@ -115,10 +120,16 @@ def raw_cells(line: str, separator: str | None) -> list[str]:
     return cells
 
 
+def full_width(line: str, separator: str | None) -> int:
+    """The number of cells with the empty ones at the end. Spaces cannot mark any such."""
+    return line.count(separator) + 1 if separator else 0
+
+
 def cells_of(line: str, like: str | None = None) -> list[str]:
     """The cells of a line, split as the line `like` is, or else in the way it suggests itself.
 
     >>> cells_of('"1" "test 7"  joy'), cells_of(" a ;; 'b';;")
     (['1', 'test 7', 'joy'], ['a', '', 'b'])
     """
-    return [cell.strip(PADDING) for cell in raw_cells(line, separator_of(like or line))]
+    cells = raw_cells(line, separator_of(like or line))
+    return [cell.strip(PADDING) for cell in cells] if _PADDED.search(line) else cells

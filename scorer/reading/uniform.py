@@ -11,8 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_ZERO = r"0(?:\.0*)?(?:[eE][-+]?0+)?"
-_ROW_NUMBER = re.compile(r'("?)([0-9]{1,9})')
+from scorer.reading.text import cells_of, separator_of
+
+_ROW_OF_ZEROS = re.compile(
+    r' *(?P<cell>(?P<quote>"?)0(?:[.,]0*)??(?:[eE][-+]?0+)?(?P=quote))(?P<gap>[,;|\t] *| +)'
+    r"(?:(?P=cell)(?P=gap))*(?P=cell)(?P<end>[,;|\t ]*)\n"
+)
 _LONGEST_ROW = 4096
 
 
@@ -32,15 +36,18 @@ def row_pattern(block: str) -> RowPattern | None:
 
 @lru_cache(maxsize=64)
 def _pattern_of_zeros(line: str) -> RowPattern | None:
-    found = re.fullmatch(rf"( *)({_ZERO})([,;\t] *| +)(?:\2\3)*\2[,;\t ]*\r?\n", line)
+    found = _ROW_OF_ZEROS.fullmatch(line)
     if not found:
         return None
-    step = len(found[2]) + len(found[3])
-    digits = slice(len(found[1]), len(line.rstrip(",;\t \r\n")), step)
+    step = len(found["cell"]) + len(found["gap"])
+    digits = slice(line.index("0"), found.start("end"), step)
+    separator, cells = separator_of(line), cells_of(line)
+    if len(cells) != len(line[digits]):  # a comma is not both decimal mark and separator
+        return None
     zeros = np.frombuffer(line.encode(), np.uint8)
     fixed_bits = np.full(len(line), 0xFF, np.uint8)
     fixed_bits[digits] = 0xFE
-    return RowPattern(found[3].strip(" ") or None, len(zeros[digits]), zeros, fixed_bits, digits)
+    return RowPattern(separator, len(cells), zeros, fixed_bits, digits)
 
 
 def uniform_rows(block: str, pattern: RowPattern) -> NDArray[np.bool_] | None:
@@ -54,18 +61,28 @@ def uniform_rows(block: str, pattern: RowPattern) -> NDArray[np.bool_] | None:
     return labels
 
 
-def without_index(block: str, separator: str | None) -> tuple[int, str]:
-    """The first row number and the text without its index; no text unless that counts up by 1."""
-    lines = block.splitlines(keepends=True)
-    found = _ROW_NUMBER.match(block)
-    if not found:
-        return 0, ""
-    quote, first = found[1], int(found[2])
-    ending = quote + (separator or " ")
-    rests = []
-    for number, line in enumerate(lines, first):
-        start = f"{quote}{number}{ending}"
-        if not line.startswith(start):
-            return 0, ""
-        rests.append(line[len(start) :])
-    return first, "".join(rests)
+def split_margin(block: str, width: int, separator: str | None) -> tuple[list[list[str]], str]:
+    """The first `width` columns, such as an index, and the text that is left without them.
+
+    A line with fewer cells stays whole, and is missing from the columns.
+
+    >>> split_margin('7;0;1\\n8;1;1\\n', 1, ";")
+    ([['7', '8']], '0;1\\n1;1\\n')
+    """
+    if not width:
+        return [], block
+    if separator is None:
+        cell = r' *+("[^\n"]*+"|[^\s"]++) ++'
+    else:
+        cell = rf'("[^\n"]*+"|[^\n"{separator}]*+)[{separator}]'
+    pieces = re.split("\n" + cell * width, "\n" + block)
+    columns = [pieces[1 + at :: width + 1] for at in range(width)]
+    return columns, "\n".join(pieces[:: width + 1])[1:]
+
+
+def words_as_digits(block: str) -> str:
+    """True and False as Python, R and spreadsheets write them, which differ in length."""
+    for true, false in ("True", "False"), ("TRUE", "FALSE"):
+        if block.startswith((true, false)):
+            return block.replace(false, "0").replace(true, "1")
+    return block

@@ -100,6 +100,7 @@ FORMS = {
         t[:, ::-1], header=f"my columns: {' '.join(FULL_NAMES[::-1])} (one row per frame)"
     ),
     "savetxt twelve": lambda t: savetxt(t[:, SCORED], header=" ".join(NAMES), footer="done"),
+    "frame and time": lambda t: text(t, header=["frame", "time", *FULL_NAMES], index="{0},{0}.5"),
     "pandas spaces": lambda t: pd.DataFrame(t).to_csv(sep=" "),
     "pandas tabs": lambda t: pd.DataFrame(t).to_csv(sep="\t"),
     "pandas reordered": lambda t: pd.DataFrame(t).iloc[:, ::-1].to_csv(),
@@ -111,6 +112,7 @@ FORMS = {
 }
 WORDY = {
     "python": lambda t: named(t.astype(bool)).to_csv(),
+    "R": lambda t: text(t, " ", ["FALSE", "TRUE"].__getitem__, FULL_NAMES, '"{}"'),
     "excel": lambda t: text(t, ";", ["FALSE", "TRUE"].__getitem__),
     "german excel": lambda t: text(t, ";", ["FALSCH", "WAHR"].__getitem__),
     "mixed": lambda t: text(t[:4], fmt="{}.0") + text(t[4:], fmt=["-0", "+1"].__getitem__),
@@ -140,7 +142,7 @@ def test_confidences_of_unscored_aus_may_be_anything():
     assert scorer.read_predictions(MANIFEST, zipped(files)).digest == BOTH
 
 
-@pytest.mark.parametrize("form", ["pandas tabs", "utf-16", "carriage returns", "savetxt header"])
+@pytest.mark.parametrize("form", ["pandas tabs", "utf-16", "carriage returns", "frame and time"])
 def test_files_longer_than_one_chunk(form):
     labels = random_labels(frames=[3000])
     manifest = scorer.make_truth("au", labels).manifest

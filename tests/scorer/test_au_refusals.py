@@ -67,6 +67,7 @@ def test_cells_that_are_not_labels(value, code, row):
         (lambda t: with_cell("0,0"), "wrong_columns", "51 columns instead of 50"),
         (lambda t: text(t[:, :49]), "wrong_columns", "49 columns instead of 50"),
         (lambda t: text(t, fmt="{},0"), "wrong_columns", "100 columns"),
+        (lambda t: text(t, fmt="{},00"), "wrong_columns", "100 columns"),
         (lambda t: text(t[:-1]), "wrong_rows", "13 rows for 14 frames"),
         (lambda t: text(t) * 3, "wrong_rows", "42 rows for 14 frames"),
         (lambda t: text(t, index="{}") * 3, "wrong_rows", "42 rows for 14 frames"),
@@ -99,6 +100,13 @@ def test_faulty_tables(content, code, phrase):
     problem = only_problem(au_files() | {SECOND: content(LABELS["test_002"])})
     assert (problem.code, problem.video) == (code, "test_002")
     assert phrase in problem.message
+
+
+def test_line_numbers_count_every_kind_of_line_end_once(monkeypatch):
+    monkeypatch.setattr("scorer.reading.entries.CHUNK_BYTES", 100)  # ends between \r and \n
+    for end in "\n", "\r", "\r\n":
+        file = upload(with_cell("2", end=end), "a.txt")
+        assert only_problem(file, scorer.Manifest(AU, ("a",), (14,))).line == 5
 
 
 def test_an_index_is_followed_from_chunk_to_chunk(monkeypatch):
