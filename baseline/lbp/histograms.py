@@ -34,13 +34,18 @@ def bin_of_pattern(bins: int) -> NDArray[np.uint8]:
     return table
 
 
-@numba.njit(cache=True, nogil=True)
 def patterns(face: Image) -> Image:
     """Bit k says whether the neighbour at k x 45 degrees is at least as bright as the pixel."""
-    height, width = face.shape
-    padded = np.zeros((height + 2, width + 2), np.int32)
-    padded[1:-1, 1:-1] = face
-    codes = np.empty((height, width), np.uint8)
+    padded = np.zeros((face.shape[0] + 2, face.shape[1] + 2), np.int32)
+    padded[1:-1, 1:-1] = face  # Here, because numba takes seconds to compile this one line.
+    codes = np.empty(face.shape, np.uint8)
+    _compare(padded, codes)
+    return codes
+
+
+@numba.njit(cache=True, nogil=True)
+def _compare(padded: NDArray[np.int32], codes: Image) -> None:
+    height, width = codes.shape
     for y in range(height):
         above, row, below = padded[y], padded[y + 1], padded[y + 2]
         for x in range(width):
@@ -57,7 +62,6 @@ def patterns(face: Image) -> Image:
                 | (south >= 0) << 6
                 | (_SIDE * (south + east) + _CORNER * (below[x + 2] - centre) >= 0) << 7
             )
-    return codes
 
 
 @numba.njit(cache=True, nogil=True)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import GroupKFold
 
 from baseline.learning import svm
 from baseline.learning.svm import Flags, Matrix
@@ -16,6 +15,8 @@ Fold = tuple[Indices, Indices]  # Training rows, validation rows.
 
 def subject_folds(subjects: Sequence[str], folds: int) -> list[Fold]:
     """Folds of like size that never split a subject; fewer if there are fewer subjects."""
+    from sklearn.model_selection import GroupKFold  # Slow to load, and only training needs it.
+
     count = min(folds, len(set(subjects)))
     return list(GroupKFold(count).split(subjects, groups=subjects)) if count > 1 else []
 

@@ -34,11 +34,11 @@ def fit_costs(
         return
     signs = np.where(labels, 1.0, -1.0)
     bound = signs * len(labels) / (2 * np.where(labels, positives, len(labels) - positives))
-    residuals = signs.copy()
+    residuals, diagonal = signs.copy(), kernel.diagonal().copy()
     for cost in costs:
         lows, highs = np.minimum(cost * bound, 0), np.maximum(cost * bound, 0)
-        bias = _optimise(kernel, lows, highs, weights, residuals)
-        yield weights.copy(), bias
+        _optimise(kernel, diagonal, lows, highs, weights, residuals)
+        yield weights.copy(), _bias(residuals, weights < highs, weights > lows)
 
 
 def fit(kernel: Matrix, labels: Flags, cost: float) -> tuple[Vector, float]:
@@ -58,13 +58,24 @@ def rbf(distances: Matrix, gamma: float, out: Matrix | None = None) -> Matrix:
     return np.exp(kernel, out=kernel)
 
 
+def _bias(residuals: Vector, may_rise: Flags, may_fall: Flags) -> float:
+    if (free := may_rise & may_fall).any():
+        return float(residuals[free].mean())
+    return float(residuals[may_rise].max() + residuals[may_fall].min()) / 2
+
+
+# Plain loops only: each array expression in here would add seconds to the first run's compiling.
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def _optimise(
-    kernel: Matrix, lows: Vector, highs: Vector, weights: Vector, residuals: Vector
-) -> float:
+    kernel: Matrix,
+    diagonal: Matrix,
+    lows: Vector,
+    highs: Vector,
+    weights: Vector,
+    residuals: Vector,
+) -> None:
     """Sequential minimal optimisation, in place: weight moves from one sample to another."""
     size = len(weights)
-    diagonal = np.diag(kernel).copy()
     gains = np.empty(size)
     for _ in range(MOST_STEPS):
         for k in range(size):
@@ -88,10 +99,6 @@ def _optimise(
         other = kernel[down]
         for k in range(size):
             residuals[k] -= step * (np.float64(row[k]) - other[k])
-    free = (weights > lows) & (weights < highs)
-    if free.any():
-        return float(residuals[free].mean())
-    return float(residuals[weights < highs].max() + residuals[weights > lows].min()) / 2
 
 
 @numba.njit(cache=True, nogil=True)

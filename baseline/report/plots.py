@@ -62,19 +62,17 @@ def data_uri(kind: str, content: bytes) -> str:
 
 
 def _plot(caption: str, alt: str, draw: Callable[[], Figure]) -> Plot:
-    images = {}
-    for scheme, ink in INKS.items():
-        with mpl.rc_context():
-            mpl.rc("text", color=ink, parse_math=False)
-            mpl.rc("xtick", color=ink)
-            mpl.rc("ytick", color=ink)
-            mpl.rc("axes", labelcolor=ink, edgecolor=ink)
-            mpl.rc("font", size=9)
-            mpl.rc("svg", hashsalt="fera")  # The same results give the same bytes.
-            svg = io.BytesIO()
-            draw().savefig(svg, format="svg", transparent=True, metadata={"Date": None})
-        images[scheme] = data_uri("svg+xml", svg.getvalue())
-    return Plot(caption, alt, images)
+    ink, svg = INKS["light"], io.StringIO()
+    with mpl.rc_context():
+        mpl.rc("text", color=ink, parse_math=False)
+        mpl.rc("xtick", color=ink)
+        mpl.rc("ytick", color=ink)
+        mpl.rc("axes", labelcolor=ink, edgecolor=ink)
+        mpl.rc("font", size=9)
+        mpl.rc("svg", hashsalt="fera")  # The same results give the same bytes.
+        draw().savefig(svg, format="svg", transparent=True, metadata={"Date": None})
+    inked = {scheme: svg.getvalue().replace(ink, own).encode() for scheme, own in INKS.items()}
+    return Plot(caption, alt, {scheme: data_uri("svg+xml", s) for scheme, s in inked.items()})
 
 
 def _bars(series: Mapping[str, Mapping[str, Cell]], label: str, limit: float | None) -> Figure:

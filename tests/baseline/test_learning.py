@@ -147,3 +147,11 @@ def test_the_upper_face_is_the_top_five_rows_of_blocks():
 def test_the_vote_counts_frames_and_margins_only_break_ties():
     assert vote(np.array([[0.1, 9], [0.1, -1], [-5, -1]])) == 0
     assert vote(np.array([[-2, -1, -3], [-2, -1, -3]])) == 1
+
+
+def test_a_long_video_is_predicted_in_blocks(monkeypatch):
+    points, labels, subjects = noisy_classes(5)
+    trained = Machines.train(Rows(points, labels, np.array(subjects)), 0.99, 3, ALONE)
+    whole = trained.margins(points)
+    monkeypatch.setattr(machines, "BLOCK_ROWS", 50)
+    assert trained.margins(points) == pytest.approx(whole, abs=1e-2)
