@@ -28,6 +28,7 @@ class Track:
     train: Split
     test: Split
     subjects: dict[str, str]  # Of the training videos. Empty without a subjects.csv.
+    test_subjects: frozenset[str]
 
     @property
     def name(self) -> str:
@@ -66,7 +67,8 @@ def load_track(root: Path, name: str) -> Track:
     people = _training_subjects(table, subjects, train.manifest.videos) if table.exists() else {}
     training = Split(train.manifest.videos, train_videos, train)
     testing = Split(test.manifest.videos if test else tuple(test_videos), test_videos, test)
-    return Track(protocol, training, testing, people)
+    tested = frozenset(subject.casefold() for subject in subjects.test.values())
+    return Track(protocol, training, testing, people, tested)
 
 
 def find_videos(folder: Path) -> dict[str, Path]:

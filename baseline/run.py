@@ -6,8 +6,9 @@ from typing import Any
 
 import scorer
 from baseline.cache import Features
+from baseline.cert.detector_training import DetectorTraining
 from baseline.cert.from_tools import tool_entry, with_test_ids
-from baseline.cert.from_video import CertMethod
+from baseline.cert.from_video import cert_entry
 from baseline.dataset import Split, Track, load_track, track_names
 from baseline.entries import Entry
 from baseline.lbp.entry import lbp_entry
@@ -85,9 +86,11 @@ def _train(
         for t in for_lbp
     }
     if measures_channels:
-        teacher = (filmed["au"].protocol, corpora["au"]) if "au" in filmed else None
-        method = CertMethod(teacher, options.folds, workers)
-        cert = {n: method.entry(t.protocol, corpora[n], validate[n]) for n, t in tracks.items()}
+        if "au" in filmed:
+            aus = DetectorTraining(corpora["au"].examples, filmed["au"].protocol, options.folds)
+        else:
+            aus = DetectorTraining([], None, options.folds)
+        cert = {n: cert_entry(t, corpora[n], aus, validate[n], workers) for n, t in tracks.items()}
     entries = {name: found for name, found in (("lbp", lbp), ("cert", cert)) if found}
     return entries, {name: corpus for name, corpus in corpora.items() if name in tracks}
 

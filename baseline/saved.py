@@ -15,9 +15,8 @@ import numpy as np
 import scorer
 from baseline.cache import Features
 from baseline.cert.detectors import Detector, Detectors
-from baseline.cert.emotion import Dynamics
-from baseline.cert.emotion_model import Classifier
-from baseline.cert.models import CertEmotions
+from baseline.cert.emotion import CertEmotions, Dynamics
+from baseline.cert.regression import Classifier
 from baseline.entries import Answers, Model
 from baseline.errors import BaselineError
 from baseline.features import FEATURE_VERSION, Array

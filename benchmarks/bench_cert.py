@@ -49,9 +49,9 @@ def race_edva(signals: np.ndarray) -> Row:
     def plain() -> list[list[float]]:
         return [polyfit_edva(signal) for signal in signals]
 
-    np.testing.assert_allclose(edva(channels, PAPER_CHANNELS), plain(), atol=1e-9)
+    np.testing.assert_allclose(list(edva(channels).values()), plain(), atol=1e-9)
     what = f"EDVA of 25 channels of {signals.shape[1]} frames, against `numpy.polyfit`"
-    return race(what, lambda: edva(channels, PAPER_CHANNELS), plain, target=20, repeats=5)
+    return race(what, lambda: edva(channels), plain, target=20, repeats=5)
 
 
 def measure() -> Iterator[Row]:

@@ -12,8 +12,8 @@ from baseline.refusals import refusals
 commands = typer.Typer()
 
 
-@commands.command()
-def edva(
+@commands.command("edva")
+def print_edva(
     file: Annotated[Path, typer.Argument(help="A CERT, FACET, OpenFace or py-feat file.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     pose_unit: Annotated[
@@ -22,25 +22,24 @@ def edva(
     ] = None,
 ) -> None:
     """Print the 14 EDVA measures of each channel of one video."""
-    from baseline.cert import edva as dynamics
+    from baseline.cert.edva import MEASURES, edva
     from baseline.cert.tool_files import read_tool_file
 
     with refusals():
         read = read_tool_file(file, pose_unit)
-        names = list(read.channels.series)
-        if not names:
+        measures = {name: values.tolist() for name, values in edva(read.channels).items()}
+        if not measures:
             raise BaselineError(
                 f"{file}: no frame has a face with intensities. Check that the face is in view, "
                 f"and run {read.tool.name} again."
             )
-    measures = dict(zip(names, dynamics.edva(read.channels, names).tolist(), strict=True))
     lacking = [f"channels it lacks: {', '.join(read.lacking)}"] if read.lacking else []
     for note in (*read.notes, *lacking):
         typer.echo(f"{read.tool.name} file, {note}", err=True)
     if as_json:
         typer.echo(json.dumps(measures))
         return
-    typer.echo("\t".join(["channel", *dynamics.MEASURES]))
+    typer.echo("\t".join(["channel", *MEASURES]))
     for name, values in measures.items():
         typer.echo("\t".join([name, *(f"{value:.4g}" for value in values)]))
 

@@ -3,17 +3,16 @@
 The paper took each video's apex frame. FERA marks none, so a video here is its frames' mean.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from baseline.cache import Features
 from baseline.cert.detectors import Detectors
-from baseline.cert.emotion_model import AVERAGE, f1_scores, likeliest, with_average
+from baseline.cert.validation import AVERAGE, f1_scores, likeliest, roc_areas
 from baseline.learning.examples import Example, Rows
 from baseline.learning.machines import Machines
 from baseline.workers import ALONE
-from scorer.metrics import two_afc
 
 VARIANCE = 0.9999  # All of it but rounding noise: the paper uses no PCA here.
 BLINK = 45  # The paper leaves it out of this experiment.
@@ -22,7 +21,7 @@ BLINK = 45  # The paper leaves it out of this experiment.
 def compare_inputs(
     examples: Sequence[Example[Features]],
     emotions: Sequence[str],
-    detectors_without: Callable[[str], Detectors],
+    detectors_without: Mapping[str, Detectors],
     folds: int,
 ) -> dict[str, dict[str, float | None]]:
     """ROC, F1 and the share correct for each input, leaving one subject out."""
@@ -34,18 +33,17 @@ def compare_inputs(
     truth = np.equal.outer([example.labels for example in examples], emotions)
     outputs = {name: np.empty(truth.shape) for name in ("AU channels", "Gabor features")}
     for subject in set(subjects.tolist()):
-        detectors, out = detectors_without(subject), subjects == subject
+        detectors, out = detectors_without[subject], subjects == subject
         # The detectors are linear, so the mean's margin is the margins' mean.
         aus = detectors.margins(gabor)[:, np.not_equal(detectors.aus, BLINK)]
         for output, inputs in zip(outputs.values(), (aus, gabor), strict=True):
             fit = Machines.train(Rows(inputs, truth, subjects)[~out], VARIANCE, folds, ALONE)
             output[out] = fit.margins(inputs[out])
-    rows = {}
-    for name, output in outputs.items():
-        areas = [two_afc(o[t], o[~t]) for o, t in zip(output.T, truth.T, strict=True)]
-        rows[name] = {
-            "ROC": with_average(dict(zip(emotions, areas, strict=True)))[AVERAGE],
+    return {
+        name: {
+            "ROC": roc_areas(truth, output, emotions)[AVERAGE],
             "F1": f1_scores(truth, likeliest(output), emotions)[AVERAGE],
             "Correct": float(truth[likeliest(output)].mean()),
         }
-    return rows
+        for name, output in outputs.items()
+    }

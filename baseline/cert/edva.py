@@ -1,6 +1,5 @@
 """EDVA: the extremes of displacement, velocity and acceleration of each channel of a video."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -15,9 +14,11 @@ _EXTREMES = (("max", "mean"), ("max", "slope"), ("max", "acceleration"), ("min",
 MEASURES = ("mean", "slope", *(f"{end} {kind} {w}" for w in WINDOWS for end, kind in _EXTREMES))
 KINDS = ("mean", "slope", *(kind for _ in WINDOWS for _, kind in _EXTREMES))
 
+Measures = dict[str, Floats]  # One video's `MEASURES`, by channel.
 
-def edva(channels: Channels, names: Sequence[str]) -> Floats:
-    """The 14 `MEASURES` of each named channel, one row a name; NaN if no frame has a face.
+
+def edva(channels: Channels) -> Measures:
+    """The EDVA of every channel; nothing if no frame has a face.
 
     The whole-video mean and slope are fitted to the frames with a face, at their true positions,
     so a long gap adds no weight. Windows slide from the first face to the last, with gaps bridged
@@ -25,10 +26,12 @@ def edva(channels: Channels, names: Sequence[str]) -> Floats:
     """
     seen = channels.frames[channels.has_face]
     if not len(seen):
-        return np.full((len(names), len(MEASURES)), np.nan)
+        return {}
+    names = list(channels.series)
     signals = channels.at(np.arange(seen[0], seen[-1] + 1), names)
     whole = signals[:, seen - seen[0]] @ _fit_weights(seen)[:2].T
-    return np.column_stack([whole, *(_extremes(signals, width) for width in WINDOWS)])
+    table = np.column_stack([whole, *(_extremes(signals, width) for width in WINDOWS)])
+    return dict(zip(names, table, strict=True))
 
 
 def _extremes(signals: Floats, width: int) -> Floats:

@@ -1,19 +1,16 @@
 """The CERT method's entries when another tool has measured the channels."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from baseline.cert.channels import Channels
 from baseline.cert.convert import convert_folder
 from baseline.cert.emotion import Dynamics
-from baseline.cert.findings import add_findings
-from baseline.cert.models import training_of
+from baseline.cert.experiments import Experiments
 from baseline.cert.tool_folder import read_tool_folder
 from baseline.dataset import Track
 from baseline.entries import Answers, Entry, enter
 from baseline.errors import BaselineError
-from baseline.learning.examples import Example
 from baseline.preparation import Corpus
 from baseline.settings import Options
 from baseline.video import count_frames
@@ -64,15 +61,13 @@ def _emotions(track: Track, folder: Path, options: Options, workers: Workers) ->
     read = read_tool_folder(folder, ids, track.name, options.pose_unit)
     channels, emotions = read.channels, track.protocol.classes
     corpus = Corpus.of(track, channels, {video: channels[video] for video in track.test.ids})
-    training = training_of(corpus.examples, emotions)
-    training.require_channels(corpus.test)
-
-    def train(examples: Sequence[Example[Channels]]) -> Dynamics:
-        return training_of(examples, emotions).model()
-
+    train = partial(Dynamics.train, emotions=emotions)
     folds = options.folds if options.validates(track.test.truth is not None) else None
     entry = enter(train, corpus, folds, workers, f"{read.tool.name} channels")
-    entry.model = None  # It reads this tool's files, and so cannot be applied to a video.
+    # The model reads this tool's files and cannot be applied to a video, so it is not saved.
+    model, entry.model = entry.model, None
+    assert isinstance(model, Dynamics)
+    model.require_channels(channels)
     entry.notes += [f"the channels are {read.tool.name}'s", *read.notes]
-    add_findings(entry, training)
+    Experiments(corpus.examples, model).add_to(entry)
     return entry

@@ -1,74 +1,85 @@
 """The CERT method's entries when its channels are measured from the videos."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from baseline.cache import Features
-from baseline.cert.detectors import Detectors
+from baseline.cert.channels import Channels
+from baseline.cert.detector_training import DetectorTraining
+from baseline.cert.detectors import Detectors, channels_by
 from baseline.cert.direct import compare_inputs
-from baseline.cert.emotion import Training
-from baseline.cert.findings import add_findings
-from baseline.cert.models import CertEmotions, training_of
+from baseline.cert.edva import Measures, edva
+from baseline.cert.emotion import CertEmotions, Dynamics
+from baseline.cert.experiments import Experiments
+from baseline.dataset import Track
 from baseline.entries import Entry, enter
 from baseline.learning.examples import Example
 from baseline.preparation import Corpus
 from baseline.workers import Workers
-from scorer import AuProtocol, Protocol
+from scorer.problems import listed
 
 
-class CertMethod:
-    """The AU track's training set, if there is one, teaches the detectors of both tracks."""
+def cert_entry(
+    track: Track,
+    corpus: Corpus[Features],
+    aus: DetectorTraining,
+    validate: bool,
+    workers: Workers,
+) -> Entry:
+    """The detectors of both tracks learn from `aus`.
 
-    def __init__(
-        self, aus: tuple[Protocol, Corpus[Features]] | None, folds: int, workers: Workers
-    ) -> None:
-        self.aus, self.folds, self.workers = aus, folds, workers
-        self._detectors: dict[frozenset[str], Detectors] = {}
+    Actors play in both tracks, so leaving one out means leaving them out of the AUs too.
+    """
+    everyone = {example.subject for example in corpus.examples}
 
-    def entry(self, protocol: Protocol, corpus: Corpus[Features], validate: bool) -> Entry:
-        everyone = {example.subject for example in corpus.examples}
+    def train(examples: Sequence[Example[Features]]) -> Detectors | CertEmotions:
+        detectors = aus.without(*everyone - {example.subject for example in examples})
+        if track.name == "au":
+            return detectors
+        dynamics = Dynamics.train(_measured(examples, detectors), track.protocol.classes)
+        return CertEmotions(detectors, dynamics)
 
-        def train(examples: Sequence[Example[Features]]) -> Detectors | CertEmotions:
-            detectors = self.detectors_without(*everyone - {e.subject for e in examples})
-            if isinstance(protocol, AuProtocol):
-                return detectors
-            return CertEmotions(detectors, _training(detectors, examples, protocol).model())
-
-        folds = self.folds if validate else None
-        entry = enter(train, corpus, folds, self.workers, f"CERT, {protocol.track}")
-        if not isinstance(protocol, AuProtocol):
-            self._experiment(entry, protocol, corpus, sorted(everyone))
-        return entry
-
-    def detectors_without(self, *subjects: str) -> Detectors:
-        """Actors play in both tracks, so leaving one out means leaving them out of the AUs too."""
-        if self.aus is None or not isinstance(protocol := self.aus[0], AuProtocol):
-            return Detectors()
-        examples = [example for example in self.aus[1].examples if example.subject not in subjects]
-        key = frozenset(example.subject for example in examples)
-        if key not in self._detectors:
-            self._detectors[key] = Detectors.train(examples, protocol, self.folds)
-        return self._detectors[key]
-
-    def _experiment(
-        self, entry: Entry, protocol: Protocol, corpus: Corpus[Features], subjects: list[str]
-    ) -> None:
-        examples = corpus.examples
-        training = _training(self.detectors_without(), examples, protocol)
-        measured_without = {
-            subject: _training(self.detectors_without(subject), examples, protocol).videos
-            for subject in self.workers.track(subjects, "Leaving each subject out")
-        }
-        add_findings(entry, replace(training, measured_without=measured_without))
-        if self.aus:
-            rows = compare_inputs(examples, protocol.classes, self.detectors_without, self.folds)
-            entry.findings["direct_training"] = rows
+    entry = enter(train, corpus, aus.folds if validate else None, workers, f"CERT, {track.name}")
+    if isinstance(model := entry.model, CertEmotions):
+        _experiment(entry, model, corpus.examples, aus, workers)
+        entry.notes += _overlaps(track, everyone, aus.subjects)
+    return entry
 
 
-def _training(
-    detectors: Detectors, examples: Sequence[Example[Features]], protocol: Protocol
-) -> Training:
-    measured = [
-        Example(e.video, e.subject, e.labels, detectors.channels(e.source)) for e in examples
-    ]
-    return training_of(measured, protocol.classes)
+def _experiment(
+    entry: Entry,
+    model: CertEmotions,
+    examples: Sequence[Example[Features]],
+    aus: DetectorTraining,
+    workers: Workers,
+) -> None:
+    subjects = sorted({example.subject for example in examples})
+    detectors = {s: aus.without(s) for s in workers.track(subjects, "Leaving each subject out")}
+    without: dict[str, list[Measures]] = {subject: [] for subject in subjects}
+    for example in examples:
+        versions = channels_by(detectors.values(), example.source)
+        for videos, channels in zip(without.values(), versions, strict=True):
+            videos.append(edva(channels))
+    Experiments(_measured(examples, model.detectors), model.dynamics, without).add_to(entry)
+    if aus.subjects:
+        emotions = model.dynamics.emotions
+        entry.findings["direct_training"] = compare_inputs(examples, emotions, detectors, aus.folds)
+
+
+def _measured(examples: Sequence[Example[Any]], detectors: Detectors) -> list[Example[Channels]]:
+    return [replace(example, source=detectors.channels(example.source)) for example in examples]
+
+
+def _overlaps(track: Track, trained: set[str], teachers: set[str]) -> Iterator[str]:
+    """Where the AU detectors may know a person whom a table takes for unseen."""
+    if teachers and not teachers & trained:
+        yield (
+            "the two tracks share no subject's name, so the AU detectors were never trained "
+            "without a subject who is left out. If the same people play in both, name them alike"
+        )
+    if seen := sorted(teachers & (track.test_subjects - trained)):
+        yield (
+            f"the AU detectors learnt from {listed(seen)}, whom the person-independent partition "
+            "counts as unseen"
+        )

@@ -1,7 +1,7 @@
 """Each point that the papers leave open, and what this run did about it."""
 
-from baseline.cert import detectors, gabor
-from baseline.cert.emotion_model import INVERSE_PENALTY
+from baseline.cert import detector_training, gabor
+from baseline.cert.regression import INVERSE_PENALTY
 from baseline.faces.registration import GABOR_FACE, LBP_FACE
 from baseline.lbp.models import MOST_EMOTION_FRAMES
 from baseline.learning import machines
@@ -62,8 +62,8 @@ def _channel_choices() -> dict[str, str]:
         "Gabor features": f"The face is {GABOR_FACE.size} pixels square. Each filter's magnitudes "
         f"are averaged on a {gabor.GRID} by {gabor.GRID} grid and scaled to unit length.",
         "AU detectors": "Linear SVMs on the LBP baseline's rule for training frames, from this "
-        f"data set's AU track, with cost {_listed(detectors.COSTS)}. When a subject is left out, "
-        "they are trained again without that subject.",
+        f"data set's AU track, with cost {_listed(detector_training.COSTS)}. When a subject is "
+        "left out, they are trained again without that subject.",
         "Smile": "The logarithm of the votes of OpenCV's smile cascade.",
         "Head pose": "Roll is the tilt of the eyes. Yaw and pitch come from the nose's shift "
         "against the eyes; pitch is measured from each video's usual pose.",

@@ -9,12 +9,15 @@ from distributed import LocalCluster
 
 import scorer
 from baseline.cache import Features
-from baseline.cert.detectors import Detectors
-from baseline.cert.emotion import Training
+from baseline.cert import from_video
+from baseline.cert.detector_training import DetectorTraining
+from baseline.cert.experiments import Experiments
 from baseline.dataset import load_track
+from baseline.preparation import prepare
 from baseline.run import run
 from baseline.settings import Extraction, Options
 from baseline.video import count_frames
+from baseline.workers import ALONE
 from tests.baseline.support import BLANK, fera, hide_test_labels, tables, write_video
 
 ENTRIES = [(method, track) for method in ("lbp", "cert") for track in ("au", "emotion")]
@@ -83,7 +86,9 @@ def test_a_participant_gets_the_same_zips_and_cross_validation(copy, both_method
     assert not (out / "report.html").exists()
     assert tables(out, "cross-validation.json") == json.loads(json.dumps(results))
     assert all(e["cross_validation"]["score"] > 0.7 for e in results["methods"]["cert"].values())
-    assert any("6 subjects guessed by clustering" in note for note in results["notes"])
+    notes = "".join(results["notes"])
+    assert "6 subjects guessed by clustering" in notes
+    assert "the two tracks share no subject's name" in notes
 
 
 def test_cores_and_a_cluster_give_the_same_zips(dataset, both_methods, tmp_path):
@@ -143,21 +148,17 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
         assert not active[:, manifest.spans["test_001"]].any()
 
 
-def test_au_detectors_are_trained_again_without_each_left_out_subject(dataset, rerun, monkeypatch):
-    train, table_one, taught_by, validated = Detectors.train, Training.table_one, [], []
-
-    def spy(examples, *rest):
-        taught_by.append({example.subject for example in examples})
-        return train(examples, *rest)
-
-    monkeypatch.setattr(Detectors, "train", spy)
-    monkeypatch.setattr(Training, "table_one", lambda t: validated.append(t) or table_one(t))
-    rerun(dataset, track="emotion", compare=False)
-    everyone, *others = taught_by
-    assert [everyone - subjects for subjects in others] == [{one} for one in sorted(everyone)]
-    (training,) = validated
-    margins = {videos[0].series["AU12"][0] for videos in training.measured_without.values()}
-    assert len(margins) == len(everyone)
+def test_detectors_without_a_subject_are_those_that_never_saw_them(dataset, cache):
+    track = load_track(dataset, "au")
+    examples = prepare([track], Extraction(for_cert=True), cache, 5, ALONE)["au"].examples
+    others = [example for example in examples if example.subject != "actor01"]
+    training = DetectorTraining(examples, track.protocol, 5)
+    never = DetectorTraining(others, track.protocol, 5).without()
+    assert training.without("actor01").describe() == never.describe()
+    frames = examples[0].source["gabor"]
+    expected = pytest.approx(never.margins(frames), abs=0.01)
+    assert training.without("actor01").margins(frames) == expected
+    assert training.without().margins(frames) != expected
 
 
 def test_another_challenges_protocol_is_honoured(copy, rerun):
@@ -169,13 +170,22 @@ def test_another_challenges_protocol_is_honoured(copy, rerun):
     assert ours["columns"]["Overall"]["AU12"] > 0.7
 
 
-@pytest.mark.parametrize("has_aus", [True, False])
-def test_the_emotion_track_alone_uses_the_au_training_set_if_any(copy, rerun, has_aus):
-    if not has_aus:
-        shutil.rmtree(copy / "au")
-    entries = rerun(copy, track="emotion", compare=False)["methods"]
-    assert {method: list(tracks) for method, tracks in entries.items()} == {"cert": ["emotion"]}
-    assert ("AU12" in entries["cert"]["emotion"]["channels"]["lacking"]) != has_aus
+def test_the_emotion_track_alone_leaves_each_subject_out_of_the_aus(copy, rerun, monkeypatch):
+    table = copy / "au" / "subjects.csv"
+    table.write_text(table.read_text().replace("actor06,train", "actor07,train"))
+    made = []
+    monkeypatch.setattr(from_video, "Experiments", lambda *a: made.append(a) or Experiments(*a))
+    results = rerun(copy, track="emotion", compare=False)
+    assert [(name, *tracks) for name, tracks in results["methods"].items()] == [("cert", "emotion")]
+    ((_, _, measured_without),) = made
+    assert len({videos[0]["AU12"][0] for videos in measured_without.values()}) == 6
+    assert "learnt from actor07, whom the person-independent" in "".join(results["notes"])
+
+
+def test_without_an_au_track_only_smile_and_head_remain(copy, rerun):
+    shutil.rmtree(copy / "au")
+    used = rerun(copy, compare=False)["methods"]["cert"]["emotion"]["channels"]["used"]
+    assert used == ["smile", "yaw", "pitch", "roll", "eye_distance"]
 
 
 def test_training_videos_alone_give_cross_validation_and_no_zip(copy, rerun, tmp_path):

@@ -13,7 +13,7 @@ def measures(values, frames=None, has_face=None):
     frames = np.arange(len(values)) if frames is None else np.array(frames)
     has_face = np.ones(len(values), bool) if has_face is None else np.array(has_face, bool)
     channels = Channels({"x": np.array(values, float)}, frames, has_face)
-    return dict(zip(MEASURES, edva(channels, ["x"])[0], strict=True))
+    return dict(zip(MEASURES, edva(channels)["x"], strict=True))
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 4, 5, 8, 15, 16, 17, 40])
@@ -22,8 +22,10 @@ def measures(values, frames=None, has_face=None):
 def test_equals_polyfit(length, data):
     values = st.floats(-1e3, 1e3, allow_subnormal=False)
     a, b = data.draw(arrays(float, (2, length), elements=values, fill=st.nothing()))
-    found = edva(Channels.of_every_frame({"a": a, "b": b}, [True] * length), ["b", "a"])
-    np.testing.assert_allclose(found, [polyfit_edva(b), polyfit_edva(a)], atol=1e-8)
+    found = edva(Channels.of_every_frame({"a": a, "b": b}, [True] * length))
+    np.testing.assert_allclose(
+        [found["b"], found["a"]], [polyfit_edva(b), polyfit_edva(a)], atol=1e-8
+    )
 
 
 def test_order_and_units_on_a_parabola():
@@ -50,7 +52,7 @@ def test_a_long_gap_adds_no_weight():
 
 
 def test_no_face_gives_no_numbers():
-    assert np.isnan(list(measures([1, 2], has_face=[0, 0]).values())).all()
+    assert edva(Channels.of_every_frame({"x": [1, 2]}, [False, False])) == {}
 
 
 def test_the_papers_channels_and_groups():

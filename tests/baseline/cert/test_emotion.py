@@ -1,7 +1,6 @@
 """Made-up channels in which each emotion moves a known channel."""
 
-import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,9 +12,13 @@ from sklearn.preprocessing import StandardScaler
 
 import scorer
 from baseline.cert.channels import Channels
-from baseline.cert.emotion import Training
-from baseline.cert.emotion_model import INVERSE_PENALTY, best_thresholds, cross_validate
+from baseline.cert.edva import edva
+from baseline.cert.emotion import Dynamics
+from baseline.cert.experiments import Experiments
+from baseline.cert.regression import INVERSE_PENALTY
+from baseline.cert.validation import best_thresholds, cross_validate
 from baseline.errors import BaselineError
+from baseline.learning.examples import Example
 
 CUES = {"anger": "AU4", "fear": "AU1", "joy": "AU12", "relief": "AU43", "sadness": "pitch"}
 EMOTIONS = list(CUES)
@@ -24,111 +27,100 @@ NO_FACE = Channels.of_every_frame({}, [False] * 5)
 
 
 def videos(subjects, names=NAMES, seed=0):
-    """Channels, labels and subjects. A channel named after an emotion responds to it."""
+    """A channel named after an emotion responds to it too."""
     random = np.random.default_rng(seed)
-    channels, labels, owners = {}, {}, {}
+    examples = []
     for subject in subjects:
         for take, emotion in enumerate(EMOTIONS * 2):
-            video = f"{subject}{take}"
             bump = 4 * np.hanning(random.integers(20, 30))
             series = {
                 name: random.normal(0, 0.1, len(bump)) + bump * (name in (emotion, CUES[emotion]))
                 for name in names
             }
-            channels[video] = Channels.of_every_frame(series, [True] * len(bump))
-            labels[video], owners[video] = emotion, subject
-    return channels, labels, owners
+            channels = Channels.of_every_frame(series, [True] * len(bump))
+            examples.append(Example(f"{subject}{take}", subject, emotion, channels))
+    return examples
+
+
+def experiments_on(examples, measured_without=None):
+    return Experiments(examples, Dynamics.train(examples, EMOTIONS), measured_without)
 
 
 @pytest.fixture(scope="module")
-def training():
-    return Training.of(*videos("abcd"))
+def experiments():
+    return experiments_on(videos("abcd"))
 
 
-def test_predicts_unseen_subjects(training):
-    channels, labels, _ = videos("yz", seed=1)
-    model = training.model()
-    assert {name: model.predict(video) for name, video in channels.items()} == labels
+def test_predicts_unseen_subjects(experiments):
+    assert all(experiments.model.predict(e.source) == e.labels for e in videos("yz", seed=1))
 
 
 def test_two_emotions_are_enough():
-    channels, labels, _ = videos("ab")
-    pair = {video: word for video, word in labels.items() if word in ("fear", "joy")}
-    model = Training.of(channels, pair).model()
-    assert {video: model.predict(channels[video]) for video in pair} == pair
+    pair = [example for example in videos("ab") if example.labels in ("fear", "joy")]
+    model = Dynamics.train(pair, ["fear", "joy"])
+    assert [model.predict(example.source) for example in pair] == ["fear", "joy"] * 4
 
 
-def test_a_left_out_subject_is_scored_on_the_channels_measured_without_them(training):
-    blind = [videos("abcd", names=["AU2"])[0][video] for video in training.ids]
-    assert replace(training, measured_without={"a": blind}).table_one().accuracy < 0.9
-    assert training.table_one().accuracy == 1
+def test_a_left_out_subject_is_scored_on_the_channels_measured_without_them():
+    blind = [edva(example.source) for example in videos("abcd", names=["AU2"])]
+    assert experiments_on(videos("abcd"), {"a": blind}).validate(NAMES).accuracy < 0.9
 
 
-def test_table_one(training):
-    table = json.loads(json.dumps(asdict(training.table_one())))
-    assert list(table["columns"]) == ["F1 gen", "F1 opt", "F1 bin", "ROC"]
-    assert table["columns"]["F1 bin"] == dict.fromkeys([*EMOTIONS, "average"], 1)
-    assert table["accuracy"] == 1
+def test_table_one(experiments):
+    table = experiments.validate(NAMES)
+    assert list(table.columns) == ["F1 gen", "F1 opt", "F1 bin", "ROC"]
+    assert table.columns["F1 bin"] == dict.fromkeys([*EMOTIONS, "average"], 1)
+    assert table.accuracy == 1
 
 
-def test_table_two_finds_each_cue_in_its_group(training):
-    table = training.table_two()
+def test_table_two_finds_each_cue_in_its_group(experiments):
+    table = experiments.channel_groups()
     head, face = table["Head"], table["FACS+smile"]
-    assert (head.channels, head.lacking) == (["yaw", "pitch"], ["roll", "eye_distance"])
-    assert head.f1_bin["sadness"] == 1
-    assert head.f1_bin["average"] < 0.6 < face.f1_bin["average"]
-    assert "AU43" in face.channels
-    assert {"AU45", "smile"} < set(face.lacking)
+    assert (head["channels"], head["lacking"]) == (["yaw", "pitch"], ["roll", "eye_distance"])
+    assert head["f1_bin"]["sadness"] == 1
+    assert head["f1_bin"]["average"] < 0.6 < face["f1_bin"]["average"]
+    assert "AU43" in face["channels"]
+    assert {"AU45", "smile"} < set(face["lacking"])
 
 
 def test_a_group_without_channels_has_no_scores():
-    assert Training.of(*videos("ab", names=["AU1", "AU4"])).table_two()["Head"].f1_bin is None
+    groups = experiments_on(videos("ab", names=["AU1", "AU4"])).channel_groups()
+    assert groups["Head"]["f1_bin"] is None
 
 
-def test_weights_fall_on_the_channels_that_matter(training):
-    weights = training.weights()
-    assert set(sorted(weights.by_channel, key=weights.by_channel.get)[:2]) == {"AU2", "yaw"}
-    assert list(weights.by_kind) == ["mean", "slope", "acceleration"]
-    assert weights.by_kind["mean"] > weights.by_kind["acceleration"]
+def test_weights_fall_on_the_channels_that_matter(experiments):
+    by_channel, by_kind = experiments.weights().values()
+    assert set(sorted(by_channel, key=by_channel.get)[:2]) == {"AU2", "yaw"}
+    assert list(by_kind) == ["mean", "slope", "acceleration"]
+    assert by_kind["mean"] > by_kind["acceleration"]
 
 
-def test_detector_comparison(training):
-    assert training.detector_comparison() is None
-    with_detectors = Training.of(*videos("abc", names=(*NAMES, "anger", "fear", "joy", "sadness")))
-    assert "joy" not in with_detectors.used
-    rows = with_detectors.detector_comparison()
+def test_a_tools_own_emotion_detectors(experiments):
+    assert experiments.emotion_detectors() is None
+    with_them = experiments_on(videos("abc", names=(*NAMES, "anger", "fear", "joy", "sadness")))
+    assert "joy" not in with_them.model.channels
+    rows = with_them.emotion_detectors()
     assert list(rows["Emotions"]) == ["anger", "fear", "joy", "sadness", "average"]
     assert rows["Head+emotions"]["average"] > 0.9
     # Relief has no detector, so its videos are false alarms of the others.
     assert 0.8 < rows["Maximum response"]["average"] < 1
 
 
-def test_videos_without_a_face_teach_nothing_and_still_get_an_answer(training):
-    channels, labels, subjects = videos("abcd")
-    more = Training.of(channels | {"x": NO_FACE}, labels | {"x": "joy"}, subjects | {"x": "a"})
-    assert more.weights() == training.weights()
-    assert more.model().predict(NO_FACE) in EMOTIONS
-    assert more.table_one().accuracy >= 40 / 41
+def test_videos_without_a_face_teach_nothing_and_still_get_an_answer(experiments):
+    more = experiments_on([*videos("abcd"), Example("x", "a", "joy", NO_FACE)])
+    assert more.weights() == experiments.weights()
+    assert more.model.predict(NO_FACE) in EMOTIONS
+    assert more.validate(NAMES).accuracy >= 40 / 41
 
 
-def test_unlabelled_videos_have_no_influence(training):
-    channels, labels, _ = videos("abcd")
-    others = videos("z", names=["AU1"], seed=5)[0]
-    assert Training.of(channels | others, labels).weights() == training.weights()
-
-
-def test_refusals(training):
-    channels, labels, subjects = videos("ab")
-    with pytest.raises(BaselineError, match="two subjects"):
-        Training.of(channels, labels).table_one()
+def test_refusals(experiments):
+    examples = videos("ab")
     with pytest.raises(BaselineError, match="fewer than two emotions"):
-        Training.of(channels, dict.fromkeys(labels, "joy"), subjects).weights()
-    with pytest.raises(BaselineError, match="No channels for q"):
-        Training.of(channels, labels | {"q": "joy"})
+        Dynamics.train([replace(example, labels="joy") for example in examples], EMOTIONS)
     with pytest.raises(BaselineError, match="have no face"):
-        Training.of(dict.fromkeys(labels, NO_FACE), labels)
+        Dynamics.train([replace(example, source=NO_FACE) for example in examples], EMOTIONS)
     with pytest.raises(BaselineError, match="t lacks AU1, AU2"):
-        training.require_channels({"t": replace(channels["a0"], series={"yaw": np.zeros(1)})})
+        experiments.model.require_channels({"t": Channels.of_every_frame({"yaw": [0]}, [True])})
 
 
 def test_table_four_through_the_scorer_gives_table_three():

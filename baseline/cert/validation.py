@@ -1,63 +1,23 @@
-"""Multinomial logistic regression on standardised features, and its leave-one-subject-out scores.
+"""The scores of the CERT paper's Table I, leaving one subject out.
 
 Nothing here knows about channels: any table with one row a video will do.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
-from sklearn.preprocessing import StandardScaler
 
 from baseline.cert.channels import Floats
-from baseline.errors import BaselineError
+from baseline.cert.regression import Classifier
 from scorer.metrics import class_scores, two_afc
 
-# The paper names no penalty. Ours is fixed, not tuned, and firm: 350 features meet 155 videos.
-INVERSE_PENALTY = 0.1
 COLUMNS = ("F1 gen", "F1 opt", "F1 bin", "ROC")
 AVERAGE = "average"
 
 Scores = dict[str, float | None]  # by emotion, then `AVERAGE`; None where it is not defined
-
-
-@dataclass(frozen=True)
-class Classifier:
-    classes: tuple[str, ...]
-    mean: Floats
-    scale: Floats
-    weights: Floats  # classes x standardised features
-    biases: Floats
-
-    @classmethod
-    def fit(cls, features: Floats, labels: NDArray[np.str_]) -> Self:
-        """A row of NaN is a video without a face, which teaches nothing and is left out."""
-        usable = ~np.isnan(features).any(axis=1)
-        if len(set(labels[usable])) < 2:
-            raise BaselineError(
-                "The training videos with a face show fewer than two emotions, in all or once a "
-                "subject is left out. Add videos of more emotions and subjects."
-            )
-        scaler = StandardScaler().fit(features[usable])
-        regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-        regression.fit(scaler.transform(features[usable]), labels[usable])
-        weights, biases = regression.coef_, regression.intercept_
-        if len(weights) == 1:  # two classes come as the one row of their difference
-            weights, biases = np.r_[-weights, weights] / 2, np.r_[-biases, biases] / 2
-        return cls(
-            tuple(regression.classes_.tolist()), scaler.mean_, scaler.scale_, weights, biases
-        )
-
-    def probabilities(self, features: Floats, emotions: Sequence[str]) -> Floats:
-        """One column an emotion, 0 for one never taught. NaN counts as the training mean."""
-        standardised = np.nan_to_num((features - self.mean) / self.scale)
-        known = softmax(standardised @ self.weights.T + self.biases, axis=1)
-        return np.asarray(known @ np.equal.outer(self.classes, np.array(emotions)))
 
 
 @dataclass(frozen=True)
@@ -78,11 +38,6 @@ def cross_validate(
     F1 gen sets each emotion's threshold on the training subjects. F1 opt sets it on the pooled
     outputs being scored, so it is an upper bound. F1 bin takes the likeliest emotion.
     """
-    if len(set(subjects)) < 2:
-        raise BaselineError(
-            "Leaving one subject out needs training videos of at least two subjects. "
-            "Name each video's subject in subjects.csv."
-        )
     truth = np.equal.outer(labels, np.array(emotions))
     outputs, thresholds = np.empty(truth.shape), np.empty(truth.shape)
     for subject in set(subjects):
@@ -91,15 +46,11 @@ def cross_validate(
         outputs[out] = fitted[out]
         thresholds[out] = best_thresholds(truth[~out], fitted[~out])
     choices = likeliest(outputs)
-    areas = [
-        two_afc(output[actual], output[~actual])
-        for actual, output in zip(truth.T, outputs.T, strict=True)
-    ]
     columns = (
         f1_scores(truth, outputs > thresholds, emotions),
         f1_scores(truth, outputs > best_thresholds(truth, outputs), emotions),
         f1_scores(truth, choices, emotions),
-        with_average(dict(zip(emotions, areas, strict=True))),
+        roc_areas(truth, outputs, emotions),
     )
     return Validation(dict(zip(COLUMNS, columns, strict=True)), float(truth[choices].mean()))
 
@@ -129,6 +80,11 @@ def f1_scores(
     ratios = class_scores(np.array([2 * hits, positives + claimed, positives]))
     scores = [None if np.isnan(ratio) else float(ratio) for ratio in ratios]
     return with_average(dict(zip(emotions, scores, strict=True)))
+
+
+def roc_areas(truth: NDArray[np.bool_], outputs: Floats, emotions: Sequence[str]) -> Scores:
+    areas = (two_afc(out[own], out[~own]) for own, out in zip(truth.T, outputs.T, strict=True))
+    return with_average(dict(zip(emotions, areas, strict=True)))
 
 
 def with_average(scores: Scores) -> Scores:
