@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from scorer.problems import Fault, Findings, Unreadable, counted
 from scorer.protocol import AuProtocol, Protocol
+from scorer.reading.au_header import header_of
+from scorer.reading.au_layout import check_names
 from scorer.reading.au_tables import WRONG_ROWS
+from scorer.reading.au_track import SOME_CONFIDENCES
 from scorer.reading.emotions import emotion_index
-from scorer.reading.submission import SOME_CONFIDENCES
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
 
 Labels = Mapping[str, ArrayLike]
@@ -62,16 +64,13 @@ def checked_confidences(
 
 
 def _full_table(values: ArrayLike, protocol: AuProtocol, frames: int | None) -> NDArray[Any]:
-    table, scored = np.asarray(values), len(protocol.aus)
+    try:
+        table = np.asarray(_in_named_order(values, protocol))
+    except ValueError as error:
+        raise Unreadable(_wrong_shape(protocol), "its rows differ in length") from error
     is_table = table.ndim == 2 and len(table) > 0 and table.dtype.kind in "biuf"
-    if not is_table or table.shape[1] not in (protocol.columns, scored):
-        fault = Fault(
-            "wrong_columns",
-            "An array has the wrong shape or type",
-            f"Give numbers as frames x {protocol.columns}, or frames x {scored} in the order"
-            f" {', '.join(protocol.classes)}.",
-        )
-        raise Unreadable(fault, f"shape {table.shape}, type {table.dtype}")
+    if not is_table or table.shape[1] not in (protocol.columns, len(protocol.aus)):
+        raise Unreadable(_wrong_shape(protocol), f"shape {table.shape}, type {table.dtype}")
     if frames not in (None, len(table)):
         raise Unreadable(WRONG_ROWS, f"{counted(len(table), 'row')} for {frames} frames")
     if table.shape[1] == protocol.columns:
@@ -81,10 +80,31 @@ def _full_table(values: ArrayLike, protocol: AuProtocol, frames: int | None) -> 
     return full
 
 
+def _in_named_order(values: Any, protocol: AuProtocol) -> Any:
+    """A data frame's names decide which column is which, as a file's header does."""
+    names = list(getattr(values, "columns", ()))
+    header = header_of(tuple(map(str, names)), protocol) if names else None
+    if not (header and header.aus):
+        return values
+    check_names(header, protocol)
+    columns = {au: values[names[at]] for at, au in header.aus.items()}
+    absent = np.zeros(len(values), np.bool_)
+    return np.column_stack([columns.get(au, absent) for au in range(1, protocol.columns + 1)])
+
+
+def _wrong_shape(protocol: AuProtocol) -> Fault:
+    return Fault(
+        "wrong_columns",
+        "An array has the wrong shape or type",
+        f"Give numbers as frames x {protocol.columns}, or frames x {len(protocol.aus)} in the order"
+        f" {', '.join(protocol.classes)}.",
+    )
+
+
 def _binary(table: NDArray[Any]) -> NDArray[np.bool_]:
     labels = table.astype(np.bool_)
-    if len(bad := np.argwhere(labels != table)):
-        row, at = bad[0]
+    if (is_bad := labels != table).any():
+        row, at = np.argwhere(is_bad)[0]
         value = str(table[row, at])
         raise Unreadable(label_fault(value), f"AU{at + 1} is {value} in frame {row + 1}")
     return labels

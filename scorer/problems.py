@@ -125,6 +125,8 @@ def listed(items: Sequence[str], most: int = 5) -> str:
 
 def printable(text: str) -> str:
     """Makes control characters visible, so that no terminal or log acts on them."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

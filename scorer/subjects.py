@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scorer.limits import LABEL_LIMITS
-from scorer.names import Key, id_in_cell, words
+from scorer.names import Key, fera_id, id_in_cell, words
 from scorer.problems import Fault, Findings, Unreadable, counted, quoted
 from scorer.reading.entries import Allowance
 from scorer.reading.sources import Source, open_source
@@ -108,12 +108,18 @@ def _find_columns(lines: list[Line]) -> tuple[list[tuple[int, list[str]]], list[
         is_header = all(found)
         if not is_header and not (len(names) == 3 and names[2].lower() in SPLITS):
             continue
-        rows = [(number, cells_of(text, first.text)) for number, text in lines[start + is_header :]]
         if not is_header:
-            return rows, [0, 1, 2], 3
+            # A faulty first row must not pass for a title.
+            body = [line for at, line in enumerate(lines) if at >= start or fera_id(line.text)]
+            return _split(body, like=first), [0, 1, 2], 3
+        rows = _split(lines[start + 1 :], like=first)
         if any(len(places) > 1 for places in found):
             raise NO_TABLE.refusal(f"the header on line {first.number} names one thing twice")
         # R leaves the row names without a heading.
         shift = all(len(cells) == len(names) + 1 for _, cells in rows)
         return rows, [places[0] + shift for places in found], len(names) + shift
     raise NO_TABLE.refusal("no line names the columns video, subject and split")
+
+
+def _split(lines: list[Line], like: Line) -> list[tuple[int, list[str]]]:
+    return [(number, cells_of(text, like.text)) for number, text in lines]

@@ -94,7 +94,9 @@ class Truth:
 
     def subset(self, videos: Iterable[str], subjects: Subjects | None = None) -> "Truth":
         """The truth of one fold. With `subjects`, the videos left out count as its training."""
-        return make_truth(self.protocol, {video: self.labels(video) for video in videos}, subjects)
+        labels = {video: self.labels(video) for video in videos}
+        checked = checked_labels(self.protocol, labels, list(labels), {})
+        return _assemble(self.protocol, checked, subjects, self.notes)
 
     def to_bytes(self) -> bytes:
         header = {

@@ -45,7 +45,7 @@ def write_submission(
 def label_file(
     video: str, labels: ArrayLike, *, protocol: Protocol | None = None
 ) -> tuple[str, bytes]:
-    """The name and bytes of one video's clean file. A word or a full table is written as given.
+    """The name and bytes of one video's clean file. Without a protocol, any word or width will do.
 
     >>> label_file("train_001", "joy")
     ('train_001-emotion.dat', b'joy\\n')
@@ -53,7 +53,8 @@ def label_file(
     if protocol is None and isinstance(labels, str):
         return f"{video}-emotion.dat", f"{labels}\n".encode()
     if protocol is None:
-        protocol = AuProtocol((1,), columns=np.shape(labels)[-1])
+        width = np.shape(labels)[-1]
+        protocol = FERA_AU if width == len(FERA_AU.aus) else AuProtocol((1,), columns=width)
     checked = checked_labels(protocol, {video: labels}, [video], {})[video]
     return f"{video}-{protocol.track}.dat", _label_text(checked, protocol)
 

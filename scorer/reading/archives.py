@@ -29,7 +29,7 @@ UNSUPPORTED = Fault(
 OTHER_FORMATS = {
     b"Rar!\x1a": "a RAR archive",
     b"7z\xbc\xaf": "a 7-Zip archive",
-    b"BZh91AY": "a bzip2 archive",
+    b"BZh": "a bzip2 archive",
     b"\xfd7zXZ": "an xz archive",
     b"\x28\xb5\x2f\xfd": "a Zstandard archive",
     b"\xd0\xcf\x11\xe0": "an Office document",

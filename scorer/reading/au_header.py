@@ -39,7 +39,10 @@ def _holds_values(line: str, protocol: AuProtocol) -> bool:
     width = max(len(cells), full_width(line, separator_of(line)))
     if 2 * sum(values.values()) <= filled.total() or width < min(3, len(protocol.aus)):
         return False
-    return max(values.values()) > 1 or not _is_numeric_header(list(values), protocol)
+    if max(values.values()) > 1:
+        return True
+    is_title = len(values) < len(filled) and len(cells) < len(protocol.aus)  # "Run 3 2011"
+    return not is_title and not _is_numeric_header(list(values), protocol)
 
 
 def _is_numeric_header(values: list[str], protocol: AuProtocol) -> bool:
@@ -71,7 +74,10 @@ def read_header(line: str, protocol: AuProtocol) -> Header:
     >>> read_header("frame,AU 12,AU01_c", AuProtocol((1, 12))).aus
     {1: 12, 2: 1}
     """
-    names = tuple(cells_of(_SPACED_AU.sub(r"\1", line.lstrip(" #%"))))
+    return header_of(tuple(cells_of(_SPACED_AU.sub(r"\1", line.lstrip(" #%")))), protocol)
+
+
+def header_of(names: tuple[str, ...], protocol: AuProtocol) -> Header:
     named = {at: int(found[1]) for at, name in enumerate(names) if (found := _AU_NAME.search(name))}
     return Header(names, named or _numbered_aus(names, protocol))
 

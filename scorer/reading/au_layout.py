@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scorer.problems import Fault, Unreadable, counted, listed
 from scorer.protocol import AuProtocol
 from scorer.reading.au_header import Header, mentioned_aus, read_header
-from scorer.reading.text import Line, cells_of, is_comment, separator_of
+from scorer.reading.text import Line, cells_of, full_width, is_comment, separator_of
 
 _INDEX_NAME = re.compile(
     r"|#|[inx]|nr?\.?|no\.?|idx|index|rows?|row.?names?|unnamed.*|level_0|\.\.\.1"
@@ -48,8 +48,13 @@ def plain_layout(separator: str | None, width: int, columns: int) -> Layout:
 
 def find_layout(above: Sequence[Line], first: Line, protocol: AuProtocol) -> Layout | None:
     """None if no header names the columns and there are too few or too many of them."""
-    row = tuple(map(bool, cells_of(first.text)))
-    return _layout_for(tuple(above), row, separator_of(first.text), protocol)
+    separator, row = separator_of(first.text), tuple(map(bool, cells_of(first.text)))
+    if layout := _layout_for(tuple(above), row, separator, protocol):
+        return layout
+    # Confidences may leave their last, unscored columns empty.
+    width = full_width(first.text, separator)
+    fits = len(row) < protocol.columns and width - protocol.columns in (0, 1)
+    return plain_layout(separator, width, protocol.columns) if fits else None
 
 
 @lru_cache(maxsize=16)  # the files of one submission are alike in all of these
@@ -59,7 +64,7 @@ def _layout_for(
     # The nearest real header outranks a comment, but numpy.savetxt writes its header as one.
     for line in sorted(above, key=lambda line: (is_comment(line.text), -line.number)):
         if header := _header_for(row, line.text, protocol):
-            _check_names(header, line.number, protocol)
+            check_names(header, protocol, line.number)
             return _named_layout(header, row, separator, protocol)
     margin = row.index(True)
     if margin and len(row) - margin == protocol.columns:
@@ -86,7 +91,7 @@ def _header_for(row: Filled, line: str, protocol: AuProtocol) -> Header | None:
     return header if lists_most else None
 
 
-def _check_names(header: Header, line: int, protocol: AuProtocol) -> None:
+def check_names(header: Header, protocol: AuProtocol, line: int | None = None) -> None:
     times = Counter(header.aus.values())
     if twice := [f"AU{au}" for au, count in times.items() if count > 1]:
         raise Unreadable(NAMED_TWICE, listed(twice), line)

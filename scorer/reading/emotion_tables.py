@@ -35,10 +35,11 @@ class EmotionTable:
     def __init__(self, entry: Entry, protocol: EmotionProtocol, allowance: Allowance) -> None:
         self.entry, self.protocol = entry, protocol
         self.rows: list[Row] = []
+        self.error: Unreadable | None = None
         try:
             lines = list(content_lines(entry, allowance))
-        except Unreadable:
-            lines = []  # not text, so not the table
+        except Unreadable as error:
+            lines, self.error = [], error
         for number, text in lines:
             cells = cells_of(text)[:32]
             emotions = [at for at, cell in enumerate(cells) if protocol.index_of(cell) is not None]
@@ -52,8 +53,7 @@ class EmotionTable:
         if start is None:
             return []
         width = len(self.rows[start].cells)
-        while start and _is_misspelt(self.rows[start - 1], width, column):
-            start -= 1
+        start = _first_row(self.rows[:start], width, column)
         body, above = self.rows[start:], self.rows[start - 1].cells if start else []
         heading = [""] * (width - len(above)) + above
 
@@ -89,9 +89,8 @@ class EmotionTable:
 
         column = self._emotion_column(list(rows.values()), video_column)
         remedy = "Add a row with its id and its emotion."
-        remedy += f" These rows name no video: {listed(list(map(shortened, unused)))}." * bool(
-            unused
-        )
+        if unused:
+            remedy += f" These rows name no video: {listed(list(map(shortened, unused)))}."
         no_row = Fault("missing_video", "A video is missing from the table", remedy)
         emotions = {}
         for video in videos:
@@ -107,6 +106,16 @@ class EmotionTable:
                 findings.add_unreadable(error, video)
         return emotions, unused
 
+    def refuse_if_meant(self, videos: Sequence[str]) -> None:
+        """For the only file sent, which names no video: says why, if it was meant as the table."""
+        if self.error:
+            raise self.error.fault.refusal(self.error.detail)
+        if row := next((row for row in self.rows if row.emotions), None):
+            remedy = f"Give each row its video's id as the manifest has it, such as {videos[0]}."
+            raise Fault("missing_video", "No row of the table names a video", remedy).refusal(
+                f"line {row.line} of {quoted(self.entry.path)} reads {quoted(', '.join(row.cells))}"
+            )
+
     def _emotion_column(self, rows: list[Row], video_column: int) -> int:
         votes = Counter(at for row in rows for at in row.emotions if at != video_column)
         if len(full := sorted(at + 1 for at in votes if 2 * votes[at] > len(rows))) > 1:
@@ -120,13 +129,24 @@ def _videos_in(row: Row, index: VideoIndex) -> dict[int, str]:
     return {at: videos[0] for at, videos in found.items() if len(videos) == 1}
 
 
-def _is_misspelt(row: Row, width: int, column: int) -> bool:
-    """Whether a row without a known emotion is data all the same, and not the header."""
-    if any(fera_id(cell) == cell.lower() for cell in row.cells):
-        return True
-    is_header = (
+def _first_row(above: list[Row], width: int, column: int) -> int:
+    """Where the data starts, given the rows above the first good one, which may be faulty data."""
+    headers = [at for at, row in enumerate(above) if _is_header(row, column)]
+    start = len(above)
+    if headers and len(above[headers[-1]].cells) in (width, width - 1):
+        return headers[-1] + 1
+    while start and (_has_fera_id(row := above[start - 1]) or len(row.cells) == width):
+        start -= 1
+    return start
+
+
+def _is_header(row: Row, column: int) -> bool:
+    return not _has_fera_id(row) and bool(
         EMOTION_HEADING.fullmatch(row.cell(column))
         or any(map(_VIDEO_HEADING.fullmatch, row.cells))
         or row.cells[-2:] in (["0", "1"], ["V1", "V2"], ["Var1", "Var2"])
     )
-    return len(row.cells) == width and not is_header
+
+
+def _has_fera_id(row: Row) -> bool:
+    return any(fera_id(cell) == cell.lower() for cell in row.cells)

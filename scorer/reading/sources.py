@@ -35,7 +35,8 @@ def open_source(source: Source, allowance: Allowance) -> Iterator[list[Entry]]:
         yield _lone_file(items[0], allowance)
     elif len(items) == 1 and not isinstance(items[0], Upload) and not Path(items[0]).is_dir():
         with Path(items[0]).open("rb") as file:
-            yield _lone_file(Upload(Path(items[0]).name, file), allowance)
+            seekable = file if file.seekable() else io.BytesIO(file.read())  # a pipe
+            yield _lone_file(Upload(Path(items[0]).name, seekable), allowance)
     else:
         allowance.check_upload(sum(_size(item) for item in items if isinstance(item, Upload)))
         yield _without_clutter([entry for item in items for entry in _loose(item, allowance)])
@@ -61,25 +62,35 @@ def _loose(item: Item, allowance: Allowance) -> Iterator[Entry]:
         allowance.spend_entry(item.name, _size(item))
         yield entry_at(item.name, partial(_upload_chunks, item))
         return
+    # The enclosing folder is part of the name, since it may be what names the video.
     root = Path(item).absolute()
-    for path in _files_under(root) if root.is_dir() else [root]:
-        # The enclosing folder is part of the name, since it may be what names the video.
-        name = path.relative_to(root.parent if root.is_dir() else root.parent.parent).as_posix()
+    if root.is_dir():
+        files = _files_under(root, root.name, set())
+    else:
+        files = iter([(root, f"{root.parent.name}/{root.name}")])
+    for path, name in files:
         entry = entry_at(name, partial(_file_chunks, path))
         if entry.is_text:
             allowance.spend_entry(name, path.stat().st_size)
         yield entry
 
 
-def _files_under(root: Path) -> Iterator[Path]:
-    visited = set()
-    for folder, folders, files in os.walk(root, followlinks=True):
-        place = Path(folder)
-        visited.add(place.resolve())
-        folders[:] = sorted(
-            name for name in folders if name[0] != "." and (place / name).resolve() not in visited
-        )
-        yield from (path for name in sorted(files) if (path := place / name).is_file())
+def _files_under(
+    folder: Path, name: str, visited: set[tuple[int, int]]
+) -> Iterator[tuple[Path, str]]:
+    """Each file's path and its name below `name`. Links are followed, but into no folder twice.
+
+    os.walk would pass over a folder that cannot be opened, and so over its labels.
+    """
+    status = folder.stat()
+    if (identity := (status.st_dev, status.st_ino)) in visited:
+        return
+    visited.add(identity)
+    for item in sorted(os.scandir(folder), key=lambda item: item.name):
+        if item.is_file():
+            yield folder / item.name, f"{name}/{item.name}"
+        elif item.is_dir() and not item.name.startswith("."):
+            yield from _files_under(folder / item.name, f"{name}/{item.name}", visited)
 
 
 def _without_clutter(entries: list[Entry]) -> list[Entry]:

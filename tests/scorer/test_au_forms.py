@@ -78,6 +78,7 @@ FORMS = {
     "commented-out row": lambda t: text(t[:2]) + "#" + text(t[:1]) + text(t[2:]) + "% end\n",
     "excel hint": lambda t: "\ufeffsep=;\r\n" + text(t, ";", header=FULL_NAMES),
     "title": lambda t: "Results 2011;;;\nExported 01/02/2011\n\n" + text(t, ";", header=FULL_NAMES),
+    "title with numbers": lambda t: "Run 3 2011\nfold,2,5,,,\n" + text(t, header=FULL_NAMES),
     "title without header": lambda t: "Run 3 of my AU12 detector\n" + text(t),
     "title listing AUs": lambda t: f"Results for {', '.join(NAMES[::-1])}\n" + text(t),
     "comment listing AUs": lambda t: f"# {' '.join(NAMES[::-1])}\n" + text(t),
@@ -132,11 +133,13 @@ def test_other_spellings_of_labels(form):
     assert scorer.read_predictions(MANIFEST, zipped(au_files(WORDY[form]))).digest == DIGEST
 
 
-def test_confidences_of_unscored_aus_may_be_anything():
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("index", [True, False])
+def test_confidences_of_unscored_aus_may_be_anything(header, index):
     def write(table):
         blank = np.full(table.shape, np.nan)
         blank[:, SCORED] = table[:, SCORED]
-        return pd.DataFrame(blank).to_csv(index=False)
+        return pd.DataFrame(blank).to_csv(header=header, index=index)
 
     files = au_files() | au_files(write, CONFIDENCES, "_scores.csv")
     assert scorer.read_predictions(MANIFEST, zipped(files)).digest == BOTH
@@ -155,6 +158,22 @@ def test_truth_without_the_speech_column_says_so():
     truth = scorer.load_truth("au", zipped(au_files(FORMS["savetxt twelve"])))
     (note,) = scorer.score(truth, zipped(au_files())).to_dict()["notes"]
     assert "no column 50" in note
+
+
+def test_a_fold_keeps_the_note_on_the_speech_column():
+    truth = scorer.load_truth("au", zipped(au_files(FORMS["savetxt twelve"])))
+    assert "no column 50" in truth.subset(["test_001"]).notes[0]
+
+
+@pytest.mark.parametrize("names", [NAMES[::-1], FULL_NAMES[::-1], ["clip", *NAMES]])
+def test_a_data_frames_names_decide_which_column_is_which(names):
+    labels, confidences = (
+        {video: named(table).assign(clip=video)[names] for video, table in tables.items()}
+        for tables in (LABELS, CONFIDENCES)
+    )
+    assert scorer.make_predictions(MANIFEST, labels, confidences).digest == BOTH
+    with pytest.raises(scorer.Refused, match=r"lacks scored AUs.*AU12"):
+        scorer.make_truth("au", {"a": labels["test_001"].drop(columns="AU12")})
 
 
 R_WRITERS = [

@@ -1,6 +1,8 @@
 """Archives, folders and loose files, and which file belongs to which video."""
 
+import bz2
 import gzip
+import os
 import subprocess
 import tempfile
 import zipfile
@@ -83,6 +85,33 @@ def test_names(name, spell):
     assert scorer.load_truth("au", zipped(files)).to_bytes() == TRUTH.to_bytes()
 
 
+def test_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, zip_bytes(FILES))
+    os.close(writing)
+    with os.fdopen(reading):
+        assert scorer.read_predictions(MANIFEST, f"/dev/fd/{reading}").digest == DIGEST
+
+
+def test_a_folder_that_cannot_be_opened_does_not_shrink_the_truth(tmp_path, monkeypatch):
+    def scandir(path, real=os.scandir):  # file modes would not stop a test that runs as root
+        if str(path).endswith("test_002"):
+            raise PermissionError(path)
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.raises(PermissionError, match="test_002"):
+        scorer.load_truth("au", write_folder(tmp_path, FILES))
+
+
+def test_links_in_a_folder_are_followed_but_not_in_circles(tmp_path):
+    folder = write_folder(tmp_path / "sent", FILES)
+    (folder / "test_001").rename(tmp_path / "elsewhere")
+    (folder / "test_001").symlink_to(tmp_path / "elsewhere")
+    (folder / "test_002" / "up").symlink_to(folder)
+    assert scorer.read_predictions(MANIFEST, folder).digest == DIGEST
+
+
 def test_clutter_is_dropped_and_strays_are_listed():
     clutter = ["__MACOSX/test_001/._test_001-au.dat", "._test_001.txt", "a/.DS_Store", "Thumbs.db"]
     clutter += ["~$test_001.csv", ".ipynb_checkpoints/test_001-checkpoint.csv"]
@@ -140,11 +169,12 @@ TAR = tar_bytes(FILES, "w")
         (flip(STORED, STORED.index(b"PK\1\2") + 8), "encrypted_archive"),
         (zip_bytes(FILES, zipfile.ZIP_BZIP2), "unsupported_format"),
         (tar_bytes(FILES, "w:xz"), "unsupported_format"),
+        (bz2.compress(TAR, 1), "unsupported_format"),
         (gzip.compress(FIRST.encode()), "unsupported_format"),
         (b"Rar!\x1a\x07", "unsupported_format"),
         (zip_bytes({"xl/workbook.xml": ""}), "unsupported_format"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_unreadable_archives(content, code):
     assert [problem.code for problem in problems_of(upload(content, "sent.zip"))] == [code]

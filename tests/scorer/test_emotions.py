@@ -108,6 +108,24 @@ def test_faulty_submissions(files, code):
     assert only_problem(files, MANIFEST).code == code
 
 
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        (table("test_{n},{w}"), 'No row.*line 1 of "t.csv" reads "test_1, joy".*such as test_001'),
+        (table("{v},{w}").encode("utf-16-le"), 'not UTF-8 text.*"t.csv"'),
+    ],
+)
+def test_a_table_that_cannot_be_used_says_why(content, phrase):
+    with pytest.raises(scorer.Refused, match=phrase):
+        scorer.read_predictions(MANIFEST, upload(content, "t.csv"))
+
+
+@pytest.mark.parametrize("row", ["ann,", "ann", "ann,joy,fear", "ann,happy,unsure"])
+def test_a_faulty_first_row_of_labels_is_not_taken_for_a_title(row):
+    with pytest.raises(scorer.Refused, match="ann line 2"):
+        scorer.load_truth("emotion", upload(f"video,emotion\n{row}\nbob,fear\ncy,joy\n"))
+
+
 def test_a_table_of_labels_with_its_own_ids_and_words():
     protocol = scorer.EmotionProtocol(("Hot anger", "calm"))
     truth = scorer.load_truth(protocol, upload(",clip,label\n0,17,hot anger\n1,4,CALM\n"))

@@ -49,6 +49,7 @@ def test_words_read_back():
     [
         ({"a": np.full((2, 50), 0.7)}, None, "probability.*AU1 is 0.7 in frame 1"),
         ({"a": np.full((2, 50), np.nan)}, None, "NaN"),
+        ({"a": [[0] * 50, [0] * 49]}, None, "wrong shape.*rows differ in length"),
         ({"a": np.zeros((50, 2))}, None, "wrong shape"),
         ({"a": np.zeros((2, 50))}, {"a": np.zeros((3, 50))}, "3 rows for 2 frames"),
         ({"a": np.zeros((2, 50))}, {"a": np.full((2, 50), np.inf)}, "not a finite number"),
@@ -65,6 +66,8 @@ def test_nothing_is_written_from_faulty_values(tmp_path, labels, confidences, ph
 def test_label_file_is_the_clean_form():
     table = LABELS["test_001"]
     assert scorer.label_file("a", table) == ("a-au.dat", text(table).encode())
+    scored_only = table * np.isin(range(50), SCORED)
+    assert scorer.label_file("a", table[:, SCORED])[1] == text(scored_only).encode()
 
 
 @pytest.mark.parametrize(

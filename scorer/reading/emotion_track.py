@@ -1,0 +1,53 @@
+"""Reads the emotion track's files: a word for each video, or one table of them all."""
+
+from scorer.problems import Fault, Unreadable, listed, quoted
+from scorer.protocol import EmotionProtocol
+from scorer.reading.emotion_tables import EmotionTable
+from scorer.reading.emotions import read_word
+from scorer.reading.entries import Allowance, Entry
+from scorer.reading.matching import is_paperwork, report_missing
+from scorer.reading.state import Contents, Reading
+
+# No more files than this may well be one table of emotions and some strays.
+FEW_FILES = 5
+TWO_TABLES = Fault("duplicate_video", "There is more than one table of emotions", "Send only one.")
+
+
+def read_emotions(reading: Reading, protocol: EmotionProtocol) -> Contents:
+    matches = reading.matches
+    names_a_video = matches.labels or matches.other_track
+    if not names_a_video and (contents := _read_table(reading, protocol)):
+        return contents
+    report_missing(reading.videos, matches, "emotion", reading.findings)
+    labels = {}
+    for video, entry in matches.labels.items():
+        try:
+            labels[video] = read_word(entry, video, protocol, reading.allowance)
+        except Unreadable as error:
+            reading.findings.add_unreadable(error, video)
+    return Contents(labels)
+
+
+def tables_among(
+    entries: list[Entry], protocol: EmotionProtocol, allowance: Allowance
+) -> list[EmotionTable]:
+    texts = [entry for entry in entries if entry.is_text]
+    texts = [entry for entry in texts if len(texts) == 1 or not is_paperwork(entry)]
+    return [EmotionTable(entry, protocol, allowance) for entry in texts]
+
+
+def _read_table(reading: Reading, protocol: EmotionProtocol) -> Contents | None:
+    """None unless one of the files that name no video is a table of all of them."""
+    strays = reading.matches.strays
+    tables = tables_among(strays, protocol, reading.allowance)
+    tables = [table for table in tables if table.emotion_columns] or tables[:1]
+    if len(tables) > 1:
+        raise TWO_TABLES.refusal(listed([quoted(table.entry.path) for table in tables]))
+    for table in tables:
+        if found := table.read(reading.videos, reading.index, reading.findings):
+            strays.remove(table.entry)
+            labels, unused_rows = found
+            return Contents(labels, ignored=unused_rows)
+        if len(strays) == 1:
+            table.refuse_if_meant(reading.videos)
+    return None
