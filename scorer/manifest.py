@@ -129,5 +129,8 @@ def load_manifest(path: str | PathLike[str]) -> Manifest:
     text, _ = webencodings.decode(Path(path).read_bytes(), "utf-8")
     try:
         return Manifest.from_dict(json.loads(text))
+    except json.JSONDecodeError as error:
+        detail = f"line {error.lineno} of {quoted(Path(path).name)} is not JSON"
+        raise BAD_MANIFEST.refusal(detail) from error
     except (ValueError, RecursionError) as error:
         raise BAD_MANIFEST.refusal(shortened(str(error).rstrip("."), 300)) from error

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 DETAILED_PLACES = 12
+PLACES_WITH_LATER_LINES = 3
 NAMED_LINES = 6
 NAMED_VIDEOS = 200
 
@@ -64,12 +65,12 @@ class _Place:
     detail: str
     lines: list[int]
 
-    def __str__(self) -> str:
+    def describe(self, most_lines: int) -> str:
         where = [self.video or "", f"line {self.lines[0]}" if self.lines else ""]
         head, detail = " ".join(filter(None, where)), self.detail
-        if later := self.lines[1:NAMED_LINES]:
+        if later := self.lines[1:most_lines]:
             detail += f"; also line{'s' * (len(later) > 1)} {', '.join(map(str, later))}"
-            detail += " and more" * (len(self.lines) > NAMED_LINES)
+            detail += " and more" * (len(self.lines) > most_lines)
         return f"{head} ({detail})" if head and detail else head or detail
 
 
@@ -106,8 +107,10 @@ class Findings:
 def _group(fault: Fault, places: list[_Place]) -> Problem:
     places.sort(key=lambda place: place.video or "")
     videos = tuple(place.video for place in places if place.video)
-    shown = [str(place) for place in places[:DETAILED_PLACES]]
-    shown += [place.video or str(place) for place in places[DETAILED_PLACES:]]
+    # The more places there are, the less is said of each, so that the remedy is not buried.
+    most_lines = NAMED_LINES if len(places) <= PLACES_WITH_LATER_LINES else 1
+    shown = [place.describe(most_lines) for place in places[:DETAILED_PLACES]]
+    shown += [place.video or place.describe(1) for place in places[DETAILED_PLACES:]]
     where = listed(shown, NAMED_VIDEOS if videos else DETAILED_PLACES)
     count = f" ({len(videos)} videos)" if len(videos) > 1 else ""
     message = f"{fault.cause}{count}{': ' * bool(where)}{where}. {fault.remedy}"

@@ -1,6 +1,8 @@
 """Prints results, summaries and refusals from their JSON forms, which a portal may have sent."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +11,7 @@ from scorer.problems import counted, printable
 from scorer.protocol import PARTITIONS
 
 Json = Mapping[str, Any]
+_GAP = 3  # what Rich leaves between columns
 
 
 def print_result(result: Json) -> None:
@@ -59,16 +62,18 @@ def print_problems(problems: Iterable[Json]) -> None:
     messages = [problem["message"] for problem in problems]
     _say(f"Refused, with {counted(len(messages), 'problem')}:")
     for number, message in enumerate(messages, 1):
-        _say(f"{number}. {message}")
+        _say(f"{number}. {message}", indent=len(f"{number}. "))
 
 
 def print_comparison(comparison: Json, names: Sequence[str]) -> None:
     rows = zip("AB", names, comparison["scores"], strict=True)
     for letter, name, value in rows:
         _say(f"{letter}: {format_score(value)}  {name}")
+    p_value = comparison["p_value"]
     _say(
         f"A - B: {format_score(comparison['difference'])}"
-        f" (95% interval {_span(comparison['interval'])}), p = {comparison['p_value']:.2g}"
+        f" (95% interval {_span(comparison['interval'])}),"
+        f" {'p < 0.001' if p_value < 0.001 else f'p = {format_score(p_value)}'}"
     )
     if comparison["significant"]:
         _say(f"{'A' if comparison['difference'] > 0 else 'B'} is better, by a paired test at 5%.")
@@ -100,21 +105,42 @@ def _print_table(
     from rich.table import Table
     from rich.text import Text
 
+    texts = [[_harmless(str(cell)) for cell in row] for row in [headings, *rows, *footer]]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for at, heading in enumerate(headings):
-        table.add_column(Text(_harmless(heading)), justify="right" if at else "left")
-    for at, row in enumerate([*rows, *footer]):
-        cells = (Text(_harmless(str(cell))) for cell in row)
-        table.add_row(*cells, style="bold" if at == len(rows) else None)
-    # A wide table may wrap, but none of its numbers is ever cut short.
+    for at, (heading, width) in enumerate(zip(texts[0], _widths(texts), strict=True)):
+        table.add_column(Text(heading), justify="right" if at else "left", width=width)
+    for at, row in enumerate(texts[1:]):
+        table.add_row(*map(Text, row), style="bold" if at == len(rows) else None)
+    # Rich would cut numbers short and drop columns to fit the screen.
     console = Console(width=10_000)
     console.print(Text(title, style="bold"))
     console.print(table)
     console.print()
 
 
-def _say(text: str, *, stderr: bool = False) -> None:
-    print(_harmless(text), file=sys.stderr if stderr else sys.stdout)
+def _widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    """Room for each cell on one line or, if the screen is too narrow for that, on two."""
+    columns = list(zip(*rows, strict=True))
+    whole = [max(map(len, cells)) for cells in columns]
+    if sum(whole) + _GAP * (len(columns) - 1) <= shutil.get_terminal_size().columns:
+        return whole
+    longest_words = [max(map(len, " ".join(cells).split())) for cells in columns]
+    return [max(word, width // 2 + 1) for word, width in zip(longest_words, whole, strict=True)]
+
+
+def _say(text: str, *, stderr: bool = False, indent: int = 2) -> None:
+    """Wraps for a screen, and keeps to one line for a pipe or a log."""
+    stream, text = sys.stderr if stderr else sys.stdout, _harmless(text)
+    if stream.isatty():
+        width = shutil.get_terminal_size().columns
+        text = textwrap.fill(
+            text,
+            width,
+            subsequent_indent=" " * indent,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    print(text, file=stream)
 
 
 def _harmless(text: str) -> str:

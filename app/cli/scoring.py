@@ -39,7 +39,14 @@ ProtocolOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
 
-@commands.command()
+def _epilog(example: str) -> str:
+    return (
+        f"Example: fera {example}\n\n"
+        "Exit status: 0 if the input is accepted, 1 if it is refused, 2 for a wrong call."
+    )
+
+
+@commands.command(epilog=_epilog("score au --truth labels.zip --pred au.zip"))
 def score(
     track: TrackArgument,
     truth: TruthOption,
@@ -62,7 +69,7 @@ def score(
     terminal.print_remarks(predictions.summary(), stderr=True)
 
 
-@commands.command()
+@commands.command(epilog=_epilog("check au --manifest manifest.json --pred au.zip"))
 def check(
     track: TrackArgument,
     manifest: Annotated[
@@ -80,12 +87,13 @@ def check(
     _show(predictions.summary(), as_json, terminal.print_summary)
 
 
-@commands.command()
+@commands.command(epilog=_epilog("compare au --truth labels.zip --pred a.zip --pred b.zip"))
 def compare(
     track: TrackArgument,
     truth: TruthOption,
     pred: Annotated[
-        list[Path], typer.Option(exists=True, help="Give it twice: submission A, then B.")
+        list[Path],
+        typer.Option(exists=True, metavar="<path>", help="Give it twice: submission A, then B."),
     ],
     manifest: ProtocolOption = None,
     as_json: JsonOption = False,

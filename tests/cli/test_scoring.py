@@ -102,10 +102,16 @@ def test_another_protocol_comes_from_a_manifest(tmp_path):
     assert fera("score", "emotion", *options).exit_code == 2
 
 
+def test_a_file_that_is_no_manifest_is_named():
+    outcome = fera("check", "au", "--manifest", AU_TRUTH, "--pred", AU_CLEAN)
+    assert outcome.exit_code == 1
+    assert '"truth.zip" is not JSON' in outcome.stdout
+
+
 def test_compare():
     case = CASES / "emotion"
     start = "compare", "emotion", "--truth", case / "truth.zip", "--pred", case / "same/clean.zip"
-    assert "B is better" in fera(*start, "--pred", case / "truth.zip").stdout
+    assert "p < 0.001\nB is better" in fera(*start, "--pred", case / "truth.zip").stdout
     assert "cannot tell them apart" in fera(*start, "--pred", case / "same/one-table.csv").stdout
     found = json.loads(fera(*start, "--pred", case / "truth.zip", "--json").stdout)
     assert found["difference"] == pytest.approx(0.556 - 1, abs=1e-3)

@@ -129,6 +129,7 @@ def test_all_problems_come_at_once_and_one_mistake_is_one_message():
     grouped = problems["negative_label"]
     assert len(grouped.videos) == 69
     assert all(video in grouped.message for video in grouped.videos)
+    assert "also line" not in grouped.message
 
 
 def packed(table):

@@ -1,3 +1,7 @@
+import sys
+
+import pytest
+
 import scorer
 from scorer import terminal
 from tests.scorer.builders import WORD_MANIFEST, WORDS
@@ -20,3 +24,22 @@ def test_names_and_messages_are_never_markup_or_escapes(capsys):
     terminal.print_summary(summary | {"ignored": [TRICKY], "warnings": [TRICKY]})
     terminal.print_problems([{"code": "x", "video": None, "message": TRICKY}])
     assert capsys.readouterr().out.count(r"[bold]\x1b[2J:smile:") == 3
+
+
+@pytest.mark.parametrize("columns", [10, 50])
+def test_a_narrow_screen_breaks_lines_between_words(capsys, monkeypatch, columns):
+    subjects = scorer.Subjects({"seen": "test_001"}, {video: video for video in WORDS})
+    truth = scorer.make_truth("emotion", WORDS, subjects)
+    result = scorer.score(truth, scorer.make_predictions(truth.manifest, WORDS)).to_dict()
+
+    def printed(columns):
+        monkeypatch.setenv("COLUMNS", str(columns))
+        terminal.print_result(result | {"signature": "s"})
+        return capsys.readouterr().out.replace("\u2500", "")
+
+    wide = printed(200)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TTY_COMPATIBLE", "0")  # no styles
+    narrow = printed(columns)
+    assert sorted(narrow.split()) == sorted(wide.split())
+    assert max(map(len, narrow.splitlines())) <= 50 < max(map(len, wide.splitlines()))
