@@ -7,7 +7,7 @@ from pathlib import Path
 from baseline.cert.convert import convert_folder
 from baseline.cert.emotion import Dynamics
 from baseline.cert.experiments import Experiments
-from baseline.cert.tool_folder import read_tool_folder
+from baseline.cert.tool_folder import find_tool_files, read_tool_folder
 from baseline.dataset import Track
 from baseline.entries import Answers, Entry, enter
 from baseline.errors import BaselineError
@@ -30,7 +30,7 @@ def with_test_ids(track: Track, folder: Path) -> Track:
         )
     if track.test.ids:
         return track
-    found = read_tool_folder(folder, None, track.name).files
+    _, found, _ = find_tool_files(folder, None, track.name)
     ids = tuple(video for video in found if words(video) not in trained)
     return replace(track, test=replace(track.test, ids=ids))
 

@@ -90,10 +90,6 @@ def read_tool_file(path: Path, pose_unit: PoseUnit | None = None) -> ToolFile:
 
 def _frames(table: Table, tool: Tool) -> tuple[Table, NDArray[np.int64]]:
     """The rows that are frames, and their numbers counted from 0."""
-    for row, (_, cells) in enumerate(table.rows):
-        if any(map(str.strip, cells[len(table.keys) :])):
-            counts = f"{len(cells)} cells under a header of {len(table.keys)}"
-            raise table.fault(row, f"{counts}, as when decimal commas meet separating commas")
     table, frames = tool.frames(table)
     if not table.rows:
         raise BaselineError(f"{table.path}: no frames under the header. Run {tool.name} again.")

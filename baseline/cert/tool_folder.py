@@ -9,6 +9,7 @@ from baseline.cert.tool_files import ToolFile, read_tool_file
 from baseline.cert.tool_formats import PoseUnit, Tool, recognise
 from baseline.cert.tool_table import NotAToolFile, read_table
 from baseline.errors import BaselineError
+from baseline.settings import TRACK_TITLES
 from scorer import Refused
 from scorer.names import VideoIndex
 from scorer.problems import Findings, listed
@@ -45,15 +46,9 @@ def read_tool_folder(
 ) -> ToolFolder:
     """The file of each of `videos`, or of every video the files' names tell of.
 
-    Files are matched as a submission's are, at any depth. The tracks reuse each other's ids, so
-    if there is a subfolder named after `track`, only that is read. Every fault is raised at once.
+    Every fault is raised at once.
     """
-    if not folder.is_dir():
-        raise BaselineError(f"{folder} is not a folder. Name the folder of the tool's files.")
-    root = folder / track if (folder / track).is_dir() else folder
-    texts = _text_files(root)
-    paths = _match([name for name in texts if _is_a_tools(root / name)], videos, track)
-    ignored = sorted(set(texts) - set(paths.values()))
+    root, paths, ignored = find_tool_files(folder, videos, track)
     absent = [video for video in videos or () if video not in paths]
     problems = []
     if absent or not paths:
@@ -77,6 +72,24 @@ def read_tool_folder(
     return ToolFolder(next(iter(files.values())).tool, files, ignored)
 
 
+def find_tool_files(
+    folder: Path, videos: Sequence[str] | None, track: str
+) -> tuple[Path, dict[str, str], list[str]]:
+    """The folder searched, and within it each video's file and the text files left over.
+
+    Files are matched as a submission's are, at any depth. The tracks reuse each other's ids, so
+    only a subfolder named after `track` is searched if there is one, and never the other track's.
+    """
+    if not folder.is_dir():
+        raise BaselineError(f"{folder} is not a folder. Name the folder of the tool's files.")
+    root = folder / track if (folder / track).is_dir() else folder
+    texts = _text_files(root)
+    others = tuple(f"{other}/" for other in TRACK_TITLES if other != track)
+    own = [name for name in texts if not name.lower().startswith(others)]
+    paths = _match([name for name in own if _is_a_tools(root / name)], videos, track)
+    return root, paths, sorted(set(texts) - set(paths.values()))
+
+
 def _text_files(root: Path) -> list[str]:
     return sorted(
         path.relative_to(root).as_posix()
@@ -89,7 +102,7 @@ def _text_files(root: Path) -> list[str]:
 def _is_a_tools(path: Path) -> bool:
     """OpenFace, for one, leaves a second text file under each video's name."""
     try:
-        recognise(read_table(path))
+        recognise(read_table(path, most_rows=0))
     except NotAToolFile:
         return False
     return True

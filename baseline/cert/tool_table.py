@@ -1,13 +1,12 @@
 """A tool's per-frame file as a table of text, however a spreadsheet or script re-saved it."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 import numpy as np
 import webencodings
@@ -20,6 +19,8 @@ _LINES_BEFORE_HEADER = 200
 _NO_VALUE = re.compile(r"|-|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan)0*")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A or #DIV/0!
 _WORDS = {"true": 1.0, "false": 0.0}
+# Nine tenths of a file are landmarks and model parameters. Of those, only the eyes are kept.
+_UNUSED = re.compile(r"(eyelmk[xyz]|p|identity)\d+|[xyz](?!(3[6-9]|4[0-7])$)\d+")
 
 
 class NotAToolFile(BaselineError):
@@ -45,74 +46,101 @@ class Table:
         return replace(self, rows=list(compress(self.rows, keep)))
 
     def texts(self, key: str) -> list[str]:
-        """A column's cells; all empty if there is no such column."""
-        if key not in self.keys:
-            return [""] * len(self.rows)
-        column = self.keys.index(key)
-        if self.keys.count(key) > 1:
+        """A column's cells; all empty if there is no such column.
+
+        A column may repeat with the same cells, as py-feat's `frame` does as the index.
+        """
+        places = [place for place, own in enumerate(self.keys) if own == key]
+        columns = [[cells[place].strip() for _, cells in self.rows] for place in places]
+        if any(column != columns[0] for column in columns[1:]):
             raise BaselineError(
-                f"{self.path}: more than one column is called {self.header[column]}. Keep one."
+                f"{self.path}: more than one column is called {self.header[places[0]]}. Keep one."
             )
-        return [cells[column].strip() if column < len(cells) else "" for _, cells in self.rows]
+        return columns[0] if columns else [""] * len(self.rows)
 
     def numbers(self, key: str) -> Floats:
         """A column's values, with NaN for none; all NaN if there is no such column."""
-        texts = self.texts(key)
+        values = np.full(len(self.rows), np.nan)
+        texts = self.texts(key) if key in self.keys else []
         # Beside decimal points a comma may separate thousands, so there it is left to be refused.
         comma = "," if any("." in text for text in texts) else "."
-        values = np.empty(len(texts))
         for row, text in enumerate(texts):
-            plain = text.replace(",", comma).replace("\N{MINUS SIGN}", "-").lower()
             try:
-                values[row] = np.nan if _NO_VALUE.fullmatch(plain) else float(plain)
+                values[row] = float(text.replace(",", comma).replace("\N{MINUS SIGN}", "-"))
             except ValueError:
-                if plain not in _WORDS:
+                if text.lower() in _WORDS:
+                    values[row] = _WORDS[text.lower()]
+                elif not _NO_VALUE.fullmatch(text.lower().replace(",", ".")):
                     name = self.header[self.keys.index(key)]
                     raise self.fault(row, f"{name} is {text!r}, not a plain number") from None
-                values[row] = _WORDS[plain]
         return np.where(np.isfinite(values), values, np.nan)
 
     def fault(self, row: int, cause: str) -> BaselineError:
-        return BaselineError(
-            f"{self.path}, line {self.rows[row][0]}: {cause}. "
-            "Correct the line, or use the file as the tool wrote it."
-        )
+        return _fault(self.path, self.rows[row][0], cause)
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, most_rows: int | None = None) -> Table:
     """The rows under the header, which is the line that names most AUs."""
+    with _open(path) as file:
+        top = list(islice(file, _LINES_BEFORE_HEADER))
+        named = [len(_AU_NAME.findall(line)) if "au" in line.lower() else 0 for line in top]
+        if not any(named):
+            raise NotAToolFile(path)
+        start = named.index(max(named))
+        delimiter = max("\t;,|", key=top[start].count)
+        records = _records(path, chain(top[start:], file), start, delimiter)
+        header = [name.strip() for name in next(records)[1]]
+        keys, rows = _keys(header), []
+        for line, cells in islice(records, most_rows):
+            if _COMMENT.match(cells[0]) or all(map(str.__eq__, map(str.strip, cells), header)):
+                continue
+            if any(map(str.strip, cells[len(header) :])):
+                counts = f"{len(cells)} cells under a header of {len(header)}"
+                raise _fault(path, line, f"{counts}, as when decimal commas meet separating commas")
+            rows.append((line, list(compress(cells + [""] * (len(header) - len(cells)), keys))))
+    return Table(path, list(compress(header, keys)), list(filter(None, keys)), rows)
+
+
+def _open(path: Path) -> IO[str]:
     try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8")
+        with path.open("rb") as file:
+            _, encoding = webencodings.decode(file.read(3), "utf-8")
     except OSError as error:
         raise BaselineError(f"{path}: {error.strerror}. Name one tool's per-frame file.") from None
-    lines = io.StringIO(text, newline=None).readlines()
-    named = [len(_AU_NAME.findall(line)) for line in lines[:_LINES_BEFORE_HEADER]]
-    if not any(named):
-        raise NotAToolFile(path)
-    start = named.index(max(named))
-    delimiter = max("\t;,|", key=lines[start].count)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    codec = "utf-8-sig" if encoding.name == "utf-8" else "utf-16"  # Both drop a byte-order mark.
+    return path.open(encoding=codec, errors="replace")
+
+
+def _records(
+    path: Path, lines: Iterable[str], skipped: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the cells of each row that is not empty."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
     try:
-        header = next(reader)
-        rows = [
-            (start + reader.line_num, cells)
-            for cells in reader
-            if any(map(str.strip, cells)) and cells != header and not _COMMENT.match(cells[0])
-        ]
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = skipped + reader.line_num + 1
     except csv.Error:
-        raise NotAToolFile(path) from None
-    header = [name.strip() for name in header]
-    return Table(path, header, _keys(header), rows)
+        raise _fault(path, line, "a quoted cell does not end with its quote") from None
+
+
+def _fault(path: Path, line: int, cause: str) -> BaselineError:
+    return BaselineError(
+        f"{path}, line {line}: {cause}. Correct the line, or use the file as the tool wrote it."
+    )
 
 
 def _keys(header: list[str]) -> list[str]:
+    """Empty for a column that is not kept."""
     keys: list[str] = []
     for name in header:
         key = re.sub(r"[\W_]", "", name).lower()
         # CERT calls every vertical coordinate Y, which pandas and R save as Y.1, Y.2 and so on.
         if re.fullmatch(r"y(\.\d+)?", name.lower()) and keys and keys[-1].endswith("x"):
             key = keys[-1][:-1] + "y"
-        keys.append(key)
+        keys.append("" if _UNUSED.fullmatch(key) else key)
     # OpenFace gives landmarks in pixels (x_36), then in millimetres (X_36 to Z_36), not used here.
     for name, key in zip(header, keys, strict=True):
         for axis in "xy" if re.fullmatch(r"z\d+", key) else "":

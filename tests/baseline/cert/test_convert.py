@@ -85,6 +85,7 @@ def test_files_are_matched_to_videos_among_clutter(folder):
     ("files", "options", "cause"),
     [
         ({}, {}, "file for any video"),
+        ({"emotion/a.csv": PY_FEAT}, {}, "file for any video.*Ignored: emotion/a.csv"),
         (
             {"a.csv": PY_FEAT, "b.csv": ""},
             {"manifest": manifest(a=9, b=9)},

@@ -136,6 +136,11 @@ def test_still_images_count_as_frames(read):
     assert seen(py_feat.channels) == seen(cert.channels) == {"frame": [0, 1], "AU1": [0.1, 0.2]}
 
 
+def test_py_feats_frame_column_may_be_the_index_too(read):
+    file = read("frame,AU01,input,frame\n0,0.1,a.avi,0\n2,0.2,a.avi,2\n")
+    assert seen(file.channels) == {"frame": [0, 2], "AU1": [0.1, 0.2]}
+
+
 def test_an_empty_cell_is_a_gap_in_its_channel_alone(read):
     file = read("frame,AU01,Yaw,Roll\n0,0.1,10,\n1,0.2,,\n2,0.3,30,\n")
     assert list(file.channels.series) == ["AU1", "yaw"]
@@ -178,6 +183,7 @@ def test_a_file_saved_again_reads_the_same(read, text, encoding):
         (OPENFACE.replace("\n3,", "\n9e12,"), "line 4: the frame is 9e"),
         (OPENFACE.replace("AU01_r", "AU12_r"), "more than one column is called AU12_r"),
         (CERT.replace("a.avi:5", "b.avi:1"), "line 6: .*b.avi follows .*a.avi"),
+        (OPENFACE.replace("1, 0\n", '1, "0\n', 1), "line 2: a quoted cell"),
         (CERT + "Total\n", "line 7: File is 'Total'"),
     ],
 )
