@@ -3,6 +3,8 @@
 Our side includes validation, the three partitions and their intervals.
 """
 
+import io
+import json
 import math
 import statistics
 import subprocess
@@ -129,6 +131,46 @@ def statistics_rows(case, path):
     yield alone(what, lambda: scorer.tied_with_leader(scores, profiles), 21)
 
 
+def library_jobs(folder, times):
+    """The other public calls, on a test set with `times` as many videos as the real one."""
+    actual, guess = inputs.make_labels(4600 * times, 71 * times)
+    words = inputs.make_words(134 * times)
+    labels_zip = inputs.write_zip(folder / "truth.zip", inputs.label_files(actual))
+    words_zip = inputs.write_zip(folder / "words.zip", inputs.word_files(words))
+    faulty_zip = inputs.write_zip(folder / "faulty.zip", inputs.faulty_files(guess))
+    truth = scorer.load_truth("au", labels_zip)
+    emotions = scorer.make_truth("emotion", words, inputs.subjects_for(words))
+    manifest = folder / "manifest.json"
+    manifest.write_text(json.dumps(truth.manifest.to_dict()))
+
+    def refuse():
+        try:
+            scorer.read_predictions(scorer.load_manifest(manifest), faulty_zip)
+        except scorer.Refused as refusal:
+            return refusal
+        raise AssertionError("Labels of -1 were accepted.")
+
+    def compare():
+        both = (scorer.make_predictions(truth.manifest, labels) for labels in (guess, actual))
+        return scorer.compare(*(scorer.score(truth, predictions) for predictions in both))
+
+    return {
+        "Load AU labels, store them and open them again": lambda: scorer.Truth.from_bytes(
+            scorer.load_truth("au", labels_zip).to_bytes()
+        ),
+        "Score a zip of emotions": lambda: scorer.score(emotions, words_zip).to_dict(),
+        "Load a manifest and refuse AU files with a fault in every row": refuse,
+        "Score and compare two sets of AU arrays": compare,
+        "Write an AU submission": lambda: scorer.write_submission(io.BytesIO(), guess),
+    }
+
+
+def library(folder):
+    for times, size in (1, "real size"), (10, "ten times the videos"):
+        for what, job in library_jobs(folder, times).items():
+            yield alone(f"{what}, {size}", job, 5)
+
+
 def large(folder):
     case = Case(folder, 300_000)
     yield case.race("Score 300,000 frames", inputs.label_files(case.guess), target=12, repeats=5)
@@ -148,5 +190,5 @@ def million(folder):
 
 def measure():
     with tempfile.TemporaryDirectory() as folder:
-        for suite in (real_size, large, million):
+        for suite in (real_size, library, large, million):
             yield from suite(Path(folder))

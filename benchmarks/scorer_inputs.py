@@ -1,4 +1,4 @@
-"""Seeded, made-up AU labels and submissions of any size."""
+"""Seeded, made-up labels and submissions of any size."""
 
 import io
 import zipfile
@@ -33,6 +33,17 @@ def make_labels(frames, videos=71, seed=0):
     return truth, guess
 
 
+def make_words(videos):
+    emotions = scorer.default_protocol("emotion").classes
+    drawn = np.random.default_rng(0).choice(emotions, videos).tolist()
+    return {f"test_{number:03}": word for number, word in enumerate(drawn, 1)}
+
+
+def word_files(words):
+    for video, word in words.items():
+        yield f"{video}/{video}-emotion.dat", f"{word}\n".encode()
+
+
 def flipped(labels, share=0.25):
     """Flips in all 50 columns, so that no two rows are alike."""
     rng = np.random.default_rng(1)
@@ -58,6 +69,12 @@ def indexed_files(labels):
     for name, text in label_files(labels):
         rows = (f"{index},{row}\n" for index, row in enumerate(text.decode().split()))
         yield name, (header + "".join(rows)).encode()
+
+
+def faulty_files(labels):
+    """An SVM's -1 where 0 belongs."""
+    for name, text in label_files(labels):
+        yield name, text.replace(b"0", b"-1")
 
 
 def confidence_files(labels, fmt):
