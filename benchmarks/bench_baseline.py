@@ -1,6 +1,9 @@
-"""The LBP baseline's two hot paths against the plain way, on one core."""
+"""The LBP baseline's two hot paths against the plain way, and every command at two sizes."""
 
+import os
+import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,19 +11,33 @@ import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
+from baseline.cert.channels import PAPER_AUS
 from baseline.features import extract
 from baseline.learning.machines import COSTS, GAMMAS, MOST_TUNING_ROWS
 from baseline.learning.selection import pooled_f1, rbf_validation_margins, subject_folds
 from baseline.settings import Extraction
 from baseline.synth.acting import perform
-from baseline.synth.dataset import film
+from baseline.synth.dataset import Size, film, synthesise
 from baseline.synth.people import Person
 from baseline.workers import one_thread
 from benchmarks import reference_features
-from benchmarks.harness import Row, race
+from benchmarks.harness import Row, duration, race, seconds_of
+from benchmarks.paper_size import FERA, cpu_seconds
 
 REAL_VIDEOS = Path(__file__).parents[2] / "shared" / "faces" / "videos"
 PIXELS = (720, 576)
+SMALL_PIXELS = (240, 192)
+TOOL_FRAMES = 1000
+COMMANDS = {  # In this order, so that each finds the cache and the models of those before it.
+    "`run`, 25 / 250 videos, empty cache": "run data --out lbp --cache cache --jobs 1",
+    "`run --method cert` after it": "run data --out cert --cache cache --method cert --jobs 1",
+    "`run --channels`, 15 / 150 files": "run data --out tools --channels files --jobs 1",
+    "`subjects`, 25 / 250 videos": "subjects data --out subjects --jobs 1",
+    "`features`, 100 / 1,000 frames": "features long.avi --out features --jobs 1",
+    "`apply`, the same": "apply lbp/lbp-model.npz long.avi --out applied --jobs 1",
+    "`edva`, 1,000 / 10,000 rows of 700 columns": "edva long/test_001.csv",
+    "`convert`, the same": "convert long --out converted.zip",
+}
 
 
 def measure() -> Iterator[Row]:
@@ -28,6 +45,57 @@ def measure() -> Iterator[Row]:
         yield _features(Path(scratch))
         yield _selection("one AU", rows=500, components=100, repeats=5)
         yield _selection("one emotion", rows=MOST_TUNING_ROWS, components=100, repeats=1)
+        yield from _commands(Path(scratch))
+
+
+def _commands(scratch: Path) -> Iterator[Row]:
+    """CPU time of whole commands, start-up included, with numba's kernels already compiled."""
+    folders, drawing = [scratch / "small", scratch / "large"], []
+    for folder, times in zip(folders, (1, 10), strict=True):
+        drawing.append(seconds_of(partial(_data_set, folder / "data", times)))
+        _loose_files(folder, times)
+    yield Row("`synth`'s drawing, 25 / 250 videos", " / ".join(map(duration, drawing)))
+    for what, command in COMMANDS.items():
+        small, large = (_time_of(command, folder) for folder in folders)
+        yield Row(f"{what}: CPU time", f"{duration(small)} / {duration(large)}")
+    empty = {"NUMBA_CACHE_DIR": str(scratch / "numba")}
+    first = _time_of("run data --out first --jobs 1", folders[0], empty)
+    yield Row("The first `run` after installing, 25 videos: CPU time", duration(first))
+
+
+def _time_of(command: str, folder: Path, settings: dict[str, str] | None = None) -> float:
+    before, environment = cpu_seconds(), os.environ | (settings or {})
+    subprocess.run(
+        [*FERA, *command.split()], cwd=folder, env=environment, check=True, capture_output=True
+    )
+    return cpu_seconds() - before
+
+
+def _data_set(folder: Path, times: int) -> None:
+    videos = {
+        "au": (6 * times, 2 * times, 2 * times),
+        "emotion": (10 * times, 2 * times, 3 * times),
+    }
+    synthesise(folder, Size(SMALL_PIXELS, (7, 9), (5, 1, 1), videos))
+
+
+def _loose_files(folder: Path, times: int) -> None:
+    _drawn_video(folder / "long.avi", 0, 100 * times, SMALL_PIXELS)
+    _openface_file(folder / "long" / "test_001.csv", TOOL_FRAMES * times, 0)
+    for seed, video in enumerate(sorted(folder.glob("data/emotion/*/*"))):
+        _openface_file(folder / "files" / f"{video.name}.csv", 75, seed)
+
+
+def _openface_file(path: Path, frames: int, seed: int) -> None:
+    names = [f"eye_lmk_{axis}_{n}" for axis in "xyXYZ" for n in range(56)]
+    names += [f"{axis}_{n}" for axis in "xyXYZ" for n in range(68)]
+    names += [f"p_{n}" for n in range(42)] + [f"pose_R{axis}" for axis in "xyz"]
+    names += [f"AU{au:02d}_{kind}" for kind in "rc" for au in PAPER_AUS[:17]]
+    rows = np.random.default_rng(seed).random((25, len(names))).round(2).tolist()
+    texts = [", ".join(map(str, row)) for row in rows]
+    lines = [f"{frame + 1}, {texts[frame % len(texts)]}" for frame in range(frames)]
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("\n".join([", ".join(["frame", *names]), *lines]))
 
 
 def _features(scratch: Path) -> Row:
@@ -41,9 +109,9 @@ def _features(scratch: Path) -> Row:
     return race(what, ours, lambda: list(map(reference_features.extract, videos)), 10, repeats=3)
 
 
-def _drawn_video(path: Path, seed: int) -> Path:
+def _drawn_video(path: Path, seed: int, frames: int = 80, pixels: tuple[int, int] = PIXELS) -> Path:
     rng = np.random.default_rng(seed)
-    film(path, Person.invent(rng), perform(rng, 80, PIXELS, "joy"), PIXELS)
+    film(path, Person.invent(rng), perform(rng, frames, pixels, "joy"), pixels)
     return path
 
 
