@@ -43,7 +43,7 @@ def log_in(db: Db, email: str, password: str, client: str) -> Login:
     checked_hash = user.password_hash if user else ""
     if not passwords.matches(user, password) or not user:
         raise Invalid(_REFUSAL)
-    with db.writing():
+    with db.writing(unseen=True):
         if not (user.is_active and user.verified_at and user.password_hash == checked_hash):
             raise Invalid(_REFUSAL)
         for throttle, who in limits:
@@ -56,7 +56,7 @@ def log_in(db: Db, email: str, password: str, client: str) -> Login:
 def finish_login(db: Db, half_login: str, code: str) -> str:
     if found := credentials.look_up(db, "half_login", half_login):
         _CODES.count(db, found[1].id)
-    with db.writing():
+    with db.writing(unseen=True):
         if not (found := credentials.look_up(db, "half_login", half_login)):
             raise Invalid("This login has timed out. Start again with your password.")
         credential, user = found

@@ -25,6 +25,8 @@ class Challenge(Table):
     summary: Mapped[str]
     description: Mapped[str]
     is_published: Mapped[bool]
+    # challenge.toml as last imported, to tell what has changed in it since.
+    imported: Mapped[Json | None] = mapped_column(deferred=True)
 
 
 class Track(Table):
@@ -52,7 +54,8 @@ class Phase(Table):
     """Open from `opens_at` up to, but not including, `closes_at`. Instants are whole seconds."""
 
     __tablename__ = "phases"
-    __table_args__ = (UniqueConstraint("challenge_id", "slug"),)
+    # Drafts and caches name a phase by its id, so a deleted one's is never used again.
+    __table_args__ = (UniqueConstraint("challenge_id", "slug"), {"sqlite_autoincrement": True})
 
     challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
     slug: Mapped[str]

@@ -70,7 +70,11 @@ def save_phase(
     actor.require_organiser()
     with db.writing():
         phase = get_phase(db, challenge, slug) if slug else Phase(challenge_id=challenge.id)
-        values = settings.model_dump() | _instants(phase, settings)
+        values = settings.model_dump() | _instants(phase, settings, db.now)
+        # Clearing a deadline changes what "default" means, which must not publish hidden scores.
+        is_kept_hidden = phase.entered_tracks and not phase.has_public_leaderboard
+        if is_kept_hidden and settings.leaderboard == "default" and not settings.closes_at:
+            values["leaderboard"] = "hidden"
         changed = {name: new for name, new in values.items() if getattr(phase, name) != new}
         if not changed:
             return
@@ -115,7 +119,7 @@ def wall_clock(instant: datetime | None, zone: str) -> datetime | None:
     return instant.astimezone(ZoneInfo(zone)).replace(tzinfo=None) if instant else None
 
 
-def _instants(phase: Phase, settings: PhaseSettings) -> dict[str, datetime | None]:
+def _instants(phase: Phase, settings: PhaseSettings, now: datetime) -> dict[str, datetime | None]:
     zone = ZoneInfo(settings.time_zone)
 
     def resolve(name: str) -> datetime | None:
@@ -134,6 +138,9 @@ def _instants(phase: Phase, settings: PhaseSettings) -> dict[str, datetime | Non
     opens, release, closes = map(resolve, ("opens_at", "test_release_at", "closes_at"))
     if opens and closes and not release:
         release = max(opens, _working_days_before(closes.astimezone(zone)).astimezone(UTC))
+        # Extending a deadline must not take back videos that are out.
+        if phase.id and opens <= phase.test_release_at <= min(now, release):
+            release = phase.test_release_at
     return {"opens_at": opens, "test_release_at": release or opens, "closes_at": closes}
 
 

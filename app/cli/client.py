@@ -131,6 +131,7 @@ def submit(
     from contextlib import redirect_stdout
 
     from app.client.packing import as_upload
+    from app.client.printing import print_receipt
     from scorer import terminal
 
     with _portal(challenge) as portal, as_upload(pred) as upload:
@@ -138,28 +139,24 @@ def submit(
         # Naming the phase keeps a slow answer from landing in the next one.
         sending: dict[str, Any] = {"params": {"phase": place["phase"]}, "files": {"file": upload}}
         summary = portal.call("POST", portal.track_path(track, "check"), **sending)
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            terminal.print_summary(summary)
-        if left := place["attempts_left"]:
+        scored_in = [each["phase"] for each in summary["scored_before"]]
+        if scored_in and not phase and place["phase"] not in scored_in:
+            sending["params"]["phase"] = scored_in[-1]
+            typer.echo(f"To enter these again, add --phase {place['phase']}.", err=True)
+        elif place["phase"] not in scored_in:
+            with redirect_stdout(sys.stderr if as_json else sys.stdout):
+                terminal.print_summary(summary)
+            left = place["attempts_left"]
             question = f"Spend 1 of your {left} remaining attempts in {place['phase']}?"
-            if not yes and not typer.confirm(question, err=True):
+            if left and not yes and not typer.confirm(question, err=True):
                 fail("Nothing was submitted.")
         details = {"method": method, "description": description, "paper_url": paper_url}
         sending["data"] = details | {"training_data": training_data}
         status, receipt = portal.reply("POST", portal.track_path(track, "submissions"), **sending)
     if as_json:
         typer.echo(json.dumps(receipt, indent=2))
-        return
-    if receipt["result"] and receipt["result"]["partitions"]:
-        terminal.print_result(receipt["result"])
     else:
-        typer.echo(f"Score: {receipt['result']['score']:.4f}" if receipt["result"] else "Received.")
-    typer.echo(
-        f"{'Submission' if status == 201 else 'Already scored as submission'} #{receipt['id']}, "
-        f"received {receipt['received_at'][:19].replace('T', ' ')} UTC. "
-        f"Attempts left: {receipt['attempts_left']}.\n"
-        f"SHA-256 {receipt['sha256']}"
-    )
+        print_receipt(receipt, is_new=status == 201)
 
 
 @commands.command()

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +35,12 @@ class Login:
     @classmethod
     def load(cls) -> "Login":
         """FERA_URL and FERA_TOKEN take the place of `fera login` in scripts."""
+        token = os.environ.get("FERA_TOKEN", "").strip()
         if url := os.environ.get("FERA_URL"):
-            return cls(url, os.environ.get("FERA_TOKEN", ""))
+            return cls(url, token)
         try:
-            return cls(**json.loads(cls.path().read_text("utf-8")))
+            saved = cls(**json.loads(cls.path().read_text("utf-8")))
+            return replace(saved, token=token or saved.token)
         except (FileNotFoundError, ValueError, TypeError):
             raise ClientError("Run `fera login URL` first.") from None
 

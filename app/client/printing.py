@@ -13,6 +13,26 @@ def plain(value: object) -> str:
     return "".join(character if character.isprintable() else " " for character in str(value))
 
 
+def readable(instant: str) -> str:
+    return f"{plain(instant)[:19].replace('T', ' ')} UTC"
+
+
+def print_receipt(receipt: dict[str, Any], is_new: bool) -> None:
+    from scorer import terminal
+
+    if (result := receipt["result"]) and result["partitions"]:
+        terminal.print_result(result)
+    else:
+        print(f"Score: {result['score']:.4f}" if result else "Received.")
+    print(
+        f"{'Submission' if is_new else 'Already scored as submission'} #{receipt['id']} "
+        f"in {plain(receipt['phase'])}, received {readable(receipt['received_at'])}. "
+        f"Attempts left: {receipt['attempts_left']}.\nSHA-256 {plain(receipt['sha256'])}"
+    )
+    if receipt["status"] != "active":
+        print(f"It is {plain(receipt['status'])}, so it does not rank. See its page on the portal.")
+
+
 def print_status(status: dict[str, Any]) -> None:
     print(f"EULA: {plain(status['eula'])}\nNext: {plain(status['next_step'])}")
     _print_table(
@@ -20,7 +40,7 @@ def print_status(status: dict[str, Any]) -> None:
         (
             (
                 *(track[key] for key in ("track", "phase", "state")),
-                track["closes_at"] or "none",
+                readable(track["closes_at"]) if track["closes_at"] else "none",
                 f"{track['attempts_left']} of {track['attempts_allowed']}",
             )
             for track in status["tracks"]

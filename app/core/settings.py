@@ -4,6 +4,7 @@ import re
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import unquote
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -56,6 +57,8 @@ class Settings(BaseSettings):
     def _names_a_mail_server(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not _SMTP_URL.fullmatch(url.get_secret_value()):
             raise ValueError("must look like smtp://user:password@host:587, or start with smtps://")
+        if url and not unquote(url.get_secret_value()).isascii():
+            raise ValueError("must have a user name and password of ASCII characters")
         return url
 
     @property

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy import ForeignKey, UniqueConstraint, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 import scorer
@@ -11,7 +11,7 @@ from app.core.tables import Json, Table
 
 
 class LabelVersion(Table):
-    """Never changed once written, and its id is never used again, so it can be cached."""
+    """Its labels never change and its id is never used again, so they can be cached."""
 
     __tablename__ = "label_versions"
     __table_args__ = (UniqueConstraint("test_set_id", "number"), {"sqlite_autoincrement": True})
@@ -20,6 +20,8 @@ class LabelVersion(Table):
     number: Mapped[int]
     note: Mapped[str]
     uploaded_at: Mapped[datetime]
+    # Uploaded, and neither put in force nor set aside since.
+    is_waiting: Mapped[bool] = mapped_column(server_default=false())
     report: Mapped[Json]
     subjects: Mapped[Json] = mapped_column(deferred=True)
     truth: Mapped[bytes] = mapped_column(deferred=True)

@@ -28,6 +28,11 @@ _WRONG_SPLIT = Fault(
     "A video among the training data is a test video by its name or by the subjects table",
     "Move it to the test folder, or correct the name or the table.",
 )
+_UNKNOWN_SPLIT = Fault(
+    "unknown_split",
+    "This folder's name is not that of a split",
+    "Call it train, test or, for a further test set, test-NAME.",
+)
 _ALL_ZERO = Fault("all_zero", "No scored AU is active in any frame", "Upload the real labels.")
 _TELLING_NAME = Fault(
     "telling_name",
@@ -106,6 +111,9 @@ def inspect_track(
             known = subjects or _stored_subjects(db, stored.get(test_set))
             with inspection.noting(name) as findings:
                 inspection.test_sets[test_set] = _read_test_set(protocol, path, known, findings)
+        elif path.is_dir() and name != "train" and name.startswith(("test", "train")):
+            with inspection.noting(name) as findings:
+                findings.add(_UNKNOWN_SPLIT, None)
     with inspection.noting("test") as findings:
         _check_apart(db, track, inspection, findings)
     return inspection

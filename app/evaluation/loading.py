@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
-
 import scorer
 from app.audit.log import record
 from app.challenges.catalogue import phases_of
@@ -20,8 +18,8 @@ from app.core.site import Db
 from app.datasets.archives import write_archive
 from app.datasets.models import TestSet, TrainingSet
 from app.datasets.stored import stored_test_sets, stored_training_set
-from app.evaluation.hidden import LabelVersion, label_version
 from app.evaluation.inspection import Inspection, LabelledVideos
+from app.evaluation.versions import LabelFix, switch_version, version_for
 
 _WOULD_LOSE_VIDEOS = "This would replace the {} by one without videos. Upload the videos with it."
 
@@ -31,14 +29,6 @@ class Packed:
     inspection: Inspection
     training: StoredFile | None
     tests: dict[str, StoredFile]
-
-
-@dataclass(frozen=True)
-class LabelFix:
-    """A label version that waits, because putting it in force means rescoring."""
-
-    test_set_id: int
-    number: int
 
 
 def pack(db: Db, stack: ExitStack, found: Inspection) -> Packed:
@@ -80,18 +70,31 @@ def load(
             )
             test_set = _test_set_for(db, track, name, split, in_use)
             place = f"{track.kind}, test set {name}"
+            if version := version_for(db, test_set, split, note):
+                detail = f"{place}, version {version.number}. {note}".strip()
+                record(db, actor, "labels.uploaded", detail, challenge_id=challenge.id)
+                if in_use:
+                    _require_same_videos(track, test_set, split)
+                    version.is_waiting = True
+                    fixes.append(LabelFix(test_set.id, version.number))
+                else:
+                    switch_version(db, test_set, version.number)
             if name in packed.tests:
                 test_set.videos = dict(split.videos.hashes)
                 if _swap_archive(db, test_set, packed.tests[name]):
                     record(db, actor, "data.loaded", place, challenge_id=challenge.id)
-            if number := _add_version(db, test_set, split, note):
-                detail = f"{place}, version {number}. {note}".strip()
-                record(db, actor, "labels.uploaded", detail, challenge_id=challenge.id)
-                if in_use:
-                    fixes.append(LabelFix(test_set.id, number))
-                else:
-                    test_set.label_version = number
     return fixes
+
+
+def _require_same_videos(track: Track, test_set: TestSet, split: LabelledVideos) -> None:
+    """A repaired video keeps its labels, and a label fix its videos. Ids alone tell nothing."""
+    old, new = test_set.videos, split.videos.hashes
+    if other := [id_ for id_ in old if old[id_] and new[id_] not in (None, old[id_])]:
+        raise Conflict(
+            f"The {track.kind} test set “{test_set.name}” has submissions, and this upload has "
+            f"both other labels and other video files ({scorer.problems.listed(other)}). Load it "
+            "under a new test set name or, for a label fix, upload the labels alone."
+        )
 
 
 def _training_texts(split: LabelledVideos) -> dict[str, bytes]:
@@ -141,25 +144,3 @@ def _difference(test_set: TestSet, new: scorer.Manifest) -> str:
     old = scorer.Manifest.from_dict(test_set.manifest)
     before, after = ({(v, m.frame_counts.get(v)) for v in m.videos} for m in (old, new))
     return scorer.problems.listed(sorted({video for video, _ in before ^ after}))
-
-
-def _add_version(db: Db, test_set: TestSet, split: LabelledVideos, note: str) -> int | None:
-    """None if these labels are the ones in force."""
-    truth, subjects, report = split.truth.to_bytes(), split.subjects, split.report
-    current = label_version(db, test_set.id, test_set.label_version)
-    if current and not split.videos.paths:
-        report |= {key: current.report[key] for key in ("video_files", "frames_checked")}
-    if current and current.truth == truth:
-        current.report = report
-        return None
-    latest = db.scalar(select(func.max(LabelVersion.number)).filter_by(test_set_id=test_set.id))
-    version = LabelVersion(
-        test_set_id=test_set.id,
-        number=(latest or 0) + 1,
-        note=note,
-        uploaded_at=db.now,
-        report=report,
-        subjects={"train": dict(subjects.train), "test": dict(subjects.test)} if subjects else {},
-        truth=truth,
-    )
-    return db.insert(version).number

@@ -58,6 +58,7 @@ def track_report(db: Db, actor: Actor, track: Track) -> TrackReport:
                 LabelVersion.number,
                 LabelVersion.note,
                 LabelVersion.uploaded_at,
+                LabelVersion.is_waiting,
                 LabelVersion.report,
             )
             .filter_by(test_set_id=each.id)

@@ -13,10 +13,13 @@ from app.evaluation.hidden import label_version, truth_of
 
 
 class Evaluation(Table):
-    """One submission under one label version. A label fix adds rows and changes none."""
+    """One submission under one label version. It never changes and its id is never used again."""
 
     __tablename__ = "evaluations"
-    __table_args__ = (UniqueConstraint("submission_id", "label_version"),)
+    __table_args__ = (
+        UniqueConstraint("submission_id", "label_version"),
+        {"sqlite_autoincrement": True},
+    )
 
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
     label_version: Mapped[int]

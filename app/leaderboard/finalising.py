@@ -10,6 +10,7 @@ from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.datasets.rounds import rounds_of
+from app.evaluation.versions import waiting_fixes
 from app.submissions.models import Submission, Team
 
 
@@ -20,11 +21,15 @@ def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
         phase = get_phase(db, challenge, slug)
         if phase.state(db.now) != "closed":
             raise Conflict("Only a phase whose deadline has passed can be made final, and once.")
-        phase.final_labels = {
-            round_.track.kind: round_.label_version
-            for round_ in rounds_of(db, actor, challenge.slug)
-            if round_.phase is phase
-        }
+        rounds = [each for each in rounds_of(db, actor, challenge.slug) if each.phase is phase]
+        waiting = {fix.test_set_id: fix.number for fix in waiting_fixes(db, challenge)}
+        for round_ in rounds:
+            if round_.loaded_set and (number := waiting.get(round_.loaded_set.id)):
+                raise Conflict(
+                    f"Label version {number} of {round_.track.title} is not in force. Under Data "
+                    "and labels, put it in force or set it aside; then make the ranking final."
+                )
+        phase.final_labels = {round_.track.kind: round_.label_version for round_ in rounds}
         phase.finalised_at = db.now
         team = select(Team.name).where(Team.id == Submission.team_id).scalar_subquery()
         user = select(User.name).where(User.id == Submission.user_id).scalar_subquery()

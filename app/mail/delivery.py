@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from email import policy
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
 from urllib.parse import unquote, urlsplit
@@ -82,7 +83,8 @@ def _send(db: Db, server: smtplib.SMTP, mail: Mail) -> None:
 
 
 def _message(settings: Settings, mail: Mail) -> EmailMessage:
-    message = EmailMessage()
+    # smtplib does not announce an 8-bit body, which a strict relay would then refuse.
+    message = EmailMessage(policy.default.clone(cte_type="7bit"))
     message["From"] = settings.mail_from
     message["To"] = mail.recipient
     # The header parser would decode an encoded word, line breaks included.

@@ -27,8 +27,11 @@ def back_up(site: Site, target: Path) -> int:
     if not target.parent.is_dir():
         raise Invalid(f"There is no folder {target.parent}.")
     with site.engine.connect() as connection:
-        if target.exists() and is_empty(connection):
-            raise Conflict(f"This installation is empty, so {target} was kept. Check the settings.")
+        if is_empty(connection):
+            raise Conflict(
+                "This installation is empty, so nothing was written. "
+                "Check FERA_DATA_DIR and FERA_DATABASE_URL."
+            )
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fera-backup-") as folder:
         unfinished = Path(folder, "backup.zip")
         with create_private(unfinished) as file:

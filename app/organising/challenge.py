@@ -1,6 +1,7 @@
 """Creates a challenge and sets its texts and tracks."""
 
 import re
+from collections.abc import Collection
 
 from sqlalchemy import select
 
@@ -8,6 +9,7 @@ import scorer
 from app.audit.log import record
 from app.challenges.catalogue import get_track, phases_of, tracks_of
 from app.challenges.models import Challenge, Track, TrackKind
+from app.challenges.phases import PhaseSettings, save_phase
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.files import erase
@@ -16,6 +18,7 @@ from app.core.text import Input, Line, OptionalLine, OptionalMarkdown, OptionalP
 from app.datasets.models import TestSet, TrainingSet
 from app.datasets.stored import stored_test_sets, stored_training_set
 from app.eula.versions import STARTER_TEXT, NewVersion, publish_version
+from app.submissions.teams import pool_reopened
 
 
 class Texts(Input, frozen=True):
@@ -91,6 +94,22 @@ def set_published(db: Db, actor: Actor, challenge: Challenge, published: bool) -
         record(db, actor, action, challenge_id=challenge.id)
 
 
+def set_phase(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge,
+    settings: PhaseSettings,
+    slug: str | None,
+    saved_next: Collection[str] = (),
+) -> None:
+    """`save_phase`, and what a later deadline means for teams."""
+    with db.writing():
+        closed = [phase for phase in phases_of(db, challenge) if phase.has_closed(db.now)]
+        save_phase(db, actor, challenge, settings, slug, saved_next)
+        if not all(phase.has_closed(db.now) for phase in closed):
+            pool_reopened(db, actor, challenge)
+
+
 def set_track(db: Db, actor: Actor, challenge: Challenge, protocol: scorer.Protocol) -> Track:
     """Adds the track, or changes what it scores."""
     actor.require_organiser()
@@ -115,7 +134,7 @@ def remove_data(db: Db, actor: Actor, challenge: Challenge, kind: TrackKind) -> 
     with db.writing():
         track = get_track(db, challenge, kind)
         if any(kind in phase.entered_tracks for phase in phases_of(db, challenge)):
-            raise Conflict("This track has submissions, so its data stays.")
+            raise Conflict("This track has submissions or scored baselines, so its data stays.")
         training = stored_training_set(db, track)
         sets: list[TestSet | TrainingSet | None] = [*stored_test_sets(db, track), training]
         for stored in filter(None, sets):

@@ -13,7 +13,8 @@ from app.core.site import Db
 from app.eula.models import Agreement
 from app.mail.outbox import forget_recipient
 from app.submissions.drafts import discard_drafts
-from app.submissions.models import Draft, Invitation, Membership, Paper, Submission, Team
+from app.submissions.models import Attempt, Draft, Invitation, Membership, Paper, Submission, Team
+from app.submissions.teams import remove_member, teams_of
 
 DELETED = "Deleted account"
 
@@ -32,12 +33,15 @@ def delete_account(db: Db, actor: Actor, user_id: int, password: str) -> None:
         db.execute(delete(Credential).filter_by(user_id=user.id))
         discard_drafts(db, Draft.user_id == user.id)
         _erase_documents(db, user)
+        teams = teams_of(db, user.id)
+        for team in teams:
+            remove_member(db, actor, team.id, user.id)
         _anonymise_entries(db, user)
         user.name, user.email = DELETED, f"deleted account {user.id}"
         user.institution = user.country = user.password_hash = ""
         user.totp_secret = user.verified_at = None
         user.is_organiser, user.deleted_at = False, db.now
-        _anonymise_empty_teams(db, user)
+        _anonymise_orphaned_teams(db, user, [team.id for team in teams])
         record(db, actor, "account.deleted", user_id=user.id)
 
 
@@ -63,10 +67,14 @@ def _anonymise_entries(db: Db, user: User) -> None:
         erase(db, file_id)
 
 
-def _anonymise_empty_teams(db: Db, user: User) -> None:
-    for team in db.scalars(select(Team).join(Membership).filter_by(user_id=user.id)).all():
-        members = select(Membership.id).join(User).where(Membership.team_id == team.id)
-        if not db.scalar(members.where(User.deleted_at.is_(None))):
+def _anonymise_orphaned_teams(db: Db, user: User, last_teams: list[int]) -> None:
+    """Of the user's teams, past and present, those that now stand for nobody else."""
+    charges = select(Submission.team_id).join(Attempt).join(User, User.id == Attempt.user_id)
+    own = Team.id.in_(last_teams) | Team.id.in_(charges.where(User.id == user.id))
+    for team in db.scalars(select(Team).where(own)).all():
+        members = select(Membership.team_id).join(User).where(Membership.team_id == team.id)
+        people = (members, charges.where(Submission.team_id == team.id))
+        if not any(db.scalar(each.where(User.deleted_at.is_(None))) for each in people):
             team.name = f"Deleted team {team.id}"
             blank = dict.fromkeys(("method", "description", "paper_url", "training_data"), "")
             entries = update(Submission).filter_by(team_id=team.id)

@@ -10,25 +10,19 @@ from typing import get_args
 from sqlalchemy import select
 
 import scorer
-from app.challenges.catalogue import get_track, phases_of, tracks_of
+from app.challenges.catalogue import get_track, tracks_of
 from app.challenges.models import Challenge, Track, TrackKind
-from app.challenges.phases import PhaseSettings, save_phase
-from app.challenges.posts import add_post, edit_post, posts_of
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
-from app.eula.versions import NewVersion, publish_version
 from app.evaluation.inspection import folder_of_test_set, inspect_track
-from app.evaluation.loading import LabelFix, Packed, load, pack
+from app.evaluation.loading import Packed, load, pack
+from app.evaluation.versions import LabelFix
+from app.organising.applying import apply_file
 from app.organising.challenge import (
-    NewChallenge,
-    Texts,
-    create_challenge,
-    edit_texts,
-    set_published,
     set_track,
 )
-from app.organising.challenge_file import ChallengeFile, read_challenge_file
+from app.organising.challenge_file import read_challenge_file
 from app.organising.unpacking import unpack
 from app.submissions.rescoring import put_in_force
 
@@ -63,7 +57,7 @@ def import_dataset(db: Db, actor: Actor, source: Path) -> tuple[Challenge, list[
         }
         packed = _inspect_and_pack(db, stack, root, tracks, protocols)
         with db.writing():
-            challenge = _apply_file(db, actor, challenge, file, tuple(protocols))
+            challenge = apply_file(db, actor, challenge, file, tuple(protocols))
             fixes = []
             for kind, protocol in protocols.items():
                 track = set_track(db, actor, challenge, protocol)
@@ -125,55 +119,6 @@ def _inspect_and_pack(
     if not found or not all(each.training or each.test_sets for each in found.values()):
         raise Invalid(f"This holds no labels where they are expected. {_LAYOUT}")
     return {kind: pack(db, stack, each) for kind, each in found.items()}
-
-
-def _apply_file(
-    db: Db,
-    actor: Actor,
-    challenge: Challenge | None,
-    file: ChallengeFile,
-    kinds: tuple[TrackKind, ...],
-) -> Challenge:
-    """What the file leaves out stays as the organisers last set it."""
-    is_new = challenge is None
-    if challenge is None:
-        new = NewChallenge(slug=file.slug, name=file.name, tracks=kinds)
-        challenge = create_challenge(db, actor, new, file.eula)
-    elif file.eula:
-        publish_version(db, actor, challenge, NewVersion(text=file.eula))
-    texts = {
-        field: getattr(file if field in file.model_fields_set else challenge, field)
-        for field in Texts.model_fields
-    }
-    edit_texts(db, actor, challenge, Texts(**texts))
-    pages = {page.title: page.id for page in posts_of(db, challenge, "page")}
-    for page in file.pages:
-        if page.title in pages:
-            edit_post(db, actor, challenge, pages[page.title], page)
-        else:
-            add_post(db, actor, challenge, "page", page)
-    _apply_phases(db, actor, challenge, file.phases)
-    if is_new:
-        set_published(db, actor, challenge, True)
-    return challenge
-
-
-def _apply_phases(
-    db: Db, actor: Actor, challenge: Challenge, phases: Sequence[PhaseSettings]
-) -> None:
-    stored = {phase.slug: phase for phase in phases_of(db, challenge)}
-    if not stored and not phases:
-        phases = [PhaseSettings(slug="benchmark", name="Benchmark", opens_at=db.now)]
-    for place, phase in enumerate(phases):
-        known, later = stored.get(phase.slug), [each.slug for each in phases[place + 1 :]]
-        if phase.slug in later:
-            raise Invalid(f"challenge.toml has two phases called {phase.slug}.")
-        if known and "leaderboard" not in phase.model_fields_set:
-            phase = phase.model_copy(update={"leaderboard": known.leaderboard})
-        try:
-            save_phase(db, actor, challenge, phase, known.slug if known else None, later)
-        except Invalid as error:
-            raise Invalid(f"challenge.toml, phase {phase.slug}: {error}") from None
 
 
 @contextmanager

@@ -75,9 +75,9 @@ def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
             tasks.append(Task(f"Upload the test labels for {track.title}", f"{base}/data"))
         for test_set in test_sets:
             loaded.add(test_set.name)
-            if (latest := test_set.versions[-1].number) > test_set.label_version:
-                text = f"Label version {latest} of {track.title} is not in force"
-                tasks.append(Task(text, f"{base}/labels/{test_set.id}/{latest}"))
+            for number in [each.number for each in test_set.versions if each.is_waiting]:
+                text = f"Label version {number} of {track.title} is not in force"
+                tasks.append(Task(text, f"{base}/labels/{test_set.id}/{number}"))
     for phase in phases:
         if loaded and phase.test_set not in loaded:
             tasks.append(Task(f"Upload the test set “{phase.test_set}”", f"{base}/data"))

@@ -1,5 +1,6 @@
 """Lays an organiser's uploads out as a data set folder."""
 
+import gzip
 import lzma
 import shutil
 import tarfile
@@ -30,7 +31,12 @@ def unpack(uploads: Sequence[scorer.Upload], folder: Path, most_bytes: int) -> N
                     limit = f"{readable_size(most_bytes)} or {_MOST_FILES:,} files"
                     raise TooLarge(f"Unpacked, this is over the limit of {limit}.")
                 _write(folder, name, content)
-        except (*_DAMAGE, RuntimeError):
+        except NotImplementedError:
+            raise Invalid(
+                f"{upload.name} is compressed in a way that cannot be read here, as Windows does "
+                "past 2 GB. Pack it as a tar, or as a zip with 7-Zip."
+            ) from None
+        except (*_DAMAGE, gzip.BadGzipFile, RuntimeError):
             raise Invalid(f"{upload.name} is damaged or encrypted. Pack it again.") from None
 
 
@@ -47,6 +53,9 @@ def _files_in(upload: scorer.Upload) -> Iterator[tuple[str, int, IO[bytes]]]:
             for member in tar:
                 if member.isfile() and (content := tar.extractfile(member)):
                     yield member.name, member.size, content
+            # gzip's checksum, the only one over the files, lies past the end of the tar.
+            if isinstance(tar.fileobj, gzip.GzipFile):
+                tar.fileobj.read(CHUNK)
     else:
         yield upload.name, size, file
 

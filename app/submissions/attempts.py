@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
@@ -78,19 +78,25 @@ def charge(db: Db, round_: Round, user_id: int, submission_id: int, number: int)
     )
 
 
-def pool_attempts(db: Db, round_: Round, members: list[int]) -> None:
-    """Charges every member for every other member's submissions."""
+def pool(db: Db, round_: Round, team_id: int, members: list[int]) -> None:
+    """Makes the members' own entries the team's, and charges each member for all of them.
+
+    Over the limit, it refuses and changes nothing.
+    """
     allowances = {member: allowance_of(db, member, round_) for member in members}
     pooled = sorted({id_ for allowance in allowances.values() for id_ in allowance.spent})
-    for member, allowance in allowances.items():
-        new = [id_ for id_ in pooled if id_ not in allowance.spent]
-        if new and len(pooled) > allowance.allowed:
+    for allowance in allowances.values():
+        if len(pooled) > max(allowance.allowed, len(allowance.spent)):
             raise Conflict(
                 f"Together you have spent {len(pooled)} attempts in {round_.track.title}, "
                 f"{round_.phase.name}, and a team has {allowance.allowed}."
             )
+    for member, allowance in allowances.items():
+        new = [id_ for id_ in pooled if id_ not in allowance.spent]
         for number, submission_id in enumerate(new, len(allowance.spent) + 1):
             charge(db, round_, member, submission_id, number)
+    own = Submission.id.in_(pooled), Submission.user_id.in_(members), Submission.team_id.is_(None)
+    db.execute(update(Submission).where(*own).values(team_id=team_id))
 
 
 def grant_attempt(db: Db, actor: Actor, round_: Round, user_id: int, reason: str) -> None:

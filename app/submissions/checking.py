@@ -1,4 +1,4 @@
-"""The free check. It sees the public manifest and nothing else."""
+"""The free check. It sees the public manifest and the caller's own uploads, and no labels."""
 
 import io
 import shutil
@@ -7,7 +7,10 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from sqlalchemy import bindparam, select
+
 import scorer
+from app.challenges.models import Phase
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
@@ -15,8 +18,17 @@ from app.core.tables import Json
 from app.core.text import one_line
 from app.core.throttle import Throttle
 from app.datasets.rounds import Round, released_manifest
+from app.submissions.models import Attempt, Submission
 
 _CHECKS = Throttle("checks", limit=120, minutes=1)
+_SAME_LABELS = (
+    select(Submission.id, Submission.digest, Phase.slug, Phase.name)
+    .join(Attempt, Attempt.submission_id == Submission.id)
+    .join(Phase, Phase.id == Submission.phase_id)
+    .where(Attempt.user_id == bindparam("user"), Submission.test_set_id == bindparam("set"))
+    .where(Submission.labels_digest == bindparam("labels"))
+    .order_by(Submission.id)
+)
 
 
 def check(
@@ -27,12 +39,21 @@ def check(
     return read_uploads(manifest, uploads)
 
 
-def summary_of(db: Db, predictions: scorer.Predictions) -> Json:
-    """What was sent, with a warning if it is only the sample."""
-    summary = predictions.summary()
+def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predictions) -> Json:
+    """What was sent, with a warning wherever an attempt on it would tell nothing new."""
+    summary, digest = predictions.summary(), predictions.digest
     if predictions.labels_digest == _sample_of(db, predictions.manifest)[1]:
         summary["warnings"].insert(0, "This is the sample submission, whose labels are arbitrary.")
-    return summary
+    sought = {"user": actor.user_id, "set": round_.test_set.id, "labels": predictions.labels_digest}
+    alike = db.connection().execute(_SAME_LABELS, sought).all()
+    same = [each for each in alike if each.digest == digest]
+    if alike and round_.phase.slug not in [each.slug for each in same]:
+        summary["warnings"].insert(
+            0,
+            f"Your submission #{alike[-1].id} in “{alike[-1].name}” has the same labels, so this "
+            "would get the same score. It would still cost an attempt.",
+        )
+    return summary | {"scored_before": [{"id": each.id, "phase": each.slug} for each in same]}
 
 
 def sample(db: Db, actor: Actor, round_: Round) -> bytes:

@@ -19,7 +19,7 @@ from app.submissions.models import Draft, Submission
 from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, Outcome, spend_attempt
 
 _LIFETIME = timedelta(days=1)
-_KEPT_PER_USER = 5
+_KEPT_PER_TRACK = 5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
         track_id=round_.track.id,
         checked_at=db.now,
         digest=predictions.digest,
-        summary=summary_of(db, predictions),
+        summary=summary_of(db, actor, round_, predictions),
         predictions=predictions.to_bytes(),
     )
     with (
@@ -51,8 +51,8 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
     ):
         draft.file_id, draft.file_name = db.insert(file).id, upload.name
         db.insert(draft)
-        own = select(Draft.id).filter_by(user_id=actor.user_id).order_by(Draft.id.desc())
-        discard_drafts(db, Draft.id.in_(db.scalars(own).all()[_KEPT_PER_USER:]))
+        own = select(Draft.id).filter_by(user_id=actor.user_id, track_id=draft.track_id)
+        discard_drafts(db, Draft.id.in_(own.order_by(Draft.id.desc()).offset(_KEPT_PER_TRACK)))
     return draft.id
 
 

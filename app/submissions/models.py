@@ -11,7 +11,7 @@ Status = Literal["active", "withdrawn", "disqualified"]
 
 class Submission(Table):
     __tablename__ = "submissions"
-    __table_args__ = (Index(None, "phase_id", "track_id"),)
+    __table_args__ = (Index(None, "phase_id", "track_id"), {"sqlite_autoincrement": True})
 
     phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id"))
     track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))

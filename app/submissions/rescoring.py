@@ -13,6 +13,7 @@ from app.core.site import Db
 from app.datasets.models import TestSet
 from app.datasets.rounds import manifest_of
 from app.evaluation.scoring import Evaluation, evaluator, version_manifest
+from app.evaluation.versions import switch_version
 from app.submissions.models import Submission
 
 _BATCH = 50
@@ -51,7 +52,7 @@ def put_in_force(db: Db, actor: Actor, challenge: Challenge, test_set_id: int, n
         test_set = db.find(TestSet, test_set_id)
         track = db.find(Track, test_set.track_id)
         detail = f"{track.kind}, test set {test_set.name}: {test_set.label_version} → {number}"
-        test_set.label_version = number
+        switch_version(db, test_set, number)
         record(db, actor, "labels.in_force", detail, challenge_id=track.challenge_id)
 
 

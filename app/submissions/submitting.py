@@ -15,7 +15,7 @@ from app.core.throttle import Throttle
 from app.datasets.rounds import Round, manifest_of, round_by_ids
 from app.eula.gate import require_approval
 from app.evaluation.scoring import Evaluation, evaluator
-from app.submissions.attempts import Allowance, allowance_of, charge, pool_attempts
+from app.submissions.attempts import Allowance, allowance_of, charge, pool
 from app.submissions.checking import as_one_file, read_uploads
 from app.submissions.models import Submission
 from app.submissions.receipts import Receipt, own_receipt, receipt_of
@@ -83,10 +83,9 @@ def spend_attempt(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
         if earlier := allowance.earlier_with(entry.predictions.digest):
             return Outcome(own_receipt(db, actor, round_, earlier), is_new=False)
         round_.require_open(entry.received_at)
-        if len(allowance.members) > 1:
-            # A team formed after a deadline has not pooled this phase, which may have reopened.
-            pool_attempts(db, round_, allowance.members)
-            db.flush()
+        if allowance.team_id:
+            # A team formed after a deadline may have been over the limit when the phase reopened.
+            pool(db, round_, allowance.team_id, allowance.members)
             allowance = allowance_of(db, actor.user_id, round_)
         if not allowance.left:
             raise Conflict(

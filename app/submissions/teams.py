@@ -1,11 +1,14 @@
 """Teams share their attempts. Nothing here ever gives one back."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select, update
 
 from app.accounts.models import User, user_by_email
 from app.audit.log import record
+from app.challenges.catalogue import phases_of
 from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid, NotFound
@@ -14,8 +17,8 @@ from app.core.throttle import Throttle
 from app.datasets.rounds import Round, rounds_of
 from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
-from app.submissions.attempts import pool_attempts
-from app.submissions.models import Invitation, Membership, Submission, Team
+from app.submissions.attempts import pool
+from app.submissions.models import Attempt, Invitation, Membership, Submission, Team
 
 _INVITATIONS = Throttle("invitations", limit=20, minutes=60)
 
@@ -88,6 +91,11 @@ def accept(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> No
         if invitation.email != actor.email or team.challenge_id != challenge.id:
             raise NotFound
         db.delete(invitation)
+        members = select(User.email).join(Membership).where(Membership.team_id == team.id)
+        body = f"{actor.name} has joined “{team.name}”. Attempts they had spent now count for all."
+        for address in db.scalars(members).all():
+            subject = f"{challenge.name}: new team member"
+            queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard")
         _join(db, actor, challenge, team)
 
 
@@ -102,14 +110,50 @@ def drop_invitation(db: Db, actor: Actor, challenge: Challenge, invitation_id: i
 
 def leave(db: Db, actor: Actor, challenge: Challenge) -> None:
     with db.writing():
-        team = _changeable_team(db, actor, challenge)
-        db.execute(delete(Membership).filter_by(user_id=actor.user_id, team_id=team.id))
-        _move_entries(db, actor, _running(db, actor, challenge), None)
-        if not _member_ids(db, team):
-            db.execute(delete(Invitation).filter_by(team_id=team.id))
-            if not db.scalar(select(Submission.id).filter_by(team_id=team.id)):
-                db.delete(team)
-        record(db, actor, "team.left", f"team {team.id}", challenge_id=challenge.id)
+        _take_out(db, actor, _changeable_team(db, actor, challenge), actor.user_id)
+
+
+def teams_of(db: Db, user_id: int) -> Sequence[Team]:
+    return db.scalars(select(Team).join(Membership).where(Membership.user_id == user_id)).all()
+
+
+def remove_member(db: Db, actor: Actor, team_id: int, user_id: int) -> None:
+    """Also from a team whose members are fixed, as they are for good in an open-ended phase."""
+    if user_id != actor.id:
+        actor.require_organiser()
+    with db.writing():
+        if (team := db.find(Team, team_id)) not in teams_of(db, db.find(User, user_id).id):
+            raise NotFound("This account is not in that team.")
+        _take_out(db, actor, team, user_id)
+
+
+def pool_reopened(db: Db, actor: Actor, challenge: Challenge) -> None:
+    """Joining leaves closed phases alone, so one that opens again has to catch up."""
+    running = _running(db, actor, challenge)
+    for team in db.scalars(select(Team).filter_by(challenge_id=challenge.id)).all():
+        for round_ in running:
+            # A team over the limit cannot submit, and its entries keep their own places.
+            with suppress(Conflict):
+                pool(db, round_, team.id, _member_ids(db, team))
+
+
+def _take_out(db: Db, actor: Actor, team: Team, user_id: int) -> None:
+    """What they brought goes with them, unless someone who stays has paid for it."""
+    db.execute(delete(Membership).filter_by(user_id=user_id, team_id=team.id))
+    staying, challenge = _member_ids(db, team), db.find(Challenge, team.challenge_id)
+    running = [phase.id for phase in phases_of(db, challenge) if not phase.has_closed(db.now)]
+    paid_for = select(Attempt.submission_id).where(Attempt.user_id.in_(staying))
+    db.execute(
+        update(Submission)
+        .filter_by(user_id=user_id, team_id=team.id, made_by_team=False)
+        .where(Submission.phase_id.in_(running), Submission.id.not_in(paid_for))
+        .values(team_id=None)
+    )
+    if not staying:
+        db.execute(delete(Invitation).filter_by(team_id=team.id))
+        if not db.scalar(select(Submission.id).filter_by(team_id=team.id)):
+            db.delete(team)
+    record(db, actor, "team.left", f"team {team.id}", user_id=user_id, challenge_id=challenge.id)
 
 
 def _join(db: Db, actor: Actor, challenge: Challenge, team: Team) -> None:
@@ -120,18 +164,8 @@ def _join(db: Db, actor: Actor, challenge: Challenge, team: Team) -> None:
     _require_not_fixed(db, team, running)
     db.insert(Membership(user_id=actor.user_id, challenge_id=challenge.id, team_id=team.id))
     for round_ in running:
-        pool_attempts(db, round_, _member_ids(db, team))
-    _move_entries(db, actor, running, team.id)
+        pool(db, round_, team.id, _member_ids(db, team))
     record(db, actor, "team.joined", f"team {team.id}", challenge_id=challenge.id)
-
-
-def _move_entries(db: Db, actor: Actor, running: list[Round], team_id: int | None) -> None:
-    db.execute(
-        update(Submission)
-        .filter_by(user_id=actor.user_id, is_reference=False, made_by_team=False)
-        .where(Submission.phase_id.in_(_phase_ids(running)))
-        .values(team_id=team_id)
-    )
 
 
 def _running(db: Db, actor: Actor, challenge: Challenge) -> list[Round]:

@@ -208,8 +208,9 @@ def test_a_good_backup_is_never_replaced_by_a_bad_one(tmp_path, backup):
     target = tmp_path / "nightly.zip"
     target.write_bytes(b"last night's")
     with installed(tmp_path) as portal:
-        with pytest.raises(Conflict, match="installation is empty"):
-            back_up(portal.site, target)
+        for old_or_new in (target, tmp_path / "tonight.zip"):
+            with pytest.raises(Conflict, match="installation is empty"):
+                back_up(portal.site, old_or_new)
         restore(portal.site, backup)
         file = stored_files(portal)[0]
         file.write_bytes(b"rot")

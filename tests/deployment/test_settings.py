@@ -26,6 +26,7 @@ def verify(tmp_path, **variables):
         ("FERA_SMTP_URL", "fera:hunter2@127.0.0.1"),
         ("FERA_SMTP_URL", "smtp://fera:hunter2@127.0.0.1:port"),
         ("FERA_SMTP_URL", "smtp://"),
+        ("FERA_SMTP_URL", "smtp://fera:hunter2%C3%A4@127.0.0.1"),
         ("FERA_STORAGE_URL", "/srv/files"),
         ("FERA_PUBLIC_URL", "fera.example.org"),
         ("FERA_TRUSTED_PROXIES", "caddy"),

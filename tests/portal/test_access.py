@@ -64,9 +64,11 @@ def cast(portal):
     owner.scored(emotions(1))
     owner.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(2))})
     owner.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
+    baseline = {"file": ("b.zip", emotions(9))}
+    organiser.do("/admin/c/fera2011/tracks/emotion/references", baseline, name="Baseline")
     spare = re.findall(r"/credentials/(\d+)/", owner.get("/account").text)[0]
     owner.token = re.search(r"fera_\w{48}", owner.do("/account/tokens", label="New").text)[0]
-    return people, {"credential_id": spare, "user_id": host.id}
+    return people, {"credential_id": spare, "user_id": host.id, "reference_id": 2}
 
 
 def call(person, method, path):

@@ -164,3 +164,27 @@ def test_checks_are_throttled_without_blocking_a_submission(portal, monkeypatch)
     assert [reply.status_code for reply in replies] == [200, 200, 200, 429]
     assert 0 < int(replies[-1].headers["retry-after"]) <= 61
     assert person.submit(emotions(1)).status_code == 201
+
+
+def test_the_check_warns_when_only_the_confidences_are_new(portal):
+    person, other = portal.person("a"), portal.person("b")
+    first = person.scored(case("au"), "au")["id"]
+    same = person.upload("check", case("au"), "au").json()
+    assert (same["warnings"], same["scored_before"]) == ([], [{"id": first, "phase": "benchmark"}])
+    with_confidences = case("au", "with-confidences.zip")
+    report = person.upload("check", with_confidences, "au").json()
+    assert f"#{first} in “Benchmark” has the same labels" in report["warnings"][0]
+    assert report["scored_before"] == []
+    assert other.upload("check", with_confidences, "au").json()["warnings"] == []
+
+
+def test_checks_in_one_track_do_not_push_out_the_other_tracks_draft(portal):
+    person = portal.person("a")
+
+    def draft(track, content):
+        return person.do(
+            f"/c/fera2011/tracks/{track}/submit", {"file": ("p.zip", content)}
+        ).url.path
+
+    au, *emotion = [draft("au", case("au")), *(draft("emotion", emotions(n)) for n in range(6))]
+    assert [person.get(path).status_code for path in (au, *emotion[:2])] == [200, 404, 200]

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from app.cli.main import cli
 from app.client import connection, downloading
 from tests.harness.data import emotions
-from tests.harness.portal import OPENS
+from tests.harness.portal import BENCHMARK, OPENS
 from tests.harness.servers import serving
 from tests.support import CASES, program
 
@@ -79,6 +79,25 @@ def test_submit_checks_asks_and_is_safe_to_repeat(client):
     status = client("status").stdout
     assert "1 of 2" in status
     assert "[red]Mine" in status
+
+
+def test_submitting_again_does_not_enter_the_next_phase_unasked(client, contest):
+    client("submit", "emotion", CLEAN, "--yes")
+    client.person.api("POST", "tracks/emotion/submissions/1/withdraw")
+    contest.now = BENCHMARK
+    again = client("submit", "emotion", CLEAN, "--yes")
+    for words in ("Already scored as submission #1 in challenge", "withdrawn", "--phase benchmark"):
+        assert words in again.output
+    assert client.person.attempts_left() == 2
+    meant = client("submit", "emotion", CLEAN, "--yes", "--phase", "benchmark").stdout
+    assert "Submission #2 in benchmark" in meant
+
+
+def test_a_token_in_the_environment_wins_over_the_saved_one(client, contest, monkeypatch):
+    other = contest.person("b")
+    monkeypatch.setenv("FERA_TOKEN", other.token)
+    client("submit", "emotion", CLEAN, "--yes")
+    assert (client.person.attempts_left(), other.attempts_left()) == (2, 1)
 
 
 def test_a_lost_reply_costs_one_attempt(client):

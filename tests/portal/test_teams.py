@@ -1,7 +1,7 @@
 import pytest
 
 from tests.harness.data import emotions
-from tests.harness.portal import BENCHMARK, CLOSES
+from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD
 
 
 def invite(member, newcomer):
@@ -11,6 +11,14 @@ def invite(member, newcomer):
 
 def join(member, newcomer):
     return newcomer.api("POST", f"team/invitations/{invite(member, newcomer)}/accept")
+
+
+def extend_deadline(contest):
+    organiser, edit = contest.organiser(), "/admin/c/fera2011/phases/challenge/edit"
+    assert "they submit knowing those" in organiser.text(edit)
+    extended = {"opens_at": "2030-03-01T01:00", "closes_at": "2030-03-01T03:30"}
+    organiser.do(edit, slug="challenge", name="Challenge", **extended)
+    return organiser
 
 
 @pytest.fixture
@@ -40,9 +48,44 @@ def test_spent_attempts_come_along_and_leaving_returns_none(contest, people):
     organiser = contest.organiser()
     assert (a.attempts_left(), b.attempts_left(), organiser.ranking()) == (1, 1, [(1, "Team")])
     assert b.api("DELETE", "team").status_code == 200
-    assert (a.attempts_left(), b.attempts_left(), organiser.ranking()) == (1, 1, [(1, "b")])
-    withdrawal = f"tracks/emotion/submissions/{a.submissions()[0]['id']}/withdraw"
-    assert a.api("POST", withdrawal).status_code == 403
+    assert (a.attempts_left(), b.attempts_left(), organiser.ranking()) == (1, 1, [(1, "Team")])
+    assert "b has joined" in contest.mails(a.email)[-1].body
+
+
+def test_an_entry_leaves_with_its_sender_if_nobody_who_stays_paid_for_it(contest, people):
+    a, b, _ = people
+    entry = b.scored(emotions(5))
+    join(a, b)
+    for each in (a, b):
+        assert each.api("DELETE", "team").status_code == 200
+    assert contest.organiser().ranking() == [(1, "b")]
+    assert a.api("POST", f"tracks/emotion/submissions/{entry['id']}/withdraw").status_code == 403
+
+
+def test_an_organiser_removes_a_member_of_a_fixed_team(contest, people):
+    a, b, c = people
+    join(a, b)
+    b.scored(emotions(5))
+    organiser = contest.organiser()
+    assert organiser.post(f"/admin/accounts/{c.id}/teams/1/remove").status_code == 404
+    organiser.do(f"/admin/accounts/{b.id}/teams/1/remove")
+    assert (a.api("GET", "team").json()["members"], b.attempts_left()) == (["a"], 1)
+    assert organiser.ranking() == [(1, "Team")]
+
+
+def test_a_team_keeps_its_name_while_it_stands_for_someone(contest, people):
+    a, b, _ = people
+    join(a, b)
+    a.scored(emotions(5), data={"method": "Our net"})
+    contest.now = CLOSES
+    organiser = contest.organiser()
+    b.api("DELETE", "team")
+    a.do("/account/delete", password=PASSWORD)
+    assert organiser.ranking() == [(1, "Team")]
+    b.do("/account/delete", password=PASSWORD)
+    (entry,) = organiser.board()["entries"]
+    assert (entry["name"], entry["method"]) == ("Deleted team 1", "")
+    assert contest.person("a").api("GET", "team").json()["name"] is None
 
 
 def test_a_join_over_the_limit_is_refused(people):
@@ -79,11 +122,22 @@ def test_a_team_formed_before_a_deadline_is_extended_shares_too(contest, people,
         b.scored(emotions(wrong))
     contest.now = CLOSES
     join(a, b)
-    extended = {"opens_at": "2030-03-01T01:00", "closes_at": "2030-03-01T03:30"}
-    edit = "/admin/c/fera2011/phases/challenge/edit"
-    contest.organiser().do(edit, slug="challenge", name="Challenge", **extended)
+    organiser = extend_deadline(contest)
+    assert a.attempts_left() == 2 - spent
     assert a.submit(emotions(9)).status_code == status
     assert [each.submit(emotions(8)).status_code for each in (a, b)] == [409, 409]
+    assert organiser.ranking() == [(1, "Team")]
+
+
+def test_a_team_over_the_limit_when_a_deadline_is_extended_cannot_submit(contest, people):
+    a, b, _ = people
+    for sender, wrong in ((a, 1), (b, 2), (b, 3)):
+        sender.scored(emotions(wrong))
+    contest.now = CLOSES
+    join(a, b)
+    organiser = extend_deadline(contest)
+    assert "spent 3 attempts" in a.submit(emotions(9)).json()["detail"]
+    assert organiser.ranking() == [(1, "Team"), (2, "b")]
 
 
 def test_each_member_needs_an_approved_eula(contest, people):

@@ -10,6 +10,7 @@ from app.core.text import Paragraph, Slug
 from app.datasets.rounds import get_round, rounds_of
 from app.eula import review
 from app.organising.erasure import delete_account
+from app.submissions import teams
 from app.submissions.attempts import allowance_of, grant_attempt
 from app.web.access import Access, routes
 from app.web.fields import Typed
@@ -37,6 +38,7 @@ def account(visit: Visiting, user_id: int) -> Response:
         account=described,
         challenges=challenges,
         agreements=review.agreements_of(db, actor, user_id),
+        teams=teams.teams_of(db, user_id),
         allowances=[(round_, allowance_of(db, user_id, round_)) for round_ in rounds],
     )
 
@@ -77,6 +79,12 @@ def grant(
     round_ = get_round(visit.db, visit.actor, slug, track, phase)
     grant_attempt(visit.db, visit.actor, round_, user_id, reason)
     return visit.done("One more attempt is granted.")
+
+
+@organiser.post("/{user_id}/teams/{team_id}/remove")
+def remove_from_team(visit: Visiting, user_id: int, team_id: int) -> Response:
+    teams.remove_member(visit.db, visit.actor, team_id, user_id)
+    return visit.done("The account is no longer in that team.")
 
 
 @organiser.post("/{user_id}/delete")

@@ -8,8 +8,8 @@ from app.challenges.catalogue import tracks_of
 from app.challenges.models import MAIN_TEST_SET, TrackKind
 from app.core.paging import page_of_list
 from app.core.text import OptionalLine, Slug
-from app.evaluation.loading import LabelFix
 from app.evaluation.reports import track_report
+from app.evaluation.versions import LabelFix, set_aside, waiting_fixes
 from app.leaderboard.analysis import preview_fix
 from app.organising import importing
 from app.organising.challenge import remove_data
@@ -58,8 +58,17 @@ def upload_track(
 def _loaded(visit: Visit, fixes: list[LabelFix]) -> Response:
     if not fixes:
         return visit.done("The data is checked and loaded. Compare the counts below with yours.")
-    path = f"/admin/c/{visit.challenge.slug}/labels/{fixes[0].test_set_id}/{fixes[0].number}"
-    return visit.done("The labels are stored, but not in force yet.", path)
+    return visit.done("The labels are stored, but not in force yet.", _address_of(visit, fixes[0]))
+
+
+def _address_of(visit: Visit, fix: LabelFix) -> str:
+    return f"/admin/c/{visit.challenge.slug}/labels/{fix.test_set_id}/{fix.number}"
+
+
+def _on_to_next_fix(visit: Visit, notice: str) -> Response:
+    if waiting := waiting_fixes(visit.db, visit.challenge):
+        return visit.done(f"{notice} Another label fix is waiting.", _address_of(visit, waiting[0]))
+    return visit.done(notice, f"/admin/c/{visit.challenge.slug}/data")
 
 
 @organiser.post("/data/{kind}/remove")
@@ -73,12 +82,21 @@ def preview(visit: Visiting, test_set_id: int, number: int, page: int = 1) -> Re
     moves = preview_fix(visit.db, visit.actor, visit.challenge, test_set_id, number)
     previews = [(round_, page_of_list(rows, page)) for round_, rows in moves]
     return visit.page(
-        "admin/label_fix.html", challenge=visit.challenge, previews=previews, number=number
+        "admin/label_fix.html",
+        challenge=visit.challenge,
+        previews=previews,
+        number=number,
+        is_waiting=LabelFix(test_set_id, number) in waiting_fixes(visit.db, visit.challenge),
     )
 
 
 @organiser.post("/labels/{test_set_id}/{number}")
 def rescore(visit: Visiting, test_set_id: int, number: int) -> Response:
     put_in_force(visit.db, visit.actor, visit.challenge, test_set_id, number)
-    notice = f"Label version {number} is in force, and everything is rescored."
-    return visit.done(notice, f"/admin/c/{visit.challenge.slug}/data")
+    return _on_to_next_fix(visit, f"Label version {number} is in force, and its track is rescored.")
+
+
+@organiser.post("/labels/{test_set_id}/{number}/aside")
+def put_aside(visit: Visiting, test_set_id: int, number: int) -> Response:
+    set_aside(visit.db, visit.actor, visit.challenge, LabelFix(test_set_id, number))
+    return _on_to_next_fix(visit, f"Label version {number} is set aside.")

@@ -12,6 +12,7 @@ from app.core.formats import ANYWHERE_ON_EARTH
 from app.core.tables import Json
 from app.datasets.rounds import rounds_of
 from app.leaderboard.finalising import finalise
+from app.organising.challenge import set_phase
 from app.web.access import Access, routes
 from app.web.visit import Visit, Visiting
 
@@ -68,7 +69,7 @@ def delete(visit: Visiting, phase: str) -> Response:
 
 
 def _save(visit: Visit, settings: phases.PhaseSettings, slug: str | None) -> Response:
-    phases.save_phase(visit.db, visit.actor, visit.challenge, settings, slug)
+    set_phase(visit.db, visit.actor, visit.challenge, settings, slug)
     return visit.done("The phase is saved.", f"/admin/c/{visit.challenge.slug}/phases")
 
 

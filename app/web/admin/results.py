@@ -28,6 +28,7 @@ def results(visit: Visiting) -> Response:
         board=get_board(db, actor, round_),
         classes=classes,
         videos=videos,
+        scored=references.scored_references(db, actor, round_),
         quoted=references.quoted_scores(db, actor, round_),
     )
 
@@ -37,6 +38,12 @@ def results(visit: Visiting) -> Response:
 def add_scored(visit: Visiting, name: Name, file: Files) -> Response:
     references.add_scored(visit.db, visit.actor, visit.round, name, uploads_of(file))
     return visit.done("The reference is scored and on the leaderboard.")
+
+
+@organiser.post("/references/{reference_id}/remove")
+def remove_scored(visit: Visiting, reference_id: int) -> Response:
+    references.remove_scored(visit.db, visit.actor, visit.round, reference_id)
+    return visit.done("The reference is removed.")
 
 
 @organiser.post("/quoted")

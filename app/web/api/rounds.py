@@ -84,7 +84,7 @@ def submit_predictions(
 def check_predictions(visit: Visiting, file: list[UploadFile]) -> Response:
     """Says whether the file would be accepted, and sums up what is in it. It costs nothing."""
     predictions = check(visit.db, visit.actor, visit.round, uploads_of(file))
-    return as_json(summary_of(visit.db, predictions))
+    return as_json(summary_of(visit.db, visit.actor, visit.round, predictions))
 
 
 @approved.get("/manifest", response_model=shapes.Manifest)

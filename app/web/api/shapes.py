@@ -45,8 +45,17 @@ class Manifest:
 
 
 @dataclass
+class EarlierSubmission:
+    id: int
+    phase: str
+
+
+@dataclass
 class CheckReport:
-    """`classes` holds each AU's share of active frames, or each emotion's number of videos."""
+    """`classes` holds each AU's share of active frames, or each emotion's number of videos.
+
+    `scored_before` lists your submissions of these very predictions, in any phase.
+    """
 
     videos: int
     frames: int | None
@@ -54,6 +63,7 @@ class CheckReport:
     classes: dict[str, float]
     ignored: list[str]
     warnings: list[str]
+    scored_before: list[EarlierSubmission]
 
 
 @dataclass

@@ -1,0 +1,86 @@
+"""A test set's label versions: which is in force, and which waits for an organiser."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select, update
+
+from app.audit.log import record
+from app.challenges.models import Challenge, Track
+from app.core.actor import Actor
+from app.core.errors import Conflict
+from app.core.site import Db
+from app.datasets.models import TestSet
+from app.evaluation.hidden import LabelVersion, truth_of
+from app.evaluation.inspection import LabelledVideos
+
+
+@dataclass(frozen=True)
+class LabelFix:
+    """A label version that waits, because putting it in force means rescoring."""
+
+    test_set_id: int
+    number: int
+
+
+def version_for(db: Db, test_set: TestSet, split: LabelledVideos, note: str) -> LabelVersion | None:
+    """The version with these labels, added if they are new. None if they are in force."""
+    truth, subjects, report = split.truth.to_bytes(), split.subjects, split.report
+    query = select(LabelVersion).filter_by(test_set_id=test_set.id).order_by(LabelVersion.number)
+    versions = {version.number: version for version in db.scalars(query)}
+    current = versions.get(test_set.label_version)
+    if current and not split.videos.paths:
+        report |= {key: current.report[key] for key in ("video_files", "frames_checked")}
+    if current and current.truth == truth:
+        current.report = report
+        return None
+    is_fix = current and truth_of(db, current).manifest.digest == test_set.manifest_digest
+    if is_fix and (known := db.scalar(query.filter_by(truth=truth))):
+        # Most likely the first folder, imported again after a fix was made in the browser.
+        if known.number < test_set.label_version:
+            raise Conflict(
+                f"These {split.truth.protocol.track} test labels are version {known.number}, which "
+                f"version {test_set.label_version} has replaced. Use the corrected files or, to "
+                f"go back, put version {known.number} in force under Data and labels."
+            )
+        return known
+    version = LabelVersion(
+        test_set_id=test_set.id,
+        number=len(versions) + 1,
+        note=note,
+        uploaded_at=db.now,
+        report=report,
+        subjects={"train": dict(subjects.train), "test": dict(subjects.test)} if subjects else {},
+        truth=truth,
+    )
+    return db.insert(version)
+
+
+def switch_version(db: Db, test_set: TestSet, number: int) -> None:
+    """Earlier fixes that were waiting are overtaken."""
+    test_set.label_version = number
+    versions = update(LabelVersion).filter_by(test_set_id=test_set.id)
+    db.execute(versions.where(LabelVersion.number <= number).values(is_waiting=False))
+
+
+def waiting_fixes(db: Db, challenge: Challenge) -> list[LabelFix]:
+    """Newest first."""
+    waiting = (
+        select(LabelVersion.test_set_id, LabelVersion.number)
+        .join(TestSet)
+        .join(Track)
+        .where(Track.challenge_id == challenge.id, LabelVersion.is_waiting)
+    )
+    return [LabelFix(*row) for row in db.execute(waiting.order_by(LabelVersion.id.desc()))]
+
+
+def set_aside(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> None:
+    """It stays on record, and can still be put in force."""
+    actor.require_organiser()
+    with db.writing():
+        if fix not in waiting_fixes(db, challenge):
+            raise Conflict("This label version is not waiting.")
+        version = update(LabelVersion).filter_by(test_set_id=fix.test_set_id, number=fix.number)
+        db.execute(version.values(is_waiting=False))
+        test_set = db.find(TestSet, fix.test_set_id)
+        place = f"{db.find(Track, test_set.track_id).kind}, test set {test_set.name}"
+        record(db, actor, "labels.set_aside", f"{place}: {fix.number}", challenge_id=challenge.id)

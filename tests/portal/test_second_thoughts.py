@@ -1,0 +1,158 @@
+"""An organiser changes a running challenge, and nothing else changes unnoticed."""
+
+import io
+import random
+import shutil
+import tarfile
+from datetime import timedelta
+
+import pytest
+
+from app.core.errors import Conflict
+from tests.harness.data import case, emotions, files_in, zip_folder, zip_of
+from tests.harness.portal import CLOSES, OPENS, RELEASE, TWO_PHASES, text_of
+
+ADMIN = "/admin/c/fera2011"
+ONE_PHASE = TWO_PHASES.split("\n\n")[0]
+
+
+def with_other_labels(portal, *tracks):
+    folder = shutil.copytree(portal.dataset, portal.folder / "changed")
+    for track in tracks:
+        file = sorted((folder / track / "test").rglob("*.dat"))[0]
+        text = file.read_text()
+        other = "fear" if "joy" in text else "joy"
+        file.write_text(other if track == "emotion" else str(1 - int(text[0])) + text[1:])
+    return folder
+
+
+def upload(organiser, folder):
+    return organiser.post(f"{ADMIN}/data", {"file": ("data.zip", zip_folder(folder))})
+
+
+def set_deadline(organiser, closes_at, **more):
+    times = {"opens_at": OPENS.isoformat(), "closes_at": closes_at}
+    organiser.do(f"{ADMIN}/phases/challenge/edit", slug="challenge", name="Open", **times, **more)
+
+
+def rewrite(portal, old, new):
+    file = portal.dataset / "challenge.toml"
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+    portal.load(folder=portal.dataset)
+
+
+def phase_seen_by(person):
+    return person.api("GET", "status").json()["tracks"][0]
+
+
+def test_a_ranking_is_not_made_final_while_a_fix_waits(contest):
+    person, organiser = contest.person("a"), contest.organiser()
+    person.scored(emotions(3))
+    person.scored(case("au"), "au")
+    contest.now = CLOSES
+    first = upload(organiser, with_other_labels(contest, "au", "emotion"))
+    second = organiser.do(first.url.path)
+    assert "Another label fix is waiting" in text_of(second)
+    refusal = organiser.post(f"{ADMIN}/phases/challenge/finalise")
+    assert "Label version 2 of Emotions is not in force" in text_of(refusal)
+    organiser.do(f"{second.url.path}/aside")
+    assert "not in force" not in organiser.text("/admin")
+    organiser.do(f"{ADMIN}/phases/challenge/finalise")
+    assert [organiser.board(track)["label_version"] for track in ("au", "emotion")] == [2, 1]
+
+
+def test_importing_the_first_folder_again_does_not_undo_a_label_fix(contest):
+    person, organiser = contest.person("a"), contest.organiser()
+    person.scored(emotions(3))
+    fixed = with_other_labels(contest, "emotion")
+    preview = upload(organiser, fixed).url.path
+    assert upload(organiser, fixed).url.path == preview
+    organiser.do(preview)
+    with pytest.raises(Conflict, match="version 1, which version 2 has replaced"):
+        contest.load(folder=contest.dataset)
+    assert organiser.board()["label_version"] == 2
+
+
+def test_an_import_applies_only_what_changed_in_the_file(empty_portal):
+    page = '\n[[pages]]\ntitle = "Rules"\nbody = "From the file"'
+    portal = empty_portal.load(f'name = "First"\neula = "From the file"\n{ONE_PHASE}{page}')
+    portal.now = RELEASE
+    person, organiser = portal.person("a"), portal.organiser()
+    set_deadline(organiser, "2030-03-01T09:00")
+    organiser.do(f"{ADMIN}/texts", name="Second")
+    organiser.do(f"{ADMIN}/eula", text="From the browser")
+    organiser.do(f"{ADMIN}/posts/1", title="Rules", body="From the browser")
+    rewrite(portal, 'name = "Challenge"', 'name = "Challenge"\nattempts = 3')
+    phase = phase_seen_by(person)
+    assert (phase["closes_at"], phase["attempts_allowed"]) == ("2030-03-01T09:00:00Z", 3)
+    for path in ("eula", "posts/1"):
+        assert "From the browser" in person.text(f"/c/fera2011/{path}")
+    assert "Second" in person.text("/c/fera2011")
+    rewrite(portal, "From the file", "Newer")
+    rewrite(portal, CLOSES.isoformat(), "2030-03-01T10:00:00Z")
+    assert "Newer" in person.text("/c/fera2011/posts/1")
+    assert phase_seen_by(person)["closes_at"] == "2030-03-01T10:00:00Z"
+
+
+def test_extending_a_deadline_does_not_take_the_test_set_back(empty_portal):
+    portal = empty_portal.load(ONE_PHASE)
+    portal.now = RELEASE
+    set_deadline(portal.organiser(), (CLOSES + timedelta(days=30)).isoformat())
+    assert phase_seen_by(portal.person("a"))["state"] == "open"
+
+
+def test_clearing_a_deadline_does_not_publish_the_leaderboard(empty_portal):
+    portal = empty_portal.load(ONE_PHASE)
+    portal.now = RELEASE
+    person = portal.person("a")
+    person.scored(emotions(3))
+    set_deadline(portal.organiser(), "")
+    assert phase_seen_by(person)["closes_at"] is None
+    assert person.api("GET", "tracks/emotion/leaderboard").status_code == 403
+
+
+@pytest.mark.parametrize(("relabelled", "status"), [((), 200), (("emotion",), 409)])
+def test_a_video_can_be_repaired_but_not_swapped_for_another(contest, relabelled, status):
+    person = contest.person("a")
+    person.scored(emotions(3))
+    folder = with_other_labels(contest, *relabelled)
+    next((folder / "emotion/test").rglob("*.avi")).write_bytes(b"Other bytes")
+    assert upload(contest.organiser(), folder).status_code == status
+    served = files_in(person.api("GET", "tracks/emotion/downloads/test").content)
+    assert (b"Other bytes" in served.values()) == (status == 200)
+
+
+def test_a_removed_baseline_ties_nothing_and_leaves_no_score_behind(portal):
+    organiser, references = portal.organiser(), f"{ADMIN}/tracks/emotion/references"
+    person = portal.person("a")
+    for wrong in (30, 0):
+        organiser.do(references, {"file": ("b.zip", emotions(wrong))}, name="Trial")
+        (row,) = person.board()["references"]
+        assert row["partitions"]["overall"]["score"] == row["score"]
+        assert organiser.post(f"{ADMIN}/data/emotion/remove").status_code == 409
+        organiser.do(f"{references}/{row['submission_id']}/remove")
+    organiser.do(f"{ADMIN}/data/emotion/remove")
+    entry = person.scored(case("au"), "au")
+    assert organiser.post(f"{ADMIN}/tracks/au/references/{entry['id']}/remove").status_code == 404
+
+
+def test_uploads_that_would_load_less_than_was_meant_are_refused(portal):
+    organiser, folder = portal.organiser(), with_other_labels(portal)
+
+    def refusal_of(name, content):
+        return text_of(organiser.post(f"{ADMIN}/data", {"file": (name, bytes(content))}))
+
+    video = random.Random(1).randbytes(300_000)
+    next((folder / "emotion/test").rglob("*.avi")).write_bytes(video)
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w:gz") as tar:
+        tar.add(folder, "data")
+    damaged = bytearray(file.getvalue())
+    damaged[damaged.index(video[150_000:150_016])] ^= 255
+    assert "damaged" in refusal_of("data.tgz", damaged)
+    deflate64 = bytearray(zip_of({"au/test/x.dat": "1"}))
+    deflate64[8] = deflate64[deflate64.index(b"PK\1\2") + 10] = 9
+    assert "Pack it as a tar" in refusal_of("data.zip", deflate64)
+    (folder / "emotion/test").rename(folder / "emotion/test_set")
+    assert "not that of a split" in refusal_of("data.zip", zip_folder(folder))
