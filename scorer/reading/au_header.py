@@ -41,7 +41,8 @@ def _holds_values(line: str, protocol: AuProtocol) -> bool:
         return False
     if max(values.values()) > 1:
         return True
-    is_title = len(values) < len(filled) and len(cells) < len(protocol.aus)  # "Run 3 2011"
+    has_word = any(cell[0].isalpha() for cell in filled if cell not in values)
+    is_title = has_word and len(cells) < len(protocol.aus)  # such as "Run 3 2011"
     return not is_title and not _is_numeric_header(list(values), protocol)
 
 

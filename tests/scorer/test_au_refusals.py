@@ -102,6 +102,11 @@ def test_faulty_tables(content, code, phrase):
     assert phrase in problem.message
 
 
+def test_a_stray_quote_does_not_make_a_title_of_the_first_row():
+    with pytest.raises(scorer.Refused, match="test_002 line 1"):
+        scorer.load_truth("au", zipped({SECOND: '0,1,"' + text(LABELS["test_002"])[4:]}))
+
+
 def test_line_numbers_count_every_kind_of_line_end_once(monkeypatch):
     monkeypatch.setattr("scorer.reading.entries.CHUNK_BYTES", 100)  # ends between \r and \n
     for end in "\n", "\r", "\r\n":
