@@ -5,8 +5,9 @@ which cost most to find.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
@@ -14,12 +15,14 @@ import av
 import cv2
 import numpy as np
 
+from baseline.errors import BaselineError
 from baseline.faces.registration import Points
 from baseline.faces.tracking import Sighting
 from baseline.features import CERT_ARRAYS, FEATURE_VERSION, LBP_ARRAYS, Array, extract, sightings
 from baseline.files import replacing
 from baseline.settings import Extraction
 from baseline.video import count_frames
+from baseline.workers import Workers
 
 # Training takes a few rows of these. Others are not mapped, as a mapping keeps its file open.
 _MAPPED: dict[str, Literal["r"]] = {"features": "r", "gabor": "r"}
@@ -79,3 +82,38 @@ class Features:
 
     def _known_eyes(self) -> Points | None:
         return self["eyes"] if self.holds("eyes") else None
+
+
+def check_videos(
+    videos: Sequence[tuple[Path, int | None]], settings: Extraction, cache: Path, workers: Workers
+) -> list[Features]:
+    """Each video's place in the cache. All that do not decode, or not to the rows of their
+    labels, are refused at once.
+    """
+    checked = workers.map(partial(_check, settings, cache), videos, "Checking videos")
+    if problems := [result for result in checked if isinstance(result, str)]:
+        raise BaselineError("\n".join(problems))
+    return [result for result in checked if not isinstance(result, str)]
+
+
+def compute_missing(features: Sequence[Features], workers: Workers) -> None:
+    missing = {entry.key: entry for entry in features if entry.missing()}
+    if missing:
+        workers.map(Features.compute, list(missing.values()), "Extracting features")
+
+
+def _check(settings: Extraction, cache: Path, video: tuple[Path, int | None]) -> Features | str:
+    path, rows = video
+    try:
+        features = Features.of(path, settings, cache)
+        frames = features.frame_count()
+    except BaselineError as error:
+        return str(error)
+    except OSError as error:
+        return f"{path} cannot be opened: {error.strerror}."
+    if rows not in (None, frames):
+        return (
+            f"{path} decodes to {frames} frames, but its label file has {rows} rows. "
+            "Use the video as released, and give it one row a frame."
+        )
+    return features

@@ -8,10 +8,10 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 import scorer
+from baseline.corpus import Corpus
 from baseline.files import replacing
 from baseline.learning.examples import Example, Source
 from baseline.learning.selection import subject_folds
-from baseline.preparation import Corpus
 from baseline.workers import Workers
 
 Input = TypeVar("Input", contravariant=True)

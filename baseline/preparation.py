@@ -1,60 +1,17 @@
 """Checking all of a data set's videos, and only then spending time on their features."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Generic
 
-from baseline.cache import Features
+from baseline.cache import Features, check_videos, compute_missing
+from baseline.corpus import Corpus
 from baseline.dataset import Split, Track
 from baseline.errors import BaselineError
-from baseline.learning.examples import Example, Source
 from baseline.settings import Extraction
 from baseline.subjects.clustering import NO_FACE, guess_subjects
 from baseline.subjects.looks import cached_look
 from baseline.workers import Workers
-
-
-@dataclass(frozen=True)
-class Corpus(Generic[Source]):
-    """What a method gets of a track: labelled examples, and test videos without their labels."""
-
-    examples: list[Example[Source]]
-    test: dict[str, Source]
-
-    @classmethod
-    def of(
-        cls, track: Track, train: dict[str, Source], test: dict[str, Source]
-    ) -> "Corpus[Source]":
-        labels = track.training_truth.labels
-        examples = [
-            Example(video, track.subjects.get(video, ""), labels(video), train[video])
-            for video in track.train.ids
-        ]
-        return cls(examples, test)
-
-    @property
-    def splits(self) -> dict[str, dict[str, Source]]:
-        return {"train": {e.video: e.source for e in self.examples}, "test": self.test}
-
-
-def check_videos(
-    videos: Sequence[tuple[Path, int | None]], settings: Extraction, cache: Path, workers: Workers
-) -> list[Features]:
-    """Each video's place in the cache. All that do not decode, or not to the rows of their
-    labels, are refused at once.
-    """
-    checked = workers.map(partial(_check, settings, cache), videos, "Checking videos")
-    if problems := [result for result in checked if isinstance(result, str)]:
-        raise BaselineError("\n".join(problems))
-    return [result for result in checked if not isinstance(result, str)]
-
-
-def compute_missing(features: Sequence[Features], workers: Workers) -> None:
-    missing = {entry.key: entry for entry in features if entry.missing()}
-    if missing:
-        workers.map(Features.compute, list(missing.values()), "Extracting features")
 
 
 def prepare(
@@ -97,23 +54,6 @@ def _with_subjects(
 def _with_row_counts(split: Split) -> list[tuple[Path, int | None]]:
     rows = split.truth.manifest.frame_counts if split.truth else {}
     return [(path, rows.get(video)) for video, path in split.videos.items()]
-
-
-def _check(settings: Extraction, cache: Path, video: tuple[Path, int | None]) -> Features | str:
-    path, rows = video
-    try:
-        features = Features.of(path, settings, cache)
-        frames = features.frame_count()
-    except BaselineError as error:
-        return str(error)
-    except OSError as error:
-        return f"{path} cannot be opened: {error.strerror}."
-    if rows not in (None, frames):
-        return (
-            f"{path} decodes to {frames} frames, but its label file has {rows} rows. "
-            "Use the video as released, and give it one row a frame."
-        )
-    return features
 
 
 def _require_videos(track: Track) -> None:

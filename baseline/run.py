@@ -9,11 +9,12 @@ from baseline.cache import Features
 from baseline.cert.detector_training import DetectorTraining
 from baseline.cert.from_tools import tool_entry, with_test_ids
 from baseline.cert.from_video import cert_entry
+from baseline.corpus import Corpus
 from baseline.dataset import Split, Track, load_track, track_names
 from baseline.entries import Entry
 from baseline.lbp.entry import lbp_entry
 from baseline.naive import naive_answers
-from baseline.preparation import Corpus, prepare
+from baseline.preparation import prepare
 from baseline.report.census import census, data_notes, is_synthetic
 from baseline.report.writing import write_report
 from baseline.saved import SavedModels
@@ -86,10 +87,10 @@ def _train(
         for t in for_lbp
     }
     if measures_channels:
-        if "au" in filmed:
-            aus = DetectorTraining(corpora["au"].examples, filmed["au"].protocol, options.folds)
-        else:
-            aus = DetectorTraining([], None, options.folds)
+        protocol = filmed["au"].protocol if "au" in filmed else scorer.default_protocol("au")
+        assert isinstance(protocol, scorer.AuProtocol)
+        examples = corpora["au"].examples if "au" in corpora else []
+        aus = DetectorTraining(examples, protocol, options.folds)
         cert = {n: cert_entry(t, corpora[n], aus, validate[n], workers) for n, t in tracks.items()}
     entries = {name: found for name, found in (("lbp", lbp), ("cert", cert)) if found}
     return entries, {name: corpus for name, corpus in corpora.items() if name in tracks}

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 import scorer
-from baseline.cache import Features
+from baseline.cache import Features, check_videos, compute_missing
 from baseline.cert.detectors import Detector, Detectors
 from baseline.cert.emotion import CertEmotions, Dynamics
 from baseline.cert.regression import Classifier
@@ -24,7 +24,6 @@ from baseline.files import write_arrays
 from baseline.lbp.models import AuGroup, LbpAus, LbpEmotions
 from baseline.learning.machines import Machine, Machines
 from baseline.learning.projection import Projection
-from baseline.preparation import check_videos, compute_missing
 from baseline.settings import Extraction
 from baseline.workers import Workers, one_thread
 

@@ -12,9 +12,9 @@ from baseline.learning import svm
 from baseline.learning.examples import Example, TrainingFrames, training_frames
 from baseline.learning.selection import best_points, subject_folds, validation_margins
 from baseline.learning.svm import ABSENT, Matrix
-from scorer import AuProtocol, Protocol
+from scorer import AuProtocol
 
-COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)  # For features scaled to a total variance of 1.
+COSTS = (0.25, 1, 4, 16, 64)  # For features scaled to a total variance of 1.
 UNTAUGHT = Detector(np.zeros(gabor.FEATURES, np.float32), ABSENT, 0, 0, 0)
 
 
@@ -22,30 +22,21 @@ class DetectorTraining:
     """For the scored AUs, and for those of the paper's 20 that the labels hold."""
 
     def __init__(
-        self, examples: Sequence[Example[Features]], protocol: Protocol | None, folds: int
+        self, examples: Sequence[Example[Features]], protocol: AuProtocol, folds: int
     ) -> None:
-        """Without an AU track there is no `protocol`, and there are no detectors."""
-        self.folds = folds
+        shown = {column + 1 for e in examples for column in np.flatnonzero(e.labels.any(axis=0))}
+        others = [au for au in PAPER_AUS if au in shown and au not in protocol.aus]
+        self.aus, self.scored, self.folds = (*protocol.aus, *others), len(protocol.aus), folds
         self.subjects = {example.subject for example in examples}
-        self._scored: tuple[int, ...] = ()
-        self._aus: tuple[int, ...] = ()
-        self._groups: list[_Group] = []
+        self._groups = list(map(_Group, training_frames(examples, protocol, self.aus, "gabor")))
         self._trained: dict[frozenset[str], Detectors] = {}
-        if isinstance(protocol, AuProtocol):
-            shown = np.any([example.labels.any(axis=0) for example in examples], axis=0)
-            others = set((np.flatnonzero(shown) + 1).tolist()) - set(protocol.aus)
-            self._scored = protocol.aus
-            self._aus = (*protocol.aus, *(au for au in PAPER_AUS if au in others))
-            self._groups = list(
-                map(_Group, training_frames(examples, protocol, self._aus, "gabor"))
-            )
 
     def without(self, *subjects: str) -> Detectors:
         kept = frozenset(self.subjects.difference(subjects))
         if kept not in self._trained:
             fitted = {au: one for g in self._groups for au, one in g.fit(kept, self.folds).items()}
-            detectors = tuple(fitted.get(au, UNTAUGHT) for au in self._aus)
-            self._trained[kept] = Detectors(self._aus, len(self._scored), detectors)
+            detectors = tuple(fitted.get(au, UNTAUGHT) for au in self.aus)
+            self._trained[kept] = Detectors(self.aus, self.scored, detectors)
         return self._trained[kept]
 
 

@@ -1,6 +1,6 @@
 """CERT's AU detectors: one linear SVM an AU on Gabor magnitudes, whose margin is the channel."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from baseline.cache import Features
 from baseline.cert import gabor
 from baseline.cert.channels import EYE_DISTANCE, POSE, SMILE, Channels, au_channel
 from baseline.features import Array
-from baseline.learning.svm import ABSENT, Matrix
+from baseline.learning.svm import ABSENT, Matrix, blocks
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Detectors:
 
     def predict(self, video: Features) -> Matrix:
         """Margins, frames x scored AUs. A video without any face shows no AU."""
-        margins = self.margins(video["gabor"])[:, : self.scored]
+        margins = np.concatenate(
+            [self.margins(b)[:, : self.scored] for b in blocks(video["gabor"])]
+        )
         return margins if video["found"].any() else np.full_like(margins, ABSENT)
 
     def channels(self, video: Features) -> Channels:
@@ -52,18 +54,20 @@ class Detectors:
         return rows.reshape(-1, gabor.FEATURES)
 
 
-def channels_by(versions: Iterable[Detectors], video: Features) -> Iterator[Channels]:
+def channels_by(versions: Collection[Detectors], video: Features) -> Iterator[Channels]:
     """All that CERT would measure, once for each version of the detectors.
 
     An AU that was never taught is left out, not invented.
     """
-    features, eyes, found = video["gabor"].astype(np.float32), video["eyes"], video["found"]
+    widened = (block.astype(np.float32) for block in blocks(video["gabor"]))
+    by_block = [[version.margins(block) for version in versions] for block in widened]
+    eyes, found = video["eyes"], video["found"]
     others = {
         SMILE: video["smile"],
         **dict(zip(POSE, video["pose"].T, strict=True)),
         EYE_DISTANCE: abs(eyes[:, 1] - eyes[:, 0]),
     }
-    for version in versions:
-        margins = zip(version.aus, version.detectors, version.margins(features).T, strict=True)
+    for version, *parts in zip(versions, *by_block, strict=True):
+        margins = zip(version.aus, version.detectors, np.concatenate(parts).T, strict=True)
         aus = {au_channel(au): values for au, detector, values in margins if detector.positives}
         yield Channels.of_every_frame(aus | others, found)

@@ -8,10 +8,10 @@ from baseline.cert.convert import convert_folder
 from baseline.cert.emotion import Dynamics
 from baseline.cert.experiments import Experiments
 from baseline.cert.tool_folder import find_tool_files, read_tool_folder
+from baseline.corpus import Corpus
 from baseline.dataset import Track
 from baseline.entries import Answers, Entry, enter
 from baseline.errors import BaselineError
-from baseline.preparation import Corpus
 from baseline.settings import Options
 from baseline.video import count_frames
 from baseline.workers import Workers

@@ -12,10 +12,10 @@ from baseline.cert.direct import compare_inputs
 from baseline.cert.edva import Measures, edva
 from baseline.cert.emotion import CertEmotions, Dynamics
 from baseline.cert.experiments import Experiments
+from baseline.corpus import Corpus
 from baseline.dataset import Track
 from baseline.entries import Entry, enter
 from baseline.learning.examples import Example
-from baseline.preparation import Corpus
 from baseline.workers import Workers
 from scorer.problems import listed
 

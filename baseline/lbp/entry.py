@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from baseline.cache import Features
+from baseline.corpus import Corpus
 from baseline.entries import Entry, Model, enter
 from baseline.lbp.models import LbpAus, LbpEmotions
 from baseline.learning.examples import Example
-from baseline.preparation import Corpus
 from baseline.workers import Workers
 from scorer import AuProtocol, Protocol
 

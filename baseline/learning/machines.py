@@ -19,7 +19,6 @@ from baseline.workers import Workers
 GAMMAS = (1 / 32, 1 / 8, 1 / 2, 2.0)  # Over the mean squared distance between training rows.
 COSTS = (1, 4, 16, 64, 256)
 MOST_TUNING_ROWS = 3000  # Neighbouring frames are nearly the same, so tuning loses little.
-BLOCK_ROWS = 512  # Predicted at a time, so that a long video needs no more memory than a short one.
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,7 @@ class Machines:
 
     def margins(self, features: Array) -> Matrix:
         """Rows x classes; above 0 means present."""
-        starts = range(BLOCK_ROWS, len(features), BLOCK_ROWS)
-        return np.concatenate([self._margins(block) for block in np.split(features, starts)])
+        return np.concatenate([self._margins(block) for block in svm.blocks(features)])
 
     def _margins(self, features: Array) -> Matrix:
         distances = svm.squared_distances(self.projection(features), self.points)

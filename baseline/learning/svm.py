@@ -17,6 +17,7 @@ Flags = NDArray[np.bool_]
 TOLERANCE = 1e-3  # libsvm's default.
 MOST_STEPS = 10_000_000  # libsvm's too.
 ABSENT, PRESENT = -1.0, 1.0
+BLOCK_ROWS = 512
 _MAGNITUDE = 2**63 - 1
 
 
@@ -43,6 +44,11 @@ def fit_costs(
 
 def fit(kernel: Matrix, labels: Flags, cost: float) -> tuple[Vector, float]:
     return next(fit_costs(kernel, labels, [cost]))
+
+
+def blocks(rows: np.ndarray) -> list[np.ndarray]:
+    """Predicting a block at a time, a long video needs no more working memory than a short one."""
+    return np.split(rows, range(BLOCK_ROWS, len(rows), BLOCK_ROWS))
 
 
 def squared_distances(rows: Matrix, columns: Matrix, out: Matrix | None = None) -> Matrix:

@@ -6,8 +6,8 @@ from typing import Any
 
 import scorer
 from baseline.cache import Features
+from baseline.corpus import Corpus
 from baseline.dataset import Split, Track
-from baseline.preparation import Corpus
 from baseline.report import published
 from baseline.report.columns import Json
 from baseline.synth.dataset import MARKER

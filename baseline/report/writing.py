@@ -10,8 +10,8 @@ import cv2
 import jinja2
 
 from baseline.cache import Features
+from baseline.corpus import Corpus
 from baseline.files import write
-from baseline.preparation import Corpus
 from baseline.report import published
 from baseline.report.census import verdict
 from baseline.report.cert_tables import cert_tables

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from baseline import cache, features
-from baseline.cache import Features
+from baseline.cache import Features, compute_missing
 from baseline.features import extract
-from baseline.preparation import compute_missing
 from baseline.settings import Extraction
 from baseline.subjects.looks import cached_look
 from baseline.workers import ALONE

@@ -153,5 +153,5 @@ def test_a_long_video_is_predicted_in_blocks(monkeypatch):
     points, labels, subjects = noisy_classes(5)
     trained = Machines.train(Rows(points, labels, np.array(subjects)), 0.99, 3, ALONE)
     whole = trained.margins(points)
-    monkeypatch.setattr(machines, "BLOCK_ROWS", 50)
+    monkeypatch.setattr(svm, "BLOCK_ROWS", 50)
     assert trained.margins(points) == pytest.approx(whole, abs=1e-2)

@@ -74,7 +74,8 @@ def test_sound_alone_and_an_absent_file_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "unwanted"), [("video", "cv2 numba sklearn"), ("cli", "av cv2 numpy scorer")]
+    ("module", "unwanted"),
+    [("video", "cv2 numba sklearn"), ("cli", "av cv2 numpy scorer"), ("saved", "sklearn")],
 )
 def test_imports_stay_light(module, unwanted):
     code = f"import sys, baseline.{module}; print(*sys.modules)"
