@@ -1,5 +1,6 @@
 """The scores. Each video is reduced to counts, and every score is a ratio of their sums."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,14 @@ def class_scores(totals: NDArray[Any]) -> NDArray[np.float64]:
     numerators, denominators, positives = totals
     blank = np.full(numerators.shape, np.nan)
     return np.divide(numerators, denominators, out=blank, where=positives > 0)
+
+
+def exact_mean(totals: NDArray[Any]) -> float | None:
+    """The mean of one set of summed counts, rounded once, so that equal scores tie."""
+    ratios = [(top, bottom) for top, bottom, positives in totals.T.tolist() if positives]
+    common: int = math.prod(bottom for _, bottom in ratios)
+    total: int = sum(top * common // bottom for top, bottom in ratios)
+    return total / (common * len(ratios)) if ratios else None
 
 
 def mean_score(totals: NDArray[Any]) -> NDArray[np.float64]:

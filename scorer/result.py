@@ -24,7 +24,7 @@ class Result:
         self._truth, self._predictions = truth, predictions
         self._counts = metrics.count(truth, predictions)
         self.signature = truth.manifest.signature
-        self.score = _mean(metrics.class_scores(self._counts.sum(axis=2)).tolist()) or 0.0
+        self.score = metrics.exact_mean(self._counts.sum(axis=2)) or 0.0
 
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, signature={self.signature!r})"
@@ -55,7 +55,7 @@ class Result:
             summary = {"two_afc": _mean(extras)}
         classes = zip(truth.protocol.classes, scores, extras, strict=True)
         return {
-            "score": _mean(scores),
+            "score": metrics.exact_mean(totals),
             "interval": bootstrap_interval(counts),
             "videos": counts.shape[2],
             "classes": {name: {"score": value, key: extra} for name, value, extra in classes},
@@ -109,8 +109,7 @@ class Result:
 
 
 def _mean(values: list[float | None]) -> float | None:
-    # fsum gives the same float in any order of the classes, so that equal scores tie.
-    known = [value for value in values if value is not None and not math.isnan(value)]
+    known = [value for value in values if value is not None]
     return math.fsum(known) / len(known) if known else None
 
 

@@ -165,3 +165,20 @@ def test_wilson_interval_agrees_with_scipy(hits):
 def test_threshold_agrees_with_scipy(entries):
     expected = stats.studentized_range.ppf(0.95, entries, np.inf) / np.sqrt(2)
     assert critical_value(entries) == pytest.approx(expected, abs=2e-3)
+
+
+def test_scores_that_are_equal_as_fractions_are_the_same_float():
+    sizes = {"anger": 27, "fear": 25, "joy": 31, "relief": 26, "sadness": 25}
+    labels = {f"{word}{n}": word for word, size in sizes.items() for n in range(size)}
+    truth = scorer.make_truth("emotion", labels)
+
+    def score_with(*hits):
+        right = {
+            f"{word}{n}" for word, count in zip(sizes, hits, strict=True) for n in range(count)
+        }
+        wrong = {
+            video: "fear" if labels[video] == "joy" else "joy" for video in labels.keys() - right
+        }
+        return scorer.score(truth, scorer.make_predictions(truth.manifest, labels | wrong)).score
+
+    assert len({score_with(13, fear, 15, 15, 27 - fear) for fear in range(2, 26)}) == 1
