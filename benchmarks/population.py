@@ -28,9 +28,9 @@ DATABASES = ["sqlite", "postgres"] if os.environ.get("TEST_POSTGRES_URL") else [
 
 
 class Population:
-    def __init__(self, folder, database_url):
+    def __init__(self, folder, database_url, stretch):
         self.rng, self.people = np.random.default_rng(7), 0
-        self.hidden = write_dataset(folder / "dataset", self.rng)
+        self.hidden = write_dataset(folder / "dataset", self.rng, stretch)
         self.portal = Portal(folder, database_url, now=None).load(folder=folder / "dataset")
 
     def close(self):
@@ -59,15 +59,16 @@ class Population:
         return tokens
 
     def server(self):
-        return ServerProcess(self.portal.folder / "server.log", self.portal.environment)
+        links = {"FERA_PUBLIC_URL": self.portal.settings.public_url}
+        return ServerProcess(self.portal.folder / "server.log", self.portal.environment | links)
 
 
 @contextmanager
-def population(database="sqlite"):
+def population(database="sqlite", stretch=1):
     with (
         tempfile.TemporaryDirectory() as folder,
         fresh_database(database) as url,
-        closing(Population(Path(folder), url)) as people,
+        closing(Population(Path(folder), url, stretch)) as people,
     ):
         yield people
 

@@ -16,13 +16,13 @@ _SPELL = 8
 Labels = Mapping[str, Any]
 
 
-def write_dataset(folder: Path, rng: np.random.Generator) -> dict[str, Labels]:
-    """Labels only, without videos. Returns each track's test labels."""
+def write_dataset(folder: Path, rng: np.random.Generator, stretch: int = 1) -> dict[str, Labels]:
+    """Labels only, for videos `stretch` times as long as FERA's. Returns the test labels."""
     hidden: dict[str, Labels] = {}
     for kind, sizes in SIZES.items():
         rows = []
         for split, size in sizes.items():
-            labels = {f"{split}_{n:03d}": _made_up(kind, rng) for n in range(1, size + 1)}
+            labels = {f"{split}_{n:03d}": _made_up(kind, rng, stretch) for n in range(1, size + 1)}
             for number, (video, value) in enumerate(labels.items()):
                 name, content = scorer.label_file(video, value)
                 (folder / kind / split / video).mkdir(parents=True)
@@ -46,10 +46,10 @@ def guesses(truth: Labels, skill: float, rng: np.random.Generator) -> Labels:
     return guessed
 
 
-def _made_up(kind: str, rng: np.random.Generator) -> Any:
+def _made_up(kind: str, rng: np.random.Generator, stretch: int = 1) -> Any:
     if kind == "emotion":
         return str(rng.choice(scorer.default_protocol(kind).classes))
-    return _frames(int(rng.integers(40, 91)), rng)
+    return _frames(int(rng.integers(40, 91)) * stretch, rng)
 
 
 def _frames(count: int, rng: np.random.Generator) -> Any:

@@ -1,0 +1,130 @@
+"""One walk that sends every form and every API write, from signing up to the final ranking."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from tests.harness.data import PDF, zip_folder, zipped
+from tests.harness.portal import PASSWORD
+
+HOME, ADMIN = "/c/fera2011", "/admin/c/fera2011"
+DOCUMENT = {"file": ("a.pdf", PDF)}
+PROFILE = {"name": "Name", "institution": "Institute", "country": "Country"}
+
+
+def send_every_write(people, connect, organiser):
+    """`connect` turns one of the harness's people into one who talks to the timed server."""
+    portal = people.portal
+    _an_account(portal, connect(portal.guest()), organiser)
+    first, second = (connect(portal.person(handle)) for handle in ("first", "second"))
+    _a_team(first, second, organiser)
+    _entering(people, first, second, organiser)
+    _another_challenge(people, organiser)
+    _running_the_challenge(people, organiser)
+
+
+def _last_number(pattern, reply):
+    return re.findall(pattern, reply.text)[-1]
+
+
+def _an_account(portal, person, organiser):
+    login = {"email": "new@example.org", "password": PASSWORD}
+    person.do("/register", **login, **PROFILE)
+    person.do(portal.mailed_path(login["email"]), password=PASSWORD)
+    person.do("/reset", email=login["email"])
+    person.do(portal.mailed_path(login["email"]), password=PASSWORD)
+    person.do("/login", **login)
+    person.do("/account/profile", **PROFILE)
+    person.do("/account/password", current=PASSWORD, password=PASSWORD)
+    person.do("/account/tokens", label="Token")
+    token = re.search(r"/account/credentials/\d+/revoke", person.get("/account").text)[0]
+    person.do(token)
+    for decide in ("/admin/agreements/{}/rejected", "/admin/agreements/approve"):
+        person.do(f"{HOME}/eula", DOCUMENT, version=1)
+        agreement = _last_number(r"/agreements/(\d+)/file", person.get(f"{HOME}/eula"))
+        organiser.do(decide.format(agreement), ids=[agreement], reason="Unsigned")
+    key = re.search(r'id="key">(\w+)', person.get("/account/two-step").text)[1]
+    codes = person.do("/account/two-step", code=portal.code(key), password=PASSWORD)
+    person.do("/logout")
+    person.do("/login", **login)
+    person.do("/login/code", code=_last_number(r"(?:\w{4}-){5}\w{4}", codes))
+    person.do("/account/two-step/off", password=PASSWORD)
+    person.do("/login", **login)
+    person.do("/account/delete", password=PASSWORD)
+
+
+def _a_team(first, second, organiser):
+    def invited_by_api():
+        sent = first.api("POST", "team/invitations", json={"email": second.email}).json()["sent"]
+        return f"team/invitations/{sent[0]['id']}"
+
+    first.do(f"{HOME}/team", name="Team")
+    first.do(f"{HOME}/team/leave")
+    first.api("POST", "team", json={"name": "Team"})
+    second.api("DELETE", invited_by_api())
+    second.api("POST", f"{invited_by_api()}/accept")
+    second.api("DELETE", "team")
+    first.do(f"{HOME}/team/invitations", email=second.email)
+    second.do(f"{HOME}/{invited_by_api()}/drop")
+    second.do(f"{HOME}/{invited_by_api()}/accept")
+    account = organiser.get(f"/admin/accounts/{second.id}")
+    organiser.do(_last_number(r"/admin/accounts/\d+/teams/\d+/remove", account))
+
+
+def _entering(people, first, second, organiser):
+    first.upload("check", people.predictions(), "au")
+    entry = first.scored(people.predictions(), "au")["id"]
+    first.api("PATCH", f"tracks/au/submissions/{entry}", json={"method": "Method"})
+    for change in ("withdraw", "restore"):
+        first.api("POST", f"tracks/au/submissions/{entry}/{change}")
+    first.api("PUT", "paper", files=DOCUMENT, data={"title": "Paper"})
+    draft = second.do(f"{HOME}/tracks/au/submit", {"file": ("au.zip", people.predictions())})
+    result = second.do(draft.url.path).url.path
+    second.do(f"{result}/details", method="Method")
+    second.do(f"{result}/status/withdrawn")
+    second.do(f"{HOME}/paper", DOCUMENT, title="Paper")
+    account, other = f"/admin/accounts/{second.id}", people.portal.organiser("other")
+    organiser.do(f"{account}/grant", round="fera2011/au/benchmark", reason="A fault")
+    organiser.do(f"{account}/reset-link")
+    organiser.do(f"{account}/change/log-out")
+    organiser.do(f"{account}/delete", password=PASSWORD)
+    organiser.do(f"/admin/accounts/{other.id}/two-step-off")
+    organiser.do(f"/admin/accounts/{other.id}/paper-eula", challenge="fera2011")
+
+
+def _another_challenge(people, organiser):
+    base, phase = "/admin/c/other", {"slug": "p", "name": "P", "opens_at": "2030-01-01T00:00"}
+    organiser.do("/admin/new", name="Other", slug="other", tracks=["au", "emotion"])
+    organiser.do(f"{base}/texts", name="Another")
+    organiser.do(f"{base}/rules/au", classes="1, 2")
+    organiser.do(f"{base}/data", {"file": ("data.zip", zip_folder(people.portal.dataset))})
+    organiser.do(f"{base}/phases/new", **phase)
+    organiser.do(f"{base}/preview")
+    organiser.do("/admin/preview/end")
+    organiser.do(f"{base}/published?published=true")
+    organiser.do(f"{base}/phases/p/delete")
+    organiser.do(f"{base}/data/au/remove")
+
+
+def _running_the_challenge(people, organiser):
+    track, phase = f"{ADMIN}/tracks/au", f"{ADMIN}/phases/benchmark"
+    organiser.do(f"{ADMIN}/pages", title="Page", body="Text")
+    organiser.do(f"{ADMIN}/announcements", title="News", body="Text", by_mail="true")
+    organiser.do(f"{ADMIN}/posts/1", title="Page", body="Other text")
+    organiser.do(f"{ADMIN}/posts/1/delete")
+    organiser.do(_last_number(r"/admin/mail/\d+/discard", organiser.get("/admin/mail")))
+    for action in ("retry", "delete"):
+        organiser.do(f"/admin/mail/{action}")
+    organiser.do(f"{track}/references", {"file": ("au.zip", people.predictions())}, name="LBP")
+    organiser.do(f"{track}/quoted", name="Quoted", score=0.5)
+    for removal in re.findall(r'action="([^"]+/remove)', organiser.get(f"{track}/results").text):
+        organiser.do(removal)
+    for video, decision in (("test_001", "/aside"), ("test_002", "")):
+        labels = zipped(people.hidden["au"] | {video: ~people.hidden["au"][video]})
+        preview = organiser.do(f"{ADMIN}/data/au", {"test": ("labels.zip", labels)})
+        organiser.do(preview.url.path + decision)
+    tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    times = {"opens_at": "2020-01-01T00:00", "closes_at": tomorrow}
+    organiser.do(f"{phase}/edit", slug="benchmark", name="Benchmark", **times)
+    for action in ("close", "leaderboard?public=true", "finalise"):
+        organiser.do(f"{phase}/{action}")
+    organiser.do(f"{ADMIN}/eula", text="New terms", requires_signing_again="true")
