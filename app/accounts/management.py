@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from app.accounts import credentials
 from app.accounts.models import User
+from app.accounts.registration import mark_verified
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
@@ -53,7 +54,7 @@ def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> None:
         user = db.find(User, user_id)
         match change:
             case "verify":
-                user.verified_at = user.verified_at or db.now
+                mark_verified(db, user)
             case "disable" | "enable":
                 user.disabled_at = db.now if change == "disable" else None
             case "promote" if not user.verified_at:

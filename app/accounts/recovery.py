@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from app.accounts import credentials, passwords
 from app.accounts.models import User, user_by_email
-from app.accounts.registration import MAILS_PER_ADDRESS, MAILS_PER_CLIENT
+from app.accounts.registration import MAILS_PER_ADDRESS, MAILS_PER_CLIENT, mark_verified
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
@@ -38,7 +38,7 @@ def reset_password(db: Db, secret: str, password: str) -> None:
     password_hash = passwords.hash_new(password, user.email, user.name)
     with db.writing():
         user = _holder_of(db, secret)
-        user.verified_at = user.verified_at or db.now
+        mark_verified(db, user)
         _set_password(db, user, password_hash)
         credentials.revoke(db, user.id, "api")
 

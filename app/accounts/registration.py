@@ -8,8 +8,9 @@ from app.core.errors import Conflict, Invalid
 from app.core.site import Db
 from app.core.text import Email, Input, Line, OptionalLine
 from app.core.throttle import Throttle
-from app.mail.outbox import queue
+from app.mail.outbox import queue, take_back
 
+_CONFIRM = "Confirm your address"
 MAILS_PER_CLIENT = Throttle("account mail by client", limit=30, minutes=60)
 MAILS_PER_ADDRESS = Throttle("account mail by address", limit=5, minutes=60)
 
@@ -51,7 +52,12 @@ def register(db: Db, form: Registration, client: str) -> None:
         record(db, user.as_actor, "account.registered", user_id=user.id)
         secret = credentials.issue(db, user, "verify")
         body = "Open this link within three days to confirm your address:"
-        queue(db, user.email, "Confirm your address", body, f"/verify/{secret}")
+        queue(db, user.email, _CONFIRM, body, f"/verify/{secret}")
+
+
+def mark_verified(db: Db, user: User) -> None:
+    user.verified_at = user.verified_at or db.now
+    take_back(db, user.email, _CONFIRM)
 
 
 def verify_address(db: Db, secret: str, password: str) -> str:
@@ -67,7 +73,7 @@ def verify_address(db: Db, secret: str, password: str) -> str:
             )
         credential, user = found
         db.delete(credential)
-        user.verified_at = db.now
+        mark_verified(db, user)
         record(db, user.as_actor, "account.verified", user_id=user.id)
     return user.email
 
@@ -81,7 +87,7 @@ def add_account(db: Db, actor: Actor, account: NewAccount) -> int:
         if user and user.verified_at:
             raise Conflict(f"{account.email} already has an account.")
         user = _fill_in(db, user, account, password_hash)
-        user.verified_at = db.now
+        mark_verified(db, user)
         role = "organiser" if account.is_organiser else "participant"
         record(db, actor, "account.added", role, user_id=user.id)
     return user.id

@@ -13,7 +13,7 @@ from app.challenges.catalogue import get_phase, phases_of
 from app.challenges.models import MAIN_TEST_SET, Challenge, Feedback, Phase, Ranking, Visibility
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
-from app.core.formats import iso_time
+from app.core.formats import iso_time, readable_time
 from app.core.site import Db
 from app.core.text import Input, Line, Slug
 
@@ -53,6 +53,18 @@ class PhaseSettings(Input, frozen=True):
     feedback: Feedback = "rationed"
     leaderboard: Visibility = "default"
     test_set: Slug = MAIN_TEST_SET
+
+
+def settings_of(phase: Phase) -> PhaseSettings:
+    return PhaseSettings.model_validate(phase, from_attributes=True)
+
+
+def usual_release(opens: datetime, closes: datetime | None, zone: str) -> datetime:
+    if not closes:
+        return opens
+    earlier = (closes.astimezone(ZoneInfo(zone)) - timedelta(days=days) for days in range(1, 15))
+    working_days = [day for day in earlier if day.weekday() < 5]
+    return max(opens, working_days[_WORKING_DAYS_WITH_TEST_SET - 1].astimezone(UTC))
 
 
 def save_phase(
@@ -136,17 +148,12 @@ def _instants(phase: Phase, settings: PhaseSettings, now: datetime) -> dict[str,
         return instant
 
     opens, release, closes = map(resolve, ("opens_at", "test_release_at", "closes_at"))
-    if opens and closes and not release:
-        release = max(opens, _working_days_before(closes.astimezone(zone)).astimezone(UTC))
+    if opens and not release:
+        release = usual_release(opens, closes, settings.time_zone)
         # Extending a deadline must not take back videos that are out.
         if phase.id and opens <= phase.test_release_at <= min(now, release):
             release = phase.test_release_at
-    return {"opens_at": opens, "test_release_at": release or opens, "closes_at": closes}
-
-
-def _working_days_before(deadline: datetime) -> datetime:
-    earlier = (deadline - timedelta(days=days) for days in range(1, 15))
-    return [day for day in earlier if day.weekday() < 5][_WORKING_DAYS_WITH_TEST_SET - 1]
+    return {"opens_at": opens, "test_release_at": release, "closes_at": closes}
 
 
 def _check(phase: Phase, others: list[Phase]) -> None:
@@ -165,8 +172,10 @@ def _check(phase: Phase, others: list[Phase]) -> None:
             raise Invalid("Another phase has this short name.", "slug")
         overlaps = phase.opens_at < (other.closes_at or _NEVER) and other.opens_at < closes
         if overlaps and other.test_set == phase.test_set:
+            start = readable_time(other.opens_at, phase.time_zone)
+            end = readable_time(other.closes_at, phase.time_zone) if other.closes_at else "no end"
             raise Invalid(
-                f"This overlaps “{other.name}”, which uses the same test set. "
+                f"This overlaps “{other.name}” ({start} to {end}), which uses the same test set. "
                 "Close one before the other opens, or give it its own test set."
             )
 

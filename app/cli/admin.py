@@ -44,7 +44,8 @@ def _print_report(report: "TrackReport") -> None:
     for test_set in (*report.test_sets,) or (None,):
         columns = report.census(test_set)
         name = f", test set {test_set.name}, labels v{test_set.label_version}" if test_set else ""
-        table = Table("Videos showing", title=f"{report.track.title}{name}", title_justify="left")
+        typer.echo(f"{report.track.title}{name}")
+        table = Table("Videos showing")
         for heading in columns:
             table.add_column(heading, justify="right")
         for label in (*report.track.protocol.classes, "All videos"):
@@ -79,7 +80,7 @@ def add_user(
 
 @users.command()
 def rescue(email: Address) -> None:
-    """For a locked-out organiser: turn two-step login off and print a password reset link."""
+    """Let a locked-out organiser back in: turns two-step login off and prints a reset link."""
     from app.accounts import authenticator, recovery
     from app.accounts.models import existing_user
 
@@ -123,7 +124,7 @@ def token(email: Address) -> None:
 
 @commands.command()
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip to write.")]) -> None:
-    """Write database and files to one zip, also while the server runs. It holds the labels."""
+    """Write database and files to one zip. It holds the labels. The server may keep running."""
     from app.operations.backup import back_up
 
     with installation() as db:
@@ -134,7 +135,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip to
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A backup.")],
 ) -> None:
-    """Load a backup into an empty installation, on either database."""
+    """Load a backup into an empty installation. Either database will do."""
     from app.operations.restore import restore
 
     with installation() as db:
@@ -144,9 +145,11 @@ def restore(
 @commands.command()
 def verify() -> None:
     """Rehash every file and rescore every submission. Exits with 1 if anything is off."""
+    from app.operations.copying import require_data
     from app.operations.verify import counts, find_faults
 
     with installation() as db:
+        require_data(db.site)
         if faults := list(find_faults(db)):
             fail("\n".join(faults))
         typer.echo("All is in order: {} files and {} submissions.".format(*counts(db)))

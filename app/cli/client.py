@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,23 +64,18 @@ def _tracks(portal: "Portal", track: Track | None, phase: str) -> list[dict[str,
 @commands.command()
 def login(
     url: Annotated[str, typer.Argument(help="The portal's address.")],
-    token: Annotated[
-        str,
-        typer.Option(
-            prompt="API token (from your account page)",
-            hide_input=True,
-            help="Asked for if left out.",
-        ),
-    ],
+    token: Annotated[str, typer.Option(help="Asked for if left out.")] = "",
     challenge: Challenge = "",
 ) -> None:
-    """Remember a portal and your API token for the commands below."""
-    from app.client.connection import Login, Portal
+    """Remember a portal and your API token."""
+    from app.client.connection import Login, Portal, root_of
     from app.client.printing import plain
 
     with _reporting():
+        url = root_of(url)
+        token = token or typer.prompt(f"API token (from {url}/account)", hide_input=True)
         new = Login(url, token.strip(), challenge)
-        me = Portal(new).call("GET", "/me")
+        me = Portal(new, is_patient=False).call("GET", "/me")
         if challenge and challenge not in [each["slug"] for each in me["challenges"]]:
             fail("The portal has no such challenge.")
         new.save()
@@ -95,8 +90,9 @@ def download(
     challenge: Challenge = "",
     phase: Phase = "",
 ) -> None:
-    """Download the data. A cut download resumes, and each file's SHA-256 is checked."""
-    from app.client.downloading import fetch
+    """Download the data and manifests. A cut download resumes, and its SHA-256 is checked."""
+    from app.client.downloading import fetch, fetch_manifest
+    from app.client.printing import plain, readable
 
     with _portal(challenge) as portal:
         wanted = [
@@ -108,8 +104,12 @@ def download(
         for each, offer in wanted:
             if offer["sha256"]:
                 typer.echo(f"{fetch(portal, each, offer, out)}: SHA-256 matches")
+                if offer["split"] == "test":
+                    typer.echo(f"{fetch_manifest(portal, each, out)}: for `fera check`")
             else:
-                typer.echo(f"{offer['name']} is released at {offer['released_at']}")
+                typer.echo(
+                    f"{plain(offer['name'])} is released at {readable(offer['released_at'])}"
+                )
         if not any(offer["sha256"] for _, offer in wanted):
             fail("Nothing is released yet." if wanted else "The portal holds no such files.")
 
@@ -123,29 +123,30 @@ def submit(
     paper_url: Annotated[str, typer.Option(help="A link to your paper.")] = "",
     training_data: Annotated[str, typer.Option(help="Other data used; AU track only.")] = "",
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Spend an attempt unasked.")] = False,
+    only_check: Annotated[bool, typer.Option("--check", help="Stop after the free check.")] = False,
     challenge: Challenge = "",
     phase: Phase = "",
     as_json: JsonOption = False,
 ) -> None:
     """Check predictions, ask, then spend an attempt on them. Running it again is safe."""
-    from contextlib import redirect_stdout
-
     from app.client.packing import as_upload
-    from app.client.printing import print_receipt
-    from scorer import terminal
+    from app.client.printing import print_receipt, print_summary
 
     with _portal(challenge) as portal, as_upload(pred) as upload:
         (place,) = _tracks(portal, track, phase)
         # Naming the phase keeps a slow answer from landing in the next one.
         sending: dict[str, Any] = {"params": {"phase": place["phase"]}, "files": {"file": upload}}
         summary = portal.call("POST", portal.track_path(track, "check"), **sending)
+        if only_check:
+            typer.echo(json.dumps(summary, indent=2)) if as_json else print_summary(summary)
+            return
         scored_in = [each["phase"] for each in summary["scored_before"]]
         if scored_in and not phase and place["phase"] not in scored_in:
             sending["params"]["phase"] = scored_in[-1]
             typer.echo(f"To enter these again, add --phase {place['phase']}.", err=True)
         elif place["phase"] not in scored_in:
             with redirect_stdout(sys.stderr if as_json else sys.stdout):
-                terminal.print_summary(summary)
+                print_summary(summary)
             left = place["attempts_left"]
             question = f"Spend 1 of your {left} remaining attempts in {place['phase']}?"
             if left and not yes and not typer.confirm(question, err=True):
@@ -156,7 +157,7 @@ def submit(
     if as_json:
         typer.echo(json.dumps(receipt, indent=2))
     else:
-        print_receipt(receipt, is_new=status == 201)
+        print_receipt(receipt, status == 201, portal.url)
 
 
 @commands.command()
@@ -181,7 +182,8 @@ def leaderboard(
     from app.client.printing import print_leaderboard
 
     with _portal(challenge) as portal:
-        kinds = [track.value] if track else sorted({t["track"] for t in portal.status()["tracks"]})
+        rounds = portal.status()["tracks"] if portal.has_token or not track else []
+        kinds = [track.value] if track else sorted({each["track"] for each in rounds})
         query = {"limit": top} | ({"phase": phase} if phase else {})
         boards = {
             kind: portal.call("GET", portal.track_path(kind, "leaderboard"), params=query)
@@ -193,3 +195,6 @@ def leaderboard(
     for kind, board in boards.items():
         typer.echo(f"{kind}, {board['phase']}{', final' * board['is_final']}")
         print_leaderboard(board)
+    opened = {each["phase"] for each in rounds if each["state"] != "upcoming"}
+    for other in sorted(opened - {board["phase"] for board in boards.values()}):
+        typer.echo(f"See also: --phase {other}")

@@ -12,9 +12,12 @@ from baseline import cli as baseline_cli
 atexit.register(gc.freeze)
 
 cli = typer.Typer(
+    epilog="New here? `fera demo` shows a portal. Each command has its own --help.",
     help="Score, host and take part in the FERA facial expression challenge.",
     no_args_is_help=True,
     add_completion=False,
+    # Rich's boxes cut options short in a narrow terminal, and double the time to first output.
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 cli.add_typer(scoring.commands)

@@ -1,5 +1,6 @@
 """`fera serve` and `fera demo`."""
 
+import errno
 import multiprocessing
 import os
 import signal
@@ -42,6 +43,7 @@ def serve(
 
     from app.accounts.management import has_organiser
 
+    _require_free(host, port)
     if not os.environ.get("FERA_PUBLIC_URL"):
         os.environ["FERA_PUBLIC_URL"] = f"http://127.0.0.1:{port}"
         if host not in ("127.0.0.1", "localhost", "::1"):
@@ -97,10 +99,7 @@ def demo(port: Port = 8000) -> None:
     from app.demo.build import build_demo
     from app.web.application import create_app
 
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError:
-        fail(f"Port {port} is in use. Choose another with --port.")
+    _require_free("127.0.0.1", port)
     for name in [name for name in os.environ if name.upper().startswith("FERA_")]:
         del os.environ[name]
     _exit_on_termination()
@@ -109,6 +108,16 @@ def demo(port: Port = 8000) -> None:
         typer.echo(welcome)
         structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
         uvicorn.run(create_app(site), port=port, proxy_headers=False, **_SERVER)
+
+
+def _require_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            fail(f"Port {port} is in use. Choose another with --port.")
+        fail(f"Cannot listen on {host}: {error.strerror}")
 
 
 def _exit_on_termination() -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,13 +51,19 @@ class Login:
         self.path().write_text(json.dumps(asdict(self)), "utf-8")
 
 
+def root_of(url: str) -> str:
+    """A portal lies at its host's root, so the address of any of its pages will do."""
+    if not (root := re.match(r"https?://[^/?#\s]+", url.strip(), re.IGNORECASE)):
+        raise ClientError("Give the portal's full address, starting with https:// or http://.")
+    return root[0]
+
+
 class Portal:
-    def __init__(self, login: Login, challenge: str = "") -> None:
-        if not login.url.startswith(("http://", "https://")):
-            raise ClientError("Give the portal's full address, starting with https://.")
+    def __init__(self, login: Login, challenge: str = "", is_patient: bool = True) -> None:
+        self._is_patient, self.has_token = is_patient, bool(login.token)
         if not (login.token.isascii() and login.token.isprintable()):
             raise ClientError("That is not a token. Make one on the portal's account page.")
-        self.url, self._challenge = login.url.rstrip("/"), challenge or login.challenge
+        self.url, self._challenge = root_of(login.url), challenge or login.challenge
         headers = {"Authorization": f"Bearer {login.token}"} if login.token else {}
         self._http = httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=120)
 
@@ -80,7 +87,7 @@ class Portal:
 
     def reply(self, method: str, path: str, **options: Any) -> tuple[int, Any]:
         """The portal scores the same predictions once, so even a submission can be sent again."""
-        for pause in (*RETRY_PAUSES, None):
+        for pause in (*RETRY_PAUSES, None) if self._is_patient else (None,):
             try:
                 response = self._http.request(method, path, **options)
             except httpx2.TransportError as error:
@@ -89,6 +96,7 @@ class Portal:
             else:
                 if pause is None or response.status_code not in _PASSING:
                     break
+            typer.echo(f"The portal is busy or away. Trying again in {pause:g} s.", err=True)
             time.sleep(pause)
         return response.status_code, self._json_of(response)
 
@@ -101,6 +109,8 @@ class Portal:
             yield response
 
     def unreachable(self, error: Exception) -> ClientError:
+        if "WRONG_VERSION_NUMBER" in str(error):
+            return ClientError(f"{self.url} has no TLS. Does its address start with http://?")
         return ClientError(f"{self.url} does not answer ({error}). Running this again is safe.")
 
     def _json_of(self, response: httpx2.Response) -> Any:

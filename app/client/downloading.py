@@ -1,6 +1,7 @@
 """Fetches a zip with a progress bar, resumes it, and checks its SHA-256."""
 
 import hashlib
+import json
 import time
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,14 @@ def fetch(portal: Portal, track: dict[str, Any], offer: dict[str, Any], folder: 
         part.unlink()
         raise ClientError(f"{target.name} does not match its SHA-256. Run this again.")
     return part.replace(target)
+
+
+def fetch_manifest(portal: Portal, track: dict[str, Any], folder: Path) -> Path:
+    path = portal.track_path(track["track"], "manifest")
+    manifest = portal.call("GET", path, params={"phase": track["phase"]})
+    target = folder / Path(f"manifest-{track['track']}.json").name
+    target.write_text(json.dumps(manifest, indent=1), "utf-8")
+    return target
 
 
 def _continue(portal: Portal, track: dict[str, Any], offer: dict[str, Any], part: Path) -> None:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from app.client.connection import ClientError
+
 _TEXT = {".dat", ".txt", ".csv", ".tsv"}
 
 
@@ -25,4 +27,10 @@ def as_upload(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
                 for each in (Path(parent, name) for name in sorted(names)):
                     if each.suffix.lower() in _TEXT:
                         archive.write(each, each.relative_to(path))
-        yield f"{path.resolve().name}.zip", file
+        try:
+            yield f"{path.resolve().name}.zip", file
+        except ClientError as error:
+            if error.problems and (zips := sorted(map(str, path.glob("*.zip")))):
+                hint = f"Zips in a folder are not sent. Did you mean one of: {', '.join(zips)}?"
+                error.problems.append({"message": hint})
+            raise

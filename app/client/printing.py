@@ -17,10 +17,16 @@ def readable(instant: str) -> str:
     return f"{plain(instant)[:19].replace('T', ' ')} UTC"
 
 
-def print_receipt(receipt: dict[str, Any], is_new: bool) -> None:
+def print_summary(summary: dict[str, Any]) -> None:
     from scorer import terminal
 
-    if (result := receipt["result"]) and result["partitions"]:
+    terminal.print_summary(summary | {"warnings": list(map(plain, summary["warnings"]))})
+
+
+def print_receipt(receipt: dict[str, Any], is_new: bool, url: str) -> None:
+    from scorer import terminal
+
+    if (result := receipt["result"]) and result["partitions"] and is_new:
         terminal.print_result(result)
     else:
         print(f"Score: {result['score']:.4f}" if result else "Received.")
@@ -30,7 +36,9 @@ def print_receipt(receipt: dict[str, Any], is_new: bool) -> None:
         f"Attempts left: {receipt['attempts_left']}.\nSHA-256 {plain(receipt['sha256'])}"
     )
     if receipt["status"] != "active":
-        print(f"It is {plain(receipt['status'])}, so it does not rank. See its page on the portal.")
+        print(f"It is {plain(receipt['status'])}, so it does not rank.")
+    if not is_new:
+        print(f"Nothing was changed. To rename or withdraw it: {url}/submissions/{receipt['id']}")
 
 
 def print_status(status: dict[str, Any]) -> None:
@@ -41,7 +49,8 @@ def print_status(status: dict[str, Any]) -> None:
             (
                 *(track[key] for key in ("track", "phase", "state")),
                 readable(track["closes_at"]) if track["closes_at"] else "none",
-                f"{track['attempts_left']} of {track['attempts_allowed']}",
+                f"{track['attempts_left']} of {track['attempts_allowed']}"
+                * (track["state"] not in ("closed", "final")),
             )
             for track in status["tracks"]
         ),
@@ -70,7 +79,7 @@ def print_leaderboard(board: dict[str, Any]) -> None:
         ("Rank", "Name", "Score", "95% interval", "Method"),
         (
             (
-                f"{row['rank'] or 'ref'}{' *' * row['tied_with_leader']}",
+                f"{row['rank'] or 'ref'}{' *' * _is_starred(row)}",
                 row["name"],
                 f"{row['score']:.4f}",
                 "{:.2f} to {:.2f}".format(*row["interval"]) if row["interval"] else "quoted",
@@ -79,7 +88,12 @@ def print_leaderboard(board: dict[str, Any]) -> None:
             for row in rows
         ),
     )
-    print(f"{len(board['entries'])} of {board['total']} entries. * cannot be told from the leader.")
+    key = " * cannot be told from the leader." * any(map(_is_starred, rows))
+    print(f"{len(board['entries'])} of {board['total']} entries.{key}")
+
+
+def _is_starred(row: dict[str, Any]) -> bool:
+    return bool(row["tied_with_leader"] and row["rank"] > 1)
 
 
 def _print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from app.core.text import Email
+
 _DATABASE_URL = re.compile(r"postgres(ql)?(\+psycopg)?://.*|sqlite:///[^:].*")
 _SMTP_URL = re.compile(r"smtps?://([^/?#]+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
 
@@ -23,6 +25,8 @@ class Settings(BaseSettings):
     storage_url: Annotated[str | None, Field(pattern=r"^s3://.+")] = None
     public_url: Annotated[str, Field(pattern=r"^https?://[^/\s?#]+/?$")] = "http://127.0.0.1:8000"
     site_name: str = "FERA portal"
+    contact: Email | None = None
+    client_source: str = ""
     smtp_url: SecretStr | None = None
     mail_from: str = "fera-portal@localhost"
     trusted_proxies: str = ""

@@ -64,6 +64,8 @@ Link = Annotated[
 
 
 def field_message(error_type: str, message: str) -> str:
+    if "Expected UploadFile" in message:
+        return "Send a file, not text. With curl, put @ before its name."
     return "Fill this in." if error_type == "missing" else message.removeprefix("Value error, ")
 
 

@@ -6,7 +6,8 @@ from sqlalchemy import ForeignKey, UniqueConstraint, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 import scorer
-from app.core.site import Db
+from app.core.errors import NotFound
+from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json, Table
 
 
@@ -29,6 +30,13 @@ class LabelVersion(Table):
 
 def label_version(db: Db, test_set_id: int, number: int) -> LabelVersion | None:
     return db.scalar(select(LabelVersion).filter_by(test_set_id=test_set_id, number=number))
+
+
+def truth_under(db: Db, test_set_id: int, number: int) -> scorer.Truth:
+    version = label_version(db, test_set_id, number) if 0 < number <= LARGEST_ID else None
+    if not version:
+        raise NotFound("There is no such label version.")
+    return truth_of(db, version)
 
 
 def truth_of(db: Db, version: LabelVersion) -> scorer.Truth:

@@ -127,6 +127,12 @@ def _test_set_for(db: Db, track: Track, name: str, split: LabelledVideos, in_use
     test_set = stored.get(name) or TestSet(track_id=track.id, name=name, label_version=0)
     if test_set.manifest_digest == manifest.digest:
         return test_set
+    missing = [video for video in test_set.videos or () if video not in manifest.videos]
+    if in_use and len(manifest.videos) + len(missing) == len(test_set.videos) and missing:
+        raise Conflict(
+            f"A label fix needs the labels of all {len(test_set.videos)} {track.kind} test videos, "
+            f"changed or not. These lack {scorer.problems.listed(missing)}."
+        )
     if in_use:
         raise Conflict(
             f"The {track.kind} test set “{name}” has submissions, and these labels are for other "

@@ -6,10 +6,9 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 import scorer
-from app.core.errors import NotFound
-from app.core.site import LARGEST_ID, Db
+from app.core.site import Db
 from app.core.tables import Json, Table
-from app.evaluation.hidden import label_version, truth_of
+from app.evaluation.hidden import truth_under
 
 
 class Evaluation(Table):
@@ -32,7 +31,7 @@ class Evaluation(Table):
 
 def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predictions], Evaluation]:
     """A function from predictions to an unsaved evaluation."""
-    truth = _truth(db, test_set_id, number)
+    truth = truth_under(db, test_set_id, number)
 
     def evaluate(predictions: scorer.Predictions) -> Evaluation:
         result = scorer.score(truth, predictions)
@@ -48,11 +47,4 @@ def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predict
 
 
 def version_manifest(db: Db, test_set_id: int, number: int) -> scorer.Manifest:
-    return _truth(db, test_set_id, number).manifest
-
-
-def _truth(db: Db, test_set_id: int, number: int) -> scorer.Truth:
-    version = label_version(db, test_set_id, number) if 0 < number <= LARGEST_ID else None
-    if not version:
-        raise NotFound("There is no such label version.")
-    return truth_of(db, version)
+    return truth_under(db, test_set_id, number).manifest

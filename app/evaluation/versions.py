@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy import select, update
 
 from app.audit.log import record
@@ -10,7 +11,7 @@ from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.datasets.models import TestSet
-from app.evaluation.hidden import LabelVersion, truth_of
+from app.evaluation.hidden import LabelVersion, truth_of, truth_under
 from app.evaluation.inspection import LabelledVideos
 
 
@@ -71,6 +72,16 @@ def waiting_fixes(db: Db, challenge: Challenge) -> list[LabelFix]:
         .where(Track.challenge_id == challenge.id, LabelVersion.is_waiting)
     )
     return [LabelFix(*row) for row in db.execute(waiting.order_by(LabelVersion.id.desc()))]
+
+
+def relabelled_videos(db: Db, actor: Actor, fix: LabelFix) -> list[str]:
+    """Those whose labels differ from the ones in force."""
+    actor.require_organiser()
+    numbers = db.find(TestSet, fix.test_set_id).label_version, fix.number
+    old, new = (truth_under(db, fix.test_set_id, number) for number in numbers)
+    return [
+        id_ for id_ in old.manifest.videos if not np.array_equal(old.labels(id_), new.labels(id_))
+    ]
 
 
 def set_aside(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> None:

@@ -81,8 +81,8 @@ def _latex_leaderboard(caption: str, records: list[Json]) -> str:
     def line(each: Json) -> list[str]:
         low, high = each["interval_low"], each["interval_high"]
         return [
-            f"{each['rank'] or ''}{'*' * each['tied_with_leader']}",
-            each["name"],
+            f"{each['rank'] or ''}{'*' * (each['tied_with_leader'] and each['rank'] > 1)}",
+            f"{each['name']} ({each['method']})" if each["method"] else each["name"],
             *(
                 format_score(each[key])
                 for key in ("person_independent", "person_specific", "score")
@@ -91,5 +91,8 @@ def _latex_leaderboard(caption: str, records: list[Json]) -> str:
         ]
 
     header = ("Rank", "Entry", "PI", "PS", "Overall", "95% interval")
-    note = "A star marks entries that a paired test cannot tell from the leader."
+    note = (
+        "PI: person independent. PS: person specific. "
+        "A star marks entries that a paired test cannot tell from the leader."
+    )
     return latex_table(f"{caption}. {note}", header, map(line, records))

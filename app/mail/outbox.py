@@ -60,5 +60,15 @@ def discard(db: Db, actor: Actor, mail_id: int) -> None:
         db.delete(db.find(Mail, mail_id))
 
 
+def discard_all(db: Db, actor: Actor) -> None:
+    actor.require_organiser()
+    with db.writing(unseen=True):
+        db.execute(delete(Mail))
+
+
 def forget_recipient(db: Db, recipient: str) -> None:
     db.execute(delete(Mail).where(Mail.recipient == recipient))
+
+
+def take_back(db: Db, recipient: str, subject: str) -> None:
+    db.execute(delete(Mail).filter_by(recipient=recipient, subject=subject))

@@ -14,8 +14,8 @@ from app.operations.copying import (
     DATABASE_ENTRY,
     copy_tables,
     file_entry,
-    is_empty,
     recorded_hashes,
+    require_data,
     sqlite_copy,
 )
 
@@ -26,12 +26,7 @@ def back_up(site: Site, target: Path) -> int:
     """Returns the number of files. `target` appears only when complete."""
     if not target.parent.is_dir():
         raise Invalid(f"There is no folder {target.parent}.")
-    with site.engine.connect() as connection:
-        if is_empty(connection):
-            raise Conflict(
-                "This installation is empty, so nothing was written. "
-                "Check FERA_DATA_DIR and FERA_DATABASE_URL."
-            )
+    require_data(site)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fera-backup-") as folder:
         unfinished = Path(folder, "backup.zip")
         with create_private(unfinished) as file:

@@ -8,8 +8,10 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 
 from app.core.engine import connect, sqlite_url
+from app.core.errors import Conflict
 from app.core.files import StoredFile
 from app.core.schema import migrate
+from app.core.site import Site
 from app.operations.tables import METADATA
 
 DATABASE_ENTRY = "database.sqlite"
@@ -48,6 +50,16 @@ def sqlite_copy(path: Path) -> Iterator[Connection]:
 
 def is_empty(connection: Connection) -> bool:
     return not any(connection.execute(select(table.c.id).limit(1)).first() for table in _TABLES)
+
+
+def require_data(site: Site) -> None:
+    """Any command creates an installation, so a mistyped folder would pass for a sound one."""
+    with site.engine.connect() as connection:
+        if is_empty(connection):
+            raise Conflict(
+                f"This installation is empty (data folder {site.settings.data_dir.absolute()}). "
+                "Check FERA_DATA_DIR and FERA_DATABASE_URL."
+            )
 
 
 def copy_tables(source: Connection, target: Connection) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from app.challenges.catalogue import phases_of
 from app.challenges.models import Challenge, Phase, TrackKind
-from app.challenges.phases import PhaseSettings
+from app.challenges.phases import PhaseSettings, settings_of
 from app.challenges.posts import add_post, edit_post, posts_of
 from app.core.actor import Actor
 from app.core.errors import Invalid
@@ -19,10 +19,10 @@ from app.organising.challenge import (
     Texts,
     create_challenge,
     edit_texts,
-    set_phase,
     set_published,
 )
 from app.organising.challenge_file import ChallengeFile
+from app.organising.scheduling import set_phase
 
 _TIMES = {"time_zone", "opens_at", "test_release_at", "closes_at"}
 
@@ -85,8 +85,8 @@ def _apply_phases(
 def _merged(stored: Phase, before: PhaseSettings | None, new: PhaseSettings) -> PhaseSettings:
     """The times are read in one zone and follow from each other, so they change together."""
     changed = _differing(before, new) if before else new.model_fields_set
-    kept = PhaseSettings.model_fields.keys() - changed - (_TIMES if changed & _TIMES else set())
-    return new.model_copy(update={key: getattr(stored, key) for key in kept})
+    keys = changed | _TIMES if changed & _TIMES else changed
+    return settings_of(stored).model_copy(update={key: getattr(new, key) for key in keys})
 
 
 def _differing(before: Input, after: Input) -> set[str]:

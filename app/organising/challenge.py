@@ -1,7 +1,6 @@
 """Creates a challenge and sets its texts and tracks."""
 
 import re
-from collections.abc import Collection
 
 from sqlalchemy import select
 
@@ -9,7 +8,6 @@ import scorer
 from app.audit.log import record
 from app.challenges.catalogue import get_track, phases_of, tracks_of
 from app.challenges.models import Challenge, Track, TrackKind
-from app.challenges.phases import PhaseSettings, save_phase
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.files import erase
@@ -18,7 +16,6 @@ from app.core.text import Input, Line, OptionalLine, OptionalMarkdown, OptionalP
 from app.datasets.models import TestSet, TrainingSet
 from app.datasets.stored import stored_test_sets, stored_training_set
 from app.eula.versions import STARTER_TEXT, NewVersion, publish_version
-from app.submissions.teams import pool_reopened
 
 
 class Texts(Input, frozen=True):
@@ -92,22 +89,6 @@ def set_published(db: Db, actor: Actor, challenge: Challenge, published: bool) -
         challenge.is_published = published
         action = "challenge.published" if published else "challenge.unpublished"
         record(db, actor, action, challenge_id=challenge.id)
-
-
-def set_phase(
-    db: Db,
-    actor: Actor,
-    challenge: Challenge,
-    settings: PhaseSettings,
-    slug: str | None,
-    saved_next: Collection[str] = (),
-) -> None:
-    """`save_phase`, and what a later deadline means for teams."""
-    with db.writing():
-        closed = [phase for phase in phases_of(db, challenge) if phase.has_closed(db.now)]
-        save_phase(db, actor, challenge, settings, slug, saved_next)
-        if not all(phase.has_closed(db.now) for phase in closed):
-            pool_reopened(db, actor, challenge)
 
 
 def set_track(db: Db, actor: Actor, challenge: Challenge, protocol: scorer.Protocol) -> Track:

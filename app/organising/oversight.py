@@ -27,6 +27,7 @@ class Task:
     text: str
     path: str
     count: int | None = None
+    challenge: str = ""
 
 
 def _count(db: Db, *conditions: ColumnElement[bool]) -> int:
@@ -57,7 +58,7 @@ def attention(db: Db, actor: Actor) -> tuple[dict[str, int], list[Task]]:
         ),
     ]
     return counts, [task for task in counted if task.count] + [
-        Task(f"{challenge.name}: {task.text}", task.path)
+        Task(task.text, task.path, challenge=challenge.name)
         for challenge in list_challenges(db, actor)
         for task in open_tasks(db, actor, challenge)
     ]

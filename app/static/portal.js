@@ -26,7 +26,8 @@ for (const time of all(".local-times time")) {
 function checkSize(input) {
   const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
   const most = Number(input.dataset.mostBytes);
-  const limit = `This is over the limit of ${Math.floor(most / 2 ** 20)} MiB.`;
+  const limit = `This is over the limit of ${Math.floor(most / 2 ** 20)} MiB.`
+    + (input.multiple || input.webkitdirectory ? " Choose only the predictions, or their zip." : "");
   input.setCustomValidity(size > most ? limit : "");
   return input.reportValidity();
 }

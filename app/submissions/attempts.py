@@ -53,13 +53,18 @@ class Allowance:
         return next((id_ for id_, each in self.spent.items() if each == digest), None)
 
 
+def team_and_members(db: Db, user_id: int, challenge_id: int) -> tuple[int | None, list[int]]:
+    """Someone without a team is their only member."""
+    team = db.connection().execute(_TEAM, {"user": user_id, "challenge": challenge_id}).all()
+    return (team[0].team_id, [mate.user_id for mate in team]) if team else (None, [user_id])
+
+
 def allowance_of(db: Db, user_id: int, round_: Round) -> Allowance:
     place = {"phase": round_.phase.id, "track": round_.track.id}
     run = db.connection().execute
-    team = run(_TEAM, {"user": user_id, "challenge": round_.challenge.id}).all()
-    members = [mate.user_id for mate in team] or [user_id]
+    team_id, members = team_and_members(db, user_id, round_.challenge.id)
     return Allowance(
-        team_id=team[0].team_id if team else None,
+        team_id=team_id,
         members=members,
         allowed=round_.phase.attempts + run(_GRANTED, place | {"users": members}).scalar_one(),
         spent={row.id: row.digest for row in run(_SPENT, place | {"user": user_id})},
@@ -110,4 +115,6 @@ def grant_attempt(db: Db, actor: Actor, round_: Round, user_id: int, reason: str
         record(db, actor, "attempt.granted", detail, user_id=user.id, challenge_id=challenge.id)
         body = f"You have one more attempt in {round_.track.title}, {round_.phase.name}: {reason}"
         path = f"/c/{challenge.slug}/dashboard"
-        queue(db, user.email, f"{challenge.name}: one more attempt", body, path)
+        team = User.id.in_(allowance_of(db, user.id, round_).members)
+        for address in db.scalars(select(User.email).where(team)).all():
+            queue(db, address, f"{challenge.name}: one more attempt", body, path)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import exists, select
 
 import scorer
+from app.accounts.models import User
 from app.audit.log import record
 from app.challenges.models import Challenge, Phase, Track
 from app.core.actor import Actor
@@ -14,7 +15,8 @@ from app.datasets.models import TestSet
 from app.datasets.rounds import manifest_of
 from app.evaluation.scoring import Evaluation, evaluator, version_manifest
 from app.evaluation.versions import switch_version
-from app.submissions.models import Submission
+from app.mail.outbox import queue
+from app.submissions.models import Attempt, Submission
 
 _BATCH = 50
 
@@ -52,8 +54,28 @@ def put_in_force(db: Db, actor: Actor, challenge: Challenge, test_set_id: int, n
         test_set = db.find(TestSet, test_set_id)
         track = db.find(Track, test_set.track_id)
         detail = f"{track.kind}, test set {test_set.name}: {test_set.label_version} → {number}"
+        if number != test_set.label_version:
+            _tell_entrants(db, challenge, track, test_set_id)
         switch_version(db, test_set, number)
         record(db, actor, "labels.in_force", detail, challenge_id=track.challenge_id)
+
+
+def _tell_entrants(db: Db, challenge: Challenge, track: Track, test_set_id: int) -> None:
+    """Without the organiser's note, which may well name a label."""
+    rescored = (
+        select(Attempt.user_id)
+        .join(Submission)
+        .join(Phase, Phase.id == Submission.phase_id)
+        .where(Submission.test_set_id == test_set_id, Phase.finalised_at.is_(None))
+    )
+    entrants = select(User.email).where(User.id.in_(rescored), User.deleted_at.is_(None))
+    body = (
+        f"The organisers have corrected the test labels for {track.title.lower()}. Your entries "
+        "were scored again, at no cost, so their scores may have changed:"
+    )
+    for address in db.scalars(entrants).all():
+        subject, path = f"{challenge.name}: entries rescored", f"/c/{challenge.slug}/dashboard"
+        queue(db, address, subject, body, path)
 
 
 def _unscored(

@@ -103,6 +103,8 @@ def _check_access(visit: Visit, access: Access) -> None:
         return
     actor = visit.actor = _identify(visit, access)
     if access is not Access.PUBLIC and actor.id is None:
+        if visit.is_api and _bearer_token(visit):
+            raise NotSignedIn("This token is incomplete or revoked. Make one on your account page.")
         raise NotSignedIn("Log in, or send a valid API token.")
     if access is Access.APPROVED:
         require_reader(visit.db, actor, visit.challenge)

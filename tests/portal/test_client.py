@@ -195,3 +195,23 @@ def test_help_and_client_load_no_web_or_video_library(arguments):
         "numba",
         "sklearn",
     }
+
+
+def test_login_says_what_is_wrong_with_the_address_or_token(client):
+    token, bare = client.person.token, client.url.removeprefix("http://")
+    for url, typed, words in (
+        (bare, token, "https:// or http://"),
+        (f"https://{bare}", token, "has no TLS"),
+        (client.url, token[:-1], "incomplete or revoked"),
+        (f"{client.url}/c/fera2011/dashboard", token, "Logged in"),
+    ):
+        assert words in client("login", url, "--token", typed).output
+
+
+def test_checking_needs_nothing_but_the_client(client):
+    client("download", "emotion", "--out", "d")
+    offline = client("check", "emotion", "--manifest", "d/manifest-emotion.json", "--pred", CLEAN)
+    online = client("submit", "emotion", CLEAN, "--check", "--yes")
+    assert (offline.exit_code, online.stdout) == (0, offline.stdout)
+    assert client.person.attempts_left() == 2
+    assert "fera2011-emotion-test.zip" in client("submit", "emotion", "d", "--yes").stderr

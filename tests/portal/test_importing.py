@@ -146,7 +146,7 @@ def test_importing_again_changes_only_what_changed(portal):
     assert (receipt["label_version"], receipt["result"]["score"] < 1) == (2, True)
     assert "Edited" in person.text("/")
     shutil.rmtree(portal.dataset / "emotion/test/test_134")
-    with pytest.raises(PortalError, match=r"has submissions.*test_134"):
+    with pytest.raises(PortalError, match=r"all 134 .* lack test_134"):
         portal.load(folder=portal.dataset)
 
 

@@ -107,3 +107,12 @@ def test_an_announcement_reaches_each_participant_as_text(mailing, title):
     assert all(m["Bcc"] is None and "x@example.org" in m["Subject"] for _, m in news)
     assert "No such mailbox" in mailing.mails("gone@example.org")[-1].error
     assert "One week" in mailing.guest().text("/")
+
+
+def test_mail_that_is_of_no_use_any_more_does_not_pile_up(portal):
+    organiser, profile = portal.organiser(), {"name": "N", "institution": "I", "country": "C"}
+    for address in ("a@example.org", "b@example.org"):
+        portal.guest().do("/register", email=address, password=PASSWORD, **profile)
+    organiser.do(f"/admin/accounts/{organiser.id + 1}/change/verify")
+    assert [len(portal.mails(f"{each}@example.org")) for each in "ab"] == [0, 1]
+    assert "No mail is waiting" in text_of(organiser.do("/admin/mail/delete", page="/admin/mail"))

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import shutil
 import tarfile
 from datetime import timedelta
@@ -156,3 +157,40 @@ def test_uploads_that_would_load_less_than_was_meant_are_refused(portal):
     assert "Pack it as a tar" in refusal_of("data.zip", deflate64)
     (folder / "emotion/test").rename(folder / "emotion/test_set")
     assert "not that of a split" in refusal_of("data.zip", zip_folder(folder))
+
+
+def test_a_deadline_cannot_be_set_before_a_submission(contest):
+    person, organiser = contest.person("a"), contest.organiser()
+    contest.now = RELEASE + timedelta(minutes=30, microseconds=5)
+    entry = person.scored(emotions(3))
+    early = {"opens_at": OPENS.isoformat(), "closes_at": "2030-03-01T02:30"}
+    refusal = organiser.post(f"{ADMIN}/phases/challenge/edit", slug="challenge", name="C", **early)
+    assert "A submission arrived after this time" in text_of(refusal)
+    organiser.do(f"{ADMIN}/phases/challenge/close")
+    assert phase_seen_by(person)["closes_at"] == "2030-03-01T02:30:01Z"
+    organiser.do(f"/submissions/{entry['id']}/status/disqualified", reason="Late")
+    set_deadline(organiser, early["closes_at"])
+    assert phase_seen_by(person)["state"] == "closed"
+
+
+def test_a_test_release_that_was_left_empty_is_shown_empty(contest):
+    def shown(phase):
+        form = contest.organiser(phase).get(f"{ADMIN}/phases/{phase}/edit").text
+        return re.search(r'name="test_release_at"[^>]* value="(.*?)"', form)[1]
+
+    assert (shown("challenge"), shown("benchmark")) == ("2030-03-01T02:00:00", "")
+
+
+def test_a_label_fix_shows_what_it_changes_and_tells_entrants(contest):
+    person, idle, organiser = contest.person("a"), contest.person("b"), contest.organiser()
+    person.scored(emotions(3))
+    folder = with_other_labels(contest, "emotion") / "emotion/test"
+    one = {"test": ("test_001-emotion.dat", b"joy")}
+    assert "labels of all 134" in text_of(organiser.post(f"{ADMIN}/data/emotion", one))
+    all_of_them = {"test": ("test.zip", zip_folder(folder))}
+    preview = organiser.do(f"{ADMIN}/data/emotion", all_of_them, note="It is joy")
+    assert "labels of 1 video: test_001." in text_of(preview)
+    organiser.do(preview.url.path)
+    mail = contest.mails(person.email)[-1]
+    assert ("rescored" in mail.subject, "joy" in mail.body) == (True, False)
+    assert not [mail for mail in contest.mails(idle.email) if "rescored" in mail.subject]

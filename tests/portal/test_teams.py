@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness.data import emotions
+from tests.harness.data import PDF, emotions
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD
 
 
@@ -159,3 +159,15 @@ def test_a_name_is_taken_until_its_empty_team_goes(people):
     assert b.api("POST", "team", json={"name": "TEAM"}).status_code == 422
     a.api("DELETE", "team")
     assert b.api("POST", "team", json={"name": "TEAM"}).status_code == 200
+
+
+def test_a_team_has_one_paper(contest, people):
+    a, b, c = people
+    join(a, b)
+    for sender in people:
+        sender.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title=f"By {sender.email}")
+    paper = a.api("GET", "status").json()["paper"]
+    assert paper["title"] == f"By {b.email}"
+    assert [each.get(f"/papers/{paper['id']}/file").status_code for each in (a, c)] == [200, 404]
+    listed = contest.organiser().text("/admin/c/fera2011/papers")
+    assert (listed.count("By "), listed.count("Team")) == (2, 1)

@@ -62,14 +62,15 @@ def set_published(visit: Visiting, published: bool) -> Response:
 
 @organiser.post("/c/{slug}/preview")
 def start_preview(visit: Visiting) -> Response:
-    visit.set_cookie("preview", "on")
+    visit.set_cookie("preview", visit.challenge.slug)
     return visit.done(to=f"/c/{visit.challenge.slug}/dashboard")
 
 
 @organiser.post("/preview/end")
 def end_preview(visit: Visiting) -> Response:
+    previewed = visit.cookie("preview")
     visit.set_cookie("preview", "")
-    return visit.done(to="/admin")
+    return visit.done(to=f"/admin/c/{previewed}" if previewed else "/admin")
 
 
 @organiser.get("/c/{slug}/papers")

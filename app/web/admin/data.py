@@ -9,7 +9,7 @@ from app.challenges.models import MAIN_TEST_SET, TrackKind
 from app.core.paging import page_of_list
 from app.core.text import OptionalLine, Slug
 from app.evaluation.reports import track_report
-from app.evaluation.versions import LabelFix, set_aside, waiting_fixes
+from app.evaluation.versions import LabelFix, relabelled_videos, set_aside, waiting_fixes
 from app.leaderboard.analysis import preview_fix
 from app.organising import importing
 from app.organising.challenge import remove_data
@@ -79,6 +79,7 @@ def remove(visit: Visiting, kind: TrackKind) -> Response:
 
 @organiser.get("/labels/{test_set_id}/{number}")
 def preview(visit: Visiting, test_set_id: int, number: int, page: int = 1) -> Response:
+    fix = LabelFix(test_set_id, number)
     moves = preview_fix(visit.db, visit.actor, visit.challenge, test_set_id, number)
     previews = [(round_, page_of_list(rows, page)) for round_, rows in moves]
     return visit.page(
@@ -86,14 +87,15 @@ def preview(visit: Visiting, test_set_id: int, number: int, page: int = 1) -> Re
         challenge=visit.challenge,
         previews=previews,
         number=number,
-        is_waiting=LabelFix(test_set_id, number) in waiting_fixes(visit.db, visit.challenge),
+        relabelled=relabelled_videos(visit.db, visit.actor, fix),
+        is_waiting=fix in waiting_fixes(visit.db, visit.challenge),
     )
 
 
 @organiser.post("/labels/{test_set_id}/{number}")
 def rescore(visit: Visiting, test_set_id: int, number: int) -> Response:
     put_in_force(visit.db, visit.actor, visit.challenge, test_set_id, number)
-    return _on_to_next_fix(visit, f"Label version {number} is in force, and its track is rescored.")
+    return _on_to_next_fix(visit, f"Label version {number} is in force, and entrants are mailed.")
 
 
 @organiser.post("/labels/{test_set_id}/{number}/aside")

@@ -38,6 +38,12 @@ def retry_mail(visit: Visiting) -> Response:
     return visit.done("Sending again. Reload in a few seconds.")
 
 
+@organiser.post("/mail/delete")
+def discard_all_mail(visit: Visiting) -> Response:
+    outbox.discard_all(visit.db, visit.actor)
+    return visit.done("All waiting messages are discarded.")
+
+
 @organiser.post("/mail/{mail_id}/discard")
 def discard_mail(visit: Visiting, mail_id: int) -> Response:
     outbox.discard(visit.db, visit.actor, mail_id)

@@ -12,12 +12,13 @@ from app.core.formats import ANYWHERE_ON_EARTH
 from app.core.tables import Json
 from app.datasets.rounds import rounds_of
 from app.leaderboard.finalising import finalise
-from app.organising.challenge import set_phase
+from app.organising.scheduling import close_now, set_phase
 from app.web.access import Access, routes
 from app.web.visit import Visit, Visiting
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}/phases")
 Settings = Annotated[phases.PhaseSettings, Form()]
+_ANNOUNCE = "To tell participants, post an announcement under Pages and news."
 
 
 @organiser.get("")
@@ -50,10 +51,17 @@ def edit(visit: Visiting, phase: str, settings: Settings) -> Response:
     return _save(visit, settings, phase)
 
 
+@organiser.post("/{phase}/close")
+def close(visit: Visiting, phase: str) -> Response:
+    close_now(visit.db, visit.actor, visit.challenge, phase)
+    return visit.done(f"The phase is closed. {_ANNOUNCE}")
+
+
 @organiser.post("/{phase}/leaderboard")
 def show_leaderboard(visit: Visiting, phase: str, public: bool) -> Response:
     phases.show_leaderboard(visit.db, visit.actor, visit.challenge, phase, public)
-    return visit.done("The leaderboard is public." if public else "The leaderboard is hidden.")
+    notice = f"The leaderboard is public. {_ANNOUNCE}" if public else "The leaderboard is hidden."
+    return visit.done(notice)
 
 
 @organiser.post("/{phase}/finalise")
@@ -79,7 +87,13 @@ def _form(visit: Visit, phase: Phase | None) -> Response:
     defaults = {
         name: "" if field.is_required() else field.default for name, field in fields.items()
     }
-    values: Json = {name: getattr(phase, name) for name in fields} if phase else defaults
+    values: Json = dict(phases.settings_of(phase)) if phase else defaults
+    if not phase and (others := phases_of(visit.db, visit.challenge)):
+        values["time_zone"] = others[-1].time_zone
+    # Left empty, the release goes on following the other two times.
+    usual = phase and phases.usual_release(phase.opens_at, phase.closes_at, phase.time_zone)
+    if values["test_release_at"] == usual:
+        values["test_release_at"] = None
     for name in ("opens_at", "test_release_at", "closes_at"):
         local = phases.wall_clock(values[name] or None, values["time_zone"])
         values[name] = local.isoformat() if local else ""

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response, UploadFile
 
 from app.challenges.catalogue import list_challenges
+from app.challenges.posts import posts_of
 from app.core.files import DOCUMENT_BYTES
 from app.core.text import Email, Line
 from app.submissions import papers, teams
@@ -37,6 +38,7 @@ def dashboard(visit: Visiting) -> Response:
         challenge=challenge,
         progress=progress,
         team=team,
+        announcements=posts_of(db, challenge, "announcement"),
         most_bytes=DOCUMENT_BYTES,
     )
 
