@@ -10,7 +10,10 @@ Json = Mapping[str, Any]
 
 OURS = "This run"
 PARTITION_COLUMNS = {"person_independent": "PI", "person_specific": "PS", "overall": "Overall"}
-PARTITION_NOTE = "PI is person independent and PS person specific."
+PARTITION_NOTE = (
+    "PI is person independent and PS person specific. "
+    "A class that a partition cannot score is n/a, and left out of its average."
+)
 
 
 def by_class(result: Json, partition: str = "overall", measure: str = "score") -> dict[str, Cell]:

@@ -84,7 +84,9 @@ def _bars(series: Mapping[str, Mapping[str, Cell]], label: str, limit: float | N
         places = np.arange(len(rows)) + (number + 0.5) * height - 0.4
         lengths = np.array([values[row] for row in rows], float)
         axes.barh(places, lengths, height, label=name, color=COLOURS[name])
-    axes.set_yticks(range(len(rows)), rows)
+    undefined = {row for values in series.values() for row in rows if values[row] is None}
+    names = [f"{row} (n/a)" if row in undefined else row for row in rows]  # Or it would read as 0.
+    axes.set_yticks(range(len(rows)), names)
     axes.set(xlabel=label, xlim=(0, limit), ylim=(len(rows) - 0.5, -0.5))
     axes.locator_params(axis="x", nbins=5)
     axes.spines[["top", "right"]].set_visible(False)

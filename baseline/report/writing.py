@@ -72,11 +72,19 @@ def headlines(results: Json) -> Iterator[dict[str, str]]:
                     yield {
                         "method": METHOD_TITLES[method],
                         "track": TRACK_TITLES[track],
-                        "measure": f"mean {MEASURES[track]}, {where}",
+                        "measure": f"mean {MEASURES[track]}, {where}{_over(result)}",
                         "score": format_score(result["score"]),
                         "naive": format_score(results["naive"][track][kind]["score"]),
                         "zip": entries[track]["zip"] if kind == "test" else "",
                     }
+
+
+def _over(result: Json) -> str:
+    """A mean over fewer classes than the papers' must say so."""
+    scores = [found["score"] for found in result["partitions"]["overall"]["classes"].values()]
+    if None not in scores:
+        return ""
+    return f", over {len(scores) - scores.count(None)} of {len(scores)} classes"
 
 
 def _page(results: Json, sections: Json, corpora: Mapping[str, Corpus[Features]]) -> str:

@@ -11,7 +11,7 @@ from baseline.report import published
 from baseline.report.census import verdict
 from baseline.report.columns import by_class
 from baseline.report.table import Block, Table, text
-from baseline.report.writing import write_report
+from baseline.report.writing import headlines, write_report
 from baseline.synth.dataset import SIZES
 from tests.baseline.support import tables
 from tests.support import program
@@ -45,6 +45,14 @@ def test_the_page_is_accessible_and_self_contained(both_methods, width, scheme):
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
         assert page.locator("picture").count() == 5
         assert requests == [address]
+
+
+def test_a_mean_over_fewer_classes_says_so(both_methods):
+    results = tables(both_methods)
+    overall = results["methods"]["lbp"]["au"]["test"]["partitions"]["overall"]
+    overall["classes"]["AU1"]["score"] = None
+    lbp, cert, *_ = (line["measure"] for line in headlines(results))
+    assert (lbp, cert) == ("mean F1, test set, over 11 of 12 classes", "mean F1, test set")
 
 
 def test_names_stay_text(both_methods, tmp_path):
