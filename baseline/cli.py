@@ -25,10 +25,14 @@ Dataset = Annotated[
 ]
 Videos = Annotated[list[Path], Argument(help="Video files.", exists=True, dir_okay=False)]
 Out = Annotated[Path, Option(help="The folder to write to.", file_okay=False)]
-Jobs = Annotated[int | None, Option(help="Processes to use.", show_default="all cores", min=1)]
-Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address, to use its workers.")]
+Jobs = Annotated[
+    int | None, Option(help="Processes to use; by default, one a core.", min=1, metavar="<n>")
+]
+Scheduler = Annotated[
+    str | None, Option(help="A Dask scheduler, to use its workers.", metavar="<address>")
+]
 DetectEvery = Annotated[
-    int, Option(help="Frames between eye detections; 1 is the paper's way.", min=1)
+    int, Option(help="Frames between eye detections; 1 is the paper's way.", min=1, metavar="<n>")
 ]
 Bins = Annotated[Literal[10, 59], Option(help="LBP bins a block.")]
 
@@ -39,43 +43,49 @@ def run(
     out: Out,
     track: Annotated[Literal["au", "emotion"] | None, Option(help="Run only this track.")] = None,
     method: Annotated[
-        Method | None, Option(help="Whose method.", show_default="lbp; cert with --channels")
+        Method | None, Option(help="Which paper's method: lbp by default, cert with --channels.")
     ] = None,
     channels: Annotated[
         Path | None,
         Option(
-            help="One CERT, FACET, OpenFace or py-feat file for each video, used in its place.",
+            help="A folder of CERT, FACET, OpenFace or py-feat files to use in place of videos.",
             exists=True,
             file_okay=False,
         ),
     ] = None,
-    pose_unit: Annotated[
-        Literal["degrees", "radians"] | None,
-        Option(help="The unit of py-feat's angles, if it is inferred wrongly."),
-    ] = None,
+    pose_unit: tool_cli.PoseUnitOption = None,
     compare: Annotated[
         bool | None,
         Option(
-            help="Given test labels, run the LBP baseline beside the CERT method.",
-            show_default="yes; no with --channels",
+            help="Given test labels, run the LBP baseline beside the CERT method. "
+            "On by default, except with --channels.",
         ),
     ] = None,
     cross_validate: Annotated[
-        bool, Option("--cross-validate", help="Do so even when there are test labels.")
+        bool, Option("--cross-validate", help="Cross-validate even when there are test labels.")
     ] = False,
-    folds: Annotated[int, Option(help="Folds of whole subjects.", min=3)] = Options.folds,
+    folds: Annotated[
+        int, Option(help="Folds of whole subjects.", min=3, metavar="<n>")
+    ] = Options.folds,
     detect_every: DetectEvery = Options.detect_every,
     bins: Bins = 10,
-    seed: Annotated[int, Option(help="Of the naive emotion draw.", min=0)] = Options.seed,
+    seed: Annotated[
+        int, Option(help="Seed of the naive emotion draw.", min=0, metavar="<n>")
+    ] = Options.seed,
     cache: Annotated[
-        Path | None, Option(help="Where to keep features.", show_default="OUT/cache")
+        Path | None, Option(help="Where to keep features; by default, in --out.", file_okay=False)
     ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Train on a data set, and write submissions, models and the papers' tables."""
+    """Train and predict.
+
+    Writes submissions, a model, and a report with the papers' tables.
+    """
     if channels and method == "lbp":
         raise typer.BadParameter("--channels is for --method cert.")
+    if pose_unit and not channels:
+        raise typer.BadParameter("--pose-unit is for --channels.")
     options = Options(
         method=method or ("cert" if channels else "lbp"),
         track=track,
@@ -110,7 +120,10 @@ def features(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Write each video's LBP features and eye positions to <stem>.npz."""
+    """Extract LBP features.
+
+    Writes each video's features and eye positions to <stem>.npz.
+    """
     with _working(jobs, scheduler) as workers:
         from baseline.export import export_features
 
@@ -127,7 +140,10 @@ def apply(
     out: Out,
     jobs: Jobs = None,
 ) -> None:
-    """Predict AUs and emotions for new videos with a saved model."""
+    """Predict with a saved model.
+
+    Writes au.zip and emotion.zip for the given videos.
+    """
     with _working(jobs) as workers, TemporaryDirectory() as cache:
         from baseline.export import apply_models
 
@@ -139,12 +155,18 @@ def apply(
 def subjects(
     dataset: Dataset,
     out: Annotated[
-        Path | None, Option(help="The folder to write to.", show_default="DATASET", file_okay=False)
+        Path | None,
+        Option(help="The folder to write to; by default, the data set.", file_okay=False),
     ] = None,
-    count: Annotated[int | None, Option(help="How many people there are.", min=1)] = None,
+    count: Annotated[
+        int | None, Option(help="How many people there are, if you know.", min=1, metavar="<n>")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Propose each track's subjects.csv by clustering faces, with a contact sheet to check it."""
+    """Guess who is in each video.
+
+    Clusters the faces, and writes each track's subjects.csv with a contact sheet to check it by.
+    """
     out = out or dataset
     with _working(jobs) as workers:
         from baseline.subjects.proposal import write_proposal
@@ -159,12 +181,18 @@ def subjects(
 def synth(
     folder: Annotated[Path, Argument(help="A new or empty folder.", file_okay=False)],
     size: Annotated[
-        Literal["small", "paper"], Option(help="`paper` has GEMEP-FERA's videos and subjects.")
+        Literal["small", "paper"],
+        Option(help="`paper` has as many videos and actors as GEMEP-FERA."),
     ] = "small",
-    seed: Annotated[int, Option(help="The same seed draws the same data set.", min=0)] = 0,
+    seed: Annotated[
+        int, Option(help="The same seed draws the same data set.", min=0, metavar="<n>")
+    ] = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Draw a synthetic data set of talking faces."""
+    """Draw a synthetic data set.
+
+    Its talking faces come with labels for both tracks.
+    """
     with _working(jobs) as workers:
         from baseline.synth.dataset import SIZES, synthesise
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 Method = Literal["lbp", "cert"]
+PoseUnit = Literal["degrees", "radians"]
 TRACK_TITLES = {"au": "AU track", "emotion": "Emotion track"}
 METHOD_TITLES = {"lbp": "LBP baseline", "cert": "CERT method"}
 
@@ -29,7 +30,7 @@ class Options:
     cross_validate: bool = False  # Tracks without test labels are cross-validated anyway.
     compare: bool = True  # Run the LBP baseline beside the CERT method, given test labels.
     channels: Path | None = None
-    pose_unit: Literal["degrees", "radians"] | None = None
+    pose_unit: PoseUnit | None = None
     cache: Path | None = None
 
     def extraction(self, method: str) -> Extraction:

@@ -9,8 +9,10 @@ from typing import TypeVar
 import cv2
 from joblib import Parallel, delayed, parallel_config
 from rich.console import Console
-from rich.progress import track
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from threadpoolctl import ThreadpoolController
+
+from baseline.errors import BaselineError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,10 +36,15 @@ class Workers:
         """A progress bar for a loop that runs in this process."""
         return self._shown(items, len(items), title)
 
-    def _shown(self, items: Iterable[Item], count: int, title: str) -> Iterable[Item]:
+    def _shown(self, items: Iterable[Item], count: int, title: str) -> Iterator[Item]:
         if not (self.progress and title and count):
-            return items
-        return track(items, f"{title:<32}", count, console=Console(stderr=True))
+            yield from items
+            return
+        console = Console(stderr=True)
+        bar = BarColumn(max(1, min(40, console.width - 44)))  # The figures come first.
+        clock = TimeRemainingColumn(compact=True, elapsed_when_finished=True)
+        with Progress(f"{title:<30}", bar, TaskProgressColumn(), clock, console=console) as shown:
+            yield from shown.track(items, count)
 
 
 ALONE = Workers()
@@ -48,7 +55,14 @@ def cluster(scheduler: str, progress: bool = False) -> Iterator[Workers]:
     """The workers of a Dask scheduler. They must see the videos and the cache at our paths."""
     from distributed import Client
 
-    with Client(scheduler), parallel_config(backend="dask"):  # type: ignore[no-untyped-call]
+    try:
+        client = Client(scheduler)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise BaselineError(
+            f"No Dask scheduler answers at {scheduler}: {error}. "
+            "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+        ) from error
+    with client, parallel_config(backend="dask"):
         yield Workers(-1, progress)
 
 
@@ -62,6 +76,7 @@ def one_thread() -> Iterator[None]:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
+    """It knows the libraries loaded by the first call, so import before starting any work."""
     return ThreadpoolController()
 
 

@@ -2,26 +2,35 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from baseline.errors import BaselineError
 from baseline.refusals import refusals
+from baseline.settings import PoseUnit
 
 commands = typer.Typer()
+
+PoseUnitOption = Annotated[
+    PoseUnit | None,
+    typer.Option(
+        help="`degrees` or `radians`, if the unit of py-feat's angles is inferred wrongly.",
+        metavar="<unit>",
+    ),
+]
 
 
 @commands.command("edva")
 def print_edva(
     file: Annotated[Path, typer.Argument(help="A CERT, FACET, OpenFace or py-feat file.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
-    pose_unit: Annotated[
-        Literal["degrees", "radians"] | None,
-        typer.Option(help="The unit of a py-feat file's angles, if it is inferred wrongly."),
-    ] = None,
+    pose_unit: PoseUnitOption = None,
 ) -> None:
-    """Print the 14 EDVA measures of each channel of one video."""
+    """Print a tool file's dynamics.
+
+    Gives the 14 EDVA measures of each channel, separated by tabs.
+    """
     from baseline.cert.edva import MEASURES, edva
     from baseline.cert.tool_files import read_tool_file
 
@@ -47,7 +56,7 @@ def print_edva(
 @commands.command()
 def convert(
     folder: Annotated[
-        Path, typer.Argument(help="One CERT, FACET, OpenFace or py-feat file for each video.")
+        Path, typer.Argument(help="A folder of CERT, FACET, OpenFace or py-feat files.")
     ],
     out: Annotated[Path, typer.Option(help="The zip to write.", dir_okay=False)],
     manifest: Annotated[
@@ -57,7 +66,10 @@ def convert(
         float | None, typer.Option(help="Mark AUs active above this, not by the tool's default.")
     ] = None,
 ) -> None:
-    """Turn another tool's per-frame files into an AU submission with confidences."""
+    """Make a zip from tool files.
+
+    Turns another tool's per-frame files into an AU submission with confidences.
+    """
     import scorer
     from baseline.cert.convert import convert_folder
 

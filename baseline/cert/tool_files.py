@@ -18,9 +18,10 @@ from baseline.cert.channels import (
     au_channel,
     select,
 )
-from baseline.cert.tool_formats import PoseUnit, Tool, eye_centres, infer_pose_unit, recognise
+from baseline.cert.tool_formats import Tool, eye_centres, infer_pose_unit, recognise
 from baseline.cert.tool_table import Table, read_table
 from baseline.errors import BaselineError
+from baseline.settings import PoseUnit
 
 MAX_FRAME = 1_000_000  # eleven hours: a larger number is a timestamp or a slip
 _EMOTION_SYNONYMS = {"joy": "joy|happy|happiness", "sadness": "sad|sadness"}

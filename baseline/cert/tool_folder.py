@@ -6,10 +6,10 @@ from pathlib import Path
 
 from baseline.cert.channels import Channels
 from baseline.cert.tool_files import ToolFile, read_tool_file
-from baseline.cert.tool_formats import PoseUnit, Tool, recognise
+from baseline.cert.tool_formats import Tool, recognise
 from baseline.cert.tool_table import NotAToolFile, read_table
 from baseline.errors import BaselineError
-from baseline.settings import TRACK_TITLES
+from baseline.settings import TRACK_TITLES, PoseUnit
 from scorer import Refused
 from scorer.names import VideoIndex
 from scorer.problems import Findings, listed

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from baseline.cert.channels import Floats
 from baseline.cert.tool_table import NotAToolFile, Table
-
-PoseUnit = Literal["degrees", "radians"]
+from baseline.settings import PoseUnit
 
 
 @dataclass(frozen=True)

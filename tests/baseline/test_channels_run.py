@@ -89,3 +89,7 @@ def test_a_missing_file_and_a_missing_channel_are_refused(root):
 
 def test_channels_are_not_for_the_lbp_baseline(root):
     assert run(root, "--method", "lbp").exit_code == 2
+
+
+def test_a_pose_unit_is_not_ignored_without_channels(root):
+    assert fera("run", root, "--out", root / "out", "--pose-unit", "degrees").exit_code == 2

@@ -112,6 +112,10 @@ def test_a_missing_extra_is_named(root, monkeypatch, library, extra, options):
     assert f'pip install "fera-portal[{extra}]"' in refusal(root, *options)
 
 
+def test_a_malformed_scheduler_address(root):
+    assert "such as tcp://HOST:8786" in refusal(root, "--scheduler", "tcp://127.0.0.1:port")
+
+
 def test_the_same_seed_draws_the_same_data_set(tiny, tmp_path):
     def contents(folder):
         return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}

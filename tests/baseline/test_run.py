@@ -91,12 +91,18 @@ def test_a_participant_gets_the_same_zips_and_cross_validation(copy, both_method
     assert "the two tracks share no subject's name" in notes
 
 
-def test_cores_and_a_cluster_give_the_same_zips(dataset, both_methods, tmp_path):
-    common = ("run", dataset, "--cache", tmp_path / "cache", "--out")
+def test_cores_and_a_cluster_give_the_same_zips(dataset, cache, both_methods, tmp_path):
+    def forget_some_videos():
+        for video in dataset.glob("*/*/*_00[12]/*.avi"):
+            for path in own.glob(f"{Features.of(video, Extraction(), own).key}-*"):
+                path.unlink()
+
+    own = shutil.copytree(cache, tmp_path / "cache")
+    common = ("run", dataset, "--cache", own, "--out")
+    forget_some_videos()
     assert fera(*common, tmp_path / "cores", "--jobs", 2).exit_code == 0
     assert same_zips(tmp_path / "cores", both_methods, "lbp-")
-    for entry in sorted((tmp_path / "cache").iterdir())[::4]:
-        entry.unlink()
+    forget_some_videos()
     with LocalCluster(
         n_workers=1, threads_per_worker=2, dashboard_address="127.0.0.1:0"
     ) as cluster:
