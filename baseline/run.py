@@ -1,5 +1,6 @@
 """`fera baseline run`: from a data set to zips, models and a report."""
 
+import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -46,11 +47,14 @@ def run(root: Path, out: Path, options: Options, workers: Workers = ALONE) -> Ru
     files = []
     for method, by_track in entries.items():
         for name, entry in by_track.items():
-            path = out / (f"{name}.zip" if method == options.method else f"{method}-{name}.zip")
+            # Under its method's name, it outlasts a run of the other method in the same folder.
+            path = out / f"{method}-{name}.zip"
             results["methods"][method][name] = _submit(entry, tracks[name], path)
             title = f"{TRACK_TITLES[name]}, {METHOD_TITLES[method]}"
             results["notes"] += [f"{title}: {note}." for note in entry.notes]
             files += [path] if entry.answers.labels else []
+            if entry.answers.labels and method == options.method:
+                files.append(shutil.copyfile(path, out / f"{name}.zip"))
         if models := [(tracks[name].protocol, e.model) for name, e in by_track.items() if e.model]:
             files.append(out / f"{method}-model.npz")
             SavedModels(options.extraction(method), tuple(models)).save(files[-1])

@@ -53,7 +53,7 @@ class Experiments:
         entry.findings["weights"] = self.weights()
         entry.findings["example"] = self.clearest_video()
         if lacking:
-            entry.notes.append(f"lacking of the paper's 25 channels: {', '.join(lacking)}")
+            entry.notes.append(f"of the paper's 25 channels, it lacks {', '.join(lacking)}")
         if len(set(self.subjects)) < 2:
             entry.notes.append("nothing is cross-validated, as subjects.csv must name two subjects")
             return

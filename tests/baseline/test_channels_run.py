@@ -45,7 +45,7 @@ def run(root, *options):
 def test_a_tools_files_give_the_tables_and_what_they_lack(root):
     result = run(root)
     assert result.exit_code == 0
-    assert "lacking of the paper's 25 channels: AU2, AU5" in result.stdout
+    assert "of the paper's 25 channels, it lacks AU2, AU5" in result.stdout
     results = tables(root.parent / "out")
     assert results["methods"]["cert"]["emotion"]["test"]["score"] == 1
     found = {key: table["blocks"][0]["columns"] for key, table in results["tables"].items()}

@@ -33,7 +33,9 @@ def rerun(cache, tmp_path):
 
 def same_zips(out, both_methods, prefix=""):
     return all(
-        (out / name).read_bytes() == (both_methods / f"{prefix}{name}").read_bytes()
+        (out / name).read_bytes()
+        == (out / f"{prefix}{name}").read_bytes()
+        == (both_methods / f"{prefix}{name}").read_bytes()
         for name in ("au.zip", "emotion.zip")
     )
 
