@@ -38,8 +38,8 @@ def installation() -> Iterator["Db"]:
             fail("FERA_DATABASE_URL must look like postgresql://user:password@host/database.")
         except ModuleNotFoundError as error:
             extra = "s3" if error.name == "obstore" else "postgres"
-            remedy = f"pip install -c constraints.txt '.[{extra}]'"
-            fail(f"These settings need {error.name}. In fera-portal's folder, run: {remedy}")
+            remedy = f'pip install "fera-portal[{extra}]"'
+            fail(f"These settings need {error.name}. Install it with: {remedy}")
         try:
             with site.session() as db:
                 yield db

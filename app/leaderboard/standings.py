@@ -1,6 +1,6 @@
 """What a leaderboard is made of."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from app.core.memo import Memo
@@ -24,10 +24,6 @@ class Standing:
     submitted_at: datetime | None = None
     submission_id: int | None = None
     partitions: Json = field(default_factory=dict)
-
-    def without_classes(self) -> "Standing":
-        means = {name: {"score": each["score"]} for name, each in self.partitions.items()}
-        return replace(self, partitions=means)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,11 @@
 import errno
 import shutil
 import tempfile
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -26,6 +28,7 @@ from app.operations.copying import (
     sqlite_copy,
 )
 
+_FILES_AT_ONCE = 32
 # zipfile has no one error for a damaged archive.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
 
@@ -46,8 +49,7 @@ def restore(site: Site, backup: Path) -> int:
                 with archive.open(file_entry(key)) as content:
                     if not key.isalnum() or sha256_of(content) != sha256:
                         raise zipfile.BadZipFile
-        for key, sha256 in hashes.items():
-            _put_back(site, archive, key, sha256)
+        _put_back(site, archive, hashes)
         with site.session() as db, db.writing():
             _require_empty(db.connection())
             copy_tables(source, db.connection())
@@ -71,19 +73,24 @@ def _refusing_damage(backup: Path) -> Iterator[None]:
         raise refusal from None
 
 
-def _put_back(site: Site, archive: zipfile.ZipFile, key: str, sha256: str) -> None:
-    """The store may be the old installation's own, or hold what an interrupted restore left."""
-    with suppress(FileNotFoundError):
-        if hash_of(site.store.read(key)) == sha256:
-            return
-        site.store.delete(key)
-    with (
-        archive.open(file_entry(key)) as content,
-        tempfile.TemporaryFile(dir=site.scratch) as seekable,
-    ):
-        shutil.copyfileobj(content, seekable, CHUNK)
-        seekable.seek(0)
-        site.store.put(key, seekable)
+def _put_back(site: Site, archive: zipfile.ZipFile, hashes: dict[str, str]) -> None:
+    """Many at a time, since nearly all of the time is spent waiting for each file to be synced."""
+    reading = threading.Lock()
+
+    def put(key: str) -> None:
+        # The store may be the old installation's own, or hold what an interrupted restore left.
+        with suppress(FileNotFoundError):
+            if hash_of(site.store.read(key)) == hashes[key]:
+                return
+            site.store.delete(key)
+        with tempfile.SpooledTemporaryFile(CHUNK, dir=site.scratch) as seekable:
+            with reading, archive.open(file_entry(key)) as content:
+                shutil.copyfileobj(content, seekable, CHUNK)
+            seekable.seek(0)
+            site.store.put(key, seekable)
+
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+        list(pool.map(put, hashes))
 
 
 def _require_empty(connection: Connection) -> None:

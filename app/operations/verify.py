@@ -82,6 +82,8 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
 
 def _agree(kept: Evaluation, fresh: Evaluation) -> bool:
     """Another machine may round the last digit differently."""
+    if (kept.score, kept.result) == (fresh.score, fresh.result):
+        return True
     ours, theirs = ({"": each.score} | dict(_scores_in(each.result)) for each in (kept, fresh))
     return ours.keys() == theirs.keys() and all(
         math.isclose(ours[place], theirs[place], abs_tol=1e-12) for place in ours

@@ -7,7 +7,6 @@ from fastapi import Form, Query, Response, UploadFile
 
 from app.datasets.rounds import released_manifest
 from app.leaderboard.board import get_board
-from app.leaderboard.standings import Standing
 from app.submissions import changes
 from app.submissions.checking import check, summary_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
@@ -21,6 +20,7 @@ from app.web.fields import uploads_of
 from app.web.visit import Visit, Visiting
 
 public, approved = api_routes(Access.PUBLIC, ROUND), api_routes(Access.APPROVED, ROUND)
+_CLASS_SCORES = {"__all__": {"partitions": {"__all__": {"classes"}}}}
 
 
 class SubmissionForm(Details, frozen=True):
@@ -40,9 +40,6 @@ def leaderboard(
     board = get_board(visit.db, visit.actor, visit.round)
     is_final = bool(phase.finalised_at)
 
-    def shown(standings: list[Standing]) -> list[Standing]:
-        return standings if classes else [each.without_classes() for each in standings]
-
     def render() -> bytes:
         reply = shapes.Leaderboard(
             phase.slug,
@@ -50,10 +47,11 @@ def leaderboard(
             board.label_version,
             board.signature,
             len(board.entries),
-            shown(board.entries[offset : offset + limit]),
-            shown(board.references),
+            board.entries[offset : offset + limit],
+            board.references,
         )
-        return pydantic_core.to_json(reply)
+        left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
+        return pydantic_core.to_json(reply, exclude=left_out)
 
     body = board.rendered.get(("api", is_final, offset, limit, classes), render)
     return Response(body, media_type="application/json")
