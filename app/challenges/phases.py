@@ -88,9 +88,7 @@ def save_phase(
         if is_kept_hidden and settings.leaderboard == "default" and not settings.closes_at:
             values["leaderboard"] = "hidden"
         changed = {name: new for name, new in values.items() if getattr(phase, name) != new}
-        if not changed:
-            return
-        if phase.finalised_at and set(changed) != {"leaderboard"}:
+        if phase.finalised_at and changed.keys() - {"leaderboard"}:
             raise Conflict("This phase is final. Only its leaderboard's visibility can change.")
         if phase.entered_tracks and "test_set" in changed:
             raise Invalid("This phase has submissions, so its test set is fixed.", "test_set")
@@ -104,9 +102,10 @@ def save_phase(
         for name, new in changed.items():
             setattr(phase, name, new)
         _check(phase, others)
-        db.add(phase)
-        action = "phase.changed" if slug else "phase.added"
-        record(db, actor, action, f"{phase.slug}: {detail}", challenge_id=challenge.id)
+        if changed:
+            db.add(phase)
+            action = "phase.changed" if slug else "phase.added"
+            record(db, actor, action, f"{phase.slug}: {detail}", challenge_id=challenge.id)
 
 
 def show_leaderboard(db: Db, actor: Actor, challenge: Challenge, slug: str, public: bool) -> None:
@@ -150,9 +149,15 @@ def _instants(phase: Phase, settings: PhaseSettings, now: datetime) -> dict[str,
     opens, release, closes = map(resolve, ("opens_at", "test_release_at", "closes_at"))
     if opens and not release:
         release = usual_release(opens, closes, settings.time_zone)
-        # Extending a deadline must not take back videos that are out.
-        if phase.id and opens <= phase.test_release_at <= min(now, release):
-            release = phase.test_release_at
+        # Moving a deadline must neither take back videos that are out, nor release them unasked.
+        if phase.id and phase.test_release_at <= now:
+            release = min(release, max(opens, phase.test_release_at))
+        elif phase.id and release <= now and opens == phase.opens_at:
+            raise Invalid(
+                "With these dates, the test videos would be released at once. "
+                "Give the time of their release.",
+                "test_release_at",
+            )
     return {"opens_at": opens, "test_release_at": release, "closes_at": closes}
 
 

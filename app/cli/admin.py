@@ -80,7 +80,7 @@ def add_user(
 
 @users.command()
 def rescue(email: Address) -> None:
-    """Let a locked-out organiser back in: turns two-step login off and prints a reset link."""
+    """Let a locked-out organiser back in. Turns two-step login off and prints a reset link."""
     from app.accounts import authenticator, recovery
     from app.accounts.models import existing_user
 
@@ -94,7 +94,7 @@ def rescue(email: Address) -> None:
 @commands.command()
 def approve(
     email: Address,
-    challenge: Annotated[str, typer.Option(help="Its short name, if there are several.")] = "",
+    challenge: Annotated[str, typer.Option(help="Which one, if there are several.")] = "",
 ) -> None:
     """Record a EULA received on paper."""
     from app.accounts.models import existing_user

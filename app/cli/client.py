@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from app.client.connection import Portal
 
 commands = typer.Typer()
-Challenge = Annotated[str, typer.Option(help="Its short name, if the portal has several.")]
-Phase = Annotated[str, typer.Option(help="Its short name. Default: the current phase.")]
+Challenge = Annotated[str, typer.Option(help="The challenge's short name, if there are several.")]
+Phase = Annotated[str, typer.Option(help="A phase's short name. Default: the current one.")]
 
 
 class Split(StrEnum):

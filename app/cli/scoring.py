@@ -78,7 +78,7 @@ def check(
     pred: PredOption,
     as_json: JsonOption = False,
 ) -> None:
-    """Check that predictions would be accepted, without labels and without spending an attempt."""
+    """Check that predictions would be accepted. It needs no labels and spends no attempt."""
     import scorer
     from scorer import terminal
 
@@ -98,7 +98,7 @@ def compare(
     manifest: ProtocolOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Test whether two submissions differ by more than the choice of videos explains."""
+    """Test whether two submissions really differ. It is a paired test over the videos."""
     import scorer
     from scorer import terminal
 

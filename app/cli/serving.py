@@ -27,7 +27,8 @@ _SERVER: dict[str, Any] = {
     "log_level": "warning",
     "server_header": False,
     "timeout_graceful_shutdown": 25,
-    "timeout_worker_healthcheck": 60,
+    # Enough for a worker to start. One that dies while being asked is replaced only this late.
+    "timeout_worker_healthcheck": 15,
     "ws": "none",
 }
 

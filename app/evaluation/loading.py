@@ -19,7 +19,7 @@ from app.datasets.archives import write_archive
 from app.datasets.models import TestSet, TrainingSet
 from app.datasets.stored import stored_test_sets, stored_training_set
 from app.evaluation.inspection import Inspection, LabelledVideos
-from app.evaluation.versions import LabelFix, switch_version, version_for
+from app.evaluation.versions import LabelFix, swapped_videos, switch_version, version_for
 
 _WOULD_LOSE_VIDEOS = "This would replace the {} by one without videos. Upload the videos with it."
 
@@ -88,8 +88,7 @@ def load(
 
 def _require_same_videos(track: Track, test_set: TestSet, split: LabelledVideos) -> None:
     """A repaired video keeps its labels, and a label fix its videos. Ids alone tell nothing."""
-    old, new = test_set.videos, split.videos.hashes
-    if other := [id_ for id_ in old if old[id_] and new[id_] not in (None, old[id_])]:
+    if other := swapped_videos(test_set, split):
         raise Conflict(
             f"The {track.kind} test set “{test_set.name}” has submissions, and this upload has "
             f"both other labels and other video files ({scorer.problems.listed(other)}). Load it "

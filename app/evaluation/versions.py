@@ -34,14 +34,15 @@ def version_for(db: Db, test_set: TestSet, split: LabelledVideos, note: str) -> 
     if current and current.truth == truth:
         current.report = report
         return None
-    is_fix = current and truth_of(db, current).manifest.digest == test_set.manifest_digest
+    has_same_ids = current and truth_of(db, current).manifest.digest == test_set.manifest_digest
+    is_fix = has_same_ids and not swapped_videos(test_set, split)
     if is_fix and (known := db.scalar(query.filter_by(truth=truth))):
-        # Most likely the first folder, imported again after a fix was made in the browser.
-        if known.number < test_set.label_version:
+        # Most likely a stale folder, which would undo what was decided in the browser.
+        if not known.is_waiting:
             raise Conflict(
-                f"These {split.truth.protocol.track} test labels are version {known.number}, which "
-                f"version {test_set.label_version} has replaced. Use the corrected files or, to "
-                f"go back, put version {known.number} in force under Data and labels."
+                f"These {split.truth.protocol.track} test labels are version {known.number}, but "
+                f"version {test_set.label_version} was chosen since. Use that version's files, or "
+                f"first put version {known.number} in force under Data and labels."
             )
         return known
     version = LabelVersion(
@@ -54,6 +55,12 @@ def version_for(db: Db, test_set: TestSet, split: LabelledVideos, note: str) -> 
         truth=truth,
     )
     return db.insert(version)
+
+
+def swapped_videos(test_set: TestSet, split: LabelledVideos) -> list[str]:
+    """Those that have a file on both sides, and not the same one."""
+    old, new = test_set.videos, split.videos.hashes
+    return [id_ for id_ in old if old[id_] and new[id_] not in (None, old[id_])]
 
 
 def switch_version(db: Db, test_set: TestSet, number: int) -> None:

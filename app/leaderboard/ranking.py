@@ -94,7 +94,8 @@ def _one_per_entrant(in_time_order: Sequence[_Entry], ranking: str) -> list[_Ent
     """
     chosen: dict[Entrant, tuple[int, _Entry]] = {}
     for place, row in enumerate(in_time_order):
-        if row.is_reference or (ranking == "best" and row.status != "active"):
+        is_void = row.status == "disqualified" or (row.status, ranking) == ("withdrawn", "best")
+        if row.is_reference or is_void:
             continue
         entrant = _entrant(row)
         if ranking == "last" or entrant not in chosen or row.score > chosen[entrant][1].score:

@@ -83,7 +83,7 @@ def _put_back(site: Site, archive: zipfile.ZipFile, hashes: dict[str, str]) -> N
             if hash_of(site.store.read(key)) == hashes[key]:
                 return
             site.store.delete(key)
-        with tempfile.SpooledTemporaryFile(CHUNK, dir=site.scratch) as seekable:
+        with tempfile.SpooledTemporaryFile(CHUNK, dir=str(site.scratch)) as seekable:
             with reading, archive.open(file_entry(key)) as content:
                 shutil.copyfileobj(content, seekable, CHUNK)
             seekable.seek(0)

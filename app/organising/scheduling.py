@@ -50,8 +50,10 @@ def close_now(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
         latest = max(filter(None, (phase.test_release_at, _last_received(db, phase))))
         # Deadlines are whole seconds, and this one must not fall before a submission.
         deadline = max(db.now, latest + timedelta(seconds=1)).replace(microsecond=0)
-        settings = settings_of(phase).model_copy(update={"closes_at": deadline})
-        save_phase(db, actor, challenge, settings, slug)
+        # A deadline would hide a leaderboard that is public by default.
+        leaderboard = "public" if phase.has_public_leaderboard else phase.leaderboard
+        changes = {"closes_at": deadline, "leaderboard": leaderboard}
+        save_phase(db, actor, challenge, settings_of(phase).model_copy(update=changes), slug)
 
 
 def _last_received(db: Db, phase: Phase) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
@@ -83,38 +83,19 @@ def charge(db: Db, round_: Round, user_id: int, submission_id: int, number: int)
     )
 
 
-def pool(db: Db, round_: Round, team_id: int, members: list[int]) -> None:
-    """Makes the members' own entries the team's, and charges each member for all of them.
-
-    Over the limit, it refuses and changes nothing.
-    """
-    allowances = {member: allowance_of(db, member, round_) for member in members}
-    pooled = sorted({id_ for allowance in allowances.values() for id_ in allowance.spent})
-    for allowance in allowances.values():
-        if len(pooled) > max(allowance.allowed, len(allowance.spent)):
-            raise Conflict(
-                f"Together you have spent {len(pooled)} attempts in {round_.track.title}, "
-                f"{round_.phase.name}, and a team has {allowance.allowed}."
-            )
-    for member, allowance in allowances.items():
-        new = [id_ for id_ in pooled if id_ not in allowance.spent]
-        for number, submission_id in enumerate(new, len(allowance.spent) + 1):
-            charge(db, round_, member, submission_id, number)
-    own = Submission.id.in_(pooled), Submission.user_id.in_(members), Submission.team_id.is_(None)
-    db.execute(update(Submission).where(*own).values(team_id=team_id))
-
-
 def grant_attempt(db: Db, actor: Actor, round_: Round, user_id: int, reason: str) -> None:
     actor.require_organiser()
     with db.writing():
         user, challenge = db.find(User, user_id), round_.challenge
         if round_.phase.finalised_at or user.deleted_at:
             raise Conflict("This phase is final, or the account has been deleted.")
-        db.add(Grant(user_id=user.id, phase_id=round_.phase.id, track_id=round_.track.id))
+        allowance = allowance_of(db, user.id, round_)
+        # More can be spent than is allowed, say after the phase's limit was lowered.
+        for _ in range(1 + max(0, len(allowance.spent) - allowance.allowed)):
+            db.add(Grant(user_id=user.id, phase_id=round_.phase.id, track_id=round_.track.id))
         detail = f"{round_.label}: {reason}"
         record(db, actor, "attempt.granted", detail, user_id=user.id, challenge_id=challenge.id)
         body = f"You have one more attempt in {round_.track.title}, {round_.phase.name}: {reason}"
         path = f"/c/{challenge.slug}/dashboard"
-        team = User.id.in_(allowance_of(db, user.id, round_).members)
-        for address in db.scalars(select(User.email).where(team)).all():
+        for address in db.scalars(select(User.email).where(User.id.in_(allowance.members))).all():
             queue(db, address, f"{challenge.name}: one more attempt", body, path)

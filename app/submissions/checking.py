@@ -22,10 +22,10 @@ from app.submissions.models import Attempt, Submission
 
 _CHECKS = Throttle("checks", limit=120, minutes=1)
 _SAME_LABELS = (
-    select(Submission.id, Submission.digest, Phase.slug, Phase.name)
+    select(Submission.id, Submission.digest, Submission.test_set_id, Phase.slug, Phase.name)
     .join(Attempt, Attempt.submission_id == Submission.id)
     .join(Phase, Phase.id == Submission.phase_id)
-    .where(Attempt.user_id == bindparam("user"), Submission.test_set_id == bindparam("set"))
+    .where(Attempt.user_id == bindparam("user"), Attempt.track_id == bindparam("track"))
     .where(Submission.labels_digest == bindparam("labels"))
     .order_by(Submission.id)
 )
@@ -44,14 +44,16 @@ def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predicti
     summary, digest = predictions.summary(), predictions.digest
     if predictions.labels_digest == _sample_of(db, predictions.manifest)[1]:
         summary["warnings"].insert(0, "This is the sample submission, whose labels are arbitrary.")
-    sought = {"user": actor.user_id, "set": round_.test_set.id, "labels": predictions.labels_digest}
+    sought = {"user": actor.user_id, "track": round_.track.id, "labels": predictions.labels_digest}
     alike = db.connection().execute(_SAME_LABELS, sought).all()
     same = [each for each in alike if each.digest == digest]
     if alike and round_.phase.slug not in [each.slug for each in same]:
+        earlier = f"Your submission #{alike[-1].id} in “{alike[-1].name}” has the same labels"
         summary["warnings"].insert(
             0,
-            f"Your submission #{alike[-1].id} in “{alike[-1].name}” has the same labels, so this "
-            "would get the same score. It would still cost an attempt.",
+            f"{earlier}, so this would get the same score. It would still cost an attempt."
+            if alike[-1].test_set_id == round_.test_set.id
+            else f"{earlier}, and was for other test videos.",
         )
     return summary | {"scored_before": [{"id": each.id, "phase": each.slug} for each in same]}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import IO
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import select
 
 from app.accounts.models import User
 from app.audit.log import record
@@ -34,22 +34,24 @@ class PaperReceipt:
 def upload_paper(
     db: Db, actor: Actor, challenge: Challenge, title: str, content: IO[bytes]
 ) -> None:
-    """Replaces the caller's earlier one, or their team's."""
+    """Replaces the caller's earlier one. A teammate's is kept, but the newest is the team's."""
     media_type = media_type_of(content, PDF.items(), "a PDF")
     _UPLOADS.count(db, actor.user_id)
     with storing(db, content, media_type) as file, db.writing():
         require_approval(db, actor, challenge)
-        for earlier in db.scalars(select(Paper).where(_is_own(db, actor, challenge.id))).all():
-            db.delete(earlier)
-            erase(db, earlier.file_id)
         whose = {"user_id": actor.user_id, "challenge_id": challenge.id}
-        db.add(Paper(title=title, file_id=db.insert(file).id, received_at=db.now, **whose))
+        paper = db.scalar(select(Paper).filter_by(**whose)) or Paper(**whose)
+        old_file, paper.file_id = paper.file_id, db.insert(file).id
+        paper.title, paper.received_at = title, db.now
+        db.add(paper)
+        erase(db, old_file)
         record(db, actor, "paper.uploaded", f"SHA-256 {file.sha256}", challenge_id=challenge.id)
 
 
 def own_paper(db: Db, actor: Actor, challenge: Challenge) -> PaperReceipt | None:
-    own = _PAPERS.where(_is_own(db, actor, challenge.id))
-    row = db.execute(own.order_by(Paper.received_at.desc())).first()
+    _, members = team_and_members(db, actor.user_id, challenge.id)
+    own = _PAPERS.where(Paper.user_id.in_(members), Paper.challenge_id == challenge.id)
+    row = db.execute(own.order_by(Paper.received_at.desc(), Paper.id.desc())).first()
     return PaperReceipt(*row) if row else None
 
 
@@ -68,8 +70,3 @@ def paper_file(db: Db, actor: Actor, paper_id: int) -> Download:
     if not actor.is_organiser and paper.user_id not in members:
         raise NotFound
     return Download(db.find(StoredFile, paper.file_id), f"paper-{paper.id}.pdf")
-
-
-def _is_own(db: Db, actor: Actor, challenge_id: int) -> ColumnElement[bool]:
-    _, members = team_and_members(db, actor.user_id, challenge_id)
-    return Paper.user_id.in_(members) & (Paper.challenge_id == challenge_id)

@@ -15,9 +15,10 @@ from app.core.throttle import Throttle
 from app.datasets.rounds import Round, manifest_of, round_by_ids
 from app.eula.gate import require_approval
 from app.evaluation.scoring import Evaluation, evaluator
-from app.submissions.attempts import Allowance, allowance_of, charge, pool
+from app.submissions.attempts import Allowance, allowance_of, charge
 from app.submissions.checking import as_one_file, read_uploads
 from app.submissions.models import Submission
+from app.submissions.pooling import pool
 from app.submissions.receipts import Receipt, own_receipt, receipt_of
 
 # Apart from the checks' limit, so that many checks cannot block a submission at the deadline.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, func, select
 
 from app.accounts.models import User, user_by_email
 from app.audit.log import record
@@ -17,8 +17,8 @@ from app.core.throttle import Throttle
 from app.datasets.rounds import Round, rounds_of
 from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
-from app.submissions.attempts import pool
-from app.submissions.models import Attempt, Invitation, Membership, Submission, Team
+from app.submissions.models import Invitation, Membership, Submission, Team
+from app.submissions.pooling import pool, unpool
 
 _INVITATIONS = Throttle("invitations", limit=20, minutes=60)
 
@@ -138,17 +138,10 @@ def pool_reopened(db: Db, actor: Actor, challenge: Challenge) -> None:
 
 
 def _take_out(db: Db, actor: Actor, team: Team, user_id: int) -> None:
-    """What they brought goes with them, unless someone who stays has paid for it."""
     db.execute(delete(Membership).filter_by(user_id=user_id, team_id=team.id))
     staying, challenge = _member_ids(db, team), db.find(Challenge, team.challenge_id)
     running = [phase.id for phase in phases_of(db, challenge) if not phase.has_closed(db.now)]
-    paid_for = select(Attempt.submission_id).where(Attempt.user_id.in_(staying))
-    db.execute(
-        update(Submission)
-        .filter_by(user_id=user_id, team_id=team.id, made_by_team=False)
-        .where(Submission.phase_id.in_(running), Submission.id.not_in(paid_for))
-        .values(team_id=None)
-    )
+    unpool(db, team, user_id, staying, running)
     if not staying:
         db.execute(delete(Invitation).filter_by(team_id=team.id))
         if not db.scalar(select(Submission.id).filter_by(team_id=team.id)):

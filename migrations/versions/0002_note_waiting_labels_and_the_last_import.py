@@ -17,6 +17,8 @@ def upgrade() -> None:
         "UPDATE label_versions SET is_waiting = number > "
         "(SELECT label_version FROM test_sets WHERE test_sets.id = label_versions.test_set_id)"
     )
+    deleted = "SELECT id FROM users WHERE deleted_at IS NOT NULL"
+    op.execute(f"DELETE FROM memberships WHERE user_id IN ({deleted})")
     if op.get_bind().dialect.name == "sqlite":
         for table in ("phases", "submissions", "evaluations"):
             options = {"sqlite_autoincrement": True}

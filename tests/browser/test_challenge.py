@@ -109,7 +109,6 @@ def preview_and_publish(organiser, guest):
     organiser.sees("what an approved participant would see", "“Challenge” opens on")
     organiser.press("End the preview")
     assert guest.open("/c/faces").status == 404
-    organiser.follow(NAME)
     organiser.press("Publish the challenge")
     organiser.sees("All is set")
     guest.open("/")
@@ -211,7 +210,7 @@ def close_and_publish(organiser, soloist, guest):
     soloist.sees("Confusion: overall")
     guest.open(BOARD)
     guest.sees("hidden until the organisers publish it")
-    organiser.follow("Overview", f"{NAME}: Publish the leaderboard of “Challenge”")
+    organiser.follow("Overview", "Publish the leaderboard of “Challenge”")
     organiser.insist("Publish the leaderboard", organiser.card("Challenge"))
     guest.open(BOARD)
     assert steps.ranking(guest) == [("1", "Soloist"), ("2", TEAM)]

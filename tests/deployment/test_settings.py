@@ -1,12 +1,14 @@
 """A wrong setting stops a command with one line that names it and quotes no secret."""
 
 import re
+import socket
 
 import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import cli
 from app.core.settings import Settings
+from tests.deployment.remote import installed
 from tests.harness.servers import free_port
 from tests.support import ROOT
 
@@ -55,3 +57,23 @@ def test_every_setting_is_documented():
     assert [
         name for name in Settings.model_fields if f"| `FERA_{name.upper()}` |" not in page
     ] == []
+
+
+def test_a_mistyped_data_folder_does_not_pass_for_a_sound_one(tmp_path):
+    refused = verify(tmp_path)
+    assert (refused.exit_code, f"empty (data folder {tmp_path})" in refused.stderr) == (1, True)
+
+
+def test_a_port_in_use_is_named_before_anything_is_served(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port, environment = taken.getsockname()[1], {"FERA_DATA_DIR": str(tmp_path)}
+        refused = CliRunner().invoke(cli, ["serve", "--port", str(port)], env=environment)
+    assert refused.stderr == f"Port {port} is in use. Choose another with --port.\n"
+
+
+def test_pages_name_the_contact_and_where_to_get_the_client(tmp_path):
+    source = "git+https://example.org/fera-portal"
+    with installed(tmp_path, contact="fera@example.org", client_source=source) as portal:
+        page = portal.load().guest().get("/c/fera2011/format").text
+    assert 'href="mailto:fera@example.org"' in page
+    assert f"pip install {source}" in page

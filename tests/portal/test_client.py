@@ -215,3 +215,14 @@ def test_checking_needs_nothing_but_the_client(client):
     assert (offline.exit_code, online.stdout) == (0, offline.stdout)
     assert client.person.attempts_left() == 2
     assert "fera2011-emotion-test.zip" in client("submit", "emotion", "d", "--yes").stderr
+
+
+def test_predictions_for_one_test_set_are_not_sent_for_the_next(client, contest):
+    shutil.copytree(contest.dataset / "emotion/test", contest.dataset / "emotion/test-second")
+    file = contest.dataset / "challenge.toml"
+    file.write_text(file.read_text() + 'test_set = "second"')
+    contest.load(folder=contest.dataset)
+    client("submit", "emotion", CLEAN, "--yes")
+    contest.now = BENCHMARK
+    assert "Already scored" in client("submit", "emotion", CLEAN, "--yes").stdout
+    assert "other test videos" in client("submit", "emotion", CLEAN, "--check").stdout

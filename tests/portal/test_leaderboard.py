@@ -72,6 +72,8 @@ def test_the_ranking_rule(empty_portal, ranking, place):
     person.api("POST", f"tracks/emotion/submissions/{ids[place]}/withdraw")
     left = [entry["submission_id"] for entry in person.board()["entries"]]
     assert left == ([ids[1]] if ranking == "best" else [])
+    empty_portal.organiser().do(f"/submissions/{ids[place]}/status/disqualified", reason="Late")
+    assert [entry["submission_id"] for entry in person.board()["entries"]] == [ids[1 - place]]
 
 
 def test_close_entries_are_marked_and_columns_sort(portal):

@@ -9,9 +9,9 @@ from datetime import timedelta
 
 import pytest
 
-from app.core.errors import Conflict
+from app.core.errors import Conflict, Invalid
 from tests.harness.data import case, emotions, files_in, zip_folder, zip_of
-from tests.harness.portal import CLOSES, OPENS, RELEASE, TWO_PHASES, text_of
+from tests.harness.portal import BENCHMARK, CLOSES, OPENS, RELEASE, TWO_PHASES, text_of
 
 ADMIN = "/admin/c/fera2011"
 ONE_PHASE = TWO_PHASES.split("\n\n")[0]
@@ -70,9 +70,53 @@ def test_importing_the_first_folder_again_does_not_undo_a_label_fix(contest):
     preview = upload(organiser, fixed).url.path
     assert upload(organiser, fixed).url.path == preview
     organiser.do(preview)
-    with pytest.raises(Conflict, match="version 1, which version 2 has replaced"):
+    with pytest.raises(Conflict, match="version 1, but version 2 was chosen"):
         contest.load(folder=contest.dataset)
-    assert organiser.board()["label_version"] == 2
+    organiser.do(f"{preview[:-1]}1")
+    with pytest.raises(Conflict, match="version 2, but version 1 was chosen"):
+        contest.load(folder=fixed)
+
+
+def test_a_wrong_upload_before_any_submission_is_undone_by_the_right_one(contest):
+    organiser, wrong = contest.organiser(), with_other_labels(contest, "emotion")
+    next((wrong / "emotion/test").rglob("*.avi")).write_bytes(b"Other bytes")
+    assert [upload(organiser, each).status_code for each in (wrong, contest.dataset)] == [200, 200]
+    assert contest.person("a").scored(emotions(0))["result"]["score"] == 1
+
+
+def test_an_import_cannot_make_phases_overlap(contest):
+    rewrite(contest, 'name = "Benchmark"', 'name = "Benchmark"\nattempts = 3')
+    file = contest.dataset / "challenge.toml"
+    file.write_text(file.read_text().replace("attempts = 3", ""))
+    edit = {"slug": "benchmark", "name": "Benchmark", "opens_at": BENCHMARK.isoformat()}
+    contest.organiser().do(f"{ADMIN}/phases/benchmark/edit", **edit)
+    with pytest.raises(Invalid, match="overlaps"):
+        rewrite(contest, CLOSES.isoformat(), "2030-03-01T10:00:00Z")
+
+
+def test_moving_a_deadline_does_not_release_the_test_set(empty_portal):
+    organiser, edit = empty_portal.load(ONE_PHASE).organiser(), f"{ADMIN}/phases/challenge/edit"
+    set_deadline(organiser, "2030-06-01T00:00")
+    empty_portal.now = RELEASE
+    sooner = {"opens_at": OPENS.isoformat(), "closes_at": "2030-03-05T00:00"}
+    assert "released at once" in text_of(organiser.post(edit, slug="challenge", name="C", **sooner))
+
+
+def test_closing_a_benchmark_leaves_its_leaderboard_public(portal):
+    portal.now = RELEASE
+    portal.organiser().do(f"{ADMIN}/phases/benchmark/close")
+    person = portal.person("a")
+    assert (phase_seen_by(person)["state"], person.ranking()) == ("closed", [])
+
+
+def test_a_grant_gives_an_attempt_also_after_the_limit_was_lowered(contest):
+    person, organiser = contest.person("a"), contest.organiser()
+    for wrong in (1, 2):
+        person.scored(emotions(wrong))
+    set_deadline(organiser, CLOSES.isoformat(), attempts=1)
+    grant = {"round": "fera2011/emotion/challenge", "reason": "A fault"}
+    organiser.do(f"/admin/accounts/{person.id}/grant", **grant)
+    assert person.attempts_left() == 1
 
 
 def test_an_import_applies_only_what_changed_in_the_file(empty_portal):

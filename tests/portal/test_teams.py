@@ -161,7 +161,7 @@ def test_a_name_is_taken_until_its_empty_team_goes(people):
     assert b.api("POST", "team", json={"name": "TEAM"}).status_code == 200
 
 
-def test_a_team_has_one_paper(contest, people):
+def test_a_team_sees_its_newest_paper_and_none_is_lost(contest, people):
     a, b, c = people
     join(a, b)
     for sender in people:
@@ -170,4 +170,36 @@ def test_a_team_has_one_paper(contest, people):
     assert paper["title"] == f"By {b.email}"
     assert [each.get(f"/papers/{paper['id']}/file").status_code for each in (a, c)] == [200, 404]
     listed = contest.organiser().text("/admin/c/fera2011/papers")
-    assert (listed.count("By "), listed.count("Team")) == (2, 1)
+    assert (listed.count("By "), listed.count("Team")) == (3, 2)
+
+
+def test_an_entrant_keeps_one_place_when_their_account_goes(contest):
+    person = contest.person("a")
+    person.scored(emotions(1))
+    person.api("POST", "team", json={"name": "Team"})
+    person.scored(emotions(2))
+    person.do("/account/delete", password=PASSWORD)
+    assert contest.organiser().ranking() == [(1, "Deleted team 1")]
+
+
+def test_an_emptied_team_hands_an_entry_to_its_senders_new_team(contest, people):
+    a, b, _ = people
+    b.scored(emotions(5))
+    join(a, b)
+    b.api("DELETE", "team")
+    b.api("POST", "team", json={"name": "Next"})
+    b.scored(emotions(6))
+    a.api("DELETE", "team")
+    assert contest.organiser().ranking() == [(1, "Next")]
+
+
+def test_a_granted_attempt_stays_with_a_team_that_has_submitted(contest, people):
+    a, b, _ = people
+    join(a, b)
+    for wrong in (1, 2):
+        a.scored(emotions(wrong))
+    organiser = contest.organiser()
+    organiser.do(f"/admin/accounts/{b.id}/grant", round="fera2011/emotion/challenge", reason="R")
+    assert "one more attempt" in contest.mails(a.email)[-1].subject
+    organiser.do(f"/admin/accounts/{b.id}/teams/1/remove")
+    assert (a.attempts_left(), b.attempts_left()) == (1, 0)

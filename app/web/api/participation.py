@@ -98,6 +98,6 @@ def drop_invitation(visit: Visiting, invitation_id: int) -> Response:
 @approved.put("/paper", response_model=PaperReceipt)
 @accepts(bodies.a_document)
 def put_paper(visit: Visiting, title: Annotated[Line, Form()], file: UploadFile) -> Response:
-    """A PDF, which replaces your earlier one, or your team's."""
+    """A PDF, which replaces your earlier one. Your team sees its newest."""
     upload_paper(visit.db, visit.actor, visit.challenge, title, file.file)
     return as_json(own_paper(visit.db, visit.actor, visit.challenge))
