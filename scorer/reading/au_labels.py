@@ -14,24 +14,29 @@ from scorer.reading.values import FAULT_BY_CODE, LabelCodes
 class LabelReader(TableReader):
     def at_once(self, block: str) -> NDArray[np.bool_] | None:
         layout = self.layout
-        margin = layout.width - len(layout.aus)
-        if min(layout.aus) != margin:  # other columns lie among or after the labels
+        if layout.margin is None:
             return None
-        columns, labels = split_margin(block, margin, layout.separator)
+        columns, labels = split_margin(block, layout.margin, layout.separator)
         labels = words_as_digits(labels)
         pattern = row_pattern(labels)
         if not pattern or (pattern.separator, pattern.width) != (layout.separator, len(layout.aus)):
             return None
         rows = uniform_rows(labels, pattern)
-        if rows is None or any(len(cells) != len(rows) for cells in columns):
+        if rows is None or (columns and not self._advance(columns, len(rows))):
             return None
+        return self._in_place(rows)
+
+    def _advance(self, columns: list[list[str]], rows: int) -> bool:
+        """Whether the columns before the labels are whole, and any index among them in order."""
+        if any(len(cells) != rows for cells in columns):
+            return False
         try:
             indices = {
                 at: [float(cell.strip('"')) for cell in columns[at]] for at in self.order.positions
             }
         except ValueError:
-            return None
-        return self._in_place(rows) if self.order.advance(indices) else None
+            return False
+        return self.order.advance(indices)
 
     def cell_by_cell(self, lines: list[Line]) -> NDArray[np.bool_]:
         positions = list(self.layout.aus)
@@ -49,9 +54,8 @@ class LabelReader(TableReader):
 
     def _in_place(self, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """From the file's order of AUs to column k for AU k."""
-        aus = list(self.layout.aus.values())
-        if aus == list(range(1, self.protocol.columns + 1)):
+        if self.layout.counts_from_one and len(self.layout.aus) == self.protocol.columns:
             return rows
         table = np.zeros((len(rows), self.protocol.columns), np.bool_)
-        table[:, np.subtract(aus, 1)] = rows
+        table[:, np.subtract(list(self.layout.aus.values()), 1)] = rows
         return table

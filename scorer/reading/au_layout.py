@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from scorer.problems import Fault, Unreadable, counted, listed
 from scorer.protocol import AuProtocol
@@ -28,7 +28,8 @@ LACKS_AUS = Fault(
 Filled = tuple[bool, ...]
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True)
+class Layout:
     """Positions count cells from 0. Counters must go up by one, and clocks must go up."""
 
     separator: str | None
@@ -36,6 +37,16 @@ class Layout(NamedTuple):
     aus: dict[int, int]
     counters: tuple[int, ...] = ()
     clocks: tuple[int, ...] = ()
+
+    @cached_property
+    def margin(self) -> int | None:
+        """How many cells come before the AUs. None if others lie among or after them."""
+        others = self.width - len(self.aus)
+        return others if min(self.aus) == others else None
+
+    @cached_property
+    def counts_from_one(self) -> bool:
+        return list(self.aus.values()) == list(range(1, len(self.aus) + 1))
 
 
 @lru_cache(maxsize=32)
@@ -68,7 +79,7 @@ def _layout_for(
             return _named_layout(header, row, separator, protocol)
     margin = row.index(True)
     if margin and len(row) - margin == protocol.columns:
-        return plain_layout(separator, len(row), protocol.columns)._replace(counters=())
+        return replace(plain_layout(separator, len(row), protocol.columns), counters=())
     if len(row) - protocol.columns in (0, 1):
         return plain_layout(separator, len(row), protocol.columns)
     return None
