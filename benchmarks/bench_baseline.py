@@ -49,22 +49,22 @@ def measure() -> Iterator[Row]:
 
 
 def _commands(scratch: Path) -> Iterator[Row]:
-    """CPU time of whole commands, start-up included, with numba's kernels already compiled."""
+    """CPU time of whole commands, start-up included. The first compiles kernels for the rest."""
     folders, drawing = [scratch / "small", scratch / "large"], []
     for folder, times in zip(folders, (1, 10), strict=True):
         drawing.append(seconds_of(partial(_data_set, folder / "data", times)))
         _loose_files(folder, times)
     yield Row("`synth`'s drawing, 25 / 250 videos", " / ".join(map(duration, drawing)))
+    kernels = scratch / "numba"
+    first = _time_of("run data --out first --jobs 1", folders[0], kernels)
+    yield Row("The first `run`, which compiles kernels, 25 videos: CPU time", duration(first))
     for what, command in COMMANDS.items():
-        small, large = (_time_of(command, folder) for folder in folders)
+        small, large = (_time_of(command, folder, kernels) for folder in folders)
         yield Row(f"{what}: CPU time", f"{duration(small)} / {duration(large)}")
-    empty = {"NUMBA_CACHE_DIR": str(scratch / "numba")}
-    first = _time_of("run data --out first --jobs 1", folders[0], empty)
-    yield Row("The first `run` after installing, 25 videos: CPU time", duration(first))
 
 
-def _time_of(command: str, folder: Path, settings: dict[str, str] | None = None) -> float:
-    before, environment = cpu_seconds(), os.environ | (settings or {})
+def _time_of(command: str, folder: Path, kernels: Path) -> float:
+    before, environment = cpu_seconds(), os.environ | {"NUMBA_CACHE_DIR": str(kernels)}
     subprocess.run(
         [*FERA, *command.split()], cwd=folder, env=environment, check=True, capture_output=True
     )
