@@ -6,7 +6,8 @@
 Input that cannot be scored raises `Refused`, which lists every problem.
 """
 
-from scorer.formatting import format_score
+from scorer.disclosure import disclosed
+from scorer.formatting import format_score, round_interval, round_score
 from scorer.limits import Limits
 from scorer.manifest import SCORER_VERSION, Manifest, load_manifest
 from scorer.paired import Comparison, compare, tied_with_leader
@@ -23,6 +24,7 @@ from scorer.protocol import (
 )
 from scorer.reading.sources import Source, Upload
 from scorer.result import Result, score
+from scorer.result_json import Level, described
 from scorer.subjects import Subjects, load_subjects
 from scorer.truth import Truth, load_truth, make_truth
 from scorer.writers import examples, label_file, sample_submission, write_submission
@@ -33,6 +35,7 @@ __all__ = [
     "AuProtocol",
     "Comparison",
     "EmotionProtocol",
+    "Level",
     "Limits",
     "Manifest",
     "Mask",
@@ -47,6 +50,8 @@ __all__ = [
     "Upload",
     "compare",
     "default_protocol",
+    "described",
+    "disclosed",
     "examples",
     "format_score",
     "label_file",
@@ -57,6 +62,8 @@ __all__ = [
     "make_truth",
     "protocol_from_dict",
     "read_predictions",
+    "round_interval",
+    "round_score",
     "sample_submission",
     "score",
     "tied_with_leader",

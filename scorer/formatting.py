@@ -1,10 +1,15 @@
-"""Scores as papers print them."""
+"""Rounds and prints scores as papers do: halves go up, where Python would round them to even."""
 
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
+
+# Finer numbers would be a fingerprint of the hidden labels.
+SCORE_DIGITS = 4
+INTERVAL_DIGITS = 2
 
 
 def format_score(value: float | None, digits: int = 3) -> str:
-    """Rounds halves up, where Python's formatting would round them to even.
+    """Prints a score with a fixed number of decimals.
 
     >>> format_score(0.3125), format_score(0.285, 2), format_score(None)
     ('0.313', '0.29', 'n/a')
@@ -13,3 +18,23 @@ def format_score(value: float | None, digits: int = 3) -> str:
         return "n/a"
     rounded = Decimal(str(float(value))).quantize(Decimal(1).scaleb(-digits), ROUND_HALF_UP)
     return f"{rounded + 0:f}"  # adding 0 drops the sign of -0.000
+
+
+def round_score(value: float | None) -> float | None:
+    """Rounds a score to the four decimals that participants and the public may see.
+
+    >>> round_score(0.55615), round_score(None)
+    (0.5562, None)
+    """
+    return None if value is None else float(format_score(value, SCORE_DIGITS))
+
+
+def round_interval(interval: Sequence[float] | None) -> list[float] | None:
+    """Rounds an interval to the two decimals that participants and the public may see.
+
+    >>> round_interval([0.475, 0.634921])
+    [0.48, 0.63]
+    """
+    if interval is None:
+        return None
+    return [float(format_score(end, INTERVAL_DIGITS)) for end in interval]
