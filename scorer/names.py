@@ -7,7 +7,10 @@ Key = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SPLIT_ID = re.compile(r"(?<![a-z])(?:train|test)[_-]\d{3,}", re.IGNORECASE)
-_VIDEO_ENDING = re.compile(r"\.(?:avi|mp4|m4v|mpe?g|mov|mkv|webm|wmv|flv|ogv)$", re.IGNORECASE)
+_VIDEO_ENDING = re.compile(
+    r"\.(?:avi|mp4|m4v|mpe?g|mov|mkv|webm|wmv|flv|ogv|mts|m2ts|ts|mxf|dv|3gp|vob)$", re.IGNORECASE
+)
+_IMAGE_ENDING = re.compile(r"\.(?:jpe?g|png|bmp|tiff?|webp)$", re.IGNORECASE)
 
 
 def words(name: str) -> Key:
@@ -31,6 +34,10 @@ def fera_id(name: str) -> str | None:
 
 def is_video_file(name: str) -> bool:
     return bool(_VIDEO_ENDING.search(name))
+
+
+def is_image_file(name: str) -> bool:
+    return bool(_IMAGE_ENDING.search(name))
 
 
 def id_in_cell(cell: str) -> str:

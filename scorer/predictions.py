@@ -28,9 +28,10 @@ class Predictions:
         active: NDArray[np.bool_],
         confidences: NDArray[np.float64] | None = None,
         ignored: Sequence[str] = (),
+        suspicions: Sequence[str] = (),
     ) -> None:
         self.manifest, self.active, self.confidences = manifest, active, confidences
-        self.ignored = list(ignored)
+        self.ignored, self.suspicions = list(ignored), list(suspicions)
 
     @property
     def has_confidences(self) -> bool:
@@ -70,6 +71,7 @@ class Predictions:
             "classes": {name: n / total if is_au else n for name, n in counts.items()},
             "ignored": ignored,
             "warnings": self._warnings(counts, total),
+            "suspicions": self.suspicions,
         }
 
     def _warnings(self, counts: Mapping[str, int], total: int) -> list[str]:
@@ -114,7 +116,9 @@ def read_predictions(manifest: Manifest, source: Source) -> Predictions:
     """The free check: returns what was sent, or raises `Refused` with every problem."""
     contents = read_submission(manifest, source)
     active = _active(manifest, contents.labels)
-    return Predictions(manifest, active, contents.confidences, contents.ignored)
+    return Predictions(
+        manifest, active, contents.confidences, contents.ignored, contents.suspicions
+    )
 
 
 def make_predictions(

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 DETAILED_PLACES = 12
 PLACES_WITH_LATER_LINES = 3
 NAMED_LINES = 6
-NAMED_VIDEOS = 200
+# A message names every video up to this many, and past it only the first few.
+NAMED_VIDEOS = 150
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,10 @@ class _Place:
         where = [self.video or "", f"line {self.lines[0]}" if self.lines else ""]
         head, detail = " ".join(filter(None, where)), self.detail
         if later := self.lines[1:most_lines]:
-            detail += f"; also line{'s' * (len(later) > 1)} {', '.join(map(str, later))}"
-            detail += " and more" * (len(self.lines) > most_lines)
+            noun = "lines" if len(later) > 1 else "line"
+            detail += f"; also {noun} {', '.join(map(str, later))}"
+            if len(self.lines) > most_lines:
+                detail += " and more"
         return f"{head} ({detail})" if head and detail else head or detail
 
 
@@ -111,9 +114,10 @@ def _group(fault: Fault, places: list[_Place]) -> Problem:
     most_lines = NAMED_LINES if len(places) <= PLACES_WITH_LATER_LINES else 1
     shown = [place.describe(most_lines) for place in places[:DETAILED_PLACES]]
     shown += [place.video or place.describe(1) for place in places[DETAILED_PLACES:]]
-    where = listed(shown, NAMED_VIDEOS if videos else DETAILED_PLACES)
+    where = listed(shown, NAMED_VIDEOS if 0 < len(videos) <= NAMED_VIDEOS else DETAILED_PLACES)
     count = f" ({len(videos)} videos)" if len(videos) > 1 else ""
-    message = f"{fault.cause}{count}{': ' * bool(where)}{where}. {fault.remedy}"
+    colon = ": " if where else ""
+    message = f"{fault.cause}{count}{colon}{where}. {fault.remedy}"
     first = places[0]
     return Problem(fault.code, first.video, message, videos, next(iter(first.lines), None))
 
@@ -143,4 +147,4 @@ def quoted(text: str, most: int = 60) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,6 +1,7 @@
 """Who appears in which video, which decides the partitions."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -25,6 +26,10 @@ _HEADINGS = [
     re.compile(rf"(?:{names})s?(?:.?(?:id|name))?", re.I)
     for names in ("video|clip|file", "subject|actor|person", "split|set|partition")
 ]
+# Bytes that are not UTF-8 arrive as escapes such as \xe9. What follows one may be the second half
+# of a character, so it keeps its case, and A0 may be a word's last letter instead of a space.
+_FOLDABLE = re.compile(r"((?:\\x..)+.?)|.")
+_NO_BREAK_BYTE = re.compile(r"(?<!\\x..)\\xa0|\\xa0(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -60,9 +65,11 @@ def _by_key(subjects: dict[str, str]) -> dict[Key, str]:
 
 
 def _canonical(subject: str) -> str:
-    """A spreadsheet may turn subject 01 into 1 or 1.0."""
-    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", subject)
-    return number[1].lstrip("0") if number else subject.casefold()
+    """Returns what is left of a name without the differences that typing and saving make."""
+    name = " ".join(_NO_BREAK_BYTE.sub(" ", unicodedata.normalize("NFC", subject)).split())
+    if number := re.fullmatch(r"(\d+)(?:[.,]0+)?", name):  # a spreadsheet turns 01 into 1 or 1.0
+        return number[1].lstrip("0")
+    return _FOLDABLE.sub(lambda part: part[1] or part[0].casefold(), name)
 
 
 def load_subjects(source: Source) -> Subjects:
@@ -70,12 +77,14 @@ def load_subjects(source: Source) -> Subjects:
     rows, columns, width = _find_columns(_read_lines(source))
     subjects, findings = Subjects(), Findings()
     listed: dict[Key, tuple[int, str, str]] = {}
+    spellings: dict[str, str] = {}
     for number, cells in rows:
         video, subject, split = (cells[at] if at < len(cells) else "" for at in columns)
         video, split = id_in_cell(video), SPLITS.get(split.lower(), "")
         if not (words(video) and subject and split) or len(cells) > width:
             findings.add(BAD_ROW, None, quoted(",".join(cells)), number)
             continue
+        subject = spellings.setdefault(_canonical(subject), subject)
         line, *earlier = listed.setdefault(words(video), (number, subject, split))
         if line == number:
             (subjects.train if split == "train" else subjects.test)[video] = subject

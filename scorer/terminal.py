@@ -56,6 +56,8 @@ def print_remarks(summary: Json, *, stderr: bool = False) -> None:
         _say(f"Ignored: {', '.join(summary['ignored'])}", stderr=stderr)
     for warning in summary["warnings"]:
         _say(f"Warning: {warning}", stderr=stderr)
+    for suspicion in summary.get("suspicions", ()):
+        _say(f"Warning, check this before you submit: {suspicion}", stderr=stderr)
 
 
 def print_problems(problems: Iterable[Json]) -> None:

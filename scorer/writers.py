@@ -1,6 +1,7 @@
 """Writes valid submissions, so that nobody has to get the format right by hand."""
 
 import io
+import re
 import zipfile
 from importlib.resources import files
 from os import PathLike
@@ -13,7 +14,8 @@ from scorer.arrays import Labels, checked_confidences, checked_labels
 from scorer.manifest import Manifest, check_ids
 from scorer.protocol import FERA_AU, FERA_EMOTION, AuProtocol, Protocol
 
-EXAMPLES = {"Python": "submission.py", "MATLAB": "submission.m", "R": "submission.R"}
+# Each language's file ending, and how it writes a list of words.
+LANGUAGES = {"Python": ("py", '"', "[%s]"), "MATLAB": ("m", "'", "{%s}"), "R": ("R", '"', "c(%s)")}
 
 
 def write_submission(
@@ -74,10 +76,18 @@ def sample_submission(manifest: Manifest) -> bytes:
     return file.getvalue()
 
 
-def examples() -> dict[str, str]:
-    """Short scripts that write a submission, by language."""
-    folder = files("scorer") / "examples"
-    return {language: (folder / name).read_text("utf-8") for language, name in EXAMPLES.items()}
+def examples(protocol: Protocol = FERA_AU) -> dict[str, str]:
+    """Returns short scripts that write a submission for a track, by language."""
+    scripts = {}
+    for language, (ending, quote, brackets) in LANGUAGES.items():
+        if isinstance(protocol, AuProtocol):
+            name, setting, value = "au", "columns", str(protocol.columns)
+        else:
+            name = setting = "classes"
+            value = brackets % ", ".join(quote + word + quote for word in protocol.classes)
+        script = (files("scorer") / "examples" / f"{name}.{ending}").read_text("utf-8")
+        scripts[language] = re.sub(rf"(?m)^({setting} \S+ )[^;\n]+", rf"\g<1>{value}", script)
+    return scripts
 
 
 def _default_for(labels: ArrayLike) -> Protocol:

@@ -23,6 +23,12 @@ class Header(NamedTuple):
     names: tuple[str, ...]
     aus: dict[int, int]
 
+    @property
+    def names_aus(self) -> bool:
+        """False for the mere numbering that pandas and R give to every array's columns."""
+        is_selection = bool(self.aus) and not _is_run(list(self.aus.values()))
+        return is_selection or any(map(_AU_NAME.search, self.names))
+
     def after_index(self) -> "Header":
         return Header(("", *self.names), {at + 1: au for at, au in self.aus.items()})
 

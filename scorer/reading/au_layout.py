@@ -37,6 +37,7 @@ class Layout:
     aus: dict[int, int]
     counters: tuple[int, ...] = ()
     clocks: tuple[int, ...] = ()
+    is_named: bool = False  # by a header that says which AU each column is
 
     @cached_property
     def margin(self) -> int | None:
@@ -121,7 +122,7 @@ def _named_layout(
     counters = tuple(at for at, name in others.items() if _INDEX_NAME.fullmatch(name))
     clocks = tuple(at for at, name in others.items() if _TIME_NAME.fullmatch(name))
     known = {at: au for at, au in header.aus.items() if 1 <= au <= protocol.columns}
-    return Layout(separator, len(header.names), known, counters, clocks)
+    return Layout(separator, len(header.names), known, counters, clocks, header.names_aus)
 
 
 def shape_fault(rows: int, first: Line, frames: int | None, protocol: AuProtocol) -> Unreadable:

@@ -1,20 +1,19 @@
 """Reads the AU track's files: a table of labels for each video, and perhaps one of confidences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scorer.manifest import Manifest
-from scorer.names import in_order
-from scorer.problems import Fault, listed, quoted
-from scorer.protocol import FERA_EMOTION, AuProtocol
+from scorer.problems import Fault, Findings, listed, quoted
+from scorer.protocol import FERA_EMOTION, AuProtocol, Mask
 from scorer.reading.au_confidences import ConfidenceReader
 from scorer.reading.au_labels import LabelReader
 from scorer.reading.au_layout import Layout
 from scorer.reading.emotion_track import FEW_FILES, tables_among
 from scorer.reading.matching import report_missing, wrong_track
-from scorer.reading.misplaced import report_misplaced
+from scorer.reading.misplaced import find_misplaced
 from scorer.reading.state import Contents, Reading
 
 SOME_CONFIDENCES = Fault(
@@ -38,22 +37,37 @@ def read_aus(reading: Reading, protocol: AuProtocol, manifest: Manifest | None) 
         reader = LabelReader(video, frames.get(video), protocol, allowance, findings)
         if (table := reader.read(entry)) is not None:
             tables[video], layouts[video] = table, reader.layout
-    if tables:
-        active = np.array([table.any(axis=0) for table in tables.values()])
-        report_misplaced(list(tables), active, protocol, findings)
+    unnamed = {video: table for video, table in tables.items() if not layouts[video].is_named}
+    suspicions = []
+    for suspicion in find_misplaced(unnamed, protocol):
+        if suspicion.is_certain or manifest is None:
+            suspicion.add_to(findings)
+        else:
+            suspicions.append(suspicion.sentence())
     if manifest is None:
-        return Contents(tables, notes=list(_notes_on_masks(layouts, protocol)))
+        _report_missing_masks(layouts, protocol, findings)
+        return Contents(tables)
     confidences = _read_confidences(reading, protocol, manifest) if matches.confidences else None
-    return Contents(tables, confidences)
+    return Contents(tables, confidences, suspicions=suspicions)
 
 
-def _notes_on_masks(layouts: Mapping[str, Layout], protocol: AuProtocol) -> Iterator[str]:
+def lacks_mask(mask: Mask) -> Fault:
+    return Fault(
+        "missing_columns",
+        f"The labels lack column {mask.when}, which says in which frames"
+        f" {listed([f'AU{au}' for au in mask.drops])} are not scored",
+        f"Add a column AU{mask.when} (in FERA 2011, 1 during speech and otherwise 0), or use rules"
+        " without this mask.",
+    )
+
+
+def _report_missing_masks(
+    layouts: Mapping[str, Layout], protocol: AuProtocol, findings: Findings
+) -> None:
     for mask in protocol.masks:
-        if without := [v for v, layout in layouts.items() if mask.when not in layout.aus.values()]:
-            yield (
-                f"The labels of {listed(in_order(without))} have no column {mask.when}, so none"
-                f" of their frames is dropped for {listed([f'AU{au}' for au in mask.drops])}."
-            )
+        for video, layout in layouts.items():
+            if mask.when not in layout.aus.values():
+                findings.add(lacks_mask(mask), video)
 
 
 def _read_confidences(

@@ -1,6 +1,7 @@
-"""Spots AU columns that were evidently written to the wrong place."""
+"""Spots AU columns that seem to be in the wrong place, in tables that have no header to say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,43 +12,104 @@ from scorer.protocol import AuProtocol
 # How many more scored AUs another reading must fill. One video alone is weaker evidence.
 CLEARLY_MORE = 3
 CLEARLY_MORE_IN_ONE_VIDEO = 4
+# Above this share of frames, activity in a column is never taken for noise.
+MOST_NOISE = 0.05
+REMEDY = (
+    "Put AU k in column k, counting from 1 (index k - 1 in Python). If they are right as they are,"
+    " add a header line that names the AUs."
+)
 
 
-def report_misplaced(
-    videos: Sequence[str], active: NDArray[np.bool_], protocol: AuProtocol, findings: Findings
-) -> None:
-    """`active` is videos x columns: whether that column is ever 1 in that video."""
-    scored, count = protocol.scored_columns, len(protocol.aus)
-    readings = {
-        "shifted right by one": [at + 1 for at in scored if at + 1 < protocol.columns],
-        "shifted left by one": [at - 1 for at in scored if at > 0],
-        f"packed into columns 1 to {count}": list(range(count)),
-    }
-    choices = np.zeros((protocol.columns, 1 + len(readings)), np.int32)
-    for choice, columns in enumerate([scored, *readings.values()]):
-        choices[columns, choice] = 1
-    filled, filled_overall = active @ choices, active.any(axis=0) @ choices
-    best = 1 + int(filled_overall[1:].argmax())
-    for choice, name in enumerate(readings, 1):
-        gain = filled[:, choice] - filled[:, 0]
-        if choice == best and filled_overall[choice] - filled_overall[0] >= CLEARLY_MORE:
-            suspects = gain >= min(gain.max(), 0)
-        elif gain.max() >= CLEARLY_MORE_IN_ONE_VIDEO:
-            # Only among tidy videos, where one reading or another accounts for every active
-            # column but two, such as speech. A system that marks many AUs does this by chance.
-            if (active.sum(axis=1) - filled.max(axis=1) > 2).any():
-                continue
-            suspects = (gain >= CLEARLY_MORE_IN_ONE_VIDEO) & (filled.argmax(axis=1) == choice)
+class Misplacement(NamedTuple):
+    """One way to misplace columns: where the scored AUs and the masks' columns then lie."""
+
+    name: str
+    scored: list[int]
+    masks: list[int]
+
+
+class Suspicion(NamedTuple):
+    fault: Fault
+    videos: list[str]
+    is_certain: bool
+
+    def add_to(self, findings: Findings) -> None:
+        for video in self.videos:
+            findings.add(self.fault, video)
+
+    def sentence(self) -> str:
+        findings = Findings()
+        self.add_to(findings)
+        return findings.problems()[0].message
+
+
+def find_misplaced(
+    tables: Mapping[str, NDArray[np.bool_]], protocol: AuProtocol
+) -> Iterator[Suspicion]:
+    """Yields each other reading of the columns that fills clearly more of the scored AUs."""
+    if not tables:
+        return
+    videos, scored = np.array(list(tables), object), protocol.scored_columns
+    counts = np.array(
+        [table.view(np.uint8).sum(axis=0, dtype=np.int32) for table in tables.values()]
+    )
+    frames = np.array([len(table) for table in tables.values()])
+    # Most columns are unused, so the median one shows how much noise there is.
+    noise = min(float(np.median(counts.sum(axis=0))) / frames.sum(), MOST_NOISE)
+    used = _above_noise(counts, noise * frames[:, None])
+    used_overall = _above_noise(counts.sum(axis=0), noise * frames.sum())
+
+    ways = _misplacements(protocol)
+    as_written = used[:, scored].sum(axis=1)
+    moved = np.array([used[:, way.scored].sum(axis=1) for way in ways])
+    best = max(ways, key=lambda way: used_overall[way.scored].sum())
+    # A system that marks many unscored AUs gains by chance in some video or other.
+    unexplained = used.sum(axis=1) - np.maximum(as_written, moved.max(axis=0))
+    is_tidy = unexplained <= 2
+    for way, filled in zip(ways, moved, strict=True):
+        gain = filled - as_written
+        if way is best and _fits_overall(used_overall, way, scored):
+            suspects, shown = gain >= min(gain.max(), 0), used_overall
         else:
-            continue
-        if suspects.any():
-            as_given, moved = active[suspects].any(axis=0) @ choices[:, [0, choice]]
-            fault = Fault(
-                "misplaced_columns",
-                f"The columns look {name}: as written, {as_given} of the {count} scored AUs are"
-                f" ever active, but {moved} would be if they were moved back",
-                "Put AU k in column k, counting from 1 (index k - 1 in Python), or write only the"
-                " scored columns under a header that names them.",
-            )
-            for at in np.flatnonzero(suspects).tolist():
-                findings.add(fault, videos[at])
+            suspects = is_tidy & (gain >= CLEARLY_MORE_IN_ONE_VIDEO) & (filled == moved.max(axis=0))
+            if not suspects.any() or is_tidy.mean() < 0.9:
+                continue
+            shown = used[suspects].any(axis=0)
+        is_certain = _is_beyond_doubt(counts[suspects].any(axis=0), way, scored)
+        yield Suspicion(_fault(shown, way, scored), videos[suspects].tolist(), is_certain)
+
+
+def _misplacements(protocol: AuProtocol) -> list[Misplacement]:
+    scored, masks = protocol.scored_columns, [mask.when - 1 for mask in protocol.masks]
+
+    def shifted(name: str, step: int) -> Misplacement:
+        inside = [at + step for at in scored if 0 <= at + step < protocol.columns]
+        return Misplacement(name, inside, masks + [(at + step) % protocol.columns for at in masks])
+
+    packed = Misplacement(f"packed into columns 1 to {len(scored)}", [*range(len(scored))], masks)
+    return [shifted("shifted right by one", 1), shifted("shifted left by one", -1), packed]
+
+
+def _above_noise(counts: NDArray[np.int32], expected: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray(counts > expected + 4 * np.sqrt(expected))
+
+
+def _fits_overall(used: NDArray[np.bool_], way: Misplacement, scored: list[int]) -> bool:
+    filled = used[way.scored].sum()
+    return bool(filled - used[scored].sum() >= CLEARLY_MORE and 2 * filled >= used.sum())
+
+
+def _is_beyond_doubt(active: NDArray[np.bool_], way: Misplacement, scored: list[int]) -> bool:
+    """Says whether nearly every scored AU is in the other place, and nothing else is active."""
+    filled = active[way.scored].sum()
+    is_alone = not np.delete(active, way.scored + way.masks).any()
+    is_nearly_all = 6 * filled >= 5 * len(scored)
+    return bool(is_alone and is_nearly_all and filled - active[scored].sum() > CLEARLY_MORE)
+
+
+def _fault(used: NDArray[np.bool_], way: Misplacement, scored: list[int]) -> Fault:
+    cause = (
+        f"The columns look {way.name}: as written, {used[scored].sum()} of the {len(scored)} scored"
+        f" AUs are in use, but {used[way.scored].sum()} would be if they were moved back"
+    )
+    return Fault("misplaced_columns", cause, REMEDY)

@@ -75,17 +75,15 @@ def _loose(item: Item, allowance: Allowance) -> Iterator[Entry]:
         yield entry
 
 
-def _files_under(
-    folder: Path, name: str, visited: set[tuple[int, int]]
-) -> Iterator[tuple[Path, str]]:
+def _files_under(folder: Path, name: str, visited: set[Path]) -> Iterator[tuple[Path, str]]:
     """Each file's path and its name below `name`. Links are followed, but into no folder twice.
 
     os.walk would pass over a folder that cannot be opened, and so over its labels.
     """
-    status = folder.stat()
-    if (identity := (status.st_dev, status.st_ino)) in visited:
+    # By path, since some network drives give every folder the inode number 0.
+    if (resolved := folder.resolve()) in visited:
         return
-    visited.add(identity)
+    visited.add(resolved)
     for item in sorted(os.scandir(folder), key=lambda item: item.name):
         if item.is_file():
             yield folder / item.name, f"{name}/{item.name}"

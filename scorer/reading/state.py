@@ -32,3 +32,4 @@ class Contents:
     confidences: NDArray[np.float64] | None = None
     ignored: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    suspicions: list[str] = field(default_factory=list)

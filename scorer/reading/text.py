@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import webencodings
@@ -32,13 +32,28 @@ class Line(NamedTuple):
     text: str
 
 
+def decoded_pieces(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Decodes UTF-8, or what a byte-order mark names. Other bytes are kept, as escapes."""
+    pieces: Iterator[str]
+    pieces, _ = webencodings.iter_decode(chunks, webencodings.UTF8, "backslashreplace")
+    return pieces
+
+
+def decoded(data: bytes) -> str:
+    r"""Decodes a whole file, as `decoded_pieces` does.
+
+    >>> print(decoded("Zoë".encode("utf-16")), decoded("Zoë".encode("cp1252")))
+    Zoë Zo\xeb
+    """
+    return "".join(decoded_pieces([data]))
+
+
 def blocks(entry: Entry, allowance: Allowance) -> Iterator[str]:
     """A file's text in pieces of whole lines, each ending in \\n whatever the file had."""
     limit = allowance.limits.line_bytes
-    pieces, _ = webencodings.iter_decode(entry.chunks(), webencodings.UTF8)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest = ""
-    for piece in pieces:
+    for piece in decoded_pieces(entry.chunks()):
         text = rest + newlines.decode(piece)
         if _has_long_line(text, limit):
             raise Fault(

@@ -17,7 +17,12 @@ _LAST_INTEGER = re.compile(r"(\d{1,15})\D*$", re.ASCII)
 _BINARY = "Write 1 where the AU is active and 0 where it is not"
 EMPTY = Fault("empty_cell", "A label's cell is empty", f"{_BINARY}, also in frames without a face.")
 NOT_A_NUMBER = Fault("nan", "A label is NaN or missing", EMPTY.remedy)
-NEGATIVE = Fault("negative_label", "A label is negative", f"{_BINARY}: replace -1 by 0.")
+NEGATIVE = Fault(
+    "negative_label",
+    "A label is negative",
+    f'{_BINARY}. A label that means "not annotated" belongs only in the truth, of a track whose'
+    " rules name it as missing.",
+)
 PROBABILITY = Fault(
     "probability",
     "A label is a probability, not 0 or 1",

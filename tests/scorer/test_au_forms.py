@@ -124,7 +124,7 @@ WORDY = {
 def test_labels_and_confidences(form):
     files = au_files(FORMS[form]) | au_files(FORMS[form], CONFIDENCES, "-au-scores.dat")
     assert scorer.read_predictions(MANIFEST, zipped(files)).digest == BOTH
-    truth = scorer.load_truth("au", zipped(files))
+    truth = scorer.load_truth(scorer.AuProtocol(AU.aus), zipped(files))
     assert all((truth.labels(v)[:, SCORED] == LABELS[v][:, SCORED]).all() for v in LABELS)
 
 
@@ -152,17 +152,6 @@ def test_files_longer_than_one_chunk(form):
     files = au_files(FORMS[form], labels) | au_files(FORMS[form], labels, "-scores.dat")
     found = scorer.read_predictions(manifest, zipped(files))
     assert found.digest == scorer.make_predictions(manifest, labels, labels).digest
-
-
-def test_truth_without_the_speech_column_says_so():
-    truth = scorer.load_truth("au", zipped(au_files(FORMS["savetxt twelve"])))
-    (note,) = scorer.score(truth, zipped(au_files())).to_dict()["notes"]
-    assert "no column 50" in note
-
-
-def test_a_fold_keeps_the_note_on_the_speech_column():
-    truth = scorer.load_truth("au", zipped(au_files(FORMS["savetxt twelve"])))
-    assert "no column 50" in truth.subset(["test_001"]).notes[0]
 
 
 @pytest.mark.parametrize("names", [NAMES[::-1], FULL_NAMES[::-1], ["clip", *NAMES]])

@@ -6,7 +6,6 @@ from tests.scorer.builders import (
     AU,
     FULL_NAMES,
     LABELS,
-    MANIFEST,
     SCORED,
     WORDS,
     au_files,
@@ -134,52 +133,8 @@ def test_all_problems_come_at_once_and_one_mistake_is_one_message():
     grouped = problems["negative_label"]
     assert len(grouped.videos) == 69
     assert all(video in grouped.message for video in grouped.videos)
+    assert "by 0" not in grouped.message
     assert "also line" not in grouped.message
-
-
-def packed(table):
-    return np.c_[table[:, SCORED], np.zeros((len(table), 38), int)]
-
-
-MISPLACED = {
-    "shifted right": lambda table: np.roll(table, 1, axis=1),
-    "shifted left": lambda table: np.roll(table, -1, axis=1),
-    "packed": packed,
-}
-
-
-@pytest.mark.parametrize("kind", MISPLACED)
-def test_misplaced_columns(kind):
-    files = au_files(lambda table: text(MISPLACED[kind](table)))
-    everywhere, once = only_problem(files), only_problem(au_files() | {SECOND: files[SECOND]})
-    assert (everywhere.videos, once.videos) == (tuple(LABELS), ("test_002",))
-    assert kind in everywhere.message
-    assert kind in once.message
-
-
-@pytest.mark.parametrize(
-    "aus",
-    [
-        [],
-        [12],
-        [1, 2, 4, 6, 7],
-        [1, 2, 4, 5, 6, 7, 9],
-        [1, 2, 4, 5, 6, 9, 12, 15, 17, 20, 25, 26],
-        [1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 20, 23, 25, 26, 28, 45],
-        range(1, 51),
-    ],
-)
-def test_a_system_with_other_aus_is_accepted(aus):
-    row = np.isin(np.arange(1, 51), list(aus)).astype(int)
-    files = au_files(lambda table: text(np.tile(row, (len(table), 1))))
-    shares = scorer.read_predictions(MANIFEST, zipped(files)).summary()["classes"]
-    assert shares == {f"AU{au}": au in aus for au in AU.aus}
-
-
-def test_sparse_noise_in_all_columns_is_not_taken_for_a_shift():
-    rng = np.random.default_rng(0)
-    labels = {f"v{n}": (rng.random((3, 50)) < 0.035).astype(int) for n in range(1000)}
-    assert len(scorer.load_truth("au", zipped(au_files(labels=labels))).manifest.videos) == 1000
 
 
 @pytest.mark.parametrize(
@@ -198,6 +153,13 @@ def test_faulty_confidences(content, code):
     problem = only_problem(files | {"test_002/test_002-au-scores.dat": content})
     assert (problem.code, problem.video) == (code, "test_002")
     assert "In the confidences" in problem.message
+
+
+def test_thousands_of_videos_make_a_short_message():
+    manifest = scorer.Manifest(AU, tuple(f"v{n:04}" for n in range(3000)), (1,) * 3000)
+    problem = only_problem(au_files(), manifest)
+    assert len(problem.videos) == 3000
+    assert "v0011 and 2988 more" in problem.message
 
 
 def test_confidences_are_for_all_videos_or_none():

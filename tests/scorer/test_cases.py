@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import scorer
-from tests.scorer.builders import assert_matches
+from tests.scorer.builders import AU, SCORED, assert_matches
 from tests.support import CASES
 
-SAME = sorted(CASES.glob("*/same/*"))
+SAME = sorted([*CASES.glob("au/same/*"), *CASES.glob("emotion/same/*")])
 REFUSED = {
     "columns-shifted-by-one": ("misplaced_columns", "test_001", "shifted right by one"),
     "cut-off": ("damaged_archive", None, "cut off"),
@@ -39,13 +39,26 @@ def test_every_form_gives_the_expected_result(path):
     assert json.loads(json.dumps(result, allow_nan=False)) == result
 
 
-@pytest.mark.parametrize("path", SAME, ids=case_id)
+@pytest.mark.parametrize("path", [p for p in SAME if "twelve" not in p.name], ids=case_id)
 def test_every_form_can_be_the_truth(path):
     track = path.parents[1].name
     clean = scorer.load_truth(track, path.with_name("clean.zip"))
     truth = scorer.load_truth(track, path)
     assert truth.manifest == clean.manifest
-    assert scorer.score(truth, path.with_name("clean.zip")).score >= 10 / 12
+    for video in clean.manifest.videos:
+        found, expected = truth.labels(video), clean.labels(video)
+        if track == "au":
+            found, expected = found[:, SCORED].tolist(), expected[:, SCORED].tolist()
+        assert found == expected
+
+
+@pytest.mark.parametrize(
+    "path", ["reported/au-truth-without-speech.zip", "au/same/twelve-named-columns.zip"]
+)
+def test_truth_needs_the_column_that_a_mask_reads(path):
+    with pytest.raises(scorer.Refused, match=r"lack column 50.*AU25, AU26.*test_001"):
+        scorer.load_truth("au", CASES / path)
+    assert scorer.load_truth(scorer.AuProtocol(AU.aus), CASES / path).manifest.frames[0] == 31
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*/refused/*")), ids=case_id)

@@ -112,6 +112,22 @@ def test_links_in_a_folder_are_followed_but_not_in_circles(tmp_path):
     assert scorer.read_predictions(MANIFEST, folder).digest == DIGEST
 
 
+def test_a_drive_without_inode_numbers(tmp_path, monkeypatch):
+    def stat(*arguments, real=os.stat, **options):
+        mode, _, *rest = real(*arguments, **options)
+        return os.stat_result((mode, 0, *rest))
+
+    folder = write_folder(tmp_path, FILES)
+    monkeypatch.setattr(os, "stat", stat)
+    assert scorer.read_predictions(MANIFEST, folder).digest == DIGEST
+
+
+@pytest.mark.parametrize("ending", ["MTS", "m2ts", "ts", "mxf", "dv", "3gp"])
+def test_a_camera_file_without_labels_is_a_gap(ending):
+    with pytest.raises(scorer.Refused, match="missing: test_004"):
+        scorer.load_truth("au", zipped(FILES | {f"test_004.{ending}": ""}))
+
+
 def test_clutter_is_dropped_and_strays_are_listed():
     clutter = ["__MACOSX/test_001/._test_001-au.dat", "._test_001.txt", "a/.DS_Store", "Thumbs.db"]
     clutter += ["~$test_001.csv", ".ipynb_checkpoints/test_001-checkpoint.csv"]

@@ -2,6 +2,7 @@ import pytest
 
 import scorer
 from tests.scorer.builders import WORDS, upload
+from tests.support import CASES
 
 ROWS = [("train_001", "a", "train"), ("test_001", "a", "test"), ("test_002", "b", "test")]
 
@@ -49,6 +50,37 @@ def test_partitions_ignore_how_a_spreadsheet_spells_things():
     }
     counts = {"anger": 0, "fear": 1, "joy": 1, "relief": 0, "sadness": 0}
     assert truth.census()["person_specific"] == counts
+
+
+def seen_and_unseen(source):
+    partitions = scorer.make_truth("emotion", WORDS, scorer.load_subjects(source)).partitions
+    return partitions["person_specific"], partitions["person_independent"]
+
+
+ONE_SEEN = ("test_001",), ("test_002", "test_003")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["René", "rené", "Renè", "Renê"]),
+        ("cp1252", ["René\xa0Roy", "René  Roy\xa0", "RenéRoy", "Renè Roy"]),
+        ("mac_roman", ["Zoë", "Zoë", "Zoé", "Zoe"]),
+        ("cp866", ["Александр", "Александр", "Александра", "Алексей"]),
+        ("shift_jis", ["アイ", "アイ", "ヂイ", "アツ"]),
+        ("gbk", ["张伟", "张伟", "王芳", "李娜"]),
+        ("utf-8", ["René Roy", "RENE\u0301\xa0 Roy", "Rene Roy", "René"]),
+    ],
+)
+def test_names_stay_the_same_or_distinct_in_any_encoding(encoding, names):
+    rows = zip(["train_001", *WORDS], names, ["train", "test", "test", "test"], strict=True)
+    table = "video,subject,split\n" + "".join(",".join(row) + "\n" for row in rows)
+    assert seen_and_unseen(upload(table)) == ONE_SEEN
+    assert seen_and_unseen(upload(table.encode(encoding))) == ONE_SEEN
+
+
+def test_a_table_saved_by_a_russian_excel():
+    assert seen_and_unseen(CASES / "reported/subjects-cp1251.csv") == ONE_SEEN
 
 
 def test_a_labelled_video_must_be_listed():

@@ -90,21 +90,32 @@ def test_the_sample_is_valid_and_repeatable(manifest):
     assert (summary["videos"], summary["ignored"]) == (len(manifest.videos), [])
 
 
-@pytest.mark.parametrize(
-    ("language", "command", "au", "emotion"),
-    [
-        ("Python", [sys.executable], "au.zip", "emotion.zip"),
-        ("MATLAB", ["octave", "--no-gui", "--norc"], "au.zip", "emotion.zip"),
-        ("R", ["Rscript"], "au.tar.gz", "emotion.csv"),
-    ],
-)
-def test_the_examples_write_submissions(tmp_path, language, command, au, emotion):
-    (tmp_path / "manifest.json").write_text(json.dumps(MANIFEST.to_dict()))
-    (tmp_path / "example").write_text(scorer.examples()[language])
-    subprocess.run([program(command[0]), *command[1:], "example"], cwd=tmp_path, check=True)
+COMMANDS = {
+    "Python": [sys.executable],
+    "MATLAB": ["octave", "--no-gui", "--norc"],
+    "R": ["Rscript"],
+}
 
-    predictions = scorer.read_predictions(MANIFEST, tmp_path / au)
+
+def run_example(folder, language, manifest):
+    """Returns the predictions that the example writes from nothing but the track's manifest."""
+    (folder / "manifest.json").write_text(json.dumps(manifest.to_dict()))
+    (folder / "example").write_text(scorer.examples(manifest.protocol)[language])
+    name, *options = COMMANDS[language]
+    subprocess.run([program(name), *options, "example"], cwd=folder, check=True)
+    (path,) = [*folder.glob("au.*"), *folder.glob("predictions.*")]
+    return scorer.read_predictions(manifest, path)
+
+
+@pytest.mark.parametrize("language", COMMANDS)
+def test_the_au_examples(tmp_path, language):
+    predictions = run_example(tmp_path, language, MANIFEST)
     assert np.array_equal(predictions.active, predictions.confidences > 0.5)
     assert 0.2 < scorer.score(TRUTH, predictions).score < 0.7
-    result = scorer.score(scorer.make_truth("emotion", WORDS), tmp_path / emotion)
-    assert result.score == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("language", COMMANDS)
+@pytest.mark.parametrize("protocol", [EMOTION, scorer.EmotionProtocol(("Hot anger", "calm"))])
+def test_the_emotion_examples(tmp_path, language, protocol):
+    manifest = scorer.Manifest(protocol, tuple(f"{n:03}" for n in range(200)))
+    assert all(run_example(tmp_path, language, manifest).summary()["classes"].values())

@@ -5,15 +5,13 @@ field <- function(name) {
 }
 videos <- data.frame(id = field("id"), frames = as.integer(field("frames")))
 
+columns <- 50
 dir.create("au")
 for (k in seq_len(nrow(videos))) {
   # Your system's output goes here: one row per frame, and AU k in column k.
-  output <- matrix(runif(videos$frames[k] * 50), ncol = 50)
+  output <- matrix(runif(videos$frames[k] * columns), ncol = columns)
   write.csv(output > 0.5, file.path("au", paste0(videos$id[k], "-au.csv")))
   # Optional, for 2AFC.
   write.csv(output, file.path("au", paste0(videos$id[k], "-au-scores.csv")))
 }
 tar("au.tar.gz", "au", compression = "gzip")
-
-# Emotions: one table of video and word.
-write.csv(data.frame(video = videos$id, emotion = "joy"), "emotion.csv")
