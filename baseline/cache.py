@@ -21,9 +21,10 @@ from baseline.faces.tracking import Sighting
 from baseline.features import CERT_ARRAYS, FEATURE_VERSION, LBP_ARRAYS, Array, extract, sightings
 from baseline.files import replacing
 from baseline.settings import Extraction
-from baseline.video import count_frames
+from baseline.video import count_frames, miscount_hint
 from baseline.workers import Workers
 
+DECODING_VERSION = 2  # Raise it whenever the same file would give other pictures.
 # Training takes a few rows of these. Others are not mapped, as a mapping keeps its file open.
 _MAPPED: dict[str, Literal["r"]] = {"features": "r", "gabor": "r"}
 
@@ -41,7 +42,7 @@ class Features:
     def of(cls, video: Path, settings: Extraction, cache: Path) -> Self:
         with video.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        versions = (FEATURE_VERSION, cv2.__version__, av.__version__)
+        versions = (FEATURE_VERSION, DECODING_VERSION, cv2.__version__, av.__version__)
         digest.update(repr((settings.detect_every, versions)).encode())
         return cls(video.absolute(), settings, cache.absolute(), digest.hexdigest())
 
@@ -111,9 +112,8 @@ def _check(settings: Extraction, cache: Path, video: tuple[Path, int | None]) ->
         return str(error)
     except OSError as error:
         return f"{path} cannot be opened: {error.strerror}."
-    if rows not in (None, frames):
-        return (
-            f"{path} decodes to {frames} frames, but its label file has {rows} rows. "
-            "Use the video as released, and give it one row a frame."
-        )
+    if rows is not None and rows != frames:
+        hint = miscount_hint(path, frames, rows)
+        remedy = hint or "Use the video as released, and give it one row a frame."
+        return f"{path} decodes to {frames} frames, but its label file has {rows} rows. {remedy}"
     return features

@@ -14,12 +14,15 @@ from scorer.manifest import check_ids
 from scorer.names import in_order, is_video_file, words
 from scorer.problems import listed
 
+_LABEL_ENDINGS = (".dat", ".txt", ".csv", ".tsv")
+
 
 @dataclass(frozen=True)
 class Split:
     ids: tuple[str, ...] = ()
     videos: dict[str, Path] = field(default_factory=dict)  # Another tool's channels need none.
     truth: scorer.Truth | None = None
+    ignored: tuple[str, ...] = ()  # Files that are neither videos nor labels.
 
 
 @dataclass(frozen=True)
@@ -65,21 +68,33 @@ def load_track(root: Path, name: str) -> Track:
     _require_labelled_videos(folder / "train", train)
     _require_labelled_videos(folder / "test", test)
     people = _training_subjects(table, subjects, train.manifest.videos) if table.exists() else {}
-    training = Split(train.manifest.videos, train_videos, train)
-    testing = Split(test.manifest.videos if test else tuple(test_videos), test_videos, test)
+    training = Split(train.manifest.videos, train_videos, train, _other_files(folder / "train"))
+    test_ids = test.manifest.videos if test else tuple(test_videos)
+    testing = Split(test_ids, test_videos, test, _other_files(folder / "test"))
     tested = frozenset(subject.casefold() for subject in subjects.test.values())
     return Track(protocol, training, testing, people, tested)
 
 
 def find_videos(folder: Path) -> dict[str, Path]:
     """Video files at any depth, by id, in order."""
-    paths = [
+    return by_id(path for path in _files(folder) if is_video_file(path.name))
+
+
+def _other_files(folder: Path) -> tuple[str, ...]:
+    return tuple(
+        path.name
+        for path in _files(folder)
+        if not is_video_file(path.name) and path.suffix.lower() not in _LABEL_ENDINGS
+    )
+
+
+def _files(folder: Path) -> list[Path]:
+    return [
         path
         for path in sorted(folder.rglob("*"))
-        if is_video_file(path.name) and not path.is_dir()
+        if not path.is_dir()
         if not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
-    return by_id(paths)
 
 
 def by_id(paths: Iterable[Path]) -> dict[str, Path]:

@@ -12,6 +12,7 @@ from baseline.settings import Extraction
 from baseline.subjects.clustering import NO_FACE, guess_subjects
 from baseline.subjects.looks import cached_look
 from baseline.workers import Workers
+from scorer.problems import listed
 
 
 def prepare(
@@ -59,9 +60,10 @@ def _with_row_counts(split: Split) -> list[tuple[Path, int | None]]:
 def _require_videos(track: Track) -> None:
     for name, split in (("train", track.train), ("test", track.test)):
         if split.truth and not split.videos:
+            others = f" Not taken for videos: {listed(split.ignored)}." if split.ignored else ""
             raise BaselineError(
                 f"{track.name}/{name} has labels but no videos. Add the videos, or give another "
-                "tool's per-frame files with --channels."
+                f"tool's per-frame files with --channels.{others}"
             )
 
 

@@ -1,7 +1,8 @@
-"""Decoding: a video file in, grey frames out, one at a time."""
+"""Decoding: a video file in, upright frames out, one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -16,14 +17,44 @@ LUMA_FIRST = {"gray", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "
 
 
 def count_frames(path: Path) -> int:
-    """The number of frames that decode, which containers often misreport."""
+    """Count the frames that decode, which containers often misreport."""
     return sum(1 for _ in _decode(path))
 
 
+def miscount_hint(path: Path, decoded: int, rows: int) -> str:
+    """Explain a wrong row count that was taken from the video's header; otherwise return ""."""
+    with _open(path) as container:
+        claimed = container.streams.video[0].frames
+    if claimed != rows or claimed <= decoded:
+        return ""
+    return (
+        f"Its header claims {claimed} frames, but {claimed - decoded} of them hold no picture, as "
+        "when a recorder drops frames. Only the frames that decode get a row."
+    )
+
+
 def gray_frames(path: Path) -> Iterator[Image]:
-    """Each frame's luma, turned upright as a player would show it."""
+    """Yield each frame's luma, turned and mirrored as a player would show it."""
+    upright = None
     for frame in _decode(path):
-        yield np.ascontiguousarray(np.rot90(_luma(frame), round(frame.rotation / 90)))
+        upright = upright or _orientation(frame)
+        yield np.ascontiguousarray(upright(_luma(frame)))
+
+
+def _orientation(frame: av.VideoFrame) -> Callable[[Image], Image]:
+    """Return the function that applies the frame's display matrix to a picture."""
+    side_data = frame.side_data.get("DISPLAYMATRIX")
+    if side_data is None:
+        return lambda image: image
+    a, b, _, c, d = np.frombuffer(bytes(side_data), np.int32)[:5].tolist()
+    # The matrix shows the pixel at (x, y) at (a x + c y, b x + d y).
+    if abs(b) > abs(a):
+        return lambda image: image.swapaxes(0, 1)[:: _direction(b), :: _direction(c)]
+    return lambda image: image[:: _direction(d), :: _direction(a)]
+
+
+def _direction(factor: int) -> int:
+    return -1 if factor < 0 else 1
 
 
 def _luma(frame: av.VideoFrame) -> Image:
@@ -33,11 +64,20 @@ def _luma(frame: av.VideoFrame) -> Image:
     return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
+def _open(path: Path) -> av.container.InputContainer:
+    # Before version 19, PyAV fails on tags that are not UTF-8 unless it is told to ignore them.
+    options: dict[str, Any] = {}
+    if int(av.__version__.partition(".")[0]) < 19:
+        options["metadata_errors"] = "ignore"
+    # An absolute path keeps FFmpeg from reading "name:..." as a protocol.
+    container: av.container.InputContainer = av.open(str(path.absolute()), "r", **options)
+    return container
+
+
 def _decode(path: Path) -> Iterator[av.VideoFrame]:
     decoded = 0
     try:
-        # An absolute path keeps FFmpeg from reading "name:..." as a protocol.
-        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+        with _open(path) as container:
             if not container.streams.video:
                 raise _unreadable(path, "it has no video stream")
             stream = container.streams.video[0]
@@ -47,9 +87,10 @@ def _decode(path: Path) -> Iterator[av.VideoFrame]:
                 # A cut that falls in the sound matters only if pictures are missing too.
                 if packet.is_corrupt and (is_video or decoded + 1 < stream.frames):
                     raise _unreadable(path, f"it is cut off or damaged after frame {decoded}")
-                for frame in stream.decode(packet) if is_video else ():
-                    decoded += 1
-                    yield frame
+                if is_video:
+                    for frame in stream.decode(packet):
+                        decoded += 1
+                        yield frame
     except av.FFmpegError as error:
         place = f" after frame {decoded}" if decoded else ""
         raise _unreadable(path, f"{error.strerror}{place}") from error

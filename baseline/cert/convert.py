@@ -1,6 +1,6 @@
 """Turns a folder of CERT, FACET, OpenFace or py-feat files into an AU submission."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from baseline.cert.tool_folder import ToolFolder, read_tool_folder
 from baseline.errors import BaselineError
 from scorer import Manifest, default_protocol
 from scorer.problems import listed
+
+MOST_PADDED_FRAMES = 5  # Decoders disagree by a few frames at either end of a video.
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def convert_folder(
             f"Files run to more frames than their videos have: {listed(longer, 20)}. "
             "Run the tool on the videos as released, at their own frame rate."
         )
+    _require_whole_videos(read, counts)
 
     labels, confidences = {}, {}
     for video, file in read.files.items():
@@ -71,6 +74,22 @@ def convert_folder(
     if read.ignored:
         notes.append(f"files ignored: {listed(read.ignored)}")
     return Conversion(labels, confidences, lacking, notes)
+
+
+def _require_whole_videos(read: ToolFolder, counts: Mapping[str, int]) -> None:
+    """Refuse files that start late or stop early, beyond the frames that they usually skip."""
+    partial = []
+    for video, file in read.files.items():
+        frames = file.channels.frames
+        skipped = np.median(np.diff(frames)) - 1 if len(frames) > 2 else 0
+        first, last = frames[0] + 1, frames[-1] + 1
+        if max(first - 1, counts[video] - last) > MOST_PADDED_FRAMES + skipped:
+            partial.append(f"{video} (frames {first} to {last} of {counts[video]})")
+    if partial:
+        raise BaselineError(
+            f"Files cover only a part of their videos: {listed(partial, 20)}. "
+            "Run the tool again on the whole videos, at their own frame rate."
+        )
 
 
 def _decide(

@@ -27,6 +27,7 @@ class DetectorTraining:
         shown = {column + 1 for e in examples for column in np.flatnonzero(e.labels.any(axis=0))}
         others = [au for au in PAPER_AUS if au in shown and au not in protocol.aus]
         self.aus, self.scored, self.folds = (*protocol.aus, *others), len(protocol.aus), folds
+        self.examples = examples
         self.subjects = {example.subject for example in examples}
         self._groups = list(map(_Group, training_frames(examples, protocol, self.aus, "gabor")))
         self._trained: dict[frozenset[str], Detectors] = {}

@@ -37,8 +37,10 @@ class Classifier:
                 "subject is left out. Add videos of more emotions and subjects."
             )
         scaler = StandardScaler().fit(features[usable])
-        regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-        regression.fit(scaler.transform(features[usable]), labels[usable])
+        # Weighting every row by C sets the same penalty as the argument that 1.10 renames.
+        row_weights = np.full(usable.sum(), INVERSE_PENALTY)
+        regression = LogisticRegression(max_iter=1000)
+        regression.fit(scaler.transform(features[usable]), labels[usable], row_weights)
         weights, biases = regression.coef_, regression.intercept_
         if len(weights) == 1:  # two classes come as the one row of their difference
             weights, biases = np.r_[-weights, weights] / 2, np.r_[-biases, biases] / 2

@@ -54,6 +54,8 @@ def read_tool_file(path: Path, pose_unit: PoseUnit | None = None) -> ToolFile:
         {au_channel(au): table.numbers(key) for au, key in tool.aus(table, pattern).items()}
         for pattern in (tool.intensity, tool.presence)
     )
+    if tool.scale == "probability":
+        _require_probabilities(table, intensity)
     has_face = np.isfinite([*intensity.values(), *presence.values()]).sum(axis=0) > 0
     if tool.face_flag:
         has_face &= ~(table.numbers(tool.face_flag) <= 0)
@@ -100,6 +102,15 @@ def _frames(table: Table, tool: Tool) -> tuple[Table, NDArray[np.int64]]:
         found = "missing" if np.isnan(frames[row]) else f"{frames[row]:g}"
         raise table.fault(row, f"the frame is {found}, not a whole number from 0 to {MAX_FRAME}")
     return table, (frames - min(tool.first_frame, frames.min())).astype(np.int64)
+
+
+def _require_probabilities(table: Table, aus: dict[str, Floats]) -> None:
+    """Refuse intensities under py-feat's column names, which its threshold would misread."""
+    for au, values in aus.items():
+        if (outside := (values < 0) | (values > 1)).any():
+            row = int(outside.argmax())
+            cause = f"{au} is {values[row]:g}, but py-feat's columns hold probabilities from 0 to 1"
+            raise table.fault(row, cause)
 
 
 def _emotions(table: Table) -> dict[str, Floats]:

@@ -53,7 +53,7 @@ def read_tool_folder(
     problems = []
     if absent or not paths:
         problems.append(
-            f"{root} has no CERT, FACET, OpenFace or py-feat file for "
+            f"{root} has no CERT, FACET, OpenFace 2 or py-feat file for "
             f"{listed(absent, 20) or 'any video'}. Add one for each, with its AU columns and "
             "the video's id in its name." + (f" Ignored: {listed(ignored)}." if ignored else "")
         )
@@ -63,10 +63,10 @@ def read_tool_folder(
             files[video] = read_tool_file(root / name, pose_unit)
         except BaselineError as error:
             problems.append(str(error))
-    examples = {file.tool.name: paths[video] for video, file in files.items()}
+    examples = {file.tool.name + file.tool.version: paths[video] for video, file in files.items()}
     if len(examples) > 1:
         mixed = ", ".join(f"{name} is {tool}'s" for tool, name in examples.items())
-        problems.append(f"The files' scales differ: {mixed}. Use one tool for all videos.")
+        problems.append(f"The files' scales differ: {mixed}. Use one version of one tool.")
     if problems:
         raise BaselineError("\n".join(problems))
     return ToolFolder(next(iter(files.values())).tool, files, ignored)

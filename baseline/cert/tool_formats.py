@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from baseline.cert.channels import Floats
 from baseline.cert.tool_table import NotAToolFile, Table
+from baseline.errors import BaselineError
 from baseline.settings import PoseUnit
 
 
@@ -26,6 +27,7 @@ class Tool:
     pose_unit: PoseUnit | None  # None where it depends on the version
     eyes: tuple[Sequence[str], Sequence[str]]  # each eye's landmarks, with {} for x or y
     face_flag: str = ""  # 0 or less in a row without a face
+    version: str = ""  # said only where versions differ in their models and signs
     presence: str = ""  # like `intensity`, for columns of 0 and 1
 
     def aus(self, table: Table, pattern: str) -> dict[int, str]:
@@ -90,7 +92,8 @@ _EYES_OF_68 = ([f"{{}}{n}" for n in range(36, 42)], [f"{{}}{n}" for n in range(4
 
 CERT = Tool(
     name="CERT",
-    intensity=r"x?au(\d+)(?!left$|right$)[a-z]{3,}",  # R puts an X before "(AU 1) Inner Brow…"
+    # A column names the part that moves: "(AU 1) Inner Brow Raise". R puts an X before it.
+    intensity=r"x?au(\d+)[a-z]*(?:brow|eye|lid|nose|cheek|lip|dimpler|chin|jaw|blink)[a-z]*",
     scale="SVM margin",
     threshold=0,
     first_frame=1,
@@ -138,12 +141,21 @@ PY_FEAT = Tool(
 
 
 def recognise(table: Table) -> Tool:
+    """Tell the tool from the header, and refuse a file that only resembles one of theirs."""
+    like_libreface = any(re.fullmatch(r"au\d+intensity", key) for key in table.keys)
+    if like_libreface and not FACET.aus(table, FACET.intensity):
+        raise BaselineError(
+            f"{table.path} has LibreFace's columns, such as au_1_intensity, which are not read. "
+            "Use a file of CERT, FACET, OpenFace 2 or py-feat."
+        )
     for tool in (FACET, OPENFACE, CERT, PY_FEAT):
         if tool.aus(table, tool.intensity) or tool.aus(table, tool.presence):
             if tool is PY_FEAT and FACET.face_flag in table.keys:
                 # py-feat's own reader saves FACET files without "Evidence" and "Degrees".
                 pose = FACET.pose if FACET.pose[0] in table.keys else tool.pose
                 return replace(FACET, intensity=tool.intensity, pose=pose)
+            if tool is PY_FEAT and _has_new_layout(table):
+                return replace(tool, version=" 2")
             return tool
     raise NotAToolFile(table.path)
 
@@ -155,9 +167,12 @@ def infer_pose_unit(table: Table, angles: Floats) -> PoseUnit:
     those columns the bound is a quarter turn: no head in view turns further, and hardly any keeps
     within 1.6 degrees of frontal on all three axes.
     """
-    new_layout = "z" in table.keys or "frameheight" in table.keys
-    bound = 3.142 if new_layout else np.pi / 2
+    bound = 3.142 if _has_new_layout(table) else np.pi / 2
     return "degrees" if np.any(np.abs(angles) > bound) else "radians"
+
+
+def _has_new_layout(table: Table) -> bool:
+    return "z" in table.keys or "frameheight" in table.keys
 
 
 def eye_centres(table: Table, tool: Tool) -> NDArray[np.complex128]:

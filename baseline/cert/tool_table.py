@@ -20,7 +20,7 @@ _NO_VALUE = re.compile(r"|-|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan)0*")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A or #DIV/0!
 _WORDS = {"true": 1.0, "false": 0.0}
 # Nine tenths of a file are landmarks and model parameters. Of those, only the eyes are kept.
-_UNUSED = re.compile(r"(eyelmk[xyz]|p|identity)\d+|[xyz](?!(3[6-9]|4[0-7])$)\d+")
+_UNUSED = re.compile(r"(eyelmk[xyz]|mesh[xyz]|p|identity)\d+|[xyz](?!(3[6-9]|4[0-7])$)\d+")
 
 
 class NotAToolFile(BaselineError):
@@ -28,7 +28,7 @@ class NotAToolFile(BaselineError):
 
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"{path}: no header names action units as CERT, FACET, OpenFace or py-feat do. "
+            f"{path}: no header names action units as CERT, FACET, OpenFace 2 or py-feat do. "
             "Export the AU columns with their header, as comma- or tab-separated text."
         )
 
@@ -140,7 +140,9 @@ def _keys(header: list[str]) -> list[str]:
         # CERT calls every vertical coordinate Y, which pandas and R save as Y.1, Y.2 and so on.
         if re.fullmatch(r"y(\.\d+)?", name.lower()) and keys and keys[-1].endswith("x"):
             key = keys[-1][:-1] + "y"
-        keys.append("" if _UNUSED.fullmatch(key) else key)
+        # py-feat 2 has the blendshape `_neutral` beside the emotion `Neutral`.
+        unused = _UNUSED.fullmatch(key) or re.fullmatch(r"x?_neutral", name.lower())
+        keys.append("" if unused else key)
     # OpenFace gives landmarks in pixels (x_36), then in millimetres (X_36 to Z_36), not used here.
     for name, key in zip(header, keys, strict=True):
         for axis in "xy" if re.fullmatch(r"z\d+", key) else "":

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from baseline.errors import BaselineError
 from baseline.faces.registration import Eyes, Points, Template, eye_distance, shrink
 from baseline.video import Image
 
@@ -117,11 +118,17 @@ def _stretched(image: Image) -> Image:
     return np.asarray(cv2.normalize(image, image, 0, 255, cv2.NORM_MINMAX), np.uint8)
 
 
-def cascade(name: str) -> cv2.CascadeClassifier:
+def cascade(name: str) -> "cv2.CascadeClassifier":
     return _cascade_of_thread(name, threading.get_ident())
 
 
 @cache
-def _cascade_of_thread(name: str, thread: int) -> cv2.CascadeClassifier:
+def _cascade_of_thread(name: str, thread: int) -> "cv2.CascadeClassifier":
     """A cascade keeps the image it is scanning, so a cluster worker's threads cannot share one."""
-    return cv2.CascadeClassifier(str(files("cv2") / "data" / f"haarcascade_{name}.xml"))
+    path = files("cv2") / "data" / f"haarcascade_{name}.xml"
+    if not path.is_file():
+        raise BaselineError(
+            f"OpenCV {cv2.__version__} is installed without its face cascades. Uninstall every "
+            'opencv package, then run: pip install "opencv-contrib-python-headless>=5.1"'
+        )
+    return cv2.CascadeClassifier(str(path))

@@ -54,7 +54,7 @@ def verdict(results: Json) -> str:
         )
     else:
         counts = "The data has GEMEP-FERA's counts"
-    drawn = "The videos and labels are synthetic. " * results["dataset"]["synthetic"]
+    drawn = "The videos and labels are synthetic. " if results["dataset"]["synthetic"] else ""
     return f"{drawn}{counts}: these results are no reproduction of the papers' numbers."
 
 
@@ -65,6 +65,8 @@ def data_notes(track: Track, corpus: Corpus[Features] | None) -> Iterator[str]:
             f"{track.name}/subjects.csv is absent, so the folds use {count} subjects "
             "guessed by clustering faces. Check them with `fera baseline subjects`."
         )
+    if ignored := track.train.ignored + track.test.ignored:
+        yield f"Files in {track.name} that were not taken for videos or labels: {listed(ignored)}."
     if not track.test.ids:
         yield f"{track.name}/test holds no videos, so no zip was written for it."
     for split, videos in corpus.splits.items() if corpus else ():

@@ -33,13 +33,15 @@ def drawn(seed, frames=30):
     return [draw(person, *step, PIXELS) for step in steps], [pose.centre for pose in acted.poses]
 
 
-def write_video(path, frames, codec="mpeg4", pixel_format="yuv420p"):
+def write_video(path, frames, codec="mpeg4", pixel_format="yuv420p", times=None):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25, {"qmax": "3"} if codec == "mpeg4" else {})
         stream.height, stream.width = frames[0].shape
         stream.pix_fmt = pixel_format
-        for frame in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
+        for time, picture in zip(times or range(len(frames)), frames, strict=True):
+            frame = av.VideoFrame.from_ndarray(picture, "gray")
+            frame.pts = time
+            container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from baseline.faces import detection
 from baseline.synth.dataset import Size, synthesise
 from tests.baseline.support import BLANK, fera, write_video
 
@@ -45,6 +46,25 @@ def test_corrupt_videos_and_wrong_row_counts_are_listed_together(root):
     assert re.search(
         r"train_003.avi decodes to 9 frames, but its label file has [56] rows", message
     )
+
+
+def test_labels_that_count_dropped_frames_are_explained(root):
+    video = root / "au/train/train_003/train_003.avi"
+    rows = len(video.with_name("train_003-au.dat").read_text().splitlines())
+    write_video(video, [BLANK] * 3, times=[0, 1, rows - 1])
+    assert f"header claims {rows} frames, but {rows - 3} of them hold no picture" in refusal(root)
+
+
+def test_files_that_are_not_taken_for_videos_are_named(root):
+    for video in root.glob("emotion/train/*/*.avi"):
+        video.rename(video.with_suffix(".braw"))
+    assert "Not taken for videos: train_001.braw" in refusal(root)
+
+
+def test_an_opencv_without_cascades_is_named(root, monkeypatch):
+    monkeypatch.setattr(detection, "files", lambda package: root)
+    detection._cascade_of_thread.cache_clear()
+    assert "installed without its face cascades" in refusal(root)
 
 
 def test_too_few_subjects(root):

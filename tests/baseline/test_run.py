@@ -1,6 +1,7 @@
 """Whole runs on the synthetic data set."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -15,6 +16,7 @@ from baseline.cert.experiments import Experiments
 from baseline.dataset import load_track
 from baseline.preparation import prepare
 from baseline.run import run
+from baseline.saved import SavedModels
 from baseline.settings import Extraction, Options
 from baseline.video import count_frames
 from baseline.workers import ALONE
@@ -179,15 +181,45 @@ def test_another_challenges_protocol_is_honoured(copy, rerun):
 
 
 def test_the_emotion_track_alone_leaves_each_subject_out_of_the_aus(copy, rerun, monkeypatch):
-    table = copy / "au" / "subjects.csv"
-    table.write_text(table.read_text().replace("actor06,train", "actor07,train"))
     made = []
     monkeypatch.setattr(from_video, "Experiments", lambda *a: made.append(a) or Experiments(*a))
     results = rerun(copy, track="emotion", compare=False)
     assert [(name, *tracks) for name, tracks in results["methods"].items()] == [("cert", "emotion")]
     ((_, _, measured_without),) = made
     assert len({videos[0]["AU12"][0] for videos in measured_without.values()}) == 6
-    assert "learnt from actor07, whom the person-independent" in "".join(results["notes"])
+
+
+@pytest.mark.parametrize("known_by", ["test rows", "training rows", "face"])
+def test_people_unseen_in_the_emotion_track_never_teach_its_detectors(
+    copy, rerun, tmp_path, known_by
+):
+    def detectors():
+        results = rerun(copy, track="emotion", compare=False)
+        ((_, model),) = SavedModels.load(tmp_path / "out" / "cert-model.npz").models
+        return model.detectors.describe(), "".join(results["notes"])
+
+    table = copy / "au" / "subjects.csv"
+    rows = table.read_text().splitlines()
+    if known_by == "face":
+        rows = [row.replace("actor", "person") for row in rows]
+    table.write_text("\n".join(rows))
+    expected, _ = detectors()
+    for number, row in enumerate(rows):
+        if row.endswith("07,test"):
+            video = row.partition(",")[0]
+            shutil.move(copy / "au/test" / video, copy / "au/train")
+            rows[number] = row.replace(",test", ",train")
+    table.write_text("\n".join(rows))
+    if known_by != "test rows":
+        hide_test_labels(copy)
+    found, notes = detectors()
+    assert found == expected
+    assert re.search("trained without (actor|person)07, whom", notes)
+
+
+def test_a_file_that_is_no_video_is_reported(copy, rerun):
+    (copy / "au/test/extra.braw").write_bytes(b"")
+    assert "videos or labels: extra.braw" in "".join(rerun(copy, track="au")["notes"])
 
 
 def test_without_an_au_track_only_smile_and_head_remain(copy, rerun):

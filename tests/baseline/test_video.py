@@ -36,15 +36,30 @@ def test_every_codec_gives_the_same_pictures(tmp_path, frames, name, codec, pixe
     assert np.corrcoef(decoded.ravel(), np.ravel(frames))[0, 1] > 0.99
 
 
-def test_a_phones_rotation_is_applied(tmp_path, frames):
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_a_phones_rotation_and_mirroring_are_applied(tmp_path, frames, turns, mirrored):
+    stored = np.rot90(np.fliplr(frames[0]) if mirrored else frames[0], -turns).copy()
     with av.open(str(path := tmp_path / "phone.mp4"), "w") as container:
         stream = container.add_stream("mpeg4", 25)
-        stream.width, stream.height = frames[0].shape
-        stream.set_display_rotation(90)
-        sideways = np.ascontiguousarray(np.rot90(frames[0], -1))
-        container.mux(stream.encode(av.VideoFrame.from_ndarray(sideways, "gray")))
+        stream.height, stream.width = stored.shape
+        stream.set_display_rotation(90 * turns, hflip=mirrored)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "gray")))
         container.mux(stream.encode())
     assert np.corrcoef(next(gray_frames(path)).ravel(), frames[0].ravel())[0, 1] > 0.99
+
+
+def test_a_title_that_is_not_utf_8_is_no_obstacle(tmp_path, frames):
+    path = write_video(tmp_path / "a.avi", frames)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe9vf"))
+    assert count_frames(path) == 7
+
+
+def test_pyav_19_is_not_given_the_argument_that_it_dropped(tmp_path, frames, monkeypatch):
+    path, real_open = write_video(tmp_path / "a.avi", frames), av.open
+    monkeypatch.setattr(av, "__version__", "19.1.0")
+    monkeypatch.setattr(av, "open", lambda file, mode="r": real_open(file, mode))
+    assert count_frames(path) == 7
 
 
 @pytest.mark.parametrize("kept", [0, 100, 0.7])

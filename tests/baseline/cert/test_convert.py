@@ -57,6 +57,11 @@ def test_presence_decides_unless_a_threshold_is_given(folder, threshold, labels,
     assert all(map(str.endswith, done.notes, rules))
 
 
+def test_a_tool_that_skips_frames_may_stop_one_step_early(folder):
+    done = convert_folder(folder({"a.csv": "frame,AU01\n0,1\n24,1\n48,1\n"}), manifest(a=72))
+    assert done.labels["a"][:, 0].all()
+
+
 def test_a_video_without_a_face_and_one_without_an_au(folder):
     files = {"a.csv": PY_FEAT, "b.csv": "frame,AU01\n0,\n1,\n", "c.csv": "frame,AU01\n0,1\n"}
     done = convert_folder(folder(files))
@@ -92,6 +97,12 @@ def test_files_are_matched_to_videos_among_clutter(folder):
             "for b.*Ignored: b.csv",
         ),
         ({"a.csv": PY_FEAT}, {"manifest": manifest(a=6)}, r"a \(7 for 6\)"),
+        ({"a.csv": PY_FEAT}, {"manifest": manifest(a=14)}, r"a \(frames 1 to 7 of 14\)"),
+        ({"a.csv": "frame,AU01\n6,1\n7,1\n"}, {}, r"a \(frames 7 to 8 of 8\)"),
+        ({"a.csv": "frame_idx,au_1,au_1_intensity\n0,0,0.1\n"}, {}, "LibreFace"),
+        ({"a.csv": "frame,au_1_score\n0,0.1\n"}, {}, "file for any video"),
+        ({"a.csv": "frame,AU1\n0,0.7\n1,3\n"}, {}, "line 3: AU1 is 3, but .* probabilities"),
+        ({"a.csv": PY_FEAT, "b.csv": "frame,AU01,Z\n0,1,1\n"}, {}, "b.csv is py-feat 2's"),
         ({"a.csv": PY_FEAT, "a.txt": PY_FEAT}, {}, "two files for one video"),
         ({"a.csv": PY_FEAT, "b.csv": OPENFACE}, {}, "a.csv is py-feat's, b.csv is OpenFace's"),
         ({"a.csv": "AU01\nx\n", "b.csv": "AU01\n"}, {}, "a.csv, line 2.*\n.*b.csv: no frames"),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn import linear_model
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
@@ -53,6 +54,13 @@ def experiments():
 
 def test_predicts_unseen_subjects(experiments):
     assert all(experiments.model.predict(e.source) == e.labels for e in videos("yz", seed=1))
+
+
+def test_no_argument_that_scikit_learn_deprecates_is_used(monkeypatch):
+    monkeypatch.setattr(
+        linear_model, "LogisticRegression", lambda max_iter: LogisticRegression(max_iter=max_iter)
+    )
+    assert Dynamics.train(videos("ab"), EMOTIONS).positives == (4,) * 5
 
 
 def test_two_emotions_are_enough():

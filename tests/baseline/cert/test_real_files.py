@@ -72,3 +72,10 @@ def test_saved_again_with_semicolons_and_decimal_commas(shared, tmp_path, name):
     assert list(again.series) == list(clean.series)
     np.testing.assert_array_equal(again.frames, clean.frames)
     np.testing.assert_allclose(list(again.series.values()), list(clean.series.values()))
+
+
+def test_the_roll_of_py_feat_0_6_is_the_tilt_of_the_eyes(shared):
+    path = shared / "tool-outputs" / "py-feat.csv"
+    table, roll = pd.read_csv(path), read_tool_file(path).channels.series["roll"]
+    tilt = np.arctan2(table["y_45"] - table["y_36"], table["x_45"] - table["x_36"])
+    assert np.corrcoef(roll, tilt)[0, 1] > 0.85

@@ -112,6 +112,17 @@ def test_py_feat_pose_is_in_degrees(read, columns, angle, options, degrees):
     assert seen(file.channels) == {"frame": [0], "AU1": [0.5], "yaw": [degrees], "joy": [0.25]}
 
 
+@pytest.mark.parametrize("blendshape", ["_neutral", "X_neutral"])
+def test_py_feat_2_has_an_emotion_and_a_blendshape_called_neutral(read, blendshape):
+    file = read(
+        f"Pitch,X,Y,Z,AU01,Neutral,Happy,Sad,valence,mesh_x_0,{blendshape},browDownLeft,"
+        "FrameHeight,input,frame,approx_time,Identity\n"
+        "0,1,2,3,0.5,0.6,0.3,0.1,0.2,99,0.001,0.4,576,a.avi,0,00:00,Person_0\n"
+    )
+    expected = {"AU1": [0.5], "pitch": [0], "neutral": [0.6], "joy": [0.3], "sadness": [0.1]}
+    assert seen(file.channels) == {"frame": [0], **expected}
+
+
 def test_the_main_face_is_followed_when_another_looms(read):
     file = read(
         "frame,FaceRectX,FaceRectY,FaceRectWidth,AU01\n"
