@@ -12,8 +12,8 @@ import numpy as np
 import scorer
 from app.accounts import credentials
 from app.accounts.models import User, digest_of
+from app.catalogue.rounds import get_round
 from app.core.actor import COMMAND_LINE
-from app.datasets.rounds import get_round
 from app.demo.data import guesses, write_dataset
 from app.eula.review import approve_on_paper
 from app.submissions.submitting import Details, submit

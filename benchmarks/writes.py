@@ -83,7 +83,7 @@ def _entering(people, first, second, organiser):
     second.do(f"{result}/status/withdrawn")
     second.do(f"{HOME}/paper", DOCUMENT, title="Paper")
     account, other = f"/admin/accounts/{second.id}", people.portal.organiser("other")
-    organiser.do(f"{account}/grant", round="fera2011/au/benchmark", reason="A fault")
+    organiser.do(f"{account}/grant", round="au/benchmark", reason="A fault")
     organiser.do(f"{account}/reset-link")
     organiser.do(f"{account}/change/log-out")
     organiser.do(f"{account}/delete", password=PASSWORD)

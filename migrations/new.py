@@ -11,4 +11,6 @@ if __name__ == "__main__":
     with create_engine("sqlite://").connect() as connection:
         config = alembic_config(connection)
         command.upgrade(config, "head")
-        command.revision(config, sys.argv[1], autogenerate=True, rev_id=f"{len(VERSIONS) + 1:04d}")
+        command.revision(
+            config, sys.argv[1], autogenerate=True, rev_id=f"{int(VERSIONS[-1]) + 1:04d}"
+        )

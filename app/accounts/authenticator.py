@@ -40,7 +40,7 @@ def enable(db: Db, actor: Actor, secret: str, code: str, password: str) -> tuple
             raise Conflict("Two-step login is already on.")
         user.totp_secret, user.totp_last_step = secret, 0
         spend_code(db, user, code)
-        credentials.revoke(db, user.id, "session", "half_login")
+        credentials.revoke(db, user.id, "session", "pending_login")
         codes = [base64.b32encode(secrets.token_bytes(15)).decode() for _ in range(_RECOVERY_CODES)]
         for recovery in codes:
             credentials.issue(db, user, "recovery", secret=recovery)
@@ -57,7 +57,7 @@ def disable_own(db: Db, actor: Actor, password: str) -> None:
 
 def disable_for(db: Db, actor: Actor, user_id: int) -> None:
     """For someone who has lost both phone and recovery codes."""
-    actor.require_organiser()
+    actor.require_admin()
     if user_id == actor.id:
         raise Forbidden("Change your own two-step login on your account page.")
     with db.writing():
@@ -81,7 +81,7 @@ def spend_code(db: Db, user: User, typed: str) -> None:
 
 def _disable(db: Db, actor: Actor, user: User) -> None:
     user.totp_secret = None
-    credentials.revoke(db, user.id, "recovery", "session", "half_login")
+    credentials.revoke(db, user.id, "recovery", "session", "pending_login")
     record(db, actor, "account.two_step_off", user_id=user.id)
     body = "Two-step login was turned off for your account. If you did not ask, tell an organiser."
     queue(db, user.email, "Two-step login is off", body)

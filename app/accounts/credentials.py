@@ -4,6 +4,7 @@ import secrets
 from datetime import timedelta
 
 from sqlalchemy import bindparam, delete, select
+from sqlalchemy.orm import joinedload
 
 from app.accounts.models import Credential, Purpose, User, digest_of
 from app.audit.log import record
@@ -11,7 +12,7 @@ from app.core.site import Db
 
 _LIFETIMES: dict[Purpose, timedelta] = {
     "session": timedelta(days=14),
-    "half_login": timedelta(minutes=10),
+    "pending_login": timedelta(minutes=10),
     "verify": timedelta(days=3),
     "reset": timedelta(hours=1),
 }
@@ -19,6 +20,7 @@ _ORGANISER_SESSION = timedelta(hours=12)
 _BY_DIGEST = (
     select(Credential, User)
     .join(User, User.id == Credential.user_id)
+    .options(joinedload(User.organiser_roles))
     .where(Credential.digest == bindparam("digest"), Credential.purpose == bindparam("purpose"))
 )
 
@@ -49,11 +51,11 @@ def issue(
 
 def start_session(db: Db, user: User) -> str:
     record(db, user.as_actor, "account.login", user_id=user.id)
-    return issue(db, user, "session", lifetime=_ORGANISER_SESSION if user.is_organiser else None)
+    return issue(db, user, "session", lifetime=_ORGANISER_SESSION if user.has_role else None)
 
 
 def look_up(db: Db, purpose: Purpose, secret: str) -> tuple[Credential, User] | None:
-    row = db.execute(_BY_DIGEST, {"digest": digest_of(secret), "purpose": purpose}).first()
+    row = db.execute(_BY_DIGEST, {"digest": digest_of(secret), "purpose": purpose}).unique().first()
     if not row:
         return None
     credential, user = row
@@ -68,9 +70,9 @@ def revoke(db: Db, user_id: int, *purposes: Purpose) -> None:
 
 
 def revoke_access(db: Db, user_id: int) -> None:
-    revoke(db, user_id, "session", "half_login", "api", "verify", "reset")
+    revoke(db, user_id, "session", "pending_login", "api", "verify", "reset")
 
 
 def forget_expired(db: Db) -> None:
-    with db.writing(unseen=True):
+    with db.writing(keeps_caches=True):
         db.execute(delete(Credential).where(Credential.expires_at < db.now))

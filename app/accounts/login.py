@@ -43,21 +43,21 @@ def log_in(db: Db, email: str, password: str, client: str) -> Login:
     checked_hash = user.password_hash if user else ""
     if not passwords.matches(user, password) or not user:
         raise Invalid(_REFUSAL)
-    with db.writing(unseen=True):
+    with db.writing(keeps_caches=True):
         if not (user.is_active and user.verified_at and user.password_hash == checked_hash):
             raise Invalid(_REFUSAL)
         for throttle, who in limits:
             throttle.forgive(db, who)
         if user.totp_secret:
-            return Login(credentials.issue(db, user, "half_login"), needs_code=True)
+            return Login(credentials.issue(db, user, "pending_login"), needs_code=True)
         return Login(credentials.start_session(db, user))
 
 
-def finish_login(db: Db, half_login: str, code: str) -> str:
-    if found := credentials.look_up(db, "half_login", half_login):
+def finish_login(db: Db, pending_login: str, code: str) -> str:
+    if found := credentials.look_up(db, "pending_login", pending_login):
         _CODES.count(db, found[1].id)
-    with db.writing(unseen=True):
-        if not (found := credentials.look_up(db, "half_login", half_login)):
+    with db.writing(keeps_caches=True):
+        if not (found := credentials.look_up(db, "pending_login", pending_login)):
             raise Invalid("This login has timed out. Start again with your password.")
         credential, user = found
         authenticator.spend_code(db, user, code)
@@ -81,14 +81,14 @@ def actor_for(db: Db, purpose: Purpose, secret: str) -> Actor:
         return ANONYMOUS
     # An organiser's token comes from the shell, or from a session that passed the second factor.
     is_trusted = bool(purpose == "api" or user.totp_secret or db.site.is_demo)
-    actor = replace(
-        user.as_actor,
-        is_organiser=user.is_organiser and is_trusted,
-        needs_authenticator=user.is_organiser and not is_trusted,
-    )
+    if is_trusted:
+        organised = frozenset(role.challenge_id for role in user.organiser_roles)
+        actor = replace(user.as_actor, is_admin=user.is_admin, organised=organised)
+    else:
+        actor = replace(user.as_actor, needs_authenticator=user.has_role)
     if idle > _NOTE_USE_EVERY:
         used = update(Credential).where(Credential.id == credential.id).values(last_used_at=db.now)
         # Reading must still work on a full disk.
-        with suppress(OperationalError), db.writing(unseen=True):
+        with suppress(OperationalError), db.writing(keeps_caches=True):
             db.execute(used)
     return actor

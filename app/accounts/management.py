@@ -10,7 +10,7 @@ from app.accounts.registration import mark_verified
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
-from app.core.paging import Page, matching, page_of_query
+from app.core.paging import Page, page_of_query, search_clause
 from app.core.site import Db
 
 Change = Literal["verify", "disable", "enable", "promote", "demote", "log-out"]
@@ -21,7 +21,7 @@ _ACCOUNTS = select(
     User.name,
     User.institution,
     User.country,
-    User.is_organiser,
+    User.is_admin,
     User.totp_secret.is_not(None).label("has_authenticator"),
     User.created_at,
     User.verified_at,
@@ -30,8 +30,10 @@ _ACCOUNTS = select(
 
 
 def search_accounts(db: Db, actor: Actor, search: str, unverified: bool, page: int) -> Page:
-    actor.require_organiser()
-    query = _ACCOUNTS.where(matching(search, User.email, User.name, User.institution, User.country))
+    actor.require_admin()
+    query = _ACCOUNTS.where(
+        search_clause(search, User.email, User.name, User.institution, User.country)
+    )
     if unverified:
         query = query.where(User.verified_at.is_(None), User.disabled_at.is_(None))
     return page_of_query(db, query.order_by(User.id.desc()), page)
@@ -39,14 +41,14 @@ def search_accounts(db: Db, actor: Actor, search: str, unverified: bool, page: i
 
 def describe_account(db: Db, actor: Actor, user_id: int) -> Any:
     if user_id != actor.id:
-        actor.require_organiser()
+        actor.require_admin()
     if not (account := db.execute(_ACCOUNTS.where(User.id == db.find(User, user_id).id)).first()):
         raise NotFound("This account has been deleted.")
     return account
 
 
 def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> None:
-    actor.require_organiser()
+    actor.require_admin()
     if user_id == actor.id:
         raise Conflict("Ask another organiser to change your own account.")
     with db.writing():
@@ -60,13 +62,13 @@ def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> None:
             case "promote" if not user.verified_at:
                 raise Conflict("Confirm this address before making it an organiser's.")
             case "promote" | "demote":
-                user.is_organiser = change == "promote"
+                user.is_admin = change == "promote"
         # Also on promotion: a token made without a second factor must not gain powers.
         if change not in ("verify", "enable"):
             credentials.revoke_access(db, user.id)
         record(db, actor, f"account.{change}", user_id=user.id)
 
 
-def has_organiser(db: Db, besides: int = 0) -> bool:
-    others = _ACCOUNTS.where(User.is_organiser, User.disabled_at.is_(None), User.id != besides)
+def has_admin(db: Db, besides: int = 0) -> bool:
+    others = _ACCOUNTS.where(User.is_admin, User.disabled_at.is_(None), User.id != besides)
     return db.scalar(others) is not None

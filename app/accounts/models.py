@@ -2,15 +2,15 @@ import hashlib
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, select
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.site import Db
 from app.core.tables import Table
 
-Purpose = Literal["session", "half_login", "api", "verify", "reset", "recovery"]
+Purpose = Literal["session", "pending_login", "api", "verify", "reset", "recovery"]
 
 
 class User(Table):
@@ -23,13 +23,19 @@ class User(Table):
     institution: Mapped[str] = mapped_column(default="")
     country: Mapped[str] = mapped_column(default="")
     password_hash: Mapped[str]
-    is_organiser: Mapped[bool] = mapped_column(default=False)
+    is_admin: Mapped[bool] = mapped_column(default=False)
     totp_secret: Mapped[str | None]
     totp_last_step: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime]
     verified_at: Mapped[datetime | None]
     disabled_at: Mapped[datetime | None]
     deleted_at: Mapped[datetime | None]
+    organiser_roles: Mapped[list["Organiser"]] = relationship(viewonly=True)
+
+    @property
+    def has_role(self) -> bool:
+        """Tells whether this is an administrator or the organiser of some challenge."""
+        return self.is_admin or bool(self.organiser_roles)
 
     @property
     def is_active(self) -> bool:
@@ -39,6 +45,16 @@ class User(Table):
     def as_actor(self) -> Actor:
         """Without an organiser's powers: only a session or token brings those."""
         return Actor(self.id, self.name, self.email)
+
+
+class Organiser(Table):
+    """A user's role as one of a challenge's organisers."""
+
+    __tablename__ = "organisers"
+    __table_args__ = (UniqueConstraint("user_id", "challenge_id"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id", ondelete="CASCADE"))
 
 
 class Credential(Table):
@@ -61,7 +77,7 @@ def digest_of(text: str) -> str:
 
 
 def user_by_email(db: Db, email: str) -> User | None:
-    """Deleted accounts too."""
+    """Finds the account with this address, even a deleted one."""
     return db.scalar(select(User).where(User.email_digest == digest_of(email.strip().lower())))
 
 

@@ -24,7 +24,7 @@ def request_reset(db: Db, email: str, client: str) -> None:
 
 def issue_reset_link(db: Db, actor: Actor, user_id: int) -> str:
     """For an organiser to pass on when mail does not get through."""
-    actor.require_organiser()
+    actor.require_admin()
     with db.writing():
         user = db.find(User, user_id)
         if not user.is_active:
@@ -66,7 +66,7 @@ def _holder_of(db: Db, secret: str) -> User:
 
 def _set_password(db: Db, user: User, password_hash: str) -> None:
     user.password_hash = password_hash
-    credentials.revoke(db, user.id, "session", "half_login", "reset", "verify")
+    credentials.revoke(db, user.id, "session", "pending_login", "reset", "verify")
     record(db, user.as_actor, "account.password_changed", user_id=user.id)
     body = "Your password was changed. If that was not you, reset it now:"
     queue(db, user.email, "Your password was changed", body, "/reset")

@@ -32,7 +32,7 @@ class NewAccount(Input, frozen=True):
     name: OptionalLine = ""
     institution: OptionalLine = ""
     country: OptionalLine = ""
-    is_organiser: bool = False
+    is_admin: bool = False
 
 
 def register(db: Db, form: Registration, client: str) -> None:
@@ -80,7 +80,7 @@ def verify_address(db: Db, secret: str, password: str) -> str:
 
 def add_account(db: Db, actor: Actor, account: NewAccount) -> int:
     """An account whose address counts as verified."""
-    actor.require_organiser()
+    actor.require_admin()
     password_hash = passwords.hash_new(account.password, account.email, account.name)
     with db.writing():
         user = user_by_email(db, account.email)
@@ -88,7 +88,7 @@ def add_account(db: Db, actor: Actor, account: NewAccount) -> int:
             raise Conflict(f"{account.email} already has an account.")
         user = _fill_in(db, user, account, password_hash)
         mark_verified(db, user)
-        role = "organiser" if account.is_organiser else "participant"
+        role = "administrator" if account.is_admin else "participant"
         record(db, actor, "account.added", role, user_id=user.id)
     return user.id
 
@@ -114,5 +114,5 @@ def _fill_in(db: Db, user: User | None, account: NewAccount, password_hash: str)
     user.email, user.password_hash, user.deleted_at = account.email, password_hash, None
     user.name = account.name or account.email.partition("@")[0]
     user.institution, user.country = account.institution, account.country
-    user.is_organiser = account.is_organiser
+    user.is_admin = account.is_admin
     return db.insert(user)

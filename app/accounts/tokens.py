@@ -16,7 +16,7 @@ _MOST_TOKENS = 50
 
 
 def create_token(db: Db, actor: Actor, user_id: int, label: str) -> str:
-    is_shell = actor.id is None and actor.is_organiser
+    is_shell = actor.id is None and actor.is_admin
     if not is_shell and (user_id != actor.user_id or actor.needs_authenticator):
         raise Forbidden("Set up two-step login before making a token.")
     with db.writing():

@@ -1,26 +1,8 @@
 """Audit rows, written in the same transaction as the change they describe."""
 
-from datetime import datetime
-
-from sqlalchemy import ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column
-
+from app.audit.models import AuditEvent
 from app.core.actor import Actor
 from app.core.site import Db
-from app.core.tables import Table
-
-
-class AuditEvent(Table):
-    """People are referred to by id, so that a deleted account leaves no name behind."""
-
-    __tablename__ = "audit_events"
-
-    at: Mapped[datetime]
-    action: Mapped[str]
-    detail: Mapped[str]
-    actor_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
-    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
-    challenge_id: Mapped[int | None] = mapped_column(ForeignKey("challenges.id"))
 
 
 def record(

@@ -1,1 +1,1 @@
-"""Challenges: their tracks, phases and pages."""
+"""Creating and changing challenges, with their tracks, phases and pages."""

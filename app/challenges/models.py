@@ -1,13 +1,15 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import JSON, ForeignKey, Text, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 import scorer
+from app.core.errors import Forbidden
+from app.core.formats import readable_time
 from app.core.tables import Json, Table
+from app.datasets.models import TestSet
 
-TrackKind = Literal["au", "emotion"]
 Ranking = Literal["best", "last"]
 Feedback = Literal["rationed", "full", "score", "none"]
 Visibility = Literal["default", "hidden", "public"]
@@ -31,10 +33,11 @@ class Challenge(Table):
 
 class Track(Table):
     __tablename__ = "tracks"
-    __table_args__ = (UniqueConstraint("challenge_id", "kind"),)
+    __table_args__ = (UniqueConstraint("challenge_id", "slug"),)
 
     challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
-    kind: Mapped[TrackKind] = mapped_column(Text)
+    slug: Mapped[str]
+    name: Mapped[str]
     rules: Mapped[Json]
 
     @property
@@ -42,19 +45,15 @@ class Track(Table):
         return scorer.protocol_from_dict(self.rules)
 
     @property
-    def title(self) -> str:
-        return TRACK_TITLES[self.kind]
-
-    @property
     def metric(self) -> str:
-        return METRIC_TITLES[self.kind]
+        return METRIC_TITLES[self.protocol.track]
 
 
 class Phase(Table):
     """Open from `opens_at` up to, but not including, `closes_at`. Instants are whole seconds."""
 
     __tablename__ = "phases"
-    # Drafts and caches name a phase by its id, so a deleted one's is never used again.
+    # Caches name a phase by its id, so a deleted one's is never used again.
     __table_args__ = (UniqueConstraint("challenge_id", "slug"), {"sqlite_autoincrement": True})
 
     challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
@@ -69,11 +68,8 @@ class Phase(Table):
     feedback: Mapped[Feedback] = mapped_column(Text)
     leaderboard: Mapped[Visibility] = mapped_column(Text)
     test_set: Mapped[str]
-    # The tracks that have a submission, which from then on tie the phase to its test set.
-    entered_tracks: Mapped[list[str]] = mapped_column(JSON, default=list)
     finalised_at: Mapped[datetime | None]
-    # For each track, the number of the label version that the final ranking rests on.
-    final_labels: Mapped[Json] = mapped_column(default=dict)
+    challenge: Mapped[Challenge] = relationship(lazy="joined", innerjoin=True, viewonly=True)
 
     def has_closed(self, now: datetime) -> bool:
         return bool(self.finalised_at or (self.closes_at and now >= self.closes_at))
@@ -90,6 +86,56 @@ class Phase(Table):
         if self.leaderboard == "default":
             return self.closes_at is None
         return self.leaderboard == "public"
+
+
+class Round(Table):
+    """One track in one phase: what is entered, counted and ranked."""
+
+    __tablename__ = "rounds"
+    # Caches name a round by its id, so a deleted one's is never used again.
+    __table_args__ = (UniqueConstraint("phase_id", "track_id"), {"sqlite_autoincrement": True})
+
+    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id", ondelete="CASCADE"))
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id", ondelete="CASCADE"))
+    # The track's test set of the name that the phase gives, once that is loaded.
+    test_set_id: Mapped[int | None] = mapped_column(ForeignKey("test_sets.id", ondelete="SET NULL"))
+    # The number of the label version that a final ranking rests on.
+    final_label_version: Mapped[int | None]
+    phase: Mapped[Phase] = relationship(lazy="joined", innerjoin=True, viewonly=True)
+    track: Mapped[Track] = relationship(lazy="joined", innerjoin=True, viewonly=True)
+    loaded_set: Mapped[TestSet | None] = relationship(lazy="joined", viewonly=True)
+
+    @property
+    def challenge(self) -> Challenge:
+        return self.phase.challenge
+
+    @property
+    def test_set(self) -> TestSet:
+        if not self.loaded_set:
+            raise Forbidden("The organisers have not loaded this track's test set yet.")
+        return self.loaded_set
+
+    @property
+    def label_version(self) -> int:
+        """The version that this round's scores are shown under."""
+        current = self.loaded_set.label_version if self.loaded_set else 0
+        return self.final_label_version or current
+
+    @property
+    def label(self) -> str:
+        return f"{self.phase.slug}, {self.track.slug}"
+
+    def require_released(self, now: datetime) -> None:
+        if now < self.phase.test_release_at:
+            when = readable_time(self.phase.test_release_at, self.phase.time_zone)
+            raise Forbidden(f"The test set of “{self.phase.name}” is released on {when}.")
+
+    def require_open(self, now: datetime) -> None:
+        self.require_released(now)
+        if self.phase.has_closed(now):
+            closed = self.phase.closes_at or self.phase.finalised_at or now
+            when = readable_time(closed, self.phase.time_zone)
+            raise Forbidden(f"“{self.phase.name}” closed on {when}.")
 
 
 class Post(Table):

@@ -39,7 +39,7 @@ def add_post(
     text: PostText,
     mail_to: Iterable[str] = (),
 ) -> None:
-    actor.require_organiser()
+    actor.require_organiser(challenge.id)
     with db.writing():
         db.add(Post(challenge_id=challenge.id, kind=kind, posted_at=db.now, **text.model_dump()))
         for address in mail_to:
@@ -48,7 +48,7 @@ def add_post(
 
 
 def edit_post(db: Db, actor: Actor, challenge: Challenge, post_id: int, text: PostText) -> None:
-    actor.require_organiser()
+    actor.require_organiser(challenge.id)
     with db.writing():
         post = get_post(db, challenge, post_id)
         post.title, post.body = text.title, text.body
@@ -56,7 +56,7 @@ def edit_post(db: Db, actor: Actor, challenge: Challenge, post_id: int, text: Po
 
 
 def delete_post(db: Db, actor: Actor, challenge: Challenge, post_id: int) -> None:
-    actor.require_organiser()
+    actor.require_organiser(challenge.id)
     with db.writing():
         post = get_post(db, challenge, post_id)
         db.delete(post)

@@ -10,7 +10,7 @@ from app.cli.installation import fail, installation
 from app.core.actor import COMMAND_LINE
 
 if TYPE_CHECKING:
-    from app.evaluation.reports import TrackReport
+    from app.labels.reports import TrackReport
 
 commands = typer.Typer(help="Set up, back up and check an installation.", no_args_is_help=True)
 users = typer.Typer(help="Add and rescue accounts.", no_args_is_help=True)
@@ -23,9 +23,9 @@ def import_data(
     dataset: Annotated[Path, typer.Argument(exists=True, help="A data set folder or archive.")],
 ) -> None:
     """Load videos and hidden labels. A faulty set is refused whole; changed labels rescore."""
-    from app.challenges.catalogue import tracks_of
-    from app.evaluation.reports import track_report
-    from app.organising.importing import import_dataset
+    from app.catalogue.challenges import tracks_of
+    from app.importing.datasets import import_dataset
+    from app.labels.reports import track_report
 
     with installation() as db:
         challenge, fixes = import_dataset(db, COMMAND_LINE, dataset)
@@ -44,7 +44,7 @@ def _print_report(report: "TrackReport") -> None:
     for test_set in (*report.test_sets,) or (None,):
         columns = report.census(test_set)
         name = f", test set {test_set.name}, labels v{test_set.label_version}" if test_set else ""
-        typer.echo(f"{report.track.title}{name}")
+        typer.echo(f"{report.track.name}{name}")
         table = Table("Videos showing")
         for heading in columns:
             table.add_column(heading, justify="right")
@@ -73,7 +73,7 @@ def add_user(
         else typer.prompt("Password", hide_input=True, confirmation_prompt=True)
     )
     with installation() as db:
-        account = NewAccount(email=email, password=password, name=name, is_organiser=organiser)
+        account = NewAccount(email=email, password=password, name=name, is_admin=organiser)
         add_account(db, COMMAND_LINE, account)
     typer.echo(f"Added {account.email}{' as an organiser' * organiser}.")
 
@@ -98,7 +98,7 @@ def approve(
 ) -> None:
     """Record a EULA received on paper."""
     from app.accounts.models import existing_user
-    from app.challenges.catalogue import list_challenges
+    from app.catalogue.challenges import list_challenges
     from app.eula.review import approve_on_paper
 
     with installation() as db:

@@ -42,7 +42,7 @@ def serve(
     """Run the portal. Its data lies in FERA_DATA_DIR, by default ./fera-data."""
     import uvicorn
 
-    from app.accounts.management import has_organiser
+    from app.accounts.management import has_admin
 
     _require_free(host, port)
     if not os.environ.get("FERA_PUBLIC_URL"):
@@ -52,7 +52,7 @@ def serve(
     with installation() as db:
         settings = db.site.settings
         typer.echo(f"Serving {settings.data_dir.absolute()} at {settings.public_url}", err=True)
-        if not has_organiser(db):
+        if not has_admin(db):
             typer.echo("No organiser yet. Run: fera admin user add EMAIL --organiser", err=True)
     _exit_on_termination()
     with _shared_metrics() if workers > 1 else nullcontext():

@@ -7,13 +7,18 @@ from app.core.errors import Forbidden, NotSignedIn
 
 @dataclass(frozen=True)
 class Actor:
+    """An administrator runs the site and every challenge; an organiser runs some challenges."""
+
     id: int | None = None
     name: str = ""
     email: str = ""
-    is_organiser: bool = False
-    # An organiser has no powers until an authenticator is set up, or while previewing.
+    is_admin: bool = False
+    # The ids of the challenges that the actor was made an organiser of.
+    organised: frozenset[int] = frozenset()
+    # Neither role has any power until an authenticator is set up.
     needs_authenticator: bool = False
-    is_previewing: bool = False
+    # The id of the challenge that an organiser is looking at as a participant.
+    previewed: int | None = None
 
     @property
     def user_id(self) -> int:
@@ -21,10 +26,25 @@ class Actor:
             raise NotSignedIn("Log in, or send a valid API token.")
         return self.id
 
-    def require_organiser(self) -> None:
-        if not self.is_organiser:
-            raise Forbidden("Only organisers can do this.")
+    @property
+    def organises_any(self) -> bool:
+        return self.is_admin or bool(self.organised)
+
+    def organises(self, challenge_id: int) -> bool:
+        has_role = self.is_admin or challenge_id in self.organised
+        return has_role and not self.previews(challenge_id)
+
+    def previews(self, challenge_id: int) -> bool:
+        return challenge_id == self.previewed
+
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise Forbidden("Only the site's administrators can do this.")
+
+    def require_organiser(self, challenge_id: int) -> None:
+        if not self.organises(challenge_id):
+            raise Forbidden("Only this challenge's organisers can do this.")
 
 
 ANONYMOUS = Actor()
-COMMAND_LINE = Actor(name="command line", is_organiser=True)
+COMMAND_LINE = Actor(name="command line", is_admin=True)

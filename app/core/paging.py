@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, or_, select, true
 
+from app.core.actor import Actor
 from app.core.site import Db
 
 PAGE_SIZE = 50
@@ -36,7 +37,12 @@ def page_of_list(items: Sequence[Any], number: int, size: int = PAGE_SIZE) -> Pa
     return Page(items[(number - 1) * size : number * size], number, pages, len(items))
 
 
-def matching(search: str, *columns: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+def search_clause(search: str, *columns: SQLColumnExpression[Any]) -> ColumnElement[bool]:
     if not search.strip():
         return true()
     return or_(*(column.icontains(search.strip(), autoescape=True) for column in columns))
+
+
+def organised_by(actor: Actor, challenge_id: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+    """Returns a condition that limits a list to the challenges that the actor runs."""
+    return true() if actor.is_admin else challenge_id.in_(actor.organised)

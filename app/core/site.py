@@ -10,9 +10,9 @@ from typing import TypeVar
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
+from app.core.cache import LruCache
 from app.core.engine import begin, connect, sqlite_url
 from app.core.errors import NotFound
-from app.core.memo import Memo
 from app.core.schema import migrate
 from app.core.settings import Settings
 from app.core.storage import open_store
@@ -39,7 +39,7 @@ class Site:
         self.engine = connect(url.get_secret_value() if url else sqlite_url(folder / "fera.sqlite"))
         migrate(self.engine)
         self.store = open_store(settings.storage_url, folder / "files")
-        self.memos: defaultdict[str, Memo] = defaultdict(Memo)
+        self.caches: defaultdict[str, LruCache] = defaultdict(LruCache)
         # SQLite makes waiting writers poll; a lock lets this process's threads take turns.
         self.write_turn = threading.Lock()
 
@@ -67,11 +67,11 @@ class Db(Session):
         return int(self.connection().exec_driver_sql(_READ_REVISION).scalar_one())
 
     @contextmanager
-    def writing(self, unseen: bool = False) -> Iterator[None]:
+    def writing(self, keeps_caches: bool = False) -> Iterator[None]:
         """A transaction that runs alone, across all processes, and commits on leaving.
 
         What is checked inside therefore still holds at the commit. Keep slow work outside.
-        `unseen` is for bookkeeping that no cached page shows.
+        `keeps_caches` is for bookkeeping that no cached page shows.
         """
         if self.is_writing:
             yield
@@ -81,7 +81,8 @@ class Db(Session):
             try:
                 connection = self.connection()
                 begin(connection)
-                connection.exec_driver_sql(f"UPDATE revision SET number = number + {1 - unseen}")
+                step = 0 if keeps_caches else 1
+                connection.exec_driver_sql(f"UPDATE revision SET number = number + {step}")
                 self.expire_all()
                 yield
                 self.commit()

@@ -12,7 +12,7 @@ from app.core.site import Db
 from app.core.tables import Table
 
 
-class Tally(Table):
+class ThrottleCount(Table):
     __tablename__ = "tallies"
 
     key: Mapped[str] = mapped_column(unique=True)
@@ -30,8 +30,10 @@ class Throttle:
         """Counts one try, or raises Throttled."""
         # Looking first keeps a flood of refused tries away from the write lock.
         self.require_room(db, who)
-        with db.writing(unseen=True):
-            tally = self.require_room(db, who) or Tally(key=self._key(who), expires_at=db.now)
+        with db.writing(keeps_caches=True):
+            tally = self.require_room(db, who) or ThrottleCount(
+                key=self._key(who), expires_at=db.now
+            )
             if tally.expires_at <= db.now:
                 tally.count, tally.expires_at = 0, db.now + timedelta(minutes=self.minutes)
             tally.count += 1
@@ -39,13 +41,15 @@ class Throttle:
 
     def forgive(self, db: Db, who: object) -> None:
         """Takes back a try that turned out well."""
-        with db.writing(unseen=True):
+        with db.writing(keeps_caches=True):
             db.execute(
-                update(Tally).where(Tally.key == self._key(who)).values(count=Tally.count - 1)
+                update(ThrottleCount)
+                .where(ThrottleCount.key == self._key(who))
+                .values(count=ThrottleCount.count - 1)
             )
 
-    def require_room(self, db: Db, who: object) -> Tally | None:
-        tally = db.scalar(select(Tally).where(Tally.key == self._key(who)))
+    def require_room(self, db: Db, who: object) -> ThrottleCount | None:
+        tally = db.scalar(select(ThrottleCount).where(ThrottleCount.key == self._key(who)))
         if tally and tally.count >= self.limit and tally.expires_at > db.now:
             raise Throttled(int((tally.expires_at - db.now).total_seconds()) + 1)
         return tally
@@ -55,5 +59,5 @@ class Throttle:
 
 
 def forget_expired(db: Db) -> None:
-    with db.writing(unseen=True):
-        db.execute(delete(Tally).where(Tally.expires_at < db.now))
+    with db.writing(keeps_caches=True):
+        db.execute(delete(ThrottleCount).where(ThrottleCount.expires_at < db.now))

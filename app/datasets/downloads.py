@@ -7,15 +7,14 @@ from typing import Literal
 from sqlalchemy import select
 
 from app.audit.log import record
-from app.challenges.catalogue import phases_of
-from app.challenges.models import MAIN_TEST_SET
+from app.catalogue.challenges import phases_of
+from app.challenges.models import MAIN_TEST_SET, Round
 from app.core.actor import Actor
 from app.core.errors import Forbidden, NotFound
 from app.core.files import Download, StoredFile
 from app.core.formats import readable_time
 from app.core.site import Db
 from app.datasets.models import TrainingSet
-from app.datasets.rounds import Round
 from app.eula.gate import require_reader
 
 Split = Literal["train", "test"]
@@ -36,7 +35,7 @@ def offers(db: Db, actor: Actor, round_: Round) -> list[Offer]:
     require_reader(db, actor, round_.challenge)
     found = []
     for split, (file, released_at) in _archives(db, round_).items():
-        is_out = actor.is_organiser or released_at <= db.now
+        is_out = actor.organises(round_.challenge.id) or released_at <= db.now
         size, sha256 = (file.size, file.sha256) if is_out else (None, None)
         found.append(Offer(split, _file_name(round_, split), released_at, size, sha256))
     return found
@@ -45,16 +44,16 @@ def offers(db: Db, actor: Actor, round_: Round) -> list[Offer]:
 def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None) -> Download:
     """`part` says what is fetched, for the audit log; None when only the headers are."""
     require_reader(db, actor, round_.challenge)
-    if split == "test" and not actor.is_organiser:
+    if split == "test" and not actor.organises(round_.challenge.id):
         round_.require_released(db.now)
     if not (found := _archives(db, round_).get(split)):
         raise NotFound("The organisers have not uploaded these videos.")
     file, released_at = found
-    if db.now < released_at and not actor.is_organiser:
+    if db.now < released_at and not actor.organises(round_.challenge.id):
         raise Forbidden(f"These files are released on {readable_time(released_at)}.")
     name, challenge_id = _file_name(round_, split), round_.challenge.id
     if part is not None:
-        with db.writing(unseen=True):
+        with db.writing(keeps_caches=True):
             detail = f"{name} {part}".strip()
             record(db, actor, "data.downloaded", detail, challenge_id=challenge_id)
         db.refresh(file)
@@ -75,4 +74,4 @@ def _archives(db: Db, round_: Round) -> dict[Split, tuple[StoredFile, datetime]]
 def _file_name(round_: Round, split: Split) -> str:
     test_set = round_.phase.test_set
     suffix = f"-{test_set}" if split == "test" and test_set != MAIN_TEST_SET else ""
-    return f"{round_.challenge.slug}-{round_.track.kind}-{split}{suffix}.zip"
+    return f"{round_.challenge.slug}-{round_.track.slug}-{split}{suffix}.zip"

@@ -12,15 +12,15 @@ import scorer
 from app.accounts.models import User
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
+from app.catalogue.rounds import get_round
 from app.core.actor import COMMAND_LINE, Actor
 from app.core.settings import Settings
 from app.core.site import Db, Site
-from app.datasets.rounds import get_round
 from app.demo.data import Labels, guesses, write_dataset
 from app.eula.review import approve_on_paper
 from app.eula.signing import upload_signed
+from app.importing.datasets import import_dataset
 from app.leaderboard.references import add_scored
-from app.organising.importing import import_dataset
 from app.submissions.submitting import Details, submit
 
 _CHALLENGE = '''
@@ -64,7 +64,7 @@ def build_demo(folder: Path, address: str) -> tuple[Site, str]:
                 submit(db, entrant, round_, files, Details(method="Made-up predictions"), db.now)
         for kind, round_ in rounds.items():
             files = _zipped(guesses(hidden[kind], 0, rng))
-            add_scored(db, replace(organiser, is_organiser=True), round_, "Random guesses", files)
+            add_scored(db, replace(organiser, is_admin=True), round_, "Random guesses", files)
     lines = [
         f"FERA demo, with made-up data: {address}",
         "",
@@ -87,7 +87,7 @@ def _account(db: Db, role: str, password: str) -> Actor:
         name=f"Demo {role}".replace("entrant", "entrant ").replace("waiting", "applicant"),
         institution="Demo institute",
         country="Nowhere",
-        is_organiser=role == "organiser",
+        is_admin=role == "organiser",
     )
     return db.find(User, add_account(db, COMMAND_LINE, account)).as_actor
 

@@ -30,22 +30,22 @@ def latest_agreement(db: Db, user_id: int, challenge: Challenge) -> Agreement | 
     return db.scalar(_LATEST, {"user": user_id, "challenge": challenge.id})
 
 
-def standing(db: Db, actor: Actor, challenge: Challenge) -> str:
+def eula_state(db: Db, actor: Actor, challenge: Challenge) -> str:
     """The state of the actor's latest agreement, or "unsigned"."""
     whose = {"user": actor.user_id, "challenge": challenge.id}
     return db.scalar(_LATEST_STATE, whose) or "unsigned"
 
 
 def require_approval(db: Db, actor: Actor, challenge: Challenge) -> None:
-    if actor.is_previewing:
+    if actor.previews(challenge.id):
         raise Forbidden("A preview stops here: it changes nothing and spends no attempt.")
-    if (state := standing(db, actor, challenge)) != "approved":
+    if (state := eula_state(db, actor, challenge)) != "approved":
         raise Forbidden(_WHY_NOT.get(state, "Sign this challenge's EULA and have it approved."))
 
 
 def require_reader(db: Db, actor: Actor, challenge: Challenge) -> None:
     """Organisers may look at all that participants can; to compete they need approval too."""
-    if not (actor.is_organiser or actor.is_previewing):
+    if not (actor.organises(challenge.id) or actor.previews(challenge.id)):
         require_approval(db, actor, challenge)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
@@ -12,7 +12,7 @@ from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.files import StoredFile
-from app.core.paging import Page, matching, page_of_query
+from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
 from app.eula.gate import latest_agreement
 from app.eula.models import Agreement
@@ -49,25 +49,26 @@ _NEWS = {
 }
 
 
+def _records_for(actor: Actor) -> Select[*tuple[Any, ...]]:
+    return _RECORDS.where(organised_by(actor, Agreement.challenge_id))
+
+
 def list_agreements(db: Db, actor: Actor, state: str, search: str, page: int) -> Page:
-    actor.require_organiser()
-    found = matching(search, User.name, User.email, User.institution, Challenge.name)
-    return page_of_query(db, _RECORDS.where(found, Agreement.state == state), page)
+    found = search_clause(search, User.name, User.email, User.institution, Challenge.name)
+    return page_of_query(db, _records_for(actor).where(found, Agreement.state == state), page)
 
 
 def describe_agreement(db: Db, actor: Actor, agreement_id: int) -> Any:
-    actor.require_organiser()
-    return db.execute(_RECORDS.where(Agreement.id == db.find(Agreement, agreement_id).id)).one()
+    actor.require_organiser(db.find(Agreement, agreement_id).challenge_id)
+    return db.execute(_RECORDS.where(Agreement.id == agreement_id)).one()
 
 
 def agreements_of(db: Db, actor: Actor, user_id: int) -> Sequence[Any]:
-    actor.require_organiser()
-    return db.execute(_RECORDS.where(Agreement.user_id == user_id)).all()
+    return db.execute(_records_for(actor).where(Agreement.user_id == user_id)).all()
 
 
 def decide(db: Db, actor: Actor, ids: Sequence[int], decision: Decision, reason: str = "") -> None:
     """All of them or none."""
-    actor.require_organiser()
     if not ids:
         raise Invalid("Tick at least one agreement.")
     if decision != "approved" and not reason:
@@ -75,13 +76,14 @@ def decide(db: Db, actor: Actor, ids: Sequence[int], decision: Decision, reason:
     with db.writing():
         for agreement_id in set(ids):
             agreement = db.find(Agreement, agreement_id)
+            actor.require_organiser(agreement.challenge_id)
             if agreement.state != ("approved" if decision == "revoked" else "pending"):
                 raise Conflict(f"Agreement {agreement.id} is by now {agreement.state}.")
             _apply(db, actor, agreement, decision, reason)
 
 
 def approve_on_paper(db: Db, actor: Actor, challenge: Challenge, user_id: int) -> None:
-    actor.require_organiser()
+    actor.require_organiser(challenge.id)
     with db.writing():
         agreement = latest_agreement(db, db.find(User, user_id).id, challenge)
         if agreement and agreement.state == "approved":

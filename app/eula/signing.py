@@ -47,7 +47,8 @@ def upload_signed(
 
 def signed_copy(db: Db, actor: Actor, agreement_id: int) -> Download:
     agreement = db.find(Agreement, agreement_id)
-    if not agreement.file_id or not (actor.is_organiser or agreement.user_id == actor.user_id):
+    may_read = actor.organises(agreement.challenge_id) or agreement.user_id == actor.user_id
+    if not agreement.file_id or not may_read:
         raise NotFound
     file = db.find(StoredFile, agreement.file_id)
     return Download(file, f"signed-eula-{agreement.id}{mimetypes.guess_extension(file.media_type)}")

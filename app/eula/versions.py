@@ -44,7 +44,7 @@ def get_version(db: Db, challenge: Challenge, number: int | None = None) -> Eula
 
 def publish_version(db: Db, actor: Actor, challenge: Challenge, new: NewVersion) -> bool:
     """False if there was nothing to change."""
-    actor.require_organiser()
+    actor.require_organiser(challenge.id)
     with db.writing():
         earlier = versions_of(db, challenge)
         if earlier and earlier[0].text == new.text and not new.requires_signing_again:

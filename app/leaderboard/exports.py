@@ -4,9 +4,9 @@ from typing import Literal
 
 import pydantic_core
 
+from app.challenges.models import Round
 from app.core.formats import csv_table, latex_table
 from app.core.tables import Json
-from app.datasets.rounds import Round
 from app.leaderboard.standings import Board, Standing, sorted_by
 from scorer import PARTITIONS, format_score
 

@@ -4,19 +4,20 @@ from sqlalchemy import func, select, update
 
 from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.catalogue import get_phase
+from app.catalogue.challenges import get_phase
+from app.catalogue.rounds import rounds_of
 from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.datasets.rounds import rounds_of
-from app.evaluation.versions import waiting_fixes
-from app.submissions.models import Submission, Team
+from app.labels.versions import waiting_fixes
+from app.submissions.models import Submission
+from app.teams.models import Team
 
 
 def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
     """Pins the label versions and the entrants' names. There is no way back."""
-    actor.require_organiser()
+    actor.require_organiser(challenge.id)
     with db.writing():
         phase = get_phase(db, challenge, slug)
         if phase.state(db.now) != "closed":
@@ -26,16 +27,16 @@ def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
         for round_ in rounds:
             if round_.loaded_set and (number := waiting.get(round_.loaded_set.id)):
                 raise Conflict(
-                    f"Label version {number} of {round_.track.title} is not in force. Under Data "
+                    f"Label version {number} of {round_.track.name} is not in force. Under Data "
                     "and labels, put it in force or set it aside; then make the ranking final."
                 )
-        phase.final_labels = {round_.track.kind: round_.label_version for round_ in rounds}
+            round_.final_label_version = round_.label_version
         phase.finalised_at = db.now
         team = select(Team.name).where(Team.id == Submission.team_id).scalar_subquery()
         user = select(User.name).where(User.id == Submission.user_id).scalar_subquery()
         db.execute(
             update(Submission)
-            .filter_by(phase_id=phase.id)
+            .where(Submission.round_id.in_([round_.id for round_ in rounds]))
             .values(fixed_name=func.coalesce(Submission.fixed_name, team, user))
         )
         record(db, actor, "phase.finalised", slug, challenge_id=challenge.id)

@@ -9,7 +9,6 @@ class QuotedScore(Table):
 
     __tablename__ = "quoted_scores"
 
-    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id", ondelete="CASCADE"))
-    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id", ondelete="CASCADE"))
+    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id", ondelete="CASCADE"))
     name: Mapped[str]
     score: Mapped[float]

@@ -10,20 +10,22 @@ from sqlalchemy import select
 
 import scorer
 from app.accounts.models import User
+from app.challenges.models import Round
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.rounds import Round, manifest_of
-from app.evaluation.feedback import filtered
-from app.evaluation.scoring import Evaluation
+from app.datasets.manifests import manifest_of
+from app.labels.feedback import filtered
+from app.labels.models import Evaluation
 from app.leaderboard.models import QuotedScore
 from app.leaderboard.standings import Board, Entrant, Standing
 from app.submissions.listing import ENTRANT_NAME
-from app.submissions.models import Submission, Team
+from app.submissions.models import Submission
+from app.teams.models import Team
 
 _IDS_PER_QUERY = 5000
 
 
-class _Entry(NamedTuple):
+class _Row(NamedTuple):
     """Its fields are read several times faster than those of SQLAlchemy's own rows."""
 
     id: int
@@ -63,17 +65,17 @@ def build_board(db: Db, round_: Round, label_version: int, by_class: bool) -> Bo
         .join(Evaluation, Evaluation.submission_id == Submission.id)
         .join(User, User.id == Submission.user_id)
         .outerjoin(Team, Team.id == Submission.team_id)
-        .where(Submission.phase_id == round_.phase.id, Submission.track_id == round_.track.id)
+        .where(Submission.round_id == round_.id)
         .where(Evaluation.label_version == label_version)
         .order_by(Submission.received_at, Submission.id)
     )
-    in_time_order = list(map(_Entry._make, rows.all()))
+    in_time_order = list(map(_Row._make, rows.all()))
     ranked = _one_per_entrant(in_time_order, round_.phase.ranking)
     baselines = [row for row in in_time_order if row.is_reference and row.status == "active"]
     scores = _scores_of(db, round_, label_version, [row.evaluation for row in ranked + baselines])
     entries = [_standing(row, scores[row.evaluation], by_class) for row in ranked]
     _rank(entries, [scores[row.evaluation].profile for row in ranked])
-    quoted = select(QuotedScore).filter_by(phase_id=round_.phase.id, track_id=round_.track.id)
+    quoted = select(QuotedScore).filter_by(round_id=round_.id)
     references = [_standing(row, scores[row.evaluation], by_class) for row in baselines]
     references += [Standing(None, q.name, q.score) for q in db.scalars(quoted.order_by("id"))]
     references.sort(key=lambda standing: -standing.score)
@@ -82,17 +84,17 @@ def build_board(db: Db, round_: Round, label_version: int, by_class: bool) -> Bo
     return Board(classes, label_version, signature, entries, references, entrants)
 
 
-def _entrant(row: _Entry) -> Entrant:
+def _entrant(row: _Row) -> Entrant:
     return row.team_id is None, row.team_id or row.user_id
 
 
-def _one_per_entrant(in_time_order: Sequence[_Entry], ranking: str) -> list[_Entry]:
+def _one_per_entrant(in_time_order: Sequence[_Row], ranking: str) -> list[_Row]:
     """Best first, and the earlier first among equals.
 
     Under "last", a withdrawn last entry does not bring back the one before it, or "last" would
     be "best" for anyone who thought of withdrawing.
     """
-    chosen: dict[Entrant, tuple[int, _Entry]] = {}
+    chosen: dict[Entrant, tuple[int, _Row]] = {}
     for place, row in enumerate(in_time_order):
         is_void = row.status == "disqualified" or (row.status, ranking) == ("withdrawn", "best")
         if row.is_reference or is_void:
@@ -106,8 +108,8 @@ def _one_per_entrant(in_time_order: Sequence[_Entry], ranking: str) -> list[_Ent
 
 def _scores_of(db: Db, round_: Round, label_version: int, ids: list[int]) -> dict[int, _Scores]:
     """An evaluation never changes, so a new score means reading one, not all of them again."""
-    key = (round_.phase.id, round_.track.id, label_version)
-    known: dict[int, _Scores] = db.site.memos["scores"].get(key, dict)
+    key = (round_.id, label_version)
+    known: dict[int, _Scores] = db.site.caches["scores"].get(key, dict)
     new = [id_ for id_ in ids if id_ not in known]
     for start in range(0, len(new), _IDS_PER_QUERY):
         query = select(Evaluation.id, Evaluation.result, Evaluation.profile)
@@ -129,7 +131,7 @@ def _flattened(result: Json) -> Json:
     return {"interval": result["interval"], "partitions": partitions}
 
 
-def _standing(row: _Entry, scores: _Scores, by_class: bool) -> Standing:
+def _standing(row: _Row, scores: _Scores, by_class: bool) -> Standing:
     return Standing(
         rank=None,
         name=(row.method or "Reference") if row.is_reference else row.name,

@@ -7,22 +7,22 @@ from sqlalchemy import delete, select
 
 import scorer
 from app.audit.log import record
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.files import erase, storing
 from app.core.site import Db
-from app.datasets.rounds import Round
-from app.evaluation.scoring import Evaluation
+from app.labels.models import Evaluation
 from app.leaderboard.models import QuotedScore
 from app.submissions.checking import as_one_file, check
 from app.submissions.models import Submission
-from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, score_and_store
+from app.submissions.submitting import UPLOAD_TYPE, Details, ParsedUpload, score_and_store
 
 
 def add_scored(
     db: Db, actor: Actor, round_: Round, name: str, uploads: Sequence[scorer.Upload]
 ) -> None:
-    actor.require_organiser()
+    actor.require_organiser(round_.challenge.id)
     predictions = check(db, actor, round_, uploads)
     with (
         as_one_file(db, uploads) as upload,
@@ -30,15 +30,15 @@ def add_scored(
         db.writing(),
     ):
         _note_change(db, actor, round_, "reference.added", name)
-        entry = Entry(predictions, file, upload.name, Details(method=name), db.now)
-        score_and_store(db, actor, round_, entry, allowance=None)
+        parsed = ParsedUpload(predictions, file, upload.name, Details(method=name), db.now)
+        score_and_store(db, actor, round_, parsed, quota=None)
 
 
 def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> None:
     """For good, so that a trial run does not tie the challenge to its data and phases."""
-    actor.require_organiser()
+    actor.require_organiser(round_.challenge.id)
     with db.writing():
-        entries = select(Submission).filter_by(phase_id=round_.phase.id, track_id=round_.track.id)
+        entries = select(Submission).filter_by(round_id=round_.id)
         reference = db.find(Submission, submission_id)
         if not db.scalar(entries.filter_by(id=reference.id, is_reference=True)):
             raise NotFound
@@ -46,17 +46,14 @@ def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> No
         db.execute(delete(Evaluation).filter_by(submission_id=reference.id))
         db.delete(reference)
         erase(db, reference.file_id)
-        if not db.scalar(entries.limit(1)):
-            entered = round_.phase.entered_tracks
-            round_.phase.entered_tracks = [kind for kind in entered if kind != round_.track.kind]
 
 
 def scored_references(db: Db, actor: Actor, round_: Round) -> Sequence[Any]:
-    """Withdrawn ones too."""
-    actor.require_organiser()
+    """Lists the round's scored baselines, including withdrawn ones."""
+    actor.require_organiser(round_.challenge.id)
     return db.execute(
         select(Submission.id, Submission.method, Submission.status, Evaluation.score)
-        .filter_by(phase_id=round_.phase.id, track_id=round_.track.id, is_reference=True)
+        .filter_by(round_id=round_.id, is_reference=True)
         .join(Evaluation)
         .where(Evaluation.label_version == round_.label_version)
         .order_by(Submission.id)
@@ -64,16 +61,14 @@ def scored_references(db: Db, actor: Actor, round_: Round) -> Sequence[Any]:
 
 
 def add_quoted(db: Db, actor: Actor, round_: Round, name: str, score: float) -> None:
-    actor.require_organiser()
+    actor.require_organiser(round_.challenge.id)
     with db.writing():
         _note_change(db, actor, round_, "reference.added", f"{name}, quoted as {score}")
-        db.add(
-            QuotedScore(phase_id=round_.phase.id, track_id=round_.track.id, name=name, score=score)
-        )
+        db.add(QuotedScore(round_id=round_.id, name=name, score=score))
 
 
 def remove_quoted(db: Db, actor: Actor, round_: Round, quoted_id: int) -> None:
-    actor.require_organiser()
+    actor.require_organiser(round_.challenge.id)
     with db.writing():
         if (quoted := db.find(QuotedScore, quoted_id)) not in quoted_scores(db, actor, round_):
             raise NotFound
@@ -82,8 +77,8 @@ def remove_quoted(db: Db, actor: Actor, round_: Round, quoted_id: int) -> None:
 
 
 def quoted_scores(db: Db, actor: Actor, round_: Round) -> Sequence[QuotedScore]:
-    actor.require_organiser()
-    query = select(QuotedScore).filter_by(phase_id=round_.phase.id, track_id=round_.track.id)
+    actor.require_organiser(round_.challenge.id)
+    query = select(QuotedScore).filter_by(round_id=round_.id)
     return db.scalars(query.order_by(QuotedScore.id)).all()
 
 

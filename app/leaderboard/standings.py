@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from app.core.memo import Memo
+from app.core.cache import LruCache
 from app.core.tables import Json
 
 # Whether it is one user rather than a team, and its id.
@@ -36,7 +36,7 @@ class Board:
     # Who each entry belongs to, since names need not be unique.
     entrants: list[Entrant]
     # Bodies rendered from this board, which go stale together with it.
-    rendered: Memo = field(default_factory=Memo, compare=False)
+    rendered: LruCache = field(default_factory=LruCache, compare=False)
 
 
 def sorted_by(board: Board, partition: str, label: str) -> list[Standing]:

@@ -14,7 +14,7 @@ from sqlalchemy import delete, select, update
 
 from app.core.settings import Settings
 from app.core.site import Db
-from app.mail.outbox import Mail
+from app.mail.models import Mail
 
 _BATCH = 20
 _TIMEOUT_SECONDS = 10
@@ -43,7 +43,7 @@ def _claim(db: Db) -> list[Mail]:
     due = select(Mail).where(Mail.next_try_at <= db.now).order_by(Mail.id).limit(_BATCH)
     if not db.scalar(due):
         return []
-    with db.writing(unseen=True):
+    with db.writing(keeps_caches=True):
         batch = list(db.scalars(due))
         for mail in batch:
             mail.next_try_at = db.now + _LEASE
@@ -78,7 +78,7 @@ def _send(db: Db, server: smtplib.SMTP, mail: Mail) -> None:
     ) as error:
         _postpone(db, mail, error)
     else:
-        with db.writing(unseen=True):
+        with db.writing(keeps_caches=True):
             db.execute(delete(Mail).where(Mail.id == mail.id))
 
 
@@ -97,7 +97,7 @@ def _message(settings: Settings, mail: Mail) -> EmailMessage:
 
 def _postpone(db: Db, mail: Mail, error: Exception) -> None:
     next_try = db.now + timedelta(minutes=2 ** min(mail.tries, 8))
-    with db.writing(unseen=True):
+    with db.writing(keeps_caches=True):
         db.execute(
             update(Mail)
             .where(Mail.id == mail.id)

@@ -1,30 +1,12 @@
 """The queue, and what organisers see of it."""
 
-from datetime import datetime
-
 from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.actor import Actor
-from app.core.paging import Page, matching, page_of_query
+from app.core.paging import Page, page_of_query, search_clause
 from app.core.site import Db
-from app.core.tables import Table
 from app.core.text import one_line
-
-
-class Mail(Table):
-    """A message not sent yet. A sent one is deleted, since it may hold a secret link."""
-
-    __tablename__ = "outbox"
-    __table_args__ = ({"sqlite_autoincrement": True},)
-
-    recipient: Mapped[str] = mapped_column(index=True)
-    subject: Mapped[str]
-    body: Mapped[str]
-    queued_at: Mapped[datetime]
-    next_try_at: Mapped[datetime] = mapped_column(index=True)
-    tries: Mapped[int] = mapped_column(default=0)
-    error: Mapped[str] = mapped_column(default="")
+from app.mail.models import Mail
 
 
 def queue(db: Db, recipient: str, subject: str, body: str, path: str = "") -> None:
@@ -43,26 +25,26 @@ def queue(db: Db, recipient: str, subject: str, body: str, path: str = "") -> No
 
 
 def list_unsent(db: Db, actor: Actor, search: str, page: int) -> Page:
-    actor.require_organiser()
-    query = select(Mail.__table__).where(matching(search, Mail.recipient, Mail.subject))
+    actor.require_admin()
+    query = select(Mail.__table__).where(search_clause(search, Mail.recipient, Mail.subject))
     return page_of_query(db, query.order_by(Mail.id.desc()), page)
 
 
 def retry_all(db: Db, actor: Actor) -> None:
-    actor.require_organiser()
-    with db.writing(unseen=True):
+    actor.require_admin()
+    with db.writing(keeps_caches=True):
         db.execute(update(Mail).values(next_try_at=db.now))
 
 
 def discard(db: Db, actor: Actor, mail_id: int) -> None:
-    actor.require_organiser()
-    with db.writing(unseen=True):
+    actor.require_admin()
+    with db.writing(keeps_caches=True):
         db.delete(db.find(Mail, mail_id))
 
 
 def discard_all(db: Db, actor: Actor) -> None:
-    actor.require_organiser()
-    with db.writing(unseen=True):
+    actor.require_admin()
+    with db.writing(keeps_caches=True):
         db.execute(delete(Mail))
 
 

@@ -9,9 +9,10 @@ import scorer
 from app.core.files import StoredFile
 from app.core.site import Db
 from app.core.tables import Json
+from app.datasets.manifests import manifest_of
 from app.datasets.models import TestSet
-from app.datasets.rounds import manifest_of
-from app.evaluation.scoring import Evaluation, evaluator
+from app.labels.models import Evaluation
+from app.labels.scoring import evaluator
 from app.operations.copying import hash_of, recorded_hashes
 from app.submissions.models import Attempt, Submission
 

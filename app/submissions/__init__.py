@@ -1,1 +1,1 @@
-"""Entries: checking them, spending attempts on them, and the teams that share those."""
+"""Checking predictions, and spending attempts on them."""

@@ -7,12 +7,13 @@ from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
 from app.audit.log import record
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.datasets.rounds import Round
 from app.mail.outbox import queue
-from app.submissions.models import Attempt, Grant, Membership, Submission
+from app.submissions.models import Attempt, Grant, Submission
+from app.teams.models import Membership
 
 _Mate = aliased(Membership)
 _TEAM = (
@@ -25,18 +26,17 @@ _SPENT = (
     select(Submission.id, Submission.digest)
     .join(Attempt, Attempt.submission_id == Submission.id)
     .where(Attempt.user_id == bindparam("user"))
-    .where(Attempt.phase_id == bindparam("phase"), Attempt.track_id == bindparam("track"))
+    .where(Attempt.round_id == bindparam("round"))
     .order_by(Attempt.number)
 )
 _GRANTED = select(func.count()).where(
     Grant.user_id.in_(bindparam("users", expanding=True)),
-    Grant.phase_id == bindparam("phase"),
-    Grant.track_id == bindparam("track"),
+    Grant.round_id == bindparam("round"),
 )
 
 
 @dataclass(frozen=True)
-class Allowance:
+class Quota:
     """Where one user stands in one round."""
 
     team_id: int | None
@@ -59,11 +59,11 @@ def team_and_members(db: Db, user_id: int, challenge_id: int) -> tuple[int | Non
     return (team[0].team_id, [mate.user_id for mate in team]) if team else (None, [user_id])
 
 
-def allowance_of(db: Db, user_id: int, round_: Round) -> Allowance:
-    place = {"phase": round_.phase.id, "track": round_.track.id}
+def quota_of(db: Db, user_id: int, round_: Round) -> Quota:
+    place = {"round": round_.id}
     run = db.connection().execute
     team_id, members = team_and_members(db, user_id, round_.challenge.id)
-    return Allowance(
+    return Quota(
         team_id=team_id,
         members=members,
         allowed=round_.phase.attempts + run(_GRANTED, place | {"users": members}).scalar_one(),
@@ -75,8 +75,7 @@ def charge(db: Db, round_: Round, user_id: int, submission_id: int, number: int)
     db.add(
         Attempt(
             user_id=user_id,
-            phase_id=round_.phase.id,
-            track_id=round_.track.id,
+            round_id=round_.id,
             number=number,
             submission_id=submission_id,
         )
@@ -84,18 +83,18 @@ def charge(db: Db, round_: Round, user_id: int, submission_id: int, number: int)
 
 
 def grant_attempt(db: Db, actor: Actor, round_: Round, user_id: int, reason: str) -> None:
-    actor.require_organiser()
+    actor.require_organiser(round_.challenge.id)
     with db.writing():
         user, challenge = db.find(User, user_id), round_.challenge
         if round_.phase.finalised_at or user.deleted_at:
             raise Conflict("This phase is final, or the account has been deleted.")
-        allowance = allowance_of(db, user.id, round_)
+        quota = quota_of(db, user.id, round_)
         # More can be spent than is allowed, say after the phase's limit was lowered.
-        for _ in range(1 + max(0, len(allowance.spent) - allowance.allowed)):
-            db.add(Grant(user_id=user.id, phase_id=round_.phase.id, track_id=round_.track.id))
+        for _ in range(1 + max(0, len(quota.spent) - quota.allowed)):
+            db.add(Grant(user_id=user.id, round_id=round_.id))
         detail = f"{round_.label}: {reason}"
         record(db, actor, "attempt.granted", detail, user_id=user.id, challenge_id=challenge.id)
-        body = f"You have one more attempt in {round_.track.title}, {round_.phase.name}: {reason}"
+        body = f"You have one more attempt in {round_.track.name}, {round_.phase.name}: {reason}"
         path = f"/c/{challenge.slug}/dashboard"
-        for address in db.scalars(select(User.email).where(User.id.in_(allowance.members))).all():
+        for address in db.scalars(select(User.email).where(User.id.in_(quota.members))).all():
             queue(db, address, f"{challenge.name}: one more attempt", body, path)

@@ -4,12 +4,12 @@ from sqlalchemy import select
 
 from app.accounts.models import User
 from app.audit.log import record
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, Invalid
 from app.core.site import Db
-from app.datasets.rounds import Round
 from app.mail.outbox import queue
-from app.submissions.attempts import allowance_of
+from app.submissions.attempts import quota_of
 from app.submissions.models import Attempt, Status, Submission
 from app.submissions.receipts import find_receipt
 from app.submissions.submitting import Details
@@ -37,7 +37,7 @@ def set_status(db: Db, actor: Actor, submission_id: int, status: Status, reason:
         round_, submission = _changeable(db, actor, submission_id)
         is_ruling = "disqualified" in (status, submission.status)
         if is_ruling:
-            actor.require_organiser()
+            actor.require_organiser(round_.challenge.id)
         if status == "disqualified" and not reason:
             raise Invalid("Give a reason. The participant will read it.", "reason")
         if round_.phase.finalised_at:
@@ -61,8 +61,8 @@ def _changeable(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Submis
     """Someone who has left a team still sees what they were charged for, and no more."""
     round_, _ = find_receipt(db, actor, submission_id)
     submission = db.find(Submission, submission_id)
-    if not actor.is_organiser and submission.user_id != actor.id:
-        team_id = allowance_of(db, actor.user_id, round_).team_id
+    if not actor.organises(round_.challenge.id) and submission.user_id != actor.id:
+        team_id = quota_of(db, actor.user_id, round_).team_id
         if not team_id or team_id != submission.team_id:
             raise Forbidden("This entry belongs to a team that you are not in.")
     return round_, submission

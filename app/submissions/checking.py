@@ -10,22 +10,23 @@ from contextlib import contextmanager
 from sqlalchemy import bindparam, select
 
 import scorer
-from app.challenges.models import Phase
+from app.challenges.models import Phase, Round
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.tables import Json
 from app.core.text import one_line
 from app.core.throttle import Throttle
-from app.datasets.rounds import Round, released_manifest
+from app.datasets.manifests import released_manifest
 from app.submissions.models import Attempt, Submission
 
 _CHECKS = Throttle("checks", limit=120, minutes=1)
 _SAME_LABELS = (
     select(Submission.id, Submission.digest, Submission.test_set_id, Phase.slug, Phase.name)
     .join(Attempt, Attempt.submission_id == Submission.id)
-    .join(Phase, Phase.id == Submission.phase_id)
-    .where(Attempt.user_id == bindparam("user"), Attempt.track_id == bindparam("track"))
+    .join(Round, Round.id == Submission.round_id)
+    .join(Round.phase)
+    .where(Attempt.user_id == bindparam("user"), Round.track_id == bindparam("track"))
     .where(Submission.labels_digest == bindparam("labels"))
     .order_by(Submission.id)
 )
@@ -68,7 +69,7 @@ def _sample_of(db: Db, manifest: scorer.Manifest) -> tuple[bytes, str]:
         upload = scorer.Upload("sample.zip", io.BytesIO(content))
         return content, scorer.read_predictions(manifest, upload).labels_digest
 
-    return db.site.memos["samples"].get(manifest, build)
+    return db.site.caches["samples"].get(manifest, build)
 
 
 def read_uploads(manifest: scorer.Manifest, uploads: Sequence[scorer.Upload]) -> scorer.Predictions:

@@ -7,19 +7,21 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, select
 
 import scorer
+from app.catalogue.rounds import round_by_id
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.files import StoredFile, erase, storing
 from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json
-from app.datasets.rounds import Round, released_manifest, round_by_ids
-from app.submissions.attempts import allowance_of
+from app.datasets.manifests import released_manifest
+from app.submissions.attempts import quota_of
 from app.submissions.checking import as_one_file, check, summary_of
 from app.submissions.models import Draft, Submission
-from app.submissions.submitting import UPLOAD_TYPE, Details, Entry, Outcome, spend_attempt
+from app.submissions.submitting import UPLOAD_TYPE, Details, Outcome, ParsedUpload, spend_attempt
 
 _LIFETIME = timedelta(days=1)
-_KEPT_PER_TRACK = 5
+_KEPT_PER_ROUND = 5
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,7 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
     predictions = check(db, actor, round_, uploads)
     draft = Draft(
         user_id=actor.user_id,
-        phase_id=round_.phase.id,
-        track_id=round_.track.id,
+        round_id=round_.id,
         checked_at=db.now,
         digest=predictions.digest,
         summary=summary_of(db, actor, round_, predictions),
@@ -47,22 +48,22 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
     with (
         as_one_file(db, uploads) as upload,
         storing(db, upload.file, UPLOAD_TYPE) as file,
-        db.writing(unseen=True),
+        db.writing(keeps_caches=True),
     ):
         draft.file_id, draft.file_name = db.insert(file).id, upload.name
         db.insert(draft)
-        own = select(Draft.id).filter_by(user_id=actor.user_id, track_id=draft.track_id)
-        discard_drafts(db, Draft.id.in_(own.order_by(Draft.id.desc()).offset(_KEPT_PER_TRACK)))
+        own = select(Draft.id).filter_by(user_id=actor.user_id, round_id=draft.round_id)
+        discard_drafts(db, Draft.id.in_(own.order_by(Draft.id.desc()).offset(_KEPT_PER_ROUND)))
     return draft.id
 
 
 def describe_draft(db: Db, actor: Actor, draft_id: int) -> Checked:
     draft = _own_draft(db, actor, draft_id)
-    round_ = round_by_ids(db, draft.phase_id, draft.track_id)
+    round_ = round_by_id(db, draft.round_id)
     released_manifest(db, actor, round_)
-    allowance = allowance_of(db, actor.user_id, round_)
-    same_as = allowance.earlier_with(draft.digest)
-    return Checked(draft.id, round_, draft.file_name, draft.summary, allowance.left, same_as)
+    quota = quota_of(db, actor.user_id, round_)
+    same_as = quota.earlier_with(draft.digest)
+    return Checked(draft.id, round_, draft.file_name, draft.summary, quota.left, same_as)
 
 
 def confirm_draft(db: Db, actor: Actor, draft_id: int, details: Details) -> Outcome:
@@ -70,15 +71,15 @@ def confirm_draft(db: Db, actor: Actor, draft_id: int, details: Details) -> Outc
     confirmed_at = db.now
     with db.writing():
         draft = _own_draft(db, actor, draft_id)
-        round_ = round_by_ids(db, draft.phase_id, draft.track_id)
+        round_ = round_by_id(db, draft.round_id)
         manifest = released_manifest(db, actor, round_)
         try:
             predictions = scorer.Predictions.from_bytes(manifest, draft.predictions)
         except ValueError:
             raise Conflict("The test set has changed since this check. Upload again.") from None
         file = db.find(StoredFile, draft.file_id)
-        entry = Entry(predictions, file, draft.file_name, details, confirmed_at)
-        return spend_attempt(db, actor, round_, entry)
+        parsed = ParsedUpload(predictions, file, draft.file_name, details, confirmed_at)
+        return spend_attempt(db, actor, round_, parsed)
 
 
 def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
@@ -89,7 +90,7 @@ def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
 
 
 def forget_expired(db: Db) -> None:
-    with db.writing(unseen=True):
+    with db.writing(keeps_caches=True):
         discard_drafts(db, Draft.checked_at < db.now - _LIFETIME)
 
 

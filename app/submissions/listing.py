@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Integer, case, exists, func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
-from app.challenges.models import Challenge, Phase, Track
+from app.challenges.models import Challenge, Phase, Round, Track
 from app.core.actor import Actor
-from app.core.paging import Page, matching, page_of_query
+from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
 from app.datasets.models import TestSet
-from app.evaluation.scoring import Evaluation
-from app.submissions.models import Submission, Team
+from app.labels.models import Evaluation
+from app.submissions.models import Submission
+from app.teams.models import Team
 
 ENTRANT_NAME = func.coalesce(Submission.fixed_name, Team.name, User.name)
 
@@ -27,12 +28,7 @@ _IS_TWIN = (
     & ~Submission.is_reference
 )
 IS_DUPLICATE = exists().where(_IS_TWIN)
-_SHOWN_VERSION = func.coalesce(
-    case(
-        *((Track.kind == kind, Phase.final_labels[kind].as_integer()) for kind in ("au", "emotion"))
-    ).cast(Integer),
-    TestSet.label_version,
-)
+_SHOWN_VERSION = func.coalesce(Round.final_label_version, TestSet.label_version)
 _SUBMISSIONS = (
     select(
         Submission.id,
@@ -46,14 +42,15 @@ _SUBMISSIONS = (
         User.email,
         Challenge.name.label("challenge"),
         Phase.name.label("phase"),
-        Track.kind,
+        Track.name.label("track"),
         Evaluation.score,
         IS_DUPLICATE.label("is_duplicate"),
     )
     .join(User, User.id == Submission.user_id)
     .outerjoin(Team, Team.id == Submission.team_id)
-    .join(Phase, Phase.id == Submission.phase_id)
-    .join(Track, Track.id == Submission.track_id)
+    .join(Round, Round.id == Submission.round_id)
+    .join(Round.phase)
+    .join(Round.track)
     .join(Challenge, Challenge.id == Track.challenge_id)
     .join(TestSet, TestSet.id == Submission.test_set_id)
     .join(Evaluation, Evaluation.submission_id == Submission.id)
@@ -63,15 +60,15 @@ _SUBMISSIONS = (
 
 
 def list_submissions(db: Db, actor: Actor, search: str, duplicates: bool, page: int) -> Page:
-    actor.require_organiser()
     columns = (User.name, User.email, Team.name, Submission.method, Challenge.name, Phase.name)
-    query = _SUBMISSIONS.where(matching(search, *columns))
+    query = _SUBMISSIONS.where(organised_by(actor, Challenge.id), search_clause(search, *columns))
     return page_of_query(db, query.where(IS_DUPLICATE) if duplicates else query, page)
 
 
 def describe_for_organiser(db: Db, actor: Actor, submission_id: int) -> dict[str, Any]:
     """Who sent it, who sent the same, every score it has had, and its score on each video."""
-    actor.require_organiser()
+    round_ = db.find(Round, db.find(Submission, submission_id).round_id)
+    actor.require_organiser(round_.challenge.id)
     evaluations: Sequence[Any] = db.execute(
         select(Evaluation.label_version, Evaluation.score, Evaluation.per_video)
         .filter_by(submission_id=submission_id)

@@ -11,10 +11,9 @@ Status = Literal["active", "withdrawn", "disqualified"]
 
 class Submission(Table):
     __tablename__ = "submissions"
-    __table_args__ = (Index(None, "phase_id", "track_id"), {"sqlite_autoincrement": True})
+    __table_args__ = (Index(None, "round_id"), {"sqlite_autoincrement": True})
 
-    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id"))
-    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"))
     test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id"))
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     # Whose entry it is. One made before joining comes along, and has `made_by_team` false.
@@ -45,11 +44,10 @@ class Attempt(Table):
     """A submission counted against a user. Teams write one for each member, and none is deleted."""
 
     __tablename__ = "attempts"
-    __table_args__ = (UniqueConstraint("user_id", "phase_id", "track_id", "number"),)
+    __table_args__ = (UniqueConstraint("user_id", "round_id", "number"),)
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
-    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id"))
-    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"))
     number: Mapped[int]
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
 
@@ -60,8 +58,7 @@ class Grant(Table):
     __tablename__ = "grants"
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
-    phase_id: Mapped[int] = mapped_column(ForeignKey("phases.id", ondelete="CASCADE"))
-    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id", ondelete="CASCADE"))
+    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id", ondelete="CASCADE"))
 
 
 class Draft(Table):
@@ -71,49 +68,11 @@ class Draft(Table):
     __table_args__ = ({"sqlite_autoincrement": True},)
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
-    phase_id: Mapped[int]
-    track_id: Mapped[int]
+    # No foreign key, so that a draft never keeps a phase or track from being deleted.
+    round_id: Mapped[int]
     checked_at: Mapped[datetime]
     file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
     file_name: Mapped[str]
     digest: Mapped[str]
     summary: Mapped[Json]
     predictions: Mapped[bytes] = mapped_column(deferred=True)
-
-
-class Team(Table):
-    __tablename__ = "teams"
-    __table_args__ = (UniqueConstraint("challenge_id", "name"),)
-
-    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
-    name: Mapped[str]
-
-
-class Membership(Table):
-    __tablename__ = "memberships"
-    __table_args__ = (UniqueConstraint("user_id", "challenge_id"),)
-
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
-    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
-    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
-
-
-class Invitation(Table):
-    """Made out to an address, so that inviting tells nobody whether it has an account."""
-
-    __tablename__ = "invitations"
-    __table_args__ = (UniqueConstraint("email", "team_id"), {"sqlite_autoincrement": True})
-
-    email: Mapped[str]
-    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
-
-
-class Paper(Table):
-    __tablename__ = "papers"
-    __table_args__ = (UniqueConstraint("user_id", "challenge_id"),)
-
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
-    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
-    title: Mapped[str]
-    file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
-    received_at: Mapped[datetime]

@@ -4,11 +4,12 @@ from sqlalchemy import Exists, select, update
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
+from app.challenges.models import Round
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.datasets.rounds import Round
-from app.submissions.attempts import allowance_of, charge
-from app.submissions.models import Attempt, Grant, Membership, Submission, Team
+from app.submissions.attempts import charge, quota_of
+from app.submissions.models import Attempt, Grant, Submission
+from app.teams.models import Membership, Team
 
 
 def pool(db: Db, round_: Round, team_id: int, members: list[int]) -> None:
@@ -16,24 +17,24 @@ def pool(db: Db, round_: Round, team_id: int, members: list[int]) -> None:
 
     Over the limit, it refuses and changes nothing.
     """
-    allowances = {member: allowance_of(db, member, round_) for member in members}
-    pooled = sorted({id_ for allowance in allowances.values() for id_ in allowance.spent})
-    for allowance in allowances.values():
-        if len(pooled) > max(allowance.allowed, len(allowance.spent)):
+    quotas = {member: quota_of(db, member, round_) for member in members}
+    pooled = sorted({id_ for quota in quotas.values() for id_ in quota.spent})
+    for quota in quotas.values():
+        if len(pooled) > max(quota.allowed, len(quota.spent)):
             raise Conflict(
-                f"Together you have spent {len(pooled)} attempts in {round_.track.title}, "
-                f"{round_.phase.name}, and a team has {allowance.allowed}."
+                f"Together you have spent {len(pooled)} attempts in {round_.track.name}, "
+                f"{round_.phase.name}, and a team has {quota.allowed}."
             )
-    for member, allowance in allowances.items():
-        new = [id_ for id_ in pooled if id_ not in allowance.spent]
-        for number, submission_id in enumerate(new, len(allowance.spent) + 1):
+    for member, quota in quotas.items():
+        new = [id_ for id_ in pooled if id_ not in quota.spent]
+        for number, submission_id in enumerate(new, len(quota.spent) + 1):
             charge(db, round_, member, submission_id, number)
     own = Submission.id.in_(pooled), Submission.user_id.in_(members), Submission.team_id.is_(None)
     db.execute(update(Submission).where(*own).values(team_id=team_id))
 
 
-def unpool(db: Db, team: Team, leaver: int, staying: list[int], phase_ids: list[int]) -> None:
-    """After someone has left, in the phases that are still running.
+def unpool(db: Db, team: Team, leaver: int, staying: list[int], round_ids: list[int]) -> None:
+    """After someone has left, in the rounds that are still running.
 
     Where the team has submitted, everything stays the team's. Elsewhere, an entry goes back to its
     sender, or the team they are in now, once nobody in this one has paid for it.
@@ -42,7 +43,7 @@ def unpool(db: Db, team: Team, leaver: int, staying: list[int], phase_ids: list[
 
     def has_submitted(row: type[Submission] | type[Grant]) -> Exists:
         made = select(joint.id).filter_by(team_id=team.id, made_by_team=True)
-        return made.where(joint.phase_id == row.phase_id, joint.track_id == row.track_id).exists()
+        return made.where(joint.round_id == row.round_id).exists()
 
     paid_for = select(Attempt.submission_id).where(Attempt.user_id.in_(staying))
     present_team = select(Membership.team_id).where(
@@ -50,11 +51,11 @@ def unpool(db: Db, team: Team, leaver: int, staying: list[int], phase_ids: list[
     )
     db.execute(
         update(Submission)
-        .where(Submission.team_id == team.id, Submission.phase_id.in_(phase_ids))
+        .where(Submission.team_id == team.id, Submission.round_id.in_(round_ids))
         .where(~has_submitted(Submission), Submission.id.not_in(paid_for))
         .where(Submission.user_id.in_(select(User.id).where(User.deleted_at.is_(None))))
         .values(team_id=present_team.scalar_subquery())
     )
     if staying:
-        grants = update(Grant).where(Grant.user_id == leaver, Grant.phase_id.in_(phase_ids))
+        grants = update(Grant).where(Grant.user_id == leaver, Grant.round_id.in_(round_ids))
         db.execute(grants.where(has_submitted(Grant)).values(user_id=staying[0]))

@@ -5,16 +5,17 @@ from datetime import datetime
 
 from sqlalchemy import select
 
+from app.catalogue.rounds import round_by_id
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.files import Download, StoredFile
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.rounds import Round, round_by_ids
 from app.eula.gate import require_reader
-from app.evaluation.feedback import Detail, detail_for, filtered
-from app.evaluation.scoring import Evaluation
-from app.submissions.attempts import allowance_of
+from app.labels.feedback import Detail, detail_for, filtered
+from app.labels.models import Evaluation
+from app.submissions.attempts import quota_of
 from app.submissions.models import Attempt, Status, Submission
 
 
@@ -49,7 +50,7 @@ def receipt_of(
         id=submission.id,
         challenge=round_.challenge.slug,
         phase=round_.phase.slug,
-        track=round_.track.kind,
+        track=round_.track.slug,
         attempt=submission.attempt,
         attempts_left=left,
         received_at=submission.received_at,
@@ -71,21 +72,21 @@ def receipt_of(
 def own_receipts(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
     """The caller's own and their team's, oldest first."""
     require_reader(db, actor, round_.challenge)
-    allowance = allowance_of(db, actor.user_id, round_)
-    return _receipts(db, actor, round_, list(allowance.spent), allowance.left)
+    quota = quota_of(db, actor.user_id, round_)
+    return _receipts(db, actor, round_, list(quota.spent), quota.left)
 
 
 def own_receipt(db: Db, actor: Actor, round_: Round, submission_id: int) -> Receipt:
     submission = visible_submission(db, actor, submission_id)
-    if (submission.phase_id, submission.track_id) != (round_.phase.id, round_.track.id):
+    if submission.round_id != round_.id:
         raise NotFound
-    owner = submission.user_id if actor.is_organiser else actor.user_id
-    return _receipts(db, actor, round_, [submission.id], allowance_of(db, owner, round_).left)[0]
+    owner = submission.user_id if actor.organises(round_.challenge.id) else actor.user_id
+    return _receipts(db, actor, round_, [submission.id], quota_of(db, owner, round_).left)[0]
 
 
 def find_receipt(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Receipt]:
     submission = visible_submission(db, actor, submission_id)
-    round_ = round_by_ids(db, submission.phase_id, submission.track_id)
+    round_ = round_by_id(db, submission.round_id)
     require_reader(db, actor, round_.challenge)
     return round_, own_receipt(db, actor, round_, submission_id)
 
@@ -102,7 +103,8 @@ def visible_submission(db: Db, actor: Actor, submission_id: int) -> Submission:
     """Someone else's looks the same as one that does not exist."""
     submission = db.find(Submission, submission_id)
     counted = select(Attempt.id).filter_by(submission_id=submission.id, user_id=actor.id)
-    if not actor.is_organiser and not db.scalar(counted):
+    challenge = db.find(Round, submission.round_id).challenge
+    if not actor.organises(challenge.id) and not db.scalar(counted):
         raise NotFound
     return submission
 

@@ -6,23 +6,26 @@ from datetime import datetime
 
 import scorer
 from app.audit.log import record
+from app.catalogue.rounds import round_by_id
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.files import StoredFile, storing
 from app.core.site import Db
 from app.core.text import Input, Link, OptionalLine, OptionalParagraph
 from app.core.throttle import Throttle
-from app.datasets.rounds import Round, manifest_of, round_by_ids
+from app.datasets.manifests import manifest_of
 from app.eula.gate import require_approval
-from app.evaluation.scoring import Evaluation, evaluator
-from app.submissions.attempts import Allowance, allowance_of, charge
+from app.labels.models import Evaluation
+from app.labels.scoring import evaluator
+from app.submissions.attempts import Quota, charge, quota_of
 from app.submissions.checking import as_one_file, read_uploads
 from app.submissions.models import Submission
 from app.submissions.pooling import pool
 from app.submissions.receipts import Receipt, own_receipt, receipt_of
 
 # Apart from the checks' limit, so that many checks cannot block a submission at the deadline.
-_FRUITLESS = Throttle("uploads that scored nothing", limit=120, minutes=1)
+_UNSCORED_UPLOADS = Throttle("uploads that scored nothing", limit=120, minutes=1)
 UPLOAD_TYPE = "application/octet-stream"
 
 
@@ -34,7 +37,7 @@ class Details(Input, frozen=True):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ParsedUpload:
     predictions: scorer.Predictions
     file: StoredFile
     file_name: str
@@ -58,77 +61,77 @@ def submit(
 ) -> Outcome:
     require_approval(db, actor, round_.challenge)
     round_.require_released(received_at)
-    _FRUITLESS.require_room(db, actor.user_id)
+    _UNSCORED_UPLOADS.require_room(db, actor.user_id)
     try:
         predictions = read_uploads(manifest_of(db, round_.test_set), uploads)
         with as_one_file(db, uploads) as upload, storing(db, upload.file, UPLOAD_TYPE) as file:
             outcome = spend_attempt(
-                db, actor, round_, Entry(predictions, file, upload.name, details, received_at)
+                db,
+                actor,
+                round_,
+                ParsedUpload(predictions, file, upload.name, details, received_at),
             )
     except (scorer.Refused, Conflict):
-        _FRUITLESS.count(db, actor.user_id)
+        _UNSCORED_UPLOADS.count(db, actor.user_id)
         round_.require_open(received_at)  # fixing the file would not help, so say this first
         raise
     if not outcome.is_new:
-        _FRUITLESS.count(db, actor.user_id)
+        _UNSCORED_UPLOADS.count(db, actor.user_id)
     return outcome
 
 
-def spend_attempt(db: Db, actor: Actor, round_: Round, entry: Entry) -> Outcome:
-    phase_id, track_id = round_.phase.id, round_.track.id
+def spend_attempt(db: Db, actor: Actor, round_: Round, parsed: ParsedUpload) -> Outcome:
+    round_id = round_.id
     with db.writing():
-        round_ = round_by_ids(db, phase_id, track_id)
+        round_ = round_by_id(db, round_id)
         require_approval(db, actor, round_.challenge)
-        allowance = allowance_of(db, actor.user_id, round_)
+        quota = quota_of(db, actor.user_id, round_)
         # Before the deadline is looked at: a retry after a lost reply may well arrive late.
-        if earlier := allowance.earlier_with(entry.predictions.digest):
+        if earlier := quota.earlier_with(parsed.predictions.digest):
             return Outcome(own_receipt(db, actor, round_, earlier), is_new=False)
-        round_.require_open(entry.received_at)
-        if allowance.team_id:
+        round_.require_open(parsed.received_at)
+        if quota.team_id:
             # A team formed after a deadline may have been over the limit when the phase reopened.
-            pool(db, round_, allowance.team_id, allowance.members)
-            allowance = allowance_of(db, actor.user_id, round_)
-        if not allowance.left:
+            pool(db, round_, quota.team_id, quota.members)
+            quota = quota_of(db, actor.user_id, round_)
+        if not quota.left:
             raise Conflict(
-                f"No attempts are left: all {allowance.allowed} for this track and phase are spent."
+                f"No attempts are left: all {quota.allowed} for this track and phase are spent."
             )
-        submission, evaluation = score_and_store(db, actor, round_, entry, allowance)
-        for member in allowance.members:
+        submission, evaluation = score_and_store(db, actor, round_, parsed, quota)
+        for member in quota.members:
             charge(db, round_, member, submission.id, submission.attempt)
         detail = f"#{submission.id}, {round_.label}, attempt {submission.attempt}"
         record(db, actor, "submission.scored", detail, challenge_id=round_.challenge.id)
-        receipt = receipt_of(db, actor, round_, submission, evaluation, allowance.left - 1)
+        receipt = receipt_of(db, actor, round_, submission, evaluation, quota.left - 1)
     return Outcome(receipt, is_new=True)
 
 
 def score_and_store(
-    db: Db, actor: Actor, round_: Round, entry: Entry, allowance: Allowance | None
+    db: Db, actor: Actor, round_: Round, parsed: ParsedUpload, quota: Quota | None
 ) -> tuple[Submission, Evaluation]:
-    """Scores the entry and writes it down. Without an allowance it is a reference."""
-    if entry.predictions.manifest.digest != round_.test_set.manifest_digest:
+    """Scores the entry and writes it down. Without a quota it is a reference."""
+    if parsed.predictions.manifest.digest != round_.test_set.manifest_digest:
         raise Conflict("The test set changed while you were uploading. Upload the file again.")
-    evaluation = evaluator(db, round_.test_set.id, round_.label_version)(entry.predictions)
+    evaluation = evaluator(db, round_.test_set.id, round_.label_version)(parsed.predictions)
     submission = Submission(
-        phase_id=round_.phase.id,
-        track_id=round_.track.id,
+        round_id=round_.id,
         test_set_id=round_.test_set.id,
         user_id=actor.user_id,
-        team_id=allowance.team_id if allowance else None,
-        made_by_team=bool(allowance and allowance.team_id),
-        is_reference=allowance is None,
-        attempt=len(allowance.spent) + 1 if allowance else 0,
-        received_at=entry.received_at,
-        file_id=db.insert(entry.file).id,
-        file_name=entry.file_name,
-        file_size=entry.file.size,
-        sha256=entry.file.sha256,
-        digest=entry.predictions.digest,
-        labels_digest=entry.predictions.labels_digest,
-        predictions=entry.predictions.to_bytes(),
-        **entry.details.model_dump(),
+        team_id=quota.team_id if quota else None,
+        made_by_team=bool(quota and quota.team_id),
+        is_reference=quota is None,
+        attempt=len(quota.spent) + 1 if quota else 0,
+        received_at=parsed.received_at,
+        file_id=db.insert(parsed.file).id,
+        file_name=parsed.file_name,
+        file_size=parsed.file.size,
+        sha256=parsed.file.sha256,
+        digest=parsed.predictions.digest,
+        labels_digest=parsed.predictions.labels_digest,
+        predictions=parsed.predictions.to_bytes(),
+        **parsed.details.model_dump(),
     )
     evaluation.submission_id = db.insert(submission).id
     db.add(evaluation)
-    if round_.track.kind not in round_.phase.entered_tracks:
-        round_.phase.entered_tracks = [*round_.phase.entered_tracks, round_.track.kind]
     return submission, evaluation

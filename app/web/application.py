@@ -18,7 +18,6 @@ from app.core.settings import Settings
 from app.core.site import Site
 from app.operations.background import background_work
 from app.web import probes, round_files
-from app.web.access import GuardedRoute
 from app.web.admin import (
     accounts,
     agreements,
@@ -26,30 +25,43 @@ from app.web.admin import (
     data,
     eula_text,
     overview,
+    participants,
     phases,
     posts,
     results,
 )
 from app.web.api import documentation, participation, rounds
-from app.web.envelope import Envelope
-from app.web.errors import handle_errors
+from app.web.http.access import GuardedRoute
+from app.web.http.errors import handle_errors
+from app.web.http.middleware import SiteMiddleware
+from app.web.http.response_cache import ResponseCache
 from app.web.pages import (
     account,
     entering,
+    eula,
     information,
     leaderboard,
-    licence,
     login,
     participant,
     submission,
 )
-from app.web.replies import Replies
 
 # The busiest come first, since routes are tried in order.
 _MODULES = (
     *(probes, rounds, leaderboard, round_files, participation, documentation),
-    *(information, login, account, licence, participant, entering, submission),
-    *(overview, agreements, accounts, challenge, eula_text, phases, data, posts, results),
+    *(information, login, account, eula, participant, entering, submission),
+    *(
+        overview,
+        agreements,
+        accounts,
+        participants,
+        challenge,
+        eula_text,
+        phases,
+        data,
+        posts,
+        results,
+    ),
 )
 
 
@@ -71,8 +83,8 @@ def create_app(site: Site) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
         lifespan=lifespan,
     )
-    app.state.site, app.state.replies = site, Replies(site)
-    app.add_middleware(Envelope, uses_tls=site.settings.uses_tls)
+    app.state.site, app.state.response_cache = site, ResponseCache(site)
+    app.add_middleware(SiteMiddleware, uses_tls=site.settings.uses_tls)
     handle_errors(app)
     return app
 

@@ -12,11 +12,12 @@ from prometheus_client import (
     multiprocess,
 )
 
+from app.core.actor import COMMAND_LINE
 from app.core.errors import NotFound
-from app.organising.oversight import totals
-from app.web.access import Access, routes
+from app.oversight.tasks import totals
+from app.web.http.access import Access, routes
+from app.web.http.context import Context
 from app.web.rendering import STATIC
-from app.web.visit import Visiting
 
 unguarded = routes(Access.OPEN)
 monitor = routes(Access.MONITOR)
@@ -43,11 +44,11 @@ async def static_file(name: str) -> Response:
 
 
 @monitor.get("/metrics")
-def metrics(visit: Visiting) -> Response:
+def metrics(context: Context) -> Response:
     registry = REGISTRY
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         registry = CollectorRegistry()
         multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    counts = totals(visit.db).items()
+    counts = totals(context.db, COMMAND_LINE).items()
     gauges = "".join(f"# TYPE fera_{name} gauge\nfera_{name} {count}\n" for name, count in counts)
     return Response(generate_latest(registry) + gauges.encode(), media_type=CONTENT_TYPE_LATEST)

@@ -11,9 +11,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 import scorer
-from app.challenges.models import TRACK_TITLES
+from app.challenges.models import TRACK_TITLES, Round
 from app.core.formats import iso_time, readable_size, readable_time
-from app.datasets.rounds import Round
 
 STATIC = Path(__file__).parent.parent / "static"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -40,7 +39,7 @@ def _as_time(instant: datetime, zone: str = "UTC") -> Markup:
 
 def round_address(round_: Round, page: str, prefix: str = "") -> str:
     """Names its phase, so that a page left open over a deadline cannot enter the next one."""
-    place = f"{prefix}/c/{round_.challenge.slug}/tracks/{round_.track.kind}"
+    place = f"{prefix}/c/{round_.challenge.slug}/tracks/{round_.track.slug}"
     return f"{place}/{page}?phase={round_.phase.slug}"
 
 

@@ -6,10 +6,10 @@ from app.datasets.downloads import Split, download
 from app.leaderboard.board import get_board
 from app.leaderboard.exports import MEDIA_TYPES, Format, TableName, export
 from app.submissions.checking import sample
-from app.web.access import Access, routes
 from app.web.api.routers import ROUND, api_routes, binary
-from app.web.downloads import send_bytes, send_file
-from app.web.visit import Visiting
+from app.web.http.access import Access, routes
+from app.web.http.context import Context
+from app.web.http.files import send_bytes, send_file
 
 _PAGES = "/c/{slug}/tracks/{track}"
 approved, public = routes(Access.APPROVED, _PAGES), routes(Access.PUBLIC, _PAGES)
@@ -18,27 +18,27 @@ approved_api, public_api = api_routes(Access.APPROVED, ROUND), api_routes(Access
 
 @approved.get("/downloads/{split}")
 @approved_api.get("/downloads/{split}", **binary("application/zip", statuses=(200, 206)))
-def download_data(visit: Visiting, split: Split) -> Response:
+def download_data(context: Context, split: Split) -> Response:
     """The training or test zip. Resume with `Range`; the `ETag` is the file's SHA-256."""
-    request = visit.request
+    request = context.request
     part = None if request.method == "HEAD" else "(in part)" * ("range" in request.headers)
-    return send_file(visit, download(visit.db, visit.actor, visit.round, split, part))
+    return send_file(context, download(context.db, context.actor, context.round, split, part))
 
 
 @approved.get("/sample")
 @approved_api.get("/sample", **binary("application/zip"))
-def download_sample(visit: Visiting) -> Response:
+def download_sample(context: Context) -> Response:
     """A valid submission of arbitrary predictions, to copy the layout from."""
-    content = sample(visit.db, visit.actor, visit.round)
-    return send_bytes(content, f"sample-{visit.round.track.kind}.zip", "application/zip")
+    content = sample(context.db, context.actor, context.round)
+    return send_bytes(content, f"sample-{context.round.track.slug}.zip", "application/zip")
 
 
 @public.get("/exports/{table}.{form}")
 @public_api.get("/exports/{table}.{form}", **binary(*MEDIA_TYPES.values()))
-def export_leaderboard(visit: Visiting, table: TableName, form: Format) -> Response:
+def export_leaderboard(context: Context, table: TableName, form: Format) -> Response:
     """The leaderboard, or its per-class table, as CSV, JSON or LaTeX."""
-    round_ = visit.round
-    board = get_board(visit.db, visit.actor, round_)
+    round_ = context.round
+    board = get_board(context.db, context.actor, round_)
     content = board.rendered.get((table, form), lambda: export(board, round_, table, form))
-    name = f"{round_.challenge.slug}-{round_.phase.slug}-{round_.track.kind}-{table}.{form}"
+    name = f"{round_.challenge.slug}-{round_.phase.slug}-{round_.track.slug}-{table}.{form}"
     return send_bytes(content, name, MEDIA_TYPES[form])

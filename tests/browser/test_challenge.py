@@ -56,7 +56,7 @@ def test_a_challenge_from_creation_to_benchmark(stage):
 
 def become_the_first_organiser(organiser, portal):
     with portal.site.session() as db:
-        account = NewAccount(email=ORGANISER, password=PASSWORD, is_organiser=True)
+        account = NewAccount(email=ORGANISER, password=PASSWORD, is_admin=True)
         add_account(db, COMMAND_LINE, account)
     steps.log_in(organiser, ORGANISER)
     organiser.sees("Set up two-step login")

@@ -31,7 +31,9 @@ def populate(portal):
     second.scored(emotions(20), data={"method": "Made-up method"})
     second.do("/c/fera2011/tracks/emotion/submit", {"file": ("draft.zip", emotions(10))})
     second.do("/c/fera2011/paper", {"file": ("paper.pdf", PDF)}, title="Made-up paper")
-    organiser.do(f"/admin/accounts/{first.id}/grant", round="fera2011/au/open", reason="Made up")
+    organiser.do(
+        f"/admin/c/fera2011/participants/{first.id}/grant", round="au/open", reason="Made up"
+    )
     organiser.do(f"{_ADMIN}/announcements", title="Made-up news", body="Nothing happened.")
     organiser.do(f"{_ADMIN}/tracks/emotion/quoted", name="Made-up baseline", score=0.25)
     portal.guest().do("/login", email=first.email, password=PASSWORD)

@@ -14,13 +14,13 @@ from app.accounts import credentials
 from app.accounts.models import User
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
-from app.challenges.catalogue import list_challenges
+from app.catalogue.challenges import list_challenges
 from app.core.actor import COMMAND_LINE
 from app.core.settings import Settings
 from app.core.site import Site
 from app.eula.review import approve_on_paper
-from app.mail.outbox import Mail
-from app.organising.importing import import_dataset
+from app.importing.datasets import import_dataset
+from app.mail.models import Mail
 from app.web.application import create_app
 from tests.harness.data import write_dataset
 
@@ -83,7 +83,7 @@ class Portal:
         """Logged in, with a token, and approved for every challenge so far."""
         person = Person(self, f"{handle}@example.org")
         account = NewAccount(
-            email=person.email, password=PASSWORD, name=name or handle, is_organiser=organiser
+            email=person.email, password=PASSWORD, name=name or handle, is_admin=organiser
         )
         with self.site.session() as db:
             person.id = add_account(db, COMMAND_LINE, account)

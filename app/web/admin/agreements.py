@@ -4,41 +4,50 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.core.text import OptionalParagraph
+from app.accounts.models import existing_user
+from app.core.text import Email, OptionalParagraph
 from app.eula import review
 from app.eula.models import State
-from app.web.access import Access, routes
-from app.web.visit import Visiting
+from app.web.http.access import Access, routes
+from app.web.http.context import Context
 
 organiser = routes(Access.ORGANISER, "/admin/agreements")
+of_challenge = routes(Access.ORGANISER, "/admin/c/{slug}/agreements")
 
 
 @organiser.get("")
-def queue(visit: Visiting, state: State = "pending", q: str = "", page: int = 1) -> Response:
-    rows = review.list_agreements(visit.db, visit.actor, state, q, page)
-    return visit.page("admin/agreements.html", rows=rows, state=state, q=q)
+def queue(context: Context, state: State = "pending", q: str = "", page: int = 1) -> Response:
+    rows = review.list_agreements(context.db, context.actor, state, q, page)
+    return context.page("admin/agreements.html", rows=rows, state=state, q=q)
 
 
 @organiser.post("/approve")
 def approve_many(
-    visit: Visiting, ids: Annotated[list[int], Form(default_factory=list)]
+    context: Context, ids: Annotated[list[int], Form(default_factory=list)]
 ) -> Response:
-    review.decide(visit.db, visit.actor, ids, "approved")
-    return visit.done(f"{len(ids)} approved.")
+    review.decide(context.db, context.actor, ids, "approved")
+    return context.done(f"{len(ids)} approved.")
 
 
 @organiser.get("/{agreement_id}")
-def agreement(visit: Visiting, agreement_id: int) -> Response:
-    record = review.describe_agreement(visit.db, visit.actor, agreement_id)
-    return visit.page("admin/agreement.html", agreement=record)
+def agreement(context: Context, agreement_id: int) -> Response:
+    record = review.describe_agreement(context.db, context.actor, agreement_id)
+    return context.page("admin/agreement.html", agreement=record)
 
 
 @organiser.post("/{agreement_id}/{decision}")
 def decide(
-    visit: Visiting,
+    context: Context,
     agreement_id: int,
     decision: review.Decision,
     reason: Annotated[OptionalParagraph, Form()] = "",
 ) -> Response:
-    review.decide(visit.db, visit.actor, [agreement_id], decision, reason)
-    return visit.done(f"The EULA is {decision}.", "/admin/agreements")
+    review.decide(context.db, context.actor, [agreement_id], decision, reason)
+    return context.done(f"The EULA is {decision}.", "/admin/agreements")
+
+
+@of_challenge.post("/paper")
+def approve_on_paper(context: Context, email: Annotated[Email, Form()]) -> Response:
+    user = existing_user(context.db, email)
+    review.approve_on_paper(context.db, context.actor, context.challenge, user.id)
+    return context.done("The EULA is recorded as approved.")

@@ -1,79 +1,72 @@
 """Creating a challenge, its texts and tracks, the preview, and its papers."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Form, Response
 
-from app.challenges.catalogue import tracks_of
-from app.challenges.models import TrackKind
-from app.organising import challenge as setup
-from app.organising.oversight import open_tasks
-from app.submissions.papers import list_papers
-from app.web.access import Access, routes
-from app.web.visit import Visiting
+from app.catalogue.challenges import tracks_of
+from app.challenges import editing
+from app.challenges.tracks import TrackRules, set_track
+from app.oversight.tasks import open_tasks
+from app.papers.papers import list_papers
+from app.web.http.access import Access, routes
+from app.web.http.context import Context
 from scorer import default_protocol
 
-organiser = routes(Access.ORGANISER, "/admin")
+organiser, admin = routes(Access.ORGANISER, "/admin"), routes(Access.ADMIN, "/admin")
 
 
-@organiser.get("/new")
-def creation_form(visit: Visiting) -> Response:
-    return visit.page("admin/new_challenge.html")
+@admin.get("/new")
+def creation_form(context: Context) -> Response:
+    return context.page("admin/new_challenge.html")
 
 
-@organiser.post("/new")
-def create(visit: Visiting, new: Annotated[setup.NewChallenge, Form()]) -> Response:
-    challenge = setup.create_challenge(visit.db, visit.actor, new)
+@admin.post("/new")
+def create(context: Context, new: Annotated[editing.NewChallenge, Form()]) -> Response:
+    challenge = editing.create_challenge(context.db, context.actor, new)
     notice = "The challenge is created. Only organisers see it until you publish it."
-    return visit.done(notice, f"/admin/c/{challenge.slug}")
+    return context.done(notice, f"/admin/c/{challenge.slug}")
 
 
 @organiser.get("/c/{slug}")
-def settings(visit: Visiting) -> Response:
-    db, challenge = visit.db, visit.challenge
-    return visit.page(
+def settings(context: Context) -> Response:
+    db, challenge = context.db, context.challenge
+    return context.page(
         "admin/challenge.html",
         challenge=challenge,
-        tasks=open_tasks(db, visit.actor, challenge),
-        protocols={track.kind: track.protocol for track in tracks_of(db, challenge)},
+        tasks=open_tasks(db, context.actor, challenge),
+        protocols={track.slug: track.protocol for track in tracks_of(db, challenge)},
         default_protocol=default_protocol,
     )
 
 
 @organiser.post("/c/{slug}/texts")
-def save_texts(visit: Visiting, texts: Annotated[setup.Texts, Form()]) -> Response:
-    setup.edit_texts(visit.db, visit.actor, visit.challenge, texts)
-    return visit.done("The texts are saved.")
+def save_texts(context: Context, texts: Annotated[editing.Texts, Form()]) -> Response:
+    editing.edit_texts(context.db, context.actor, context.challenge, texts)
+    return context.done("The texts are saved.")
 
 
 @organiser.post("/c/{slug}/rules/{kind}")
 def save_rules(
-    visit: Visiting, kind: TrackKind, rules: Annotated[setup.TrackRules, Form()]
+    context: Context, kind: Literal["au", "emotion"], rules: Annotated[TrackRules, Form()]
 ) -> Response:
-    setup.set_track(visit.db, visit.actor, visit.challenge, rules.as_protocol(kind))
-    return visit.done("The track is saved.")
+    set_track(context.db, context.actor, context.challenge, rules.as_protocol(kind))
+    return context.done("The track is saved.")
 
 
 @organiser.post("/c/{slug}/published")
-def set_published(visit: Visiting, published: bool) -> Response:
-    setup.set_published(visit.db, visit.actor, visit.challenge, published)
-    return visit.done("The challenge is public." if published else "The challenge is hidden.")
+def set_published(context: Context, published: bool) -> Response:
+    editing.set_published(context.db, context.actor, context.challenge, published)
+    return context.done("The challenge is public." if published else "The challenge is hidden.")
 
 
 @organiser.post("/c/{slug}/preview")
-def start_preview(visit: Visiting) -> Response:
-    visit.set_cookie("preview", visit.challenge.slug)
-    return visit.done(to=f"/c/{visit.challenge.slug}/dashboard")
-
-
-@organiser.post("/preview/end")
-def end_preview(visit: Visiting) -> Response:
-    previewed = visit.cookie("preview")
-    visit.set_cookie("preview", "")
-    return visit.done(to=f"/admin/c/{previewed}" if previewed else "/admin")
+def start_preview(context: Context) -> Response:
+    context.set_cookie("preview", str(context.challenge.id))
+    return context.done(to=f"/c/{context.challenge.slug}/dashboard")
 
 
 @organiser.get("/c/{slug}/papers")
-def papers(visit: Visiting, page: int = 1) -> Response:
-    rows = list_papers(visit.db, visit.actor, visit.challenge, page)
-    return visit.page("admin/papers.html", challenge=visit.challenge, rows=rows)
+def papers(context: Context, page: int = 1) -> Response:
+    rows = list_papers(context.db, context.actor, context.challenge, page)
+    return context.page("admin/papers.html", challenge=context.challenge, rows=rows)

@@ -6,8 +6,8 @@ from fastapi import Form, Response
 
 from app.challenges import posts
 from app.eula.gate import participant_addresses
-from app.web.access import Access, routes
-from app.web.visit import Visiting
+from app.web.http.access import Access, routes
+from app.web.http.context import Context
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 Text = Annotated[posts.PostText, Form()]
@@ -18,42 +18,42 @@ class Announcement(posts.PostText, frozen=True):
 
 
 @organiser.get("/posts")
-def list_posts(visit: Visiting) -> Response:
-    return visit.page(
+def list_posts(context: Context) -> Response:
+    return context.page(
         "admin/posts.html",
-        challenge=visit.challenge,
-        pages=posts.posts_of(visit.db, visit.challenge, "page"),
-        announcements=posts.posts_of(visit.db, visit.challenge, "announcement"),
+        challenge=context.challenge,
+        pages=posts.posts_of(context.db, context.challenge, "page"),
+        announcements=posts.posts_of(context.db, context.challenge, "announcement"),
     )
 
 
 @organiser.post("/pages")
-def add_page(visit: Visiting, text: Text) -> Response:
-    posts.add_post(visit.db, visit.actor, visit.challenge, "page", text)
-    return visit.done("The page is added.")
+def add_page(context: Context, text: Text) -> Response:
+    posts.add_post(context.db, context.actor, context.challenge, "page", text)
+    return context.done("The page is added.")
 
 
 @organiser.post("/announcements")
-def announce(visit: Visiting, form: Annotated[Announcement, Form()]) -> Response:
-    addresses = participant_addresses(visit.db, visit.challenge) if form.by_mail else []
+def announce(context: Context, form: Annotated[Announcement, Form()]) -> Response:
+    addresses = participant_addresses(context.db, context.challenge) if form.by_mail else []
     text = posts.PostText(title=form.title, body=form.body)
-    posts.add_post(visit.db, visit.actor, visit.challenge, "announcement", text, addresses)
-    return visit.done(f"The announcement is posted. Mails queued: {len(addresses)}.")
+    posts.add_post(context.db, context.actor, context.challenge, "announcement", text, addresses)
+    return context.done(f"The announcement is posted. Mails queued: {len(addresses)}.")
 
 
 @organiser.get("/posts/{post_id}")
-def edit_form(visit: Visiting, post_id: int) -> Response:
-    post = posts.get_post(visit.db, visit.challenge, post_id)
-    return visit.page("admin/post.html", challenge=visit.challenge, post=post)
+def edit_form(context: Context, post_id: int) -> Response:
+    post = posts.get_post(context.db, context.challenge, post_id)
+    return context.page("admin/post.html", challenge=context.challenge, post=post)
 
 
 @organiser.post("/posts/{post_id}")
-def edit(visit: Visiting, post_id: int, text: Text) -> Response:
-    posts.edit_post(visit.db, visit.actor, visit.challenge, post_id, text)
-    return visit.done("Saved.")
+def edit(context: Context, post_id: int, text: Text) -> Response:
+    posts.edit_post(context.db, context.actor, context.challenge, post_id, text)
+    return context.done("Saved.")
 
 
 @organiser.post("/posts/{post_id}/delete")
-def delete(visit: Visiting, post_id: int) -> Response:
-    posts.delete_post(visit.db, visit.actor, visit.challenge, post_id)
-    return visit.done("Deleted.", f"/admin/c/{visit.challenge.slug}/posts")
+def delete(context: Context, post_id: int) -> Response:
+    posts.delete_post(context.db, context.actor, context.challenge, post_id)
+    return context.done("Deleted.", f"/admin/c/{context.challenge.slug}/posts")

@@ -6,10 +6,10 @@ from fastapi import FastAPI, Request, Response
 from pydantic import TypeAdapter
 
 from app.core.tables import Json
-from app.web.access import Access, GuardedRoute, routes
 from app.web.api.routers import ERRORS, as_json
-from app.web.api.shapes import ProblemDocument
-from app.web.visit import Visiting
+from app.web.api.schemas import ProblemDocument
+from app.web.http.access import Access, GuardedRoute, routes
+from app.web.http.context import Context
 
 unguarded, public = routes(Access.OPEN), routes(Access.PUBLIC)
 
@@ -56,9 +56,9 @@ async def openapi(request: Request) -> Response:
 
 
 @public.get("/docs")
-async def reference(visit: Visiting) -> Response:
-    document = _document(visit.request.app)
-    return visit.page("api.html", document=document, errors=ERRORS, type_of=_type_of)
+async def reference(context: Context) -> Response:
+    document = _document(context.request.app)
+    return context.page("api.html", document=document, errors=ERRORS, type_of=_type_of)
 
 
 def _type_of(schema: dict[str, Any]) -> str:

@@ -4,40 +4,42 @@ from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
 
-from app.challenges.catalogue import list_challenges
+from app.catalogue.challenges import list_challenges
 from app.core.text import Line
-from app.submissions import teams
-from app.submissions.papers import PaperReceipt, own_paper, upload_paper
-from app.submissions.progress import RoundProgress, progress_in
-from app.web import bodies
-from app.web.access import Access, accepts
-from app.web.api import shapes
+from app.dashboard.progress import RoundProgress, progress_in
+from app.papers.papers import PaperReceipt, own_paper, upload_paper
+from app.teams import teams
+from app.web.api import schemas
 from app.web.api.routers import CHALLENGE, api_routes, as_json
-from app.web.visit import Visit, Visiting
+from app.web.http import bodies
+from app.web.http.access import Access, accepts
+from app.web.http.context import Context, RequestContext
 
 signed_in, approved = api_routes(Access.SIGNED_IN), api_routes(Access.APPROVED, CHALLENGE)
 
 
-@signed_in.get("/me", response_model=shapes.Me)
-def who_am_i(visit: Visiting) -> Response:
+@signed_in.get("/me", response_model=schemas.Me)
+def who_am_i(context: Context) -> Response:
     """Whose token this is, and which challenges there are."""
-    names = [shapes.ChallengeName(c.slug, c.name) for c in list_challenges(visit.db, visit.actor)]
-    return as_json(shapes.Me(visit.actor.name, visit.actor.email, names))
+    names = [
+        schemas.ChallengeName(c.slug, c.name) for c in list_challenges(context.db, context.actor)
+    ]
+    return as_json(schemas.Me(context.actor.name, context.actor.email, names))
 
 
-@signed_in.get(CHALLENGE + "/status", response_model=shapes.Status)
-def status(visit: Visiting) -> Response:
+@signed_in.get(CHALLENGE + "/status", response_model=schemas.Status)
+def status(context: Context) -> Response:
     """The dashboard: next step, attempts left, downloads with their SHA-256, and submissions."""
-    progress = progress_in(visit.db, visit.actor, visit.challenge)
+    progress = progress_in(context.db, context.actor, context.challenge)
     tracks = [_track_status(each, True) for each in progress.current]
     tracks += [_track_status(each, False) for each in progress.others]
-    return as_json(shapes.Status(progress.eula, progress.next_step.text, tracks, progress.paper))
+    return as_json(schemas.Status(progress.eula, progress.next_step.text, tracks, progress.paper))
 
 
-def _track_status(progress: RoundProgress, is_current: bool) -> shapes.TrackStatus:
+def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackStatus:
     phase = progress.round.phase
-    return shapes.TrackStatus(
-        progress.round.track.kind,
+    return schemas.TrackStatus(
+        progress.round.track.slug,
         phase.slug,
         is_current,
         progress.state,
@@ -50,54 +52,54 @@ def _track_status(progress: RoundProgress, is_current: bool) -> shapes.TrackStat
     )
 
 
-def _team(visit: Visit) -> Response:
-    return as_json(teams.team_state(visit.db, visit.actor, visit.challenge))
+def _team(context: RequestContext) -> Response:
+    return as_json(teams.team_state(context.db, context.actor, context.challenge))
 
 
 @approved.get("/team", response_model=teams.TeamState)
-def get_team(visit: Visiting) -> Response:
+def get_team(context: Context) -> Response:
     """Your team, if any, and the invitations sent and received."""
-    return _team(visit)
+    return _team(context)
 
 
 @approved.post("/team", response_model=teams.TeamState)
-def create_team(visit: Visiting, team: shapes.TeamName) -> Response:
+def create_team(context: Context, team: schemas.TeamName) -> Response:
     """Attempts that you have already spent come along."""
-    teams.create_team(visit.db, visit.actor, visit.challenge, team.name)
-    return _team(visit)
+    teams.create_team(context.db, context.actor, context.challenge, team.name)
+    return _team(context)
 
 
 @approved.delete("/team", response_model=teams.TeamState)
-def leave_team(visit: Visiting) -> Response:
+def leave_team(context: Context) -> Response:
     """Refused once the team has submitted in a running phase. No attempt comes back."""
-    teams.leave(visit.db, visit.actor, visit.challenge)
-    return _team(visit)
+    teams.leave(context.db, context.actor, context.challenge)
+    return _team(context)
 
 
 @approved.post("/team/invitations", response_model=teams.TeamState)
-def invite_to_team(visit: Visiting, invitee: shapes.Invitee) -> Response:
+def invite_to_team(context: Context, invitee: schemas.Invitee) -> Response:
     """The reply is the same whether or not the address has an account."""
-    teams.invite(visit.db, visit.actor, visit.challenge, invitee.email)
-    return _team(visit)
+    teams.invite(context.db, context.actor, context.challenge, invitee.email)
+    return _team(context)
 
 
 @approved.post("/team/invitations/{invitation_id}/accept", response_model=teams.TeamState)
-def accept_invitation(visit: Visiting, invitation_id: int) -> Response:
+def accept_invitation(context: Context, invitation_id: int) -> Response:
     """The attempts that the team has spent then count against you too, for good."""
-    teams.accept(visit.db, visit.actor, visit.challenge, invitation_id)
-    return _team(visit)
+    teams.accept(context.db, context.actor, context.challenge, invitation_id)
+    return _team(context)
 
 
 @approved.delete("/team/invitations/{invitation_id}", response_model=teams.TeamState)
-def drop_invitation(visit: Visiting, invitation_id: int) -> Response:
+def drop_invitation(context: Context, invitation_id: int) -> Response:
     """Declines an invitation, or takes back one that your team sent."""
-    teams.drop_invitation(visit.db, visit.actor, visit.challenge, invitation_id)
-    return _team(visit)
+    teams.drop_invitation(context.db, context.actor, context.challenge, invitation_id)
+    return _team(context)
 
 
 @approved.put("/paper", response_model=PaperReceipt)
 @accepts(bodies.a_document)
-def put_paper(visit: Visiting, title: Annotated[Line, Form()], file: UploadFile) -> Response:
+def put_paper(context: Context, title: Annotated[Line, Form()], file: UploadFile) -> Response:
     """A PDF, which replaces your earlier one. Your team sees its newest."""
-    upload_paper(visit.db, visit.actor, visit.challenge, title, file.file)
-    return as_json(own_paper(visit.db, visit.actor, visit.challenge))
+    upload_paper(context.db, context.actor, context.challenge, title, file.file)
+    return as_json(own_paper(context.db, context.actor, context.challenge))

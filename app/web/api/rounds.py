@@ -5,19 +5,19 @@ from typing import Annotated
 import pydantic_core
 from fastapi import Form, Query, Response, UploadFile
 
-from app.datasets.rounds import released_manifest
+from app.datasets.manifests import released_manifest
 from app.leaderboard.board import get_board
 from app.submissions import changes
 from app.submissions.checking import check, summary_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
 from app.submissions.submitting import Details, submit
-from app.web import bodies
-from app.web.access import Access, accepts, cached
-from app.web.api import shapes
+from app.web.api import schemas
 from app.web.api.routers import ROUND, api_routes, as_json, binary
-from app.web.downloads import send_latex
-from app.web.fields import uploads_of
-from app.web.visit import Visit, Visiting
+from app.web.http import bodies
+from app.web.http.access import Access, accepts, cached
+from app.web.http.context import Context, RequestContext
+from app.web.http.fields import uploads_of
+from app.web.http.files import send_latex
 
 public, approved = api_routes(Access.PUBLIC, ROUND), api_routes(Access.APPROVED, ROUND)
 _CLASS_SCORES = {"__all__": {"partitions": {"__all__": {"classes"}}}}
@@ -27,21 +27,21 @@ class SubmissionForm(Details, frozen=True):
     file: list[UploadFile]
 
 
-@public.get("/leaderboard", response_model=shapes.Leaderboard)
+@public.get("/leaderboard", response_model=schemas.Leaderboard)
 @cached
 def leaderboard(
-    visit: Visiting,
+    context: Context,
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
     classes: Annotated[bool, Query(description="Add each entry's scores by class.")] = False,
 ) -> Response:
     """Best first. It needs no token once public."""
-    phase = visit.round.phase
-    board = get_board(visit.db, visit.actor, visit.round)
+    phase = context.round.phase
+    board = get_board(context.db, context.actor, context.round)
     is_final = bool(phase.finalised_at)
 
     def render() -> bytes:
-        reply = shapes.Leaderboard(
+        reply = schemas.Leaderboard(
             phase.slug,
             is_final,
             board.label_version,
@@ -65,7 +65,7 @@ def leaderboard(
 )
 @accepts(bodies.predictions)
 def submit_predictions(
-    visit: Visiting, form: Annotated[SubmissionForm, Form(media_type="multipart/form-data")]
+    context: Context, form: Annotated[SubmissionForm, Form(media_type="multipart/form-data")]
 ) -> Response:
     """Spends one attempt, unless the file is refused or these predictions were sent before.
 
@@ -73,62 +73,64 @@ def submit_predictions(
     """
     details = Details.model_construct(**form.model_dump(exclude={"file"}))
     uploads = uploads_of(form.file)
-    outcome = submit(visit.db, visit.actor, visit.round, uploads, details, visit.received_at)
+    outcome = submit(
+        context.db, context.actor, context.round, uploads, details, context.received_at
+    )
     return as_json(outcome.receipt, 201 if outcome.is_new else 200)
 
 
-@approved.post("/check", response_model=shapes.CheckReport)
+@approved.post("/check", response_model=schemas.CheckReport)
 @accepts(bodies.predictions)
-def check_predictions(visit: Visiting, file: list[UploadFile]) -> Response:
+def check_predictions(context: Context, file: list[UploadFile]) -> Response:
     """Says whether the file would be accepted, and sums up what is in it. It costs nothing."""
-    predictions = check(visit.db, visit.actor, visit.round, uploads_of(file))
-    return as_json(summary_of(visit.db, visit.actor, visit.round, predictions))
+    predictions = check(context.db, context.actor, context.round, uploads_of(file))
+    return as_json(summary_of(context.db, context.actor, context.round, predictions))
 
 
-@approved.get("/manifest", response_model=shapes.Manifest)
-def manifest(visit: Visiting) -> Response:
+@approved.get("/manifest", response_model=schemas.Manifest)
+def manifest(context: Context) -> Response:
     """The test videos' ids and frame counts. `fera check` works offline from this."""
-    return as_json(released_manifest(visit.db, visit.actor, visit.round).to_dict())
+    return as_json(released_manifest(context.db, context.actor, context.round).to_dict())
 
 
-@approved.get("/submissions", response_model=shapes.Submissions)
-def list_submissions(visit: Visiting) -> Response:
+@approved.get("/submissions", response_model=schemas.Submissions)
+def list_submissions(context: Context) -> Response:
     """Your own and your team's, oldest first."""
-    return as_json(shapes.Submissions(own_receipts(visit.db, visit.actor, visit.round)))
+    return as_json(schemas.Submissions(own_receipts(context.db, context.actor, context.round)))
 
 
-def _receipt(visit: Visit, submission_id: int) -> Receipt:
-    return own_receipt(visit.db, visit.actor, visit.round, submission_id)
+def _receipt(context: RequestContext, submission_id: int) -> Receipt:
+    return own_receipt(context.db, context.actor, context.round, submission_id)
 
 
 @approved.get("/submissions/{submission_id}", response_model=Receipt)
-def get_submission(visit: Visiting, submission_id: int) -> Response:
+def get_submission(context: Context, submission_id: int) -> Response:
     """The receipt, and as much of the result as the phase's feedback rule shows."""
-    return as_json(_receipt(visit, submission_id))
+    return as_json(_receipt(context, submission_id))
 
 
 @approved.get("/submissions/{submission_id}/latex", **binary("application/x-tex"))
-def get_submission_as_latex(visit: Visiting, submission_id: int) -> Response:
+def get_submission_as_latex(context: Context, submission_id: int) -> Response:
     """The result as a table for your paper."""
-    return send_latex(visit.round, _receipt(visit, submission_id))
+    return send_latex(context.round, _receipt(context, submission_id))
 
 
 @approved.patch("/submissions/{submission_id}", response_model=Receipt)
-def describe_submission(visit: Visiting, submission_id: int, details: Details) -> Response:
+def describe_submission(context: Context, submission_id: int, details: Details) -> Response:
     """Changes the fields that are sent."""
-    changes.describe(visit.db, visit.actor, _receipt(visit, submission_id).id, details)
-    return as_json(_receipt(visit, submission_id))
+    changes.describe(context.db, context.actor, _receipt(context, submission_id).id, details)
+    return as_json(_receipt(context, submission_id))
 
 
 @approved.post("/submissions/{submission_id}/withdraw", response_model=Receipt)
-def withdraw_submission(visit: Visiting, submission_id: int) -> Response:
+def withdraw_submission(context: Context, submission_id: int) -> Response:
     """Takes the entry off the leaderboard. The attempt stays spent."""
-    changes.set_status(visit.db, visit.actor, _receipt(visit, submission_id).id, "withdrawn")
-    return as_json(_receipt(visit, submission_id))
+    changes.set_status(context.db, context.actor, _receipt(context, submission_id).id, "withdrawn")
+    return as_json(_receipt(context, submission_id))
 
 
 @approved.post("/submissions/{submission_id}/restore", response_model=Receipt)
-def restore_submission(visit: Visiting, submission_id: int) -> Response:
+def restore_submission(context: Context, submission_id: int) -> Response:
     """Puts a withdrawn entry back."""
-    changes.set_status(visit.db, visit.actor, _receipt(visit, submission_id).id, "active")
-    return as_json(_receipt(visit, submission_id))
+    changes.set_status(context.db, context.actor, _receipt(context, submission_id).id, "active")
+    return as_json(_receipt(context, submission_id))

@@ -5,8 +5,8 @@ from typing import Any
 import pydantic_core
 from fastapi import APIRouter, Response
 
-from app.web.access import Access, routes
-from app.web.errors import PROBLEM_JSON
+from app.web.http.access import Access, routes
+from app.web.http.errors import PROBLEM_JSON
 
 CHALLENGE = "/challenges/{slug}"
 ROUND = CHALLENGE + "/tracks/{track}"

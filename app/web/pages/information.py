@@ -3,53 +3,53 @@
 from fastapi import Response
 
 import scorer
-from app.challenges.catalogue import list_challenges, phases_of, tracks_of
+from app.catalogue.challenges import list_challenges, phases_of, tracks_of
 from app.challenges.models import Challenge
 from app.challenges.posts import get_post, posts_of
-from app.web.access import Access, routes
-from app.web.visit import Visit, Visiting
+from app.web.http.access import Access, routes
+from app.web.http.context import Context, RequestContext
 
 public = routes(Access.PUBLIC)
 
 
 @public.get("/")
-def home(visit: Visiting) -> Response:
-    challenges = list_challenges(visit.db, visit.actor)
+def home(context: Context) -> Response:
+    challenges = list_challenges(context.db, context.actor)
     if len(challenges) == 1:
-        return _front_page(visit, challenges[0])
-    return visit.page("challenges.html", challenges=challenges, target="")
+        return _front_page(context, challenges[0])
+    return context.page("challenges.html", challenges=challenges, target="")
 
 
 @public.get("/c/{slug}")
-def challenge_home(visit: Visiting) -> Response:
-    return _front_page(visit, visit.challenge)
+def challenge_home(context: Context) -> Response:
+    return _front_page(context, context.challenge)
 
 
-def _front_page(visit: Visit, challenge: Challenge) -> Response:
-    phases = phases_of(visit.db, challenge)
-    still_to_close = [phase for phase in phases if not phase.has_closed(visit.db.now)]
-    return visit.page(
+def _front_page(context: RequestContext, challenge: Challenge) -> Response:
+    phases = phases_of(context.db, challenge)
+    still_to_close = [phase for phase in phases if not phase.has_closed(context.db.now)]
+    return context.page(
         "challenge/home.html",
         challenge=challenge,
-        tracks=tracks_of(visit.db, challenge),
+        tracks=tracks_of(context.db, challenge),
         phases=phases,
         featured=next(iter(still_to_close or phases[::-1]), None),
-        pages=posts_of(visit.db, challenge, "page"),
-        announcements=posts_of(visit.db, challenge, "announcement"),
+        pages=posts_of(context.db, challenge, "page"),
+        announcements=posts_of(context.db, challenge, "announcement"),
     )
 
 
 @public.get("/c/{slug}/posts/{post_id}")
-def read_post(visit: Visiting, post_id: int) -> Response:
-    post = get_post(visit.db, visit.challenge, post_id)
-    return visit.page("challenge/post.html", challenge=visit.challenge, post=post)
+def read_post(context: Context, post_id: int) -> Response:
+    post = get_post(context.db, context.challenge, post_id)
+    return context.page("challenge/post.html", challenge=context.challenge, post=post)
 
 
 @public.get("/c/{slug}/format")
-def file_format(visit: Visiting) -> Response:
-    return visit.page(
+def file_format(context: Context) -> Response:
+    return context.page(
         "challenge/format.html",
-        challenge=visit.challenge,
-        tracks=tracks_of(visit.db, visit.challenge),
+        challenge=context.challenge,
+        tracks=tracks_of(context.db, context.challenge),
         examples=scorer.examples(),
     )

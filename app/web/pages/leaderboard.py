@@ -3,14 +3,15 @@
 from fastapi import Response
 from markupsafe import Markup
 
+from app.catalogue.rounds import current_of, rounds_of
+from app.challenges.models import Round
 from app.core.errors import NotFound
 from app.core.paging import page_of_list
-from app.datasets.rounds import Round, current_of, rounds_of
 from app.leaderboard.board import get_board, may_see_board
 from app.leaderboard.standings import Board, sorted_by
-from app.web.access import Access, cached, routes
+from app.web.http.access import Access, cached, routes
+from app.web.http.context import Context
 from app.web.rendering import TEMPLATES, round_address
-from app.web.visit import Visiting
 from scorer import PARTITIONS
 
 public = routes(Access.PUBLIC, "/c/{slug}")
@@ -20,9 +21,9 @@ _ROWS = 100
 @public.get("/tracks/{track}/leaderboard")
 @cached
 def leaderboard(
-    visit: Visiting, partition: str = "overall", by: str = "", page: int = 1
+    context: Context, partition: str = "overall", by: str = "", page: int = 1
 ) -> Response:
-    db, actor, round_ = visit.db, visit.actor, visit.round
+    db, actor, round_ = context.db, context.actor, context.round
     board, table = None, Markup()
     if may_see_board(actor, round_):
         shown = board = get_board(db, actor, round_)
@@ -32,7 +33,7 @@ def leaderboard(
             ("page", partition, by, page), lambda: _table(shown, round_, partition, by, page)
         )
     rounds = rounds_of(db, actor, round_.challenge.slug)
-    return visit.page(
+    return context.page(
         "leaderboard/page.html",
         challenge=round_.challenge,
         round=round_,
@@ -43,11 +44,13 @@ def leaderboard(
 
 
 @public.get("/leaderboard")
-def first_leaderboard(visit: Visiting) -> Response:
-    current = current_of(rounds_of(visit.db, visit.actor, visit.challenge.slug), visit.db.now)
+def first_leaderboard(context: Context) -> Response:
+    current = current_of(
+        rounds_of(context.db, context.actor, context.challenge.slug), context.db.now
+    )
     if not current:
         raise NotFound("This challenge has no phase yet, so it has no leaderboard.")
-    return visit.done(to=round_address(current[0], "leaderboard"))
+    return context.done(to=round_address(current[0], "leaderboard"))
 
 
 def _table(board: Board, round_: Round, partition: str, by: str, page: int) -> Markup:

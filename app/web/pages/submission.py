@@ -10,51 +10,52 @@ from app.submissions.listing import describe_for_organiser
 from app.submissions.models import Status
 from app.submissions.receipts import find_receipt, uploaded_file
 from app.submissions.submitting import Details
-from app.web.access import Access, routes
-from app.web.downloads import send_file, send_latex
-from app.web.visit import Visiting
+from app.web.http.access import Access, routes
+from app.web.http.context import Context
+from app.web.http.files import send_file, send_latex
 
 signed_in = routes(Access.SIGNED_IN, "/submissions/{submission_id}")
 
 
 @signed_in.get("")
-def result(visit: Visiting, submission_id: int) -> Response:
-    db, actor = visit.db, visit.actor
+def result(context: Context, submission_id: int) -> Response:
+    db, actor = context.db, context.actor
     round_, receipt = find_receipt(db, actor, submission_id)
-    return visit.page(
+    is_organiser = actor.organises(round_.challenge.id)
+    return context.page(
         "submission/result.html",
         challenge=round_.challenge,
         round=round_,
         receipt=receipt,
-        inside=describe_for_organiser(db, actor, receipt.id) if actor.is_organiser else None,
+        inside=describe_for_organiser(db, actor, receipt.id) if is_organiser else None,
     )
 
 
 @signed_in.get("/latex")
-def latex(visit: Visiting, submission_id: int) -> Response:
-    return send_latex(*find_receipt(visit.db, visit.actor, submission_id))
+def latex(context: Context, submission_id: int) -> Response:
+    return send_latex(*find_receipt(context.db, context.actor, submission_id))
 
 
 @signed_in.get("/file")
-def file(visit: Visiting, submission_id: int) -> Response:
-    return send_file(visit, uploaded_file(visit.db, visit.actor, submission_id))
+def file(context: Context, submission_id: int) -> Response:
+    return send_file(context, uploaded_file(context.db, context.actor, submission_id))
 
 
 @signed_in.post("/details")
-def describe(visit: Visiting, submission_id: int, details: Annotated[Details, Form()]) -> Response:
+def describe(context: Context, submission_id: int, details: Annotated[Details, Form()]) -> Response:
     # A form leaves out what was emptied, and here that means "clear it".
-    changes.describe(visit.db, visit.actor, submission_id, Details(**details.model_dump()))
-    return visit.done("The description is saved.")
+    changes.describe(context.db, context.actor, submission_id, Details(**details.model_dump()))
+    return context.done("The description is saved.")
 
 
 @signed_in.post("/status/{status}")
 def set_status(
-    visit: Visiting,
+    context: Context,
     submission_id: int,
     status: Status,
     reason: Annotated[OptionalParagraph, Form()] = "",
 ) -> Response:
-    changes.set_status(visit.db, visit.actor, submission_id, status, reason)
-    return visit.done(
+    changes.set_status(context.db, context.actor, submission_id, status, reason)
+    return context.done(
         "The entry counts again." if status == "active" else f"The entry is {status}."
     )

@@ -1,0 +1,1 @@
+"""Finds the challenges, tracks, phases and rounds that someone may see."""

@@ -1,0 +1,64 @@
+"""Finds rounds. A round is one track in one phase."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy.orm import contains_eager
+
+from app.catalogue.challenges import is_visible
+from app.challenges.models import MAIN_TEST_SET, Challenge, Phase, Round, Track
+from app.core.actor import Actor
+from app.core.errors import NotFound
+from app.core.site import Db
+from app.submissions.models import Submission
+
+_ROUNDS = (
+    select(Round)
+    .join(Round.phase)
+    .join(Round.track)
+    .join(Phase.challenge)
+    .options(contains_eager(Round.track), contains_eager(Round.phase, Phase.challenge))
+    # A phase with a test set of its own offers only the tracks that have that set.
+    .where(Round.test_set_id.is_not(None) | (Phase.test_set == MAIN_TEST_SET))
+    .order_by(Phase.opens_at, Phase.id, Track.slug)
+)
+_ROUNDS_BY_SLUG = _ROUNDS.where(Challenge.slug == bindparam("slug"))
+_ROUND_BY_ID = _ROUNDS.where(Round.id == bindparam("id"))
+
+
+def rounds_of(db: Db, actor: Actor, slug: str) -> list[Round]:
+    """Lists a challenge's rounds, earliest phase first."""
+    rounds = db.scalars(_ROUNDS_BY_SLUG, {"slug": slug})
+    return [round_ for round_ in rounds if is_visible(actor, round_.challenge)]
+
+
+def current_of(rounds: list[Round], now: datetime) -> list[Round]:
+    """Picks for each track its latest phase that has opened, or else its first."""
+    current: dict[str, Round] = {}
+    for round_ in rounds:
+        if round_.phase.opens_at <= now or round_.track.slug not in current:
+            current[round_.track.slug] = round_
+    return [current[slug] for slug in sorted(current)]
+
+
+def get_round(db: Db, actor: Actor, slug: str, track: str, phase: str | None) -> Round:
+    """Finds a track's round in the named phase or, without a name, in the current one."""
+    rounds = rounds_of(db, actor, slug)
+    if not phase:
+        rounds = current_of(rounds, db.now)
+    for round_ in rounds:
+        if round_.track.slug == track and (not phase or round_.phase.slug == phase):
+            return round_
+    raise NotFound("There is no such challenge, track or phase.")
+
+
+def round_by_id(db: Db, round_id: int) -> Round:
+    round_ = db.scalar(_ROUND_BY_ID, {"id": round_id})
+    if not round_:
+        raise NotFound("This phase or track no longer exists.")
+    return round_
+
+
+def has_submissions(db: Db, rounds: ColumnElement[bool]) -> bool:
+    """Tells whether any round that meets the condition has a submission or a scored baseline."""
+    return bool(db.scalar(select(Submission.id).join(Round).where(rounds).limit(1)))

@@ -1,0 +1,63 @@
+"""Creates a challenge and sets its texts."""
+
+from typing import Literal
+
+from sqlalchemy import select
+
+import scorer
+from app.audit.log import record
+from app.catalogue.challenges import phases_of
+from app.challenges.models import Challenge
+from app.challenges.tracks import set_track
+from app.core.actor import Actor
+from app.core.errors import Conflict, Invalid
+from app.core.site import Db
+from app.core.text import Input, Line, OptionalLine, OptionalMarkdown, Slug
+from app.eula.versions import STARTER_TEXT, NewVersion, publish_version
+
+
+class Texts(Input, frozen=True):
+    name: Line
+    summary: OptionalLine = ""
+    description: OptionalMarkdown = ""
+
+
+class NewChallenge(Texts, frozen=True):
+    slug: Slug
+    tracks: tuple[Literal["au", "emotion"], ...] = ()
+
+
+def create_challenge(db: Db, actor: Actor, new: NewChallenge, eula: str = "") -> Challenge:
+    """It starts unpublished, with FERA 2011's classes."""
+    actor.require_admin()
+    if not new.tracks:
+        raise Invalid("Choose at least one track.")
+    with db.writing():
+        if db.scalar(select(Challenge.id).filter_by(slug=new.slug)):
+            raise Invalid("Another challenge has this short name.", "slug")
+        challenge = db.insert(Challenge(is_published=False, **new.model_dump(exclude={"tracks"})))
+        record(db, actor, "challenge.created", new.slug, challenge_id=challenge.id)
+        for kind in new.tracks:
+            set_track(db, actor, challenge, scorer.default_protocol(kind))
+        publish_version(db, actor, challenge, NewVersion(text=eula or STARTER_TEXT))
+    return challenge
+
+
+def edit_texts(db: Db, actor: Actor, challenge: Challenge, texts: Texts) -> None:
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        changed = {field: text for field, text in texts if getattr(challenge, field) != text}
+        for field, text in changed.items():
+            setattr(challenge, field, text)
+        if changed:
+            record(db, actor, "challenge.changed", ", ".join(changed), challenge_id=challenge.id)
+
+
+def set_published(db: Db, actor: Actor, challenge: Challenge, published: bool) -> None:
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        if published and not phases_of(db, challenge):
+            raise Conflict("Add a phase first, so that participants see the dates.")
+        challenge.is_published = published
+        action = "challenge.published" if published else "challenge.unpublished"
+        record(db, actor, action, challenge_id=challenge.id)

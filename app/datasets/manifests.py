@@ -1,0 +1,22 @@
+"""A test set's manifest: the public list of what is to be predicted."""
+
+import scorer
+from app.challenges.models import Round
+from app.core.actor import Actor
+from app.core.site import Db
+from app.datasets.models import TestSet
+from app.eula.gate import require_reader
+
+
+def manifest_of(db: Db, test_set: TestSet) -> scorer.Manifest:
+    return db.site.caches["manifests"].get(
+        (test_set.id, test_set.manifest_digest),
+        lambda: scorer.Manifest.from_dict(test_set.manifest),
+    )
+
+
+def released_manifest(db: Db, actor: Actor, round_: Round) -> scorer.Manifest:
+    require_reader(db, actor, round_.challenge)
+    if not actor.organises(round_.challenge.id):
+        round_.require_released(db.now)
+    return manifest_of(db, round_.test_set)

@@ -1,0 +1,1 @@
+"""Deleting an account's personal data."""

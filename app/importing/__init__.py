@@ -1,0 +1,1 @@
+"""Loads data sets and challenge.toml, from a folder or from uploads."""

@@ -1,0 +1,93 @@
+"""Applies challenge.toml: all of it at first, and later only what has changed in it.
+
+Whatever organisers have set in the browser since, such as a later deadline, therefore survives.
+"""
+
+from collections.abc import Sequence
+
+from app.catalogue.challenges import phases_of
+from app.challenges.editing import (
+    NewChallenge,
+    Texts,
+    create_challenge,
+    edit_texts,
+    set_published,
+)
+from app.challenges.models import Challenge, Phase
+from app.challenges.phase_settings import PhaseSettings, settings_of
+from app.challenges.phases import save_phase
+from app.challenges.posts import add_post, edit_post, posts_of
+from app.core.actor import Actor
+from app.core.errors import Invalid
+from app.core.site import Db
+from app.core.text import Input
+from app.eula.versions import NewVersion, publish_version
+from app.importing.challenge_file import ChallengeFile
+
+_TIMES = {"time_zone", "opens_at", "test_release_at", "closes_at"}
+
+
+def apply_file(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge | None,
+    file: ChallengeFile,
+    kinds: tuple[str, ...],
+) -> Challenge:
+    is_new = challenge is None
+    if challenge is None:
+        new = NewChallenge.model_validate({"slug": file.slug, "name": file.name, "tracks": kinds})
+        challenge = create_challenge(db, actor, new, file.eula)
+    before = ChallengeFile.model_validate(challenge.imported or {})
+    if file.eula and file.eula != before.eula:
+        publish_version(db, actor, challenge, NewVersion(text=file.eula))
+    changed = file.model_fields_set - (before.model_fields_set - _differing(before, file))
+    texts = {key: getattr(file if key in changed else challenge, key) for key in Texts.model_fields}
+    edit_texts(db, actor, challenge, Texts(**texts))
+    pages = {page.title: page.id for page in posts_of(db, challenge, "page")}
+    for page in [page for page in file.pages if page not in before.pages]:
+        if page.title in pages:
+            edit_post(db, actor, challenge, pages[page.title], page)
+        else:
+            add_post(db, actor, challenge, "page", page)
+    _apply_phases(db, actor, challenge, before.phases, file.phases)
+    if is_new:
+        set_published(db, actor, challenge, True)
+    challenge.imported = (challenge.imported or {}) | file.model_dump(
+        mode="json", exclude_unset=True
+    )
+    return challenge
+
+
+def _apply_phases(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge,
+    before: Sequence[PhaseSettings],
+    phases: Sequence[PhaseSettings],
+) -> None:
+    stored = {phase.slug: phase for phase in phases_of(db, challenge)}
+    if not stored and not phases:
+        phases = [PhaseSettings(slug="benchmark", name="Benchmark", opens_at=db.now)]
+    slugs, earlier = [phase.slug for phase in phases], {phase.slug: phase for phase in before}
+    if twice := [slug for slug in slugs if slugs.count(slug) > 1]:
+        raise Invalid(f"challenge.toml has two phases called {twice[0]}.")
+    changed = [p for p in phases if p.slug not in earlier or _differing(earlier[p.slug], p)]
+    for place, phase in enumerate(changed):
+        known, later = stored.get(phase.slug), [each.slug for each in changed[place + 1 :]]
+        settings = _merged(known, earlier.get(phase.slug), phase) if known else phase
+        try:
+            save_phase(db, actor, challenge, settings, known.slug if known else None, later)
+        except Invalid as error:
+            raise Invalid(f"challenge.toml, phase {phase.slug}: {error}") from None
+
+
+def _merged(stored: Phase, before: PhaseSettings | None, new: PhaseSettings) -> PhaseSettings:
+    """The times are read in one zone and follow from each other, so they change together."""
+    changed = _differing(before, new) if before else new.model_fields_set
+    keys = changed | _TIMES if changed & _TIMES else changed
+    return settings_of(stored).model_copy(update={key: getattr(new, key) for key in keys})
+
+
+def _differing(before: Input, after: Input) -> set[str]:
+    return {key for key, value in after if getattr(before, key) != value}

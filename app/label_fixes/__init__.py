@@ -1,0 +1,1 @@
+"""Corrected test labels: previewing them, putting them in force and setting them aside."""

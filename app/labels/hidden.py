@@ -1,0 +1,43 @@
+"""The hidden labels. No other feature may import this module."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint, false, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+import scorer
+from app.core.errors import NotFound
+from app.core.site import LARGEST_ID, Db
+from app.core.tables import Json, Table
+
+
+class LabelVersion(Table):
+    """Its labels never change and its id is never used again, so they can be cached."""
+
+    __tablename__ = "label_versions"
+    __table_args__ = (UniqueConstraint("test_set_id", "number"), {"sqlite_autoincrement": True})
+
+    test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id", ondelete="CASCADE"))
+    number: Mapped[int]
+    note: Mapped[str]
+    uploaded_at: Mapped[datetime]
+    # Uploaded, and neither put in force nor set aside since.
+    is_waiting: Mapped[bool] = mapped_column(server_default=false())
+    report: Mapped[Json]
+    subjects: Mapped[Json] = mapped_column(deferred=True)
+    truth: Mapped[bytes] = mapped_column(deferred=True)
+
+
+def label_version(db: Db, test_set_id: int, number: int) -> LabelVersion | None:
+    return db.scalar(select(LabelVersion).filter_by(test_set_id=test_set_id, number=number))
+
+
+def truth_under(db: Db, test_set_id: int, number: int) -> scorer.Truth:
+    version = label_version(db, test_set_id, number) if 0 < number <= LARGEST_ID else None
+    if not version:
+        raise NotFound("There is no such label version.")
+    return truth_of(db, version)
+
+
+def truth_of(db: Db, version: LabelVersion) -> scorer.Truth:
+    return db.site.caches["truths"].get(version.id, lambda: scorer.Truth.from_bytes(version.truth))

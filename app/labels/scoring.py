@@ -1,0 +1,29 @@
+"""Scores predictions under a label version, and keeps the outcome."""
+
+from collections.abc import Callable
+
+import scorer
+from app.core.site import Db
+from app.labels.hidden import truth_under
+from app.labels.models import Evaluation
+
+
+def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predictions], Evaluation]:
+    """A function from predictions to an unsaved evaluation."""
+    truth = truth_under(db, test_set_id, number)
+
+    def evaluate(predictions: scorer.Predictions) -> Evaluation:
+        result = scorer.score(truth, predictions)
+        return Evaluation(
+            label_version=number,
+            score=result.score,
+            result=result.to_dict(),
+            per_video=result.per_video(),
+            profile=result.profile.astype("<f4").tobytes(),
+        )
+
+    return evaluate
+
+
+def version_manifest(db: Db, test_set_id: int, number: int) -> scorer.Manifest:
+    return truth_under(db, test_set_id, number).manifest

@@ -1,0 +1,100 @@
+"""What needs an organiser's attention."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, select
+
+from app.accounts.models import User
+from app.catalogue.challenges import organised_challenges, phases_of, tracks_of
+from app.challenges.models import Challenge, Round, Track
+from app.core.actor import Actor
+from app.core.paging import organised_by
+from app.core.site import Db
+from app.eula.models import Agreement
+from app.eula.versions import STARTER_TEXT, get_version
+from app.labels.reports import track_report
+from app.mail.models import Mail
+from app.submissions.listing import IS_DUPLICATE
+from app.submissions.models import Submission
+
+
+@dataclass(frozen=True)
+class Task:
+    text: str
+    path: str
+    count: int | None = None
+    challenge: str = ""
+
+
+def _count(db: Db, *conditions: ColumnElement[bool]) -> int:
+    return db.scalar(select(func.count()).where(*conditions)) or 0
+
+
+def totals(db: Db, actor: Actor) -> dict[str, int]:
+    """Counts the records that the actor looks after."""
+    agreements = organised_by(actor, Agreement.challenge_id)
+    counts = {
+        "approved_eulas": _count(db, agreements, Agreement.state == "approved"),
+        "pending_eulas": _count(db, agreements, Agreement.state == "pending"),
+        "submissions": _count(db, _own_submissions(actor), ~Submission.is_reference),
+    }
+    if actor.is_admin:
+        counts["accounts"] = _count(db, User.deleted_at.is_(None))
+        counts["unsent_mails"] = _count(db, Mail.id > 0)
+    return counts
+
+
+def _own_submissions(actor: Actor) -> ColumnElement[bool]:
+    rounds = select(Round.id).join(Round.track).where(organised_by(actor, Track.challenge_id))
+    return Submission.round_id.in_(rounds)
+
+
+def attention(db: Db, actor: Actor) -> tuple[dict[str, int], list[Task]]:
+    """Returns the totals, and all that waits for the actor."""
+    counts = totals(db, actor)
+    duplicates = _count(db, _own_submissions(actor), Submission.status == "active", IS_DUPLICATE)
+    counted = [
+        Task("Signed EULAs to review", "/admin/agreements", counts["pending_eulas"]),
+        Task(
+            "Submissions that equal someone else's", "/admin/submissions?duplicates=1", duplicates
+        ),
+    ]
+    if actor.is_admin:
+        active = User.disabled_at.is_(None), User.deleted_at.is_(None)
+        unverified = _count(db, User.verified_at.is_(None), *active)
+        counted.append(Task("Addresses not confirmed", "/admin/accounts?unverified=1", unverified))
+        counted.append(Task("Mails not sent", "/admin/mail", counts["unsent_mails"]))
+    return counts, [task for task in counted if task.count] + [
+        Task(task.text, task.path, challenge=challenge.name)
+        for challenge in organised_challenges(db, actor)
+        for task in open_tasks(db, actor, challenge)
+    ]
+
+
+def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
+    """The steps from a new challenge to a final ranking that are still to take."""
+    base, phases, tasks = f"/admin/c/{challenge.slug}", phases_of(db, challenge), []
+    if get_version(db, challenge).text == STARTER_TEXT.strip():
+        tasks.append(Task("Replace the starter EULA with your own", f"{base}/eula"))
+    loaded = set()
+    for track in tracks_of(db, challenge):
+        test_sets = track_report(db, actor, track).test_sets
+        if not test_sets:
+            tasks.append(Task(f"Upload the test labels for {track.name}", f"{base}/data"))
+        for test_set in test_sets:
+            loaded.add(test_set.name)
+            for number in [each.number for each in test_set.versions if each.is_waiting]:
+                text = f"Label version {number} of {track.name} is not in force"
+                tasks.append(Task(text, f"{base}/labels/{test_set.id}/{number}"))
+    for phase in phases:
+        if loaded and phase.test_set not in loaded:
+            tasks.append(Task(f"Upload the test set “{phase.test_set}”", f"{base}/data"))
+        if phase.has_closed(db.now) and not phase.has_public_leaderboard:
+            tasks.append(Task(f"Publish the leaderboard of “{phase.name}”", f"{base}/phases"))
+        if phase.state(db.now) == "closed":
+            tasks.append(Task(f"Make the ranking of “{phase.name}” final", f"{base}/phases"))
+    if not phases:
+        tasks.append(Task("Add a phase with its dates", f"{base}/phases/new"))
+    if not challenge.is_published:
+        tasks.append(Task("Preview the challenge, then publish it", base))
+    return tasks

@@ -1,0 +1,1 @@
+"""Teams, whose members share their attempts."""

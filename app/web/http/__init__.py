@@ -1,0 +1,1 @@
+"""What every route stands on: access rules, bodies, forms, errors and middleware."""

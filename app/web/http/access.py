@@ -1,0 +1,147 @@
+"""Every route states who may call it. That is checked before a byte of the body is read."""
+
+import hmac
+import re
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any, ClassVar, TypeVar
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+
+from app.accounts.login import actor_for
+from app.core.actor import ANONYMOUS, Actor
+from app.core.errors import Forbidden, NotFound, NotSignedIn
+from app.eula.gate import require_reader
+from app.web.http.bodies import FORM_LIMIT, BodyLimit, read_body
+from app.web.http.context import GUEST_PREFIX, RequestContext
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+
+
+class Access(StrEnum):
+    # Probes and the like: nobody is looked up, so they answer while the database is away.
+    OPEN = "open"
+    PUBLIC = "public"
+    SIGNED_IN = "signed in"
+    APPROVED = "approved"
+    # Of the challenge in the address or, where that names none, of any challenge.
+    ORGANISER = "organiser"
+    ADMIN = "administrator"
+    MONITOR = "monitor"
+
+
+class NeedsAuthenticator(Forbidden):
+    pass
+
+
+def routes(access: Access, prefix: str = "", **options: Any) -> APIRouter:
+    route_class = type("GuardedRoute", (GuardedRoute,), {"access": access})
+    is_api = prefix.startswith("/api/")
+    return APIRouter(prefix=prefix, route_class=route_class, include_in_schema=is_api, **options)
+
+
+def accepts(limit: Callable[[RequestContext], BodyLimit]) -> Callable[[Endpoint], Endpoint]:
+    """For an endpoint that takes more than a small form."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        endpoint.__dict__["body_limit"] = limit
+        return endpoint
+
+    return mark
+
+
+def cached(endpoint: Endpoint) -> Endpoint:
+    """Lets the same caller's same request be answered from memory until anything changes."""
+    endpoint.__dict__["is_cached"] = True
+    return endpoint
+
+
+class GuardedRoute(APIRoute):
+    access: ClassVar[Access]
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+        limit_for = self.endpoint.__dict__.get("body_limit", lambda _: FORM_LIMIT)
+
+        def admit(context: RequestContext) -> BodyLimit:
+            _check_access(context, self.access)
+            limit: BodyLimit = limit_for(context)
+            context.db.commit()  # frees the connection while a slow body arrives
+            return limit
+
+        async def guarded(request: Request) -> Response:
+            context = request.scope["context"] = RequestContext(request)
+            try:
+                limit = await run_in_threadpool(admit, context)
+                if request.method not in ("GET", "HEAD"):
+                    await read_body(context, limit)
+                return await handle(context.request)
+            finally:
+                context.db.close()
+                await context.request.close()
+
+        async def remembered(request: Request) -> Response:
+            reply: Response = await request.app.state.response_cache.get(request, guarded)
+            return reply
+
+        if self.access is Access.OPEN:
+            return handle
+        return remembered if self.endpoint.__dict__.get("is_cached") else guarded
+
+
+def _check_access(context: RequestContext, access: Access) -> None:
+    scope = context.request.scope
+    # PostgreSQL cannot compare text that holds this character.
+    if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+        raise NotFound
+    if access is Access.MONITOR:
+        expected = context.site.settings.metrics_token
+        given = _bearer_token(context).encode()
+        if not expected or not hmac.compare_digest(given, expected.get_secret_value().encode()):
+            raise NotSignedIn("Send FERA_METRICS_TOKEN as a bearer token.")
+        return
+    actor = context.actor = _identify(context, access)
+    if access is not Access.PUBLIC and actor.id is None:
+        if context.is_api and _bearer_token(context):
+            raise NotSignedIn("This token is incomplete or revoked. Make one on your account page.")
+        raise NotSignedIn("Log in, or send a valid API token.")
+    if access is Access.APPROVED:
+        require_reader(context.db, actor, context.challenge)
+    if access in (Access.ORGANISER, Access.ADMIN):
+        _require_role(context, access)
+
+
+def _require_role(context: RequestContext, access: Access) -> None:
+    actor = context.actor
+    if actor.needs_authenticator:
+        raise NeedsAuthenticator("Organisers need two-step login. Set it up to carry on.")
+    if access is Access.ADMIN:
+        actor.require_admin()
+    elif not actor.organises_any:
+        raise Forbidden("Only organisers can do this.")
+    elif "slug" in context.request.path_params:
+        actor.require_organiser(context.challenge.id)
+
+
+def _identify(context: RequestContext, access: Access) -> Actor:
+    """The API knows only tokens and pages only cookies, so the API needs no CSRF check."""
+    secret = _bearer_token(context) if context.is_api else context.cookie("session")
+    if not secret or secret.startswith(GUEST_PREFIX):
+        return ANONYMOUS
+    actor = actor_for(context.db, "api" if context.is_api else "session", secret)
+    preview = "" if context.is_api else context.cookie("preview")
+    if preview and access in (Access.ORGANISER, Access.ADMIN):
+        # However an organiser gets back to their own pages, the preview ends there.
+        context.set_cookie("preview", "")
+    elif re.fullmatch(r"[0-9]{1,9}", preview) and actor.organises(int(preview)):
+        return replace(actor, previewed=int(preview))
+    return actor
+
+
+def _bearer_token(context: RequestContext) -> str:
+    scheme, _, token = context.request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""

@@ -1,0 +1,68 @@
+"""Reads a request's body up to a limit, and checks that a page's form came from this site."""
+
+import hmac
+from dataclasses import dataclass
+
+from fastapi import Request
+from starlette.types import Message
+
+from app.core.errors import Forbidden, TooLarge
+from app.core.files import DOCUMENT_BYTES
+from app.core.formats import readable_size
+from app.datasets.manifests import released_manifest
+from app.web.http.context import RequestContext
+
+# Room for a part's headers and for the text fields beside a file.
+_PER_FILE, _FOR_FIELDS = 512, 64 * 1024
+
+
+@dataclass(frozen=True)
+class BodyLimit:
+    size: int
+    files: int = 0
+
+
+FORM_LIMIT = BodyLimit(2**20)
+
+
+def a_document(_: RequestContext) -> BodyLimit:
+    return BodyLimit(DOCUMENT_BYTES, files=1)
+
+
+def predictions(context: RequestContext) -> BodyLimit:
+    limits = released_manifest(context.db, context.actor, context.round).limits
+    return BodyLimit(limits.upload_bytes, limits.entries)
+
+
+def a_data_set(context: RequestContext) -> BodyLimit:
+    return BodyLimit(context.site.settings.max_data_bytes, files=500)
+
+
+async def read_body(context: RequestContext, limit: BodyLimit) -> None:
+    """Files past a megabyte go to disk as they arrive."""
+    original, room = context.request, limit.size + _FOR_FIELDS + limit.files * _PER_FILE
+    too_large = TooLarge(
+        f"This is over the limit of {readable_size(limit.size)}. Nothing was kept."
+    )
+    if int(original.headers.get("content-length", 0)) > room:
+        raise too_large
+
+    async def receive() -> Message:
+        nonlocal room
+        message = await original.receive()
+        room -= len(message.get("body", b""))
+        if room < 0:
+            raise too_large
+        return message
+
+    request = context.request = Request(original.scope, receive)
+    form = await request.form(max_files=limit.files, max_fields=1000)
+    if not form and "json" in request.headers.get("content-type", ""):
+        await request.body()
+    context.received_at = context.site.clock()
+    if not context.is_api:
+        is_foreign = request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+        token = str(form.get("_csrf", "")).encode()
+        if is_foreign or not hmac.compare_digest(token, context.csrf_token.encode()):
+            raise Forbidden("This form has expired. Go back, reload the page and try again.")
+        context.form = form

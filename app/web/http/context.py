@@ -1,0 +1,133 @@
+"""One request: who sent it, what it is about, and the usual ways to answer."""
+
+import hashlib
+import secrets
+from datetime import datetime
+from functools import cached_property
+from ipaddress import ip_network
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import FormData
+
+from app.catalogue.challenges import get_challenge
+from app.catalogue.rounds import get_round
+from app.challenges.models import Challenge, Round
+from app.core.actor import ANONYMOUS, Actor
+from app.core.site import Site
+from app.web.http.forms import Failure, FormState
+from app.web.rendering import TEMPLATES
+
+# A visitor who is not logged in gets a cookie that only backs the forms' CSRF token.
+GUEST_PREFIX = "guest_"
+
+
+class RequestContext:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        self.db = self.site.session()
+        self.actor: Actor = ANONYMOUS
+        self.form = FormData()
+        self.received_at: datetime = self.site.clock()
+        self.failure: Failure | None = request.scope.get("failure")
+        self._cookies: dict[str, str] = {}
+        self._forms = 0
+
+    @property
+    def is_api(self) -> bool:
+        return str(self.request.scope["path"]).startswith(("/api/", "/metrics", "/readyz"))
+
+    @property
+    def client(self) -> str:
+        """An IPv6 subscriber has a whole /64, so that counts as one client."""
+        host = self.request.client.host if self.request.client else ""
+        if ":" not in host or "." in host:
+            return host
+        try:
+            return str(ip_network(f"{host}/64", strict=False))
+        except ValueError:
+            return host
+
+    @property
+    def address(self) -> str:
+        path, query = quote(self.request.scope["path"]), self.request.scope["query_string"]
+        return f"{path}?{query.decode('latin-1')}" if query else path
+
+    @cached_property
+    def round(self) -> Round:
+        """Settled before the body arrives, so a slow upload cannot slip into the next phase."""
+        path, phase = self.request.path_params, self.request.query_params.get("phase")
+        return get_round(self.db, self.actor, path["slug"], path["track"], phase)
+
+    @cached_property
+    def challenge(self) -> Challenge:
+        if "track" in self.request.path_params:
+            return self.round.challenge
+        return get_challenge(self.db, self.actor, self.request.path_params["slug"])
+
+    def cookie(self, name: str) -> str:
+        return self._cookies.get(name, self.request.cookies.get(self._cookie_name(name), ""))
+
+    def set_cookie(self, name: str, value: str) -> None:
+        """An empty value removes it."""
+        self._cookies[name] = value
+
+    @property
+    def csrf_token(self) -> str:
+        if not self.cookie("session"):
+            self.set_cookie("session", GUEST_PREFIX + secrets.token_hex(24))
+        return hashlib.sha256(f"csrf {self.cookie('session')}".encode()).hexdigest()
+
+    def form_state(self, action: str) -> FormState:
+        self._forms += 1
+        failed = self.failure if self.failure and self.failure.action == action else None
+        return FormState(f"f{self._forms}", failed)
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        if notice := unquote(self.cookie("notice")):
+            self.set_cookie("notice", "")
+        html = TEMPLATES.get_template(template).render(
+            context=self, actor=self.actor, now=self.site.clock(), notice=notice, **values
+        )
+        return self._with_cookies(
+            HTMLResponse(html, self.failure.status if self.failure else status)
+        )
+
+    def done(self, notice: str = "", to: str = "") -> Response:
+        """Redirects, by default to the page that the form was on."""
+        if notice:
+            self.set_cookie("notice", quote(notice))
+        target = local_address(to or str(self.form.get("_page", "")))
+        return self._with_cookies(RedirectResponse(target, 303))
+
+    def _cookie_name(self, name: str) -> str:
+        return f"__Host-fera_{name}" if self.site.settings.uses_tls else f"fera_{name}"
+
+    def _with_cookies(self, response: Response) -> Response:
+        for name, value in self._cookies.items():
+            response.set_cookie(
+                self._cookie_name(name),
+                value,
+                max_age=None if value else 0,
+                secure=self.site.settings.uses_tls,
+                httponly=True,
+                samesite="lax",
+            )
+        return response
+
+
+def local_address(address: str) -> str:
+    """Anything that could lead off this site becomes the home page."""
+    is_local = address.startswith("/") and not address.startswith("//")
+    return address if is_local and "\\" not in address and address.isprintable() else "/"
+
+
+async def _current(request: Request) -> RequestContext:
+    context: RequestContext = request.scope["context"]
+    return context
+
+
+Context = Annotated[RequestContext, Depends(_current)]

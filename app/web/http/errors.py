@@ -1,0 +1,130 @@
+"""Turns every failure into a problem document for the API, or a page for a browser."""
+
+import traceback
+from dataclasses import replace
+from http import HTTPStatus
+from urllib.parse import quote
+
+import structlog
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import InterfaceError, OperationalError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+import scorer
+from app.core.errors import Invalid, NotFound, PortalError, Throttled
+from app.core.text import field_message
+from app.web.http.access import NeedsAuthenticator
+from app.web.http.context import RequestContext, local_address
+from app.web.http.forms import Failure, RedisplayForm
+
+PROBLEM_JSON = "application/problem+json"
+_OUTAGES = (OperationalError, InterfaceError, OSError)
+_SAFE_TO_RETRY = "Trying again is safe: the same predictions never cost a second attempt."
+
+
+def handle_errors(app: FastAPI) -> None:
+    expected = (
+        PortalError,
+        scorer.Refused,
+        RequestValidationError,
+        HTTPException,
+        ClientDisconnect,
+    )
+    for kind in (*expected, *_OUTAGES):
+        app.add_exception_handler(kind, answer)
+
+
+async def answer(request: Request, error: Exception) -> Response:
+    context: RequestContext = request.scope.get("context") or RequestContext(request)
+    failure = _failure_of(error)
+    if isinstance(error, scorer.Refused) and request.scope["path"].startswith("/admin/"):
+        failure = replace(failure, message="These files were not accepted. Nothing was stored.")
+    if failure.status == HTTPStatus.METHOD_NOT_ALLOWED:
+        failure = replace(failure, headers={"Allow": _allowed_methods(request)})
+    if failure.status >= 500:
+        _log(error)
+    if context.is_api:
+        return _problem_document(failure)
+    if isinstance(error, NeedsAuthenticator):
+        return context.done(str(error), "/account/two-step")
+    if failure.status == HTTPStatus.UNAUTHORIZED:
+        back = context.address if request.method == "GET" else "/dashboard"
+        return context.done("Log in to carry on.", f"/login?next={quote(back)}")
+    if (page := context.form.get("_page")) and failure.status < 500:
+        failure = replace(failure, action=context.address, typed=context.form)
+        return RedisplayForm(request, local_address(str(page)), failure)
+    context.failure = None
+    title = HTTPStatus(failure.status).phrase
+    response = context.page("error.html", failure.status, title=title, failure=failure)
+    response.headers.update(failure.headers)
+    return response
+
+
+def _allowed_methods(request: Request) -> str:
+    """The router names those of the first route at the address only."""
+    here = [route for route in request.app.routes if route.path_regex.match(request.scope["path"])]
+    methods = {method for route in here for method in route.methods}
+    return ", ".join(sorted(methods | {"HEAD"} if "GET" in methods else methods))
+
+
+def _failure_of(error: Exception) -> Failure:
+    match error:
+        case scorer.Refused():
+            status = 413 if any(each.code == "too_large" for each in error.problems) else 422
+            message = "These files were not accepted. Nothing was stored and no attempt was spent."
+            return Failure(status, message, problems=error.to_dict()["problems"])
+        case RequestValidationError():
+            fields = {_field(e["loc"]): field_message(e["type"], e["msg"]) for e in error.errors()}
+            return Failure(422, "Some of what was sent needs correcting.", fields=fields)
+        case Invalid() if error.field:
+            return Failure(422, str(error), fields={error.field: str(error)})
+        case Throttled():
+            return Failure(429, str(error), headers={"Retry-After": str(error.seconds)})
+        case PortalError():
+            headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
+            return Failure(error.status, str(error), headers=headers)
+        case HTTPException() if error.detail.startswith("Too many files"):
+            return Failure(413, f"{error.detail} Put them in one zip.")
+        case HTTPException():
+            message = str(NotFound()) if error.status_code == 404 else error.detail
+            return Failure(error.status_code, message, headers=error.headers or {})
+        case ClientDisconnect():
+            return Failure(400, "The upload was cut off.")
+        case _ if isinstance(error, _OUTAGES):
+            message = f"The server cannot reach its database or disk just now. {_SAFE_TO_RETRY}"
+            return Failure(503, message, headers={"Retry-After": "5"})
+    return Failure(500, f"Something went wrong on the server. {_SAFE_TO_RETRY}")
+
+
+def _field(location: tuple[str | int, ...]) -> str:
+    return str(location[1] if len(location) > 1 else location[0])
+
+
+def _problem_document(failure: Failure) -> Response:
+    document: dict[str, object] = {
+        "type": "about:blank",
+        "title": HTTPStatus(failure.status).phrase,
+        "status": failure.status,
+        "detail": failure.message,
+    }
+    if failure.status in (413, 422):
+        messages = [f"{name}: {text}" for name, text in failure.fields.items()] or [failure.message]
+        code = "too_large" if failure.status == 413 else "bad_request"
+        plain = [{"code": code, "video": None, "message": message} for message in messages]
+        document["problems"] = failure.problems or plain
+    return JSONResponse(document, failure.status, failure.headers, PROBLEM_JSON)
+
+
+def _log(error: Exception) -> None:
+    """Where it happened and what kind it was. Its message could quote labels or secrets."""
+    frames = traceback.extract_tb(error.__traceback__)
+    cause = getattr(error, "orig", error)
+    structlog.get_logger().error(
+        "request failed",
+        error=type(cause).__name__,
+        reason=str(cause)[:300] if isinstance(error, _OUTAGES) else None,
+        trace=[f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames[-12:]],
+    )

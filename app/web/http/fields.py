@@ -1,0 +1,17 @@
+"""Form fields that several handlers take."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import File, Form, UploadFile
+
+import scorer
+
+# As typed, such as a password: neither trimmed nor checked.
+RawText = Annotated[str, Form(max_length=1000)]
+Files = Annotated[list[UploadFile], File(default_factory=list)]
+
+
+def uploads_of(files: Sequence[UploadFile]) -> list[scorer.Upload]:
+    """A browser sends a nameless, empty part for a file input that was left alone."""
+    return [scorer.Upload(f.filename or "", f.file) for f in files if f.filename or f.size]

@@ -1,0 +1,173 @@
+"""Scenario 11: every route, tried as everyone."""
+
+import re
+from types import ModuleType
+
+import pytest
+from fastapi import APIRouter
+
+from app.web import application
+from app.web.http.access import GuardedRoute
+from tests.harness.data import PDF, emotions
+
+ROLES = ("anonymous", "pending", "revoked", "other", "owner", "organiser")
+EVERYONE, SIGNED_IN, APPROVED = set(ROLES), set(ROLES[1:]), set(ROLES[3:])
+OWNER, ORGANISER = {"owner", "organiser"}, {"organiser"}
+# Written apart from the routes' own declarations, which it checks. The first match counts.
+WHO_GETS_IN = {
+    r"\w+ /admin.*": ORGANISER,
+    r"GET /metrics": set(),
+    r"\w+ /(healthz|readyz|static/.*|openapi.json|docs|register|check-your-mail|)": EVERYONE,
+    r"\w+ /(login|logout|verify|reset)(/.*)?": EVERYONE,
+    r"GET /c/{slug}(/format|/posts/.*|/eula|/eula/download|/leaderboard)?": EVERYONE,
+    r"GET .*/tracks/{track}/(leaderboard|exports/.*)": EVERYONE,
+    r"\w+ /drafts/.*|POST /account/credentials/.*": {"owner"},
+    r"\w+ .*/submissions/{submission_id}.*|GET /(agreements|papers)/.*": OWNER,
+    r"\w+ .*/team/invitations/{invitation_id}.*": {"owner"},
+    r"\w+ /account.*|GET .*/(dashboard|me|status)|POST /c/{slug}/eula": SIGNED_IN,
+    r"GET .*/team": APPROVED,
+    r"\w+ .*/{slug}/(team.*|paper)|POST .*/submissions": APPROVED - ORGANISER,
+    r"\w+ .*/tracks/{track}/.*": APPROVED,
+}
+PLACES = {
+    "slug": "fera2011",
+    "track": "emotion",
+    "kind": "emotion",
+    "phase": "benchmark",
+    "split": "test",
+    "table": "classes",
+    "form": "csv",
+    "name": "portal.css",
+    "secret": "x",
+    "status": "withdrawn",
+    "decision": "approved",
+    "change": "verify",
+}
+FIELDS = {"title": "T", "name": "N", "email": "someone@example.org", "version": "1"}
+
+
+@pytest.fixture
+def cast(portal):
+    """People in each role, and a record of each kind that belongs to the owner."""
+    organiser, owner = portal.organiser(), portal.person("owner", approved=False)
+    people = {"anonymous": portal.guest(), "owner": owner, "organiser": organiser}
+    people |= {role: portal.person(role, approved=False) for role in ("pending", "revoked")}
+    for role in ("owner", "pending", "revoked"):
+        people[role].do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+    organiser.do("/admin/agreements/approve", ids=[1, 3])
+    organiser.do("/admin/agreements/3/revoked", reason="Left academia")
+    organiser.do("/admin/c/fera2011/pages", title="Rules", body="Be fair")
+    organiser.do("/admin/c/fera2011/tracks/emotion/quoted", name="Quoted", score=0.5)
+    people["other"], host = portal.person("other"), portal.person("host")
+    host.do("/c/fera2011/team", name="Hosts")
+    host.do("/c/fera2011/team/invitations", email=owner.email)
+    owner.scored(emotions(1))
+    owner.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(2))})
+    owner.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
+    baseline = {"file": ("b.zip", emotions(9))}
+    organiser.do("/admin/c/fera2011/tracks/emotion/references", baseline, name="Baseline")
+    spare = re.findall(r"/credentials/(\d+)/", owner.get("/account").text)[0]
+    owner.token = re.search(r"fera_\w{48}", owner.do("/account/tokens", label="New").text)[0]
+    return people, {"credential_id": spare, "user_id": host.id, "reference_id": 2}
+
+
+def call(person, method, path):
+    is_upload = path.endswith(("/submit", "/check", "/submissions", "/references"))
+    files = {"file": ("f", emotions(3) if is_upload else PDF)}
+    takes_files = is_upload or (path.endswith(("/paper", "fera2011/eula")) and "admin" not in path)
+    if path.startswith(("/api/", "/metrics")):
+        body = {"files": files, "data": FIELDS} if takes_files else {"json": FIELDS}
+        return person.api(method, path, **(body if method != "GET" else {}))
+    if method == "GET":
+        return person.get(path, follow_redirects=False)
+    return person.post(path, files if takes_files else None, follow=False, **FIELDS)
+
+
+def is_kept_out(response):
+    to_login = response.headers.get("location", "").startswith("/login?next=")
+    return to_login or response.status_code in (401, 403, 404)
+
+
+def test_every_route_as_everyone(portal, cast):
+    people, ids = cast
+    # Those that end a session or remove a record come last.
+    ending = ("/logout", "/delete", "/remove", "/published", "/preview", "/accept", "/drop")
+    routes = sorted(
+        portal.app.routes, key=lambda r: ("GET" not in r.methods, r.path.endswith(ending))
+    )
+    assert len(routes) > 100
+    for route in sorted(routes, key=lambda route: route.path == "/logout"):
+        assert isinstance(route, GuardedRoute), f"{route.path} declares no access rule"
+        (method,) = route.methods
+        name = f"{method} {route.path}"
+        allowed = next(who for rule, who in WHO_GETS_IN.items() if re.fullmatch(rule, name))
+        path = re.sub(r"{(\w+)}", lambda m: str((PLACES | ids).get(m[1], 1)), route.path)
+        for role in sorted(ROLES, key=lambda role: role in allowed):
+            # Using these up would leave the next route nothing to guard; other tests do it.
+            if role in allowed and method != "GET" and re.search(r"invitation_id|preview$", name):
+                continue
+            response = call(people[role], method, path)
+            assert response.status_code < 500, (name, role)
+            assert is_kept_out(response) == (role not in allowed), (
+                name,
+                role,
+                response.status_code,
+            )
+
+
+def test_a_route_without_a_rule_stops_the_server(portal, monkeypatch):
+    module = ModuleType("careless")
+    module.router = APIRouter()
+    module.router.get("/oops")(lambda: None)
+    monkeypatch.setattr(application, "_MODULES", (module,))
+    with pytest.raises(TypeError, match="no access rule"):
+        application.create_app(portal.site)
+
+
+def test_forms_need_their_csrf_token_and_this_site(portal):
+    person, profile = portal.person("a"), {"name": "X", "institution": "Y", "country": "Z"}
+    assert person.http.post("/account/profile", data=profile).status_code == 403
+    assert person.post("/account/profile", _csrf="wrong", **profile).status_code == 403
+    person.http.headers["Sec-Fetch-Site"] = "cross-site"
+    assert person.post("/account/profile", **profile).status_code == 403
+    assert person.api("GET", "/api/v1/me").json()["name"] == "a"
+    login = {"email": person.email, "password": "x"}
+    assert portal.guest().http.post("/login", data=login).status_code == 403
+
+
+def test_cookies_do_not_open_the_api_nor_tokens_the_pages(portal):
+    person = portal.person("a")
+    assert person.get("/api/v1/me").status_code == 401
+    guest = portal.guest()
+    assert (
+        guest.get("/account", headers={"Authorization": f"Bearer {person.token}"}).url.path
+        == "/login"
+    )
+    guest.http.cookies.set("fera_session", person.token)
+    assert guest.get("/account").url.path == "/login"
+
+
+@pytest.mark.parametrize(
+    "path", ["/admin/c/fera2011/data", "/api/v1/challenges/fera2011/tracks/au/submissions"]
+)
+def test_a_body_is_not_read_before_its_sender_is_known(portal, path):
+    read = []
+
+    def body():
+        read.append(True)
+        yield bytes(1000)
+
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    response = portal.guest().http.post(
+        path, content=body(), headers=headers, follow_redirects=False
+    )
+    assert is_kept_out(response)
+    assert not read
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/c/a%00b", "/submissions/99999999999999999999", "/admin/audit?q=%00", "/admin/accounts/-1"],
+)
+def test_odd_addresses_are_not_found(portal, path):
+    assert portal.organiser().get(path).status_code == 404

@@ -1,0 +1,37 @@
+"""No page's number of queries grows with its rows."""
+
+import re
+
+from sqlalchemy import event
+from tests.portal.test_access import PLACES
+
+from tests.harness.data import PDF, emotions
+
+
+def test_query_counts_do_not_grow(portal):
+    organiser, owner = portal.organiser(), portal.person("owner")
+    owner.do("/c/fera2011/team", name="Team")
+    patterns = [route.path for route in portal.app.routes if "GET" in route.methods]
+    paths = [re.sub(r"{(\w+)}", lambda m: PLACES.get(m[1], "1"), path) for path in patterns]
+    statements = []
+    event.listen(portal.site.engine, "before_cursor_execute", lambda *_: statements.append(1))
+
+    def counts_after_adding(numbers):
+        owner.scored(emotions(numbers[0]))
+        for number in numbers:
+            person = portal.person(f"p{number}", approved=False)
+            person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+            organiser.do(f"/admin/accounts/{person.id}/paper-eula", challenge="fera2011")
+            person.scored(emotions(number))
+            person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
+            organiser.do("/admin/c/fera2011/announcements", title="News", body="Text")
+        counts = {}
+        for path in paths:
+            statements.clear()
+            (organiser if path.startswith("/admin") else owner).api("GET", path)
+            counts[path] = len(statements)
+        return counts
+
+    few, many = counts_after_adding(range(1)), counts_after_adding(range(1, 7))
+    assert {path: (few[path], many[path]) for path in paths if many[path] > few[path]} == {}
+    assert max(many.values()) > 5
