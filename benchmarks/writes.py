@@ -66,8 +66,8 @@ def _a_team(first, second, organiser):
     first.do(f"{HOME}/team/invitations", email=second.email)
     second.do(f"{HOME}/{invited_by_api()}/drop")
     second.do(f"{HOME}/{invited_by_api()}/accept")
-    account = organiser.get(f"/admin/accounts/{second.id}")
-    organiser.do(_last_number(r"/admin/accounts/\d+/teams/\d+/remove", account))
+    account = organiser.get(f"/admin/c/fera2011/participants/{second.id}")
+    organiser.do(_last_number(r"/admin/c/fera2011/participants/\d+/teams/\d+/remove", account))
 
 
 def _entering(people, first, second, organiser):
@@ -83,12 +83,14 @@ def _entering(people, first, second, organiser):
     second.do(f"{result}/status/withdrawn")
     second.do(f"{HOME}/paper", DOCUMENT, title="Paper")
     account, other = f"/admin/accounts/{second.id}", people.portal.organiser("other")
-    organiser.do(f"{account}/grant", round="au/benchmark", reason="A fault")
+    organiser.do(
+        f"/admin/c/fera2011/participants/{second.id}/grant", round="au/benchmark", reason="A fault"
+    )
     organiser.do(f"{account}/reset-link")
     organiser.do(f"{account}/change/log-out")
     organiser.do(f"{account}/delete", password=PASSWORD)
     organiser.do(f"/admin/accounts/{other.id}/two-step-off")
-    organiser.do(f"/admin/accounts/{other.id}/paper-eula", challenge="fera2011")
+    organiser.do("/admin/c/fera2011/agreements/paper", email=other.email)
 
 
 def _another_challenge(people, organiser):
@@ -99,7 +101,7 @@ def _another_challenge(people, organiser):
     organiser.do(f"{base}/data", {"file": ("data.zip", zip_folder(people.portal.dataset))})
     organiser.do(f"{base}/phases/new", **phase)
     organiser.do(f"{base}/preview")
-    organiser.do("/admin/preview/end")
+    organiser.text("/admin")
     organiser.do(f"{base}/published?published=true")
     organiser.do(f"{base}/phases/p/delete")
     organiser.do(f"{base}/data/au/remove")

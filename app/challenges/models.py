@@ -27,6 +27,8 @@ class Challenge(Table):
     summary: Mapped[str]
     description: Mapped[str]
     is_published: Mapped[bool]
+    contact: Mapped[str] = mapped_column(server_default="")
+    bibtex: Mapped[str] = mapped_column(server_default="")
     # challenge.toml as last imported, to tell what has changed in it since.
     imported: Mapped[Json | None] = mapped_column(deferred=True)
 
@@ -64,6 +66,8 @@ class Phase(Table):
     test_release_at: Mapped[datetime]
     closes_at: Mapped[datetime | None]
     attempts: Mapped[int]
+    attempts_per_day: Mapped[int | None]
+    team_size: Mapped[int | None]
     ranking: Mapped[Ranking] = mapped_column(Text)
     feedback: Mapped[Feedback] = mapped_column(Text)
     leaderboard: Mapped[Visibility] = mapped_column(Text)

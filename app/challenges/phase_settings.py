@@ -44,6 +44,8 @@ class PhaseSettings(Input, frozen=True):
     test_release_at: Instant | None = None
     closes_at: Instant | None = None
     attempts: Annotated[int, Field(ge=1, le=1000)] = 2
+    attempts_per_day: Annotated[int, Field(ge=1, le=1000)] | None = None
+    team_size: Annotated[int, Field(ge=1, le=1000)] | None = None
     ranking: Ranking = "best"
     feedback: Feedback = "rationed"
     leaderboard: Visibility = "default"

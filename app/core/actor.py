@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.core.errors import Forbidden, NotSignedIn
+from app.core.errors import Forbidden, NeedsConfirmation, NotSignedIn
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ class Actor:
     needs_authenticator: bool = False
     # The id of the challenge that an organiser is looking at as a participant.
     previewed: int | None = None
+    # The keys of the consequences that the actor has agreed to in this request.
+    confirmed: frozenset[str] = frozenset()
+    confirms_all: bool = False
 
     @property
     def user_id(self) -> int:
@@ -44,6 +47,12 @@ class Actor:
     def require_organiser(self, challenge_id: int) -> None:
         if not self.organises(challenge_id):
             raise Forbidden("Only this challenge's organisers can do this.")
+
+    def require_confirmed(self, consequence: str) -> None:
+        """Stops an act that cannot be undone until the actor has agreed to this very text."""
+        question = NeedsConfirmation(consequence)
+        if not self.confirms_all and question.key not in self.confirmed:
+            raise question
 
 
 ANONYMOUS = Actor()

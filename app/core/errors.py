@@ -1,5 +1,7 @@
 """The ways a use case says no. The message is for the user and names the remedy."""
 
+import hashlib
+
 
 class PortalError(Exception):
     status = 400
@@ -22,6 +24,14 @@ class NotFound(PortalError):
 
 class Conflict(PortalError):
     status = 409
+
+
+class NeedsConfirmation(Conflict):
+    """The message says what would happen. Asking again with `key` confirmed goes ahead."""
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(str(self).encode()).hexdigest()[:16]
 
 
 class TooLarge(PortalError):

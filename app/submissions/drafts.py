@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, select
 
@@ -66,9 +66,10 @@ def describe_draft(db: Db, actor: Actor, draft_id: int) -> Checked:
     return Checked(draft.id, round_, draft.file_name, draft.summary, quota.left, same_as)
 
 
-def confirm_draft(db: Db, actor: Actor, draft_id: int, details: Details) -> Outcome:
+def confirm_draft(
+    db: Db, actor: Actor, draft_id: int, details: Details, received_at: datetime
+) -> Outcome:
     """The draft stays, so that a second click finds it and gets the first result."""
-    confirmed_at = db.now
     with db.writing():
         draft = _own_draft(db, actor, draft_id)
         round_ = round_by_id(db, draft.round_id)
@@ -78,7 +79,7 @@ def confirm_draft(db: Db, actor: Actor, draft_id: int, details: Details) -> Outc
         except ValueError:
             raise Conflict("The test set has changed since this check. Upload again.") from None
         file = db.find(StoredFile, draft.file_id)
-        parsed = ParsedUpload(predictions, file, draft.file_name, details, confirmed_at)
+        parsed = ParsedUpload(predictions, file, draft.file_name, details, received_at)
         return spend_attempt(db, actor, round_, parsed)
 
 

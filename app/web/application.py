@@ -3,9 +3,11 @@
 import gc
 import logging
 import os
+import pkgutil
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
@@ -13,56 +15,16 @@ import anyio.to_thread
 import structlog
 from fastapi import APIRouter, FastAPI
 
+from app import web
 from app.core.engine import THREADS
 from app.core.settings import Settings
 from app.core.site import Site
 from app.operations.background import background_work
-from app.web import probes, round_files
-from app.web.admin import (
-    accounts,
-    agreements,
-    challenge,
-    data,
-    eula_text,
-    overview,
-    participants,
-    phases,
-    posts,
-    results,
-)
-from app.web.api import documentation, participation, rounds
+from app.web.api import documentation
 from app.web.http.access import GuardedRoute
 from app.web.http.errors import handle_errors
 from app.web.http.middleware import SiteMiddleware
 from app.web.http.response_cache import ResponseCache
-from app.web.pages import (
-    account,
-    entering,
-    eula,
-    information,
-    leaderboard,
-    login,
-    participant,
-    submission,
-)
-
-# The busiest come first, since routes are tried in order.
-_MODULES = (
-    *(probes, rounds, leaderboard, round_files, participation, documentation),
-    *(information, login, account, eula, participant, entering, submission),
-    *(
-        overview,
-        agreements,
-        accounts,
-        participants,
-        challenge,
-        eula_text,
-        phases,
-        data,
-        posts,
-        results,
-    ),
-)
 
 
 def create_app(site: Site) -> FastAPI:
@@ -77,7 +39,7 @@ def create_app(site: Site) -> FastAPI:
         title=f"{site.settings.site_name} API",
         version=version("fera-portal"),
         description=documentation.INTRODUCTION,
-        routes=[route for module in _MODULES for route in _guarded_routes(module)],
+        routes=[route for module in _route_modules() for route in _guarded_routes(module)],
         openapi_url=None,
         redirect_slashes=False,  # it would build an address from the Host header
         telemetry={"tracing": False, "metrics": False, "logs": False},
@@ -87,6 +49,12 @@ def create_app(site: Site) -> FastAPI:
     app.add_middleware(SiteMiddleware, uses_tls=site.settings.uses_tls)
     handle_errors(app)
     return app
+
+
+def _route_modules() -> list[ModuleType]:
+    """Lists every module of `app.web`, so that a new file of routes needs no registering."""
+    found = pkgutil.walk_packages(web.__path__, f"{web.__name__}.")
+    return [import_module(module.name) for module in found]
 
 
 def _guarded_routes(module: ModuleType) -> Iterator[GuardedRoute]:

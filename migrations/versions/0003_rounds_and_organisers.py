@@ -14,6 +14,10 @@ def upgrade() -> None:
     _add_rounds()
     _refer_to_rounds()
     _add_organisers()
+    for name in ("contact", "bibtex"):
+        op.add_column("challenges", sa.Column(name, sa.Text(), server_default="", nullable=False))
+    for name in ("attempts_per_day", "team_size"):
+        op.add_column("phases", sa.Column(name, sa.Integer()))
 
 
 def _name_tracks() -> None:

@@ -1,12 +1,10 @@
-"""Checking, submitting and the leaderboard."""
+"""Checking and submitting."""
 
 from typing import Annotated
 
-import pydantic_core
-from fastapi import Form, Query, Response, UploadFile
+from fastapi import Form, Response, UploadFile
 
 from app.datasets.manifests import released_manifest
-from app.leaderboard.board import get_board
 from app.submissions import changes
 from app.submissions.checking import check, summary_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
@@ -14,47 +12,16 @@ from app.submissions.submitting import Details, submit
 from app.web.api import schemas
 from app.web.api.routers import ROUND, api_routes, as_json, binary
 from app.web.http import bodies
-from app.web.http.access import Access, accepts, cached
+from app.web.http.access import Access, accepts
 from app.web.http.context import Context, RequestContext
 from app.web.http.fields import uploads_of
 from app.web.http.files import send_latex
 
-public, approved = api_routes(Access.PUBLIC, ROUND), api_routes(Access.APPROVED, ROUND)
-_CLASS_SCORES = {"__all__": {"partitions": {"__all__": {"classes"}}}}
+approved = api_routes(Access.APPROVED, ROUND)
 
 
 class SubmissionForm(Details, frozen=True):
     file: list[UploadFile]
-
-
-@public.get("/leaderboard", response_model=schemas.Leaderboard)
-@cached
-def leaderboard(
-    context: Context,
-    offset: Annotated[int, Query(ge=0)] = 0,
-    limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
-    classes: Annotated[bool, Query(description="Add each entry's scores by class.")] = False,
-) -> Response:
-    """Best first. It needs no token once public."""
-    phase = context.round.phase
-    board = get_board(context.db, context.actor, context.round)
-    is_final = bool(phase.finalised_at)
-
-    def render() -> bytes:
-        reply = schemas.Leaderboard(
-            phase.slug,
-            is_final,
-            board.label_version,
-            board.signature,
-            len(board.entries),
-            board.entries[offset : offset + limit],
-            board.references,
-        )
-        left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
-        return pydantic_core.to_json(reply, exclude=left_out)
-
-    body = board.rendered.get(("api", is_final, offset, limit, classes), render)
-    return Response(body, media_type="application/json")
 
 
 @approved.post(

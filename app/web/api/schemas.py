@@ -6,7 +6,6 @@ from typing import Any
 
 from app.core.text import Email, Input, Line
 from app.datasets.downloads import Offer
-from app.leaderboard.standings import Standing
 from app.papers.papers import PaperReceipt
 from app.submissions.receipts import Receipt
 
@@ -69,17 +68,6 @@ class CheckReport:
 @dataclass
 class Submissions:
     submissions: list[Receipt]
-
-
-@dataclass
-class Leaderboard:
-    phase: str
-    is_final: bool
-    label_version: int
-    signature: str
-    total: int
-    entries: list[Standing]
-    references: list[Standing]
 
 
 @dataclass

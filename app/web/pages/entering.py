@@ -56,7 +56,9 @@ def confirmation_form(context: Context, draft_id: int) -> Response:
 
 @signed_in.post("")
 def confirm(context: Context, draft_id: int, details: Annotated[Details, Form()]) -> Response:
-    outcome = drafts.confirm_draft(context.db, context.actor, draft_id, details)
+    outcome = drafts.confirm_draft(
+        context.db, context.actor, draft_id, details, context.received_at
+    )
     again = "These predictions were already scored, so no further attempt was spent."
     notice = "Your submission is scored." if outcome.is_new else again
     return context.done(notice, f"/submissions/{outcome.receipt.id}")

@@ -244,6 +244,6 @@ def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
 
     again = portal.person("private", approved=False)
     assert again.submit(emotions(3)).status_code == 403
-    organiser.do(f"/admin/accounts/{again.id}/paper-eula", challenge="fera2011")
+    organiser.do("/admin/c/fera2011/agreements/paper", email=again.email)
     assert again.submit(emotions(3)).status_code == 409
     assert organiser.post("/account/delete", password=PASSWORD).status_code == 409

@@ -114,7 +114,7 @@ def test_a_grant_gives_an_attempt_also_after_the_limit_was_lowered(contest):
     for wrong in (1, 2):
         person.scored(emotions(wrong))
     set_deadline(organiser, CLOSES.isoformat(), attempts=1)
-    grant = {"round": "fera2011/emotion/challenge", "reason": "A fault"}
+    grant = {"round": "emotion/challenge", "reason": "A fault"}
     organiser.do(f"/admin/c/fera2011/participants/{person.id}/grant", **grant)
     assert person.attempts_left() == 1
 

@@ -192,7 +192,7 @@ def test_a_preview_shows_a_participants_view_and_spends_nothing(contest):
     draft = organiser.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(1))})
     assert organiser.post(draft.url.path).status_code == 403
     assert organiser.post("/c/fera2011/team", name="Preview").status_code == 403
-    organiser.do("/admin/preview/end")
+    organiser.text("/admin")
     assert "No entries yet" in organiser.text("/c/fera2011/leaderboard")
 
 
@@ -227,7 +227,7 @@ def test_two_challenges_share_a_server_and_nothing_else(portal, tmp_path):
     (tmp_path / "lab" / "challenge.toml").write_text(OTHER_CHALLENGE)
     portal.load(folder=tmp_path / "lab")
     guest, organiser = portal.person("guest", approved=False), portal.organiser()
-    organiser.do(f"/admin/accounts/{guest.id}/paper-eula", challenge="lab")
+    organiser.do("/admin/c/lab/agreements/paper", email=guest.email)
 
     guessed = frames.copy()
     guessed[0] = 0

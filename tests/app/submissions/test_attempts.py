@@ -135,7 +135,7 @@ def test_a_grant_is_for_one_user_and_one_track(portal):
     person, other, organiser = portal.person("a"), portal.person("b"), portal.organiser()
     grant, round_ = (
         f"/admin/c/fera2011/participants/{person.id}/grant",
-        "fera2011/emotion/benchmark",
+        "emotion/benchmark",
     )
     assert organiser.post(grant, round=round_, reason=" ").status_code == 422
     organiser.do(grant, round=round_, reason="Power cut")

@@ -15,7 +15,6 @@ def join(member, newcomer):
 
 def extend_deadline(contest):
     organiser, edit = contest.organiser(), "/admin/c/fera2011/phases/challenge/edit"
-    assert "they submit knowing those" in organiser.text(edit)
     extended = {"opens_at": "2030-03-01T01:00", "closes_at": "2030-03-01T03:30"}
     organiser.do(edit, slug="challenge", name="Challenge", **extended)
     return organiser

@@ -1,4 +1,4 @@
-"""Scenario 11: every route, tried as everyone."""
+"""Every route, tried as everyone."""
 
 import re
 from types import ModuleType
@@ -43,7 +43,7 @@ PLACES = {
     "decision": "approved",
     "change": "verify",
 }
-FIELDS = {"title": "T", "name": "N", "email": "someone@example.org", "version": "1"}
+FIELDS = {"title": "T", "name": "N", "email": "other@example.org", "version": "1"}
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_a_route_without_a_rule_stops_the_server(portal, monkeypatch):
     module = ModuleType("careless")
     module.router = APIRouter()
     module.router.get("/oops")(lambda: None)
-    monkeypatch.setattr(application, "_MODULES", (module,))
+    monkeypatch.setattr(application, "_route_modules", lambda: [module])
     with pytest.raises(TypeError, match="no access rule"):
         application.create_app(portal.site)
 

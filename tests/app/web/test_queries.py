@@ -3,8 +3,8 @@
 import re
 
 from sqlalchemy import event
-from tests.portal.test_access import PLACES
 
+from tests.app.web.test_access import PLACES
 from tests.harness.data import PDF, emotions
 
 
@@ -21,7 +21,7 @@ def test_query_counts_do_not_grow(portal):
         for number in numbers:
             person = portal.person(f"p{number}", approved=False)
             person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
-            organiser.do(f"/admin/accounts/{person.id}/paper-eula", challenge="fera2011")
+            organiser.do("/admin/c/fera2011/agreements/paper", email=person.email)
             person.scored(emotions(number))
             person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
             organiser.do("/admin/c/fera2011/announcements", title="News", body="Text")

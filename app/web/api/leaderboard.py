@@ -1,0 +1,57 @@
+"""The leaderboard."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import pydantic_core
+from fastapi import Query, Response
+
+from app.leaderboard.board import get_board
+from app.leaderboard.standings import Standing
+from app.web.api.routers import ROUND, api_routes
+from app.web.http.access import Access, cached
+from app.web.http.context import Context
+
+public = api_routes(Access.PUBLIC, ROUND)
+_CLASS_SCORES = {"__all__": {"partitions": {"__all__": {"classes"}}}}
+
+
+@dataclass
+class Leaderboard:
+    phase: str
+    is_final: bool
+    label_version: int
+    signature: str
+    total: int
+    entries: list[Standing]
+    references: list[Standing]
+
+
+@public.get("/leaderboard", response_model=Leaderboard)
+@cached
+def leaderboard(
+    context: Context,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
+    classes: Annotated[bool, Query(description="Add each entry's scores by class.")] = False,
+) -> Response:
+    """Best first. It needs no token once public."""
+    phase = context.round.phase
+    board = get_board(context.db, context.actor, context.round)
+    is_final = bool(phase.finalised_at)
+
+    def render() -> bytes:
+        reply = Leaderboard(
+            phase.slug,
+            is_final,
+            board.label_version,
+            board.signature,
+            len(board.entries),
+            board.entries[offset : offset + limit],
+            board.references,
+        )
+        left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
+        return pydantic_core.to_json(reply, exclude=left_out)
+
+    body = board.rendered.get(("api", is_final, offset, limit, classes), render)
+    return Response(body, media_type="application/json")
