@@ -7,10 +7,12 @@ Key = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SPLIT_ID = re.compile(r"(?<![a-z])(?:train|test)[_-]\d{3,}", re.IGNORECASE)
-_VIDEO_ENDING = re.compile(
-    r"\.(?:avi|mp4|m4v|mpe?g|mov|mkv|webm|wmv|flv|ogv|mts|m2ts|ts|mxf|dv|3gp|vob)$", re.IGNORECASE
-)
-_IMAGE_ENDING = re.compile(r"\.(?:jpe?g|png|bmp|tiff?|webp)$", re.IGNORECASE)
+_VIDEO = "avi|mp4|m4v|mpe?g|mov|mkv|webm|wmv|flv|ogv|mts|m2ts|ts|mxf|dv|3gp|vob"
+_IMAGE = "jpe?g|png|bmp|tiff?|webp"
+_AUDIO = "wav|flac|mp3|m4a|ogg"
+_VIDEO_ENDING = re.compile(rf"\.(?:{_VIDEO})$", re.IGNORECASE)
+_IMAGE_ENDING = re.compile(rf"\.(?:{_IMAGE})$", re.IGNORECASE)
+_MEDIA_ENDING = re.compile(rf"\.(?:{_VIDEO}|{_IMAGE}|{_AUDIO})$", re.IGNORECASE)
 
 
 def words(name: str) -> Key:
@@ -40,9 +42,13 @@ def is_image_file(name: str) -> bool:
     return bool(_IMAGE_ENDING.search(name))
 
 
+def is_media_file(name: str) -> bool:
+    return bool(_MEDIA_ENDING.search(name))
+
+
 def id_in_cell(cell: str) -> str:
     """The id that a table's cell gives, perhaps as the path of the video."""
-    return _VIDEO_ENDING.sub("", cell.replace("\\", "/").rpartition("/")[2])
+    return _MEDIA_ENDING.sub("", cell.replace("\\", "/").rpartition("/")[2])
 
 
 class VideoIndex:

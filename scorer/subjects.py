@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from scorer.limits import LABEL_LIMITS
 from scorer.names import Key, fera_id, id_in_cell, words
 from scorer.problems import Fault, Findings, Unreadable, counted, quoted
-from scorer.reading.entries import Allowance
+from scorer.reading.files import Budget
 from scorer.reading.sources import Source, open_source
 from scorer.reading.text import Line, cells_of, content_lines
 
@@ -97,14 +97,14 @@ def load_subjects(source: Source) -> Subjects:
 
 
 def _read_lines(source: Source) -> list[Line]:
-    allowance = Allowance(LABEL_LIMITS, beside_videos=True)
-    with open_source(source, allowance) as entries:
-        texts = [entry for entry in entries if entry.is_text]
+    budget = Budget(LABEL_LIMITS, beside_media=True)
+    with open_source(source, budget) as files:
+        texts = [file for file in files if file.is_text]
         named = [e for e in texts if "subjects" in words(e.path.rpartition("/")[2])] or texts
         if len(named) != 1:
             raise NO_TABLE.refusal(f"{counted(len(named), 'file')} could be it")
         try:
-            return list(content_lines(named[0], allowance))
+            return list(content_lines(named[0], budget))
         except Unreadable as error:
             raise error.fault.refusal(error.detail) from error
 

@@ -11,10 +11,9 @@ from baseline.cert.tool_table import NotAToolFile, read_table
 from baseline.errors import BaselineError
 from baseline.settings import TRACK_TITLES, PoseUnit
 from scorer import Refused
-from scorer.names import VideoIndex
-from scorer.problems import Findings, listed
-from scorer.reading.entries import TABLE_ENDINGS, entry_at
-from scorer.reading.matching import discover_videos, match_files
+from scorer.problems import listed
+from scorer.reading.files import TABLE_ENDINGS
+from scorer.reading.matching import match_names
 
 
 @dataclass(frozen=True)
@@ -109,13 +108,7 @@ def _is_a_tools(path: Path) -> bool:
 
 
 def _match(names: list[str], videos: Sequence[str] | None, track: str) -> dict[str, str]:
-    entries = [entry_at(name, lambda: iter(())) for name in names]  # matching reads only names
-    videos = discover_videos(entries, track) if videos is None else videos
-    findings = Findings()
-    matches = match_files(entries, VideoIndex(videos), track, findings)
     try:
-        findings.refuse_if_any()
+        return match_names(names, videos, track)
     except Refused as refusal:
         raise BaselineError(str(refusal)) from None
-    found = matches.confidences | matches.labels
-    return {video: found[video].path for video in videos if video in found}

@@ -1,6 +1,6 @@
 """From an upload to labels by video, in this order:
 
-sources, archives, entries    one list of files, within the limits
+sources, archives, files    one list of files, within the limits
 matching                      which file belongs to which video
 text                          bytes to lines to cells
 au_track                      au_header and au_layout find the columns; au_labels and

@@ -1,7 +1,7 @@
-"""Zip and tar archives, read in bounded pieces and never unpacked to disk."""
+"""Zip and tar archives, listed within limits and read in pieces of a bounded size."""
 
+import copy
 import gzip
-import io
 import re
 import struct
 import tarfile
@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, cast
 
-from scorer.limits import MIB, too_large
+from scorer.limits import MIB, Limits, too_large
 from scorer.problems import Fault, quoted
-from scorer.reading.entries import CHUNK_BYTES, Allowance, Entry, chunks_of, entry_at
+from scorer.reading.files import CHUNK_BYTES, Budget, InputFile, chunks_of, input_file
+from scorer.reading.formats import BY_FIRST_BYTES, WORKBOOK_PARTS, unsupported
 
 DAMAGED = Fault(
     "damaged_archive",
@@ -21,23 +22,7 @@ DAMAGED = Fault(
     "Make the zip again, check that it opens, and send it once more.",
 )
 ENCRYPTED = Fault("encrypted_archive", "The archive is encrypted", "Zip it without a password.")
-UNSUPPORTED = Fault(
-    "unsupported_format",
-    "This kind of file cannot be read",
-    "Save the tables as text (.csv or .dat) and send them in an ordinary zip or tar.gz.",
-)
-OTHER_FORMATS = {
-    b"Rar!\x1a": "a RAR archive",
-    b"7z\xbc\xaf": "a 7-Zip archive",
-    b"BZh": "a bzip2 archive",
-    b"\xfd7zXZ": "an xz archive",
-    b"\x28\xb5\x2f\xfd": "a Zstandard archive",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"\x93NUMPY": "a numpy array",
-    b"MATLAB 5.0": "a MAT-file",
-    b"MATLAB 7.3": "a MAT-file",
-    b"%PDF-": "a PDF",
-}
+ARCHIVE_ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz")
 # What the standard library raises for broken archives, well beyond its documented errors.
 BREAKAGE = (
     zipfile.BadZipFile,
@@ -53,27 +38,43 @@ BREAKAGE = (
     RecursionError,
 )
 ZIP_DIRECTORY_RECORD = b"PK\x01\x02"
+ZIP_DEFLATE64 = 9  # what Windows writes for large folders
+# Deflate64 can grow 29,000 times, and its library inflates all that it is given.
+DEFLATE64_STEP = 512
 
 
-def archive_entries(file: IO[bytes], allowance: Allowance) -> list[Entry] | None:
-    """The files of an archive, or None if the content is not an archive's."""
-    file.seek(0)
-    head = file.read(512)
-    file.seek(0)
-    for magic, kind in OTHER_FORMATS.items():
-        if head.startswith(magic):
-            raise UNSUPPORTED.refusal(f"it is {kind}")
+def read_archive(stream: IO[bytes], *, most_files: int, most_bytes: int) -> list[InputFile]:
+    """Lists the files of a zip, tar or tar.gz, or raises `Refused`. Folders and links are left out.
+
+    Read the files in their order while `stream` is open. None yields more than its `size`, and
+    one that is damaged raises `Refused`. Paths are as the archive has them, `..` included.
+    """
+    limits = Limits(most_bytes, most_bytes, most_files, line_bytes=0, lines=0)
+    files = archive_files(stream, Budget(limits))
+    if files is None:
+        raise DAMAGED.refusal()
+    return [file for file in files if file.chunks is not _link_chunks]
+
+
+def archive_files(stream: IO[bytes], budget: Budget) -> list[InputFile] | None:
+    """Lists the files of an archive. Returns None if the content is not an archive's."""
+    stream.seek(0)
+    head = stream.read(512)
+    stream.seek(0)
+    for first_bytes, kind in BY_FIRST_BYTES.items():
+        if head.startswith(first_bytes):
+            raise unsupported(kind).refusal()
     try:
         if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
-            return _zip_entries(file, allowance)
+            return _zip_files(stream, budget)
         if head.startswith(b"\x1f\x8b"):
-            inflated = cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb"))
+            inflated = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
             if not _is_tar(inflated.read(512)):
-                raise UNSUPPORTED.refusal("it is a gzip file without a tar archive inside")
+                raise unsupported("a gzip file without a tar archive inside").refusal()
             inflated.seek(0)
-            return _tar_entries(inflated, allowance)
+            return _tar_files(inflated, budget)
         if _is_tar(head):
-            return _tar_entries(file, allowance)
+            return _tar_files(stream, budget)
     except BREAKAGE as error:
         raise DAMAGED.refusal() from error
     return None
@@ -83,101 +84,118 @@ def _is_tar(head: bytes) -> bool:
     return head[257:262] == b"ustar" and b"\0" in head
 
 
-class _Listing:
-    """Stands in for a file while a library lists it, since they trust the sizes it declares."""
+class _GuardedStream:
+    """Stands in for a stream while a library lists it, since they trust the sizes it declares."""
 
-    def __init__(self, file: IO[bytes], most: int, inspect: Callable[[bytes], None]) -> None:
-        self._file, self._most, self._inspect = file, most, inspect
-        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+    def __init__(self, stream: IO[bytes], most: int, inspect: Callable[[bytes], None]) -> None:
+        self._stream, self._most, self._inspect = stream, most, inspect
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
+        self.read: Callable[[int], bytes] = self._guarded_read
 
-    def read(self, size: int = -1) -> bytes:
-        data = self._file.read(size if 0 <= size <= self._most else self._most + 1)
+    def _guarded_read(self, size: int = -1) -> bytes:
+        data = self._stream.read(size if 0 <= size <= self._most else self._most + 1)
         if len(data) > self._most:
             raise too_large("The archive's list of files", self._most, "bytes").refusal()
         self._inspect(data)
         return data
 
+    def stop_guarding(self) -> None:
+        self.read = self._stream.read
 
-def _zip_entries(file: IO[bytes], allowance: Allowance) -> list[Entry]:
+
+def _zip_files(stream: IO[bytes], budget: Budget) -> list[InputFile]:
     def count_records(data: bytes) -> None:
-        allowance.check_entries(data.count(ZIP_DIRECTORY_RECORD))
+        budget.check_files(data.count(ZIP_DIRECTORY_RECORD))
 
-    listing = _Listing(file, min(1024 * allowance.limits.entries, 64 * MIB), count_records)
-    entries = []
-    for member in zipfile.ZipFile(cast(IO[bytes], listing)).infolist():
+    most = min(MIB + 1024 * budget.limits.entries, 256 * MIB)
+    guarded = _GuardedStream(stream, most, count_records)
+    archive = zipfile.ZipFile(cast(IO[bytes], guarded))
+    guarded.stop_guarding()
+    files = []
+    for member in archive.infolist():
         name = member.filename
-        allowance.spend_entry(name, max(member.file_size, member.compress_size))
-        if name in ("xl/workbook.xml", "META-INF/manifest.xml"):
-            raise UNSUPPORTED.refusal("it is a spreadsheet workbook")
+        budget.spend_file(name, max(member.file_size, member.compress_size))
+        if name in WORKBOOK_PARTS:
+            raise unsupported("a spreadsheet workbook").refusal()
         if not name.endswith(("/", "\\")):
-            entries.append(entry_at(name, partial(_zip_chunks, file, member)))
-    return entries
+            files.append(input_file(name, member.file_size, partial(_zip_chunks, archive, member)))
+    return files
 
 
-def _zip_chunks(file: IO[bytes], member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Inflates no more than the declared size, which is what the limits were charged.
-
-    ZipFile.open costs more than inflating a typical file, and cannot bound bzip2 or LZMA.
-    """
+def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     if member.flag_bits & 1:
         raise ENCRYPTED.refusal()
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UNSUPPORTED.refusal("the zip uses a compression method other than Deflate")
-    inflater = zlib.decompressobj(-15) if member.compress_type else None
-    packed, size, checksum = member.compress_size, 0, 0
     try:
-        file.seek(member.header_offset)
-        name_length, extra_length = struct.unpack("<26x2H", file.read(30))
-        file.seek(name_length + extra_length, io.SEEK_CUR)
-        data = b""
-        while size < member.file_size:
-            if not data:
-                data = file.read(min(packed, CHUNK_BYTES))
-                packed -= len(data)
-            chunk = inflater.decompress(data, CHUNK_BYTES) if inflater else data
-            size += len(chunk)
-            checksum = zlib.crc32(chunk, checksum)
-            # Checked before the last piece is handed on, so that damage is not called a typo.
-            is_last = size >= member.file_size or not (data or chunk) or (inflater and inflater.eof)
-            if is_last and (size, checksum) != (member.file_size, member.CRC):
-                raise zipfile.BadZipFile
-            data = inflater.unconsumed_tail if inflater else b""
-            yield chunk
+        if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            with archive.open(member) as content:
+                yield from chunks_of(content)
+        elif member.compress_type == ZIP_DEFLATE64:
+            yield from _deflate64_chunks(archive, member)
+        else:  # zipfile cannot bound what bzip2 or LZMA inflates to
+            raise unsupported("a zip with a compression method other than Deflate").refusal()
     except BREAKAGE as error:
         raise DAMAGED.refusal(f"{quoted(member.filename)} cannot be unpacked") from error
 
 
-def _tar_entries(file: IO[bytes], allowance: Allowance) -> list[Entry]:
+def _deflate64_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    """Inflates a member that zipfile hands over as if it were stored."""
+    import inflate64
+
+    stored = copy.copy(member)
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size
+    del stored.CRC
+    inflater, pending, size, checksum = inflate64.Inflater(), bytearray(), 0, 0
+    with archive.open(stored) as packed:
+        while not inflater.eof and (data := packed.read(DEFLATE64_STEP)):
+            piece = inflater.inflate(data)
+            size, checksum = size + len(piece), zlib.crc32(piece, checksum)
+            if size > member.file_size:
+                break
+            pending += piece
+            while len(pending) > CHUNK_BYTES:
+                yield bytes(pending[:CHUNK_BYTES])
+                del pending[:CHUNK_BYTES]
+    if (size, checksum) != (member.file_size, member.CRC):
+        raise zipfile.BadZipFile
+    yield bytes(pending)
+
+
+def _tar_files(stream: IO[bytes], budget: Budget) -> list[InputFile]:
     header_bytes = 0
 
     def count_headers(data: bytes) -> None:
         nonlocal header_bytes
         header_bytes += len(data)
-        allowance.check_entries(header_bytes // 4096)
+        budget.check_files(header_bytes // 4096)
         if re.search(rb"\d{300}", data):  # takes quadratic time in tarfile before Python 3.11.10
             raise tarfile.ReadError
 
-    listing = cast(IO[bytes], _Listing(file, 16 * 1024, count_headers))
-    entries = []
-    with tarfile.open(fileobj=listing, mode="r:") as archive:
+    guarded = cast(IO[bytes], _GuardedStream(stream, 16 * 1024, count_headers))
+    files = []
+    with tarfile.open(fileobj=guarded, mode="r:") as archive:
         for member in archive:
             if member.size < 0 or member.issparse():
                 raise tarfile.ReadError
-            allowance.spend_entry(member.name, member.size)
+            budget.spend_file(member.name, member.size)
             if member.isfile():
-                entries.append(entry_at(member.name, partial(_tar_chunks, file, member)))
+                chunks = partial(_tar_chunks, stream, member)
+                files.append(input_file(member.name, member.size, chunks))
             elif not member.isdir():
-                entries.append(Entry(f"{member.name} (a link)", lambda: iter(()), is_text=False))
+                files.append(InputFile(f"{member.name} (a link)", 0, _link_chunks, is_text=False))
     # Reading on to the end verifies gzip's checksum. Anything there but padding means that
     # tarfile stopped at a broken header, which it does without a word.
-    for chunk in chunks_of(file):
-        allowance.spend_bytes(len(chunk))
+    for chunk in chunks_of(stream):
+        budget.spend_bytes(len(chunk))
         if chunk.count(0) != len(chunk):
             raise tarfile.ReadError
-    return entries
+    return files
 
 
-def _tar_chunks(file: IO[bytes], member: tarfile.TarInfo) -> Iterator[bytes]:
-    file.seek(member.offset_data)
+def _tar_chunks(stream: IO[bytes], member: tarfile.TarInfo) -> Iterator[bytes]:
+    stream.seek(member.offset_data)
     for start in range(0, member.size, CHUNK_BYTES):
-        yield file.read(min(CHUNK_BYTES, member.size - start))
+        yield stream.read(min(CHUNK_BYTES, member.size - start))
+
+
+def _link_chunks() -> Iterator[bytes]:
+    return iter(())

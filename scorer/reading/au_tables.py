@@ -13,7 +13,7 @@ from scorer.problems import Fault, Findings, Unreadable, counted, quoted
 from scorer.protocol import FERA_EMOTION, AuProtocol
 from scorer.reading import au_layout
 from scorer.reading.au_header import is_data
-from scorer.reading.entries import Allowance, Entry
+from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import wrong_track
 from scorer.reading.row_order import OUT_OF_ORDER, RowOrder
 from scorer.reading.text import (
@@ -55,11 +55,11 @@ class TableReader(ABC):
         video: str,
         frames: int | None,
         protocol: AuProtocol,
-        allowance: Allowance,
+        budget: Budget,
         findings: Findings,
     ) -> None:
         self.video, self.frames, self.protocol = video, frames, protocol
-        self.allowance, self.findings = allowance, findings
+        self.budget, self.findings = budget, findings
         self.lines_read = self.rows_examined = self.faults = 0
 
     @abstractmethod
@@ -70,11 +70,11 @@ class TableReader(ABC):
     def cell_by_cell(self, lines: list[Line]) -> NDArray[Any]:
         """Reads every form, and reports every fault."""
 
-    def read(self, entry: Entry) -> NDArray[Any] | None:
+    def read(self, file: InputFile) -> NDArray[Any] | None:
         """The table, or None when its shape is wrong. Every fault goes to the findings."""
         parts, rows = [], 0
         try:
-            self.layout, text = self._find_start(blocks(entry, self.allowance))
+            self.layout, text = self._find_start(blocks(file, self.budget))
             self.order = RowOrder(self.layout)
             for block in text:
                 part = self._read_block(block)
@@ -137,7 +137,7 @@ class TableReader(ABC):
 
     def _count_lines(self, count: int) -> None:
         self.lines_read += count
-        self.allowance.spend_lines(count)
+        self.budget.spend_lines(count)
 
     def _content(self, block: str) -> list[Line]:
         lines, start = lines_of(block), self.lines_read + 1

@@ -25,17 +25,17 @@ SOME_CONFIDENCES = Fault(
 
 def read_aus(reading: Reading, protocol: AuProtocol, manifest: Manifest | None) -> Contents:
     """Without a manifest, a table may have any number of rows."""
-    matches, allowance, findings = reading.matches, reading.allowance, reading.findings
+    matches, budget, findings = reading.matches, reading.budget, reading.findings
     if not matches.labels and not matches.other_track:
-        for stray in tables_among(matches.strays[:FEW_FILES], FERA_EMOTION, allowance):
+        for stray in tables_among(matches.strays[:FEW_FILES], FERA_EMOTION, budget):
             if stray.emotion_columns:
-                raise wrong_track("au").refusal(quoted(stray.entry.path))
+                raise wrong_track("au").refusal(quoted(stray.file.path))
     report_missing(reading.videos, matches, "au", findings)
     frames = manifest.frame_counts if manifest else {}
     tables, layouts = {}, {}
-    for video, entry in matches.labels.items():
-        reader = LabelReader(video, frames.get(video), protocol, allowance, findings)
-        if (table := reader.read(entry)) is not None:
+    for video, file in matches.labels.items():
+        reader = LabelReader(video, frames.get(video), protocol, budget, findings)
+        if (table := reader.read(file)) is not None:
             tables[video], layouts[video] = table, reader.layout
     unnamed = {video: table for video, table in tables.items() if not layouts[video].is_named}
     suspicions = []
@@ -77,9 +77,9 @@ def _read_confidences(
     for video in matches.labels.keys() - matches.confidences.keys():
         findings.add(SOME_CONFIDENCES, video)
     confidences = np.empty((len(protocol.aus), manifest.bounds[-1]))
-    for video, entry in matches.confidences.items():
+    for video, file in matches.confidences.items():
         frames = manifest.frame_counts[video]
-        table = ConfidenceReader(video, frames, protocol, reading.allowance, findings).read(entry)
+        table = ConfidenceReader(video, frames, protocol, reading.budget, findings).read(file)
         if table is not None:
             confidences[:, manifest.spans[video]] = table.T
     return confidences

@@ -9,7 +9,7 @@ from scorer.names import VideoIndex, fera_id, id_in_cell, words
 from scorer.problems import Fault, Findings, Unreadable, listed, quoted, shortened
 from scorer.protocol import EmotionProtocol
 from scorer.reading.emotions import EMOTION_HEADING, emotion_index, several_words
-from scorer.reading.entries import Allowance, Entry
+from scorer.reading.files import Budget, InputFile
 from scorer.reading.text import cells_of, content_lines
 from scorer.reading.values import is_value
 
@@ -32,12 +32,12 @@ class Row(NamedTuple):
 
 
 class EmotionTable:
-    def __init__(self, entry: Entry, protocol: EmotionProtocol, allowance: Allowance) -> None:
-        self.entry, self.protocol = entry, protocol
+    def __init__(self, file: InputFile, protocol: EmotionProtocol, budget: Budget) -> None:
+        self.file, self.protocol = file, protocol
         self.rows: list[Row] = []
         self.error: Unreadable | None = None
         try:
-            lines = list(content_lines(entry, allowance))
+            lines = list(content_lines(file, budget))
         except Unreadable as error:
             lines, self.error = [], error
         for number, text in lines:
@@ -83,7 +83,7 @@ class EmotionTable:
         unused = []
         for row, found in zip(self.rows, named, strict=True):
             if (video := found.get(video_column)) is None:
-                unused += [f"{self.entry.path} line {row.line}"] * (len(row.emotions) == 1)
+                unused += [f"{self.file.path} line {row.line}"] * (len(row.emotions) == 1)
             elif rows.setdefault(video, row) is not row:
                 findings.add(TWO_ROWS, video, f"first on line {rows[video].line}", row.line)
 
@@ -113,14 +113,14 @@ class EmotionTable:
         if row := next((row for row in self.rows if row.emotions), None):
             remedy = f"Give each row its video's id as the manifest has it, such as {videos[0]}."
             raise Fault("missing_video", "No row of the table names a video", remedy).refusal(
-                f"line {row.line} of {quoted(self.entry.path)} reads {quoted(', '.join(row.cells))}"
+                f"line {row.line} of {quoted(self.file.path)} reads {quoted(', '.join(row.cells))}"
             )
 
     def _emotion_column(self, rows: list[Row], video_column: int) -> int:
         votes = Counter(at for row in rows for at in row.emotions if at != video_column)
         if len(full := sorted(at + 1 for at in votes if 2 * votes[at] > len(rows))) > 1:
             columns = " and ".join(map(str, full))
-            raise AMBIGUOUS.refusal(f"columns {columns} of {quoted(self.entry.path)}")
+            raise AMBIGUOUS.refusal(f"columns {columns} of {quoted(self.file.path)}")
         return votes.most_common(1)[0][0] if votes else video_column + 1
 
 

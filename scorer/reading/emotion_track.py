@@ -4,7 +4,7 @@ from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.protocol import EmotionProtocol
 from scorer.reading.emotion_tables import EmotionTable
 from scorer.reading.emotions import read_word
-from scorer.reading.entries import Allowance, Entry
+from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import is_paperwork, report_missing
 from scorer.reading.state import Contents, Reading
 
@@ -20,32 +20,32 @@ def read_emotions(reading: Reading, protocol: EmotionProtocol) -> Contents:
         return contents
     report_missing(reading.videos, matches, "emotion", reading.findings)
     labels = {}
-    for video, entry in matches.labels.items():
+    for video, file in matches.labels.items():
         try:
-            labels[video] = read_word(entry, video, protocol, reading.allowance)
+            labels[video] = read_word(file, video, protocol, reading.budget)
         except Unreadable as error:
             reading.findings.add_unreadable(error, video)
     return Contents(labels)
 
 
 def tables_among(
-    entries: list[Entry], protocol: EmotionProtocol, allowance: Allowance
+    files: list[InputFile], protocol: EmotionProtocol, budget: Budget
 ) -> list[EmotionTable]:
-    texts = [entry for entry in entries if entry.is_text]
-    texts = [entry for entry in texts if len(texts) == 1 or not is_paperwork(entry)]
-    return [EmotionTable(entry, protocol, allowance) for entry in texts]
+    texts = [file for file in files if file.is_text]
+    texts = [file for file in texts if len(texts) == 1 or not is_paperwork(file)]
+    return [EmotionTable(file, protocol, budget) for file in texts]
 
 
 def _read_table(reading: Reading, protocol: EmotionProtocol) -> Contents | None:
     """None unless one of the files that name no video is a table of all of them."""
     strays = reading.matches.strays
-    tables = tables_among(strays, protocol, reading.allowance)
+    tables = tables_among(strays, protocol, reading.budget)
     tables = [table for table in tables if table.emotion_columns] or tables[:1]
     if len(tables) > 1:
-        raise TWO_TABLES.refusal(listed([quoted(table.entry.path) for table in tables]))
+        raise TWO_TABLES.refusal(listed([quoted(table.file.path) for table in tables]))
     for table in tables:
         if found := table.read(reading.videos, reading.index, reading.findings):
-            strays.remove(table.entry)
+            strays.remove(table.file)
             labels, unused_rows = found
             return Contents(labels, ignored=unused_rows)
         if len(strays) == 1:

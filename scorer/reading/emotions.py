@@ -7,7 +7,7 @@ from itertools import islice
 from scorer.names import words
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.protocol import EmotionProtocol
-from scorer.reading.entries import Allowance, Entry
+from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import wrong_track
 from scorer.reading.text import PADDING, TRAILING, Line, cells_of, content_lines
 from scorer.reading.values import is_value
@@ -33,8 +33,8 @@ def emotion_index(word: str, protocol: EmotionProtocol, line: int | None = None)
     raise Unreadable(word_fault("unknown_emotion", "An emotion is unknown", protocol), detail, line)
 
 
-def read_word(entry: Entry, video: str, protocol: EmotionProtocol, allowance: Allowance) -> int:
-    lines = list(islice(content_lines(entry, allowance), MOST_LINES))
+def read_word(file: InputFile, video: str, protocol: EmotionProtocol, budget: Budget) -> int:
+    lines = list(islice(content_lines(file, budget), MOST_LINES))
     if not lines:
         raise Unreadable(word_fault("empty_file", "A file is empty", protocol))
     *above, last = lines

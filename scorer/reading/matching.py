@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from scorer.names import Key, VideoIndex, fera_id, in_order, words
 from scorer.problems import Fault, Findings, listed, quoted
-from scorer.reading.entries import Entry
+from scorer.reading.files import InputFile, input_file
 
 OTHER_TRACK = {"au": "emotion", "emotion": "au"}
 CONFIDENCE_WORD = "scores"
@@ -31,11 +31,11 @@ _ROLE = re.compile(
 class Matches:
     """Files by video, in the order in which they lie in the archive."""
 
-    labels: dict[str, Entry] = field(default_factory=dict)
-    confidences: dict[str, Entry] = field(default_factory=dict)
-    other_track: dict[str, Entry] = field(default_factory=dict)
+    labels: dict[str, InputFile] = field(default_factory=dict)
+    confidences: dict[str, InputFile] = field(default_factory=dict)
+    other_track: dict[str, InputFile] = field(default_factory=dict)
     disputed: set[str] = field(default_factory=set)
-    strays: list[Entry] = field(default_factory=list)
+    strays: list[InputFile] = field(default_factory=list)
 
 
 def split_path(path: str) -> tuple[list[str], str]:
@@ -44,44 +44,44 @@ def split_path(path: str) -> tuple[list[str], str]:
     return folders[::-1], name.rpartition(".")[0] or name
 
 
-def is_paperwork(entry: Entry) -> bool:
-    return bool(_PAPERWORK.match(split_path(entry.path)[1]))
+def is_paperwork(file: InputFile) -> bool:
+    return bool(_PAPERWORK.match(split_path(file.path)[1]))
 
 
 def match_files(
-    entries: Sequence[Entry], index: VideoIndex, track: str, findings: Findings
+    files: Sequence[InputFile], index: VideoIndex, track: str, findings: Findings
 ) -> Matches:
     matches = Matches()
-    claims: list[tuple[str, str, bool, Entry]] = []
-    for entry in entries:
-        videos, by_stem, others = _videos_named(entry, index) if entry.is_text else ([], False, ())
+    claims: list[tuple[str, str, bool, InputFile]] = []
+    for file in files:
+        videos, by_stem, others = _videos_named(file, index) if file.is_text else ([], False, ())
         if len(videos) > 1:
-            findings.add(CONFLICT, videos[0], f"{quoted(entry.path)} also names {videos[1]}")
+            findings.add(CONFLICT, videos[0], f"{quoted(file.path)} also names {videos[1]}")
             matches.disputed.update(videos)
         elif not videos:
-            matches.strays.append(entry)
+            matches.strays.append(file)
         elif OTHER_TRACK[track] in others and track not in others:
-            matches.other_track[videos[0]] = entry
-            matches.strays.append(entry)
+            matches.other_track[videos[0]] = file
+            matches.strays.append(file)
         else:
             kind = "confidences" if CONFIDENCE_WORD in others else "labels"
-            claims.append((kind, videos[0], by_stem, entry))
+            claims.append((kind, videos[0], by_stem, file))
 
     named_by_stem = {(kind, video) for kind, video, by_stem, _ in claims if by_stem}
-    for kind, video, by_stem, entry in claims:
-        files = matches.labels if kind == "labels" else matches.confidences
+    for kind, video, by_stem, file in claims:
+        chosen = matches.labels if kind == "labels" else matches.confidences
         if not by_stem and (kind, video) in named_by_stem:
-            matches.strays.append(entry)
-        elif video in files:
-            findings.add(DUPLICATE, video, f"{quoted(files[video].path)} and {quoted(entry.path)}")
+            matches.strays.append(file)
+        elif video in chosen:
+            findings.add(DUPLICATE, video, f"{quoted(chosen[video].path)} and {quoted(file.path)}")
         else:
-            files[video] = entry
+            chosen[video] = file
     return matches
 
 
-def _videos_named(entry: Entry, index: VideoIndex) -> tuple[list[str], bool, Key]:
+def _videos_named(file: InputFile, index: VideoIndex) -> tuple[list[str], bool, Key]:
     """The videos in a path, whether the stem names one, and the stem's other words."""
-    folders, stem = split_path(entry.path)
+    folders, stem = split_path(file.path)
     in_stem, others = index.find(stem)
     in_folder: list[str] = []
     for folder in folders:
@@ -91,7 +91,7 @@ def _videos_named(entry: Entry, index: VideoIndex) -> tuple[list[str], bool, Key
         in_folder = []  # such as "test_001 to test_071"
     if in_stem:
         return in_stem + [video for video in in_folder if video not in in_stem], True, others
-    if not in_folder or is_paperwork(entry):
+    if not in_folder or is_paperwork(file):
         return [], False, others
     foreign = fera_id(stem)
     return [*in_folder, foreign] if foreign else in_folder, False, others
@@ -105,15 +105,15 @@ def report_missing(videos: Sequence[str], matches: Matches, track: str, findings
     if track == "emotion" and not matches.labels:
         remedy += " One table with a column of videos and a column of emotions will also do."
     if matches.strays:
-        names = [quoted(entry.path) for entry in matches.strays]
+        names = [quoted(file.path) for file in matches.strays]
         remedy += (
             " Files are read if they have a video's id in their name and end in .dat, .txt, .csv"
             f" or .tsv, but not from an archive inside another. Ignored: {listed(names, 3)}."
         )
     missing = Fault("missing_video", "A video's file is missing", remedy)
     for video in absent:
-        if entry := matches.other_track.get(video):
-            findings.add(wrong_track(track), video, quoted(entry.path))
+        if file := matches.other_track.get(video):
+            findings.add(wrong_track(track), video, quoted(file.path))
         else:
             lone = matches.confidences.get(video)
             findings.add(
@@ -131,13 +131,13 @@ def wrong_track(track: str) -> Fault:
     )
 
 
-def discover_videos(entries: Sequence[Entry], track: str) -> tuple[str, ...]:
+def discover_videos(files: Sequence[InputFile], track: str) -> tuple[str, ...]:
     """The videos that a set of label files is about, going by their names alone."""
     certain: dict[Key, str] = {}
     possible: dict[Key, str] = {}
-    for entry in entries:
-        folders, stem = split_path(entry.path)
-        if not entry.is_text or is_paperwork(entry) or CONFIDENCE_WORD in words(stem):
+    for file in files:
+        folders, stem = split_path(file.path)
+        if not file.is_text or is_paperwork(file) or CONFIDENCE_WORD in words(stem):
             continue
         bare, folder = _ROLE.sub("", stem), next(iter(folders), "")
         has_suffix = bool(bare) and bare != stem and words(stem)[-1:] == (track,)
@@ -151,3 +151,22 @@ def discover_videos(entries: Sequence[Entry], track: str) -> tuple[str, ...]:
     # Among files that follow a pattern, a lone "results.txt" is a stray and not a video.
     found = certain if len(certain) >= len(possible) or len(certain) > 1 else certain | possible
     return in_order(video for key, video in found.items() if key)
+
+
+def match_names(
+    names: Sequence[str], videos: Sequence[str] | None = None, track: str = "au"
+) -> dict[str, str]:
+    """Returns the name of each video's file, found as in a submission, or raises `Refused`.
+
+    Without `videos`, the ids are taken from the names. Videos without a file are left out.
+
+    >>> match_names(["out/test_001.csv", "notes.txt"])
+    {'test_001': 'out/test_001.csv'}
+    """
+    files = [input_file(name, 0, lambda: iter(())) for name in names]
+    videos = discover_videos(files, track) if videos is None else videos
+    findings = Findings()
+    matches = match_files(files, VideoIndex(videos), track, findings)
+    findings.refuse_if_any()
+    found = matches.confidences | matches.labels
+    return {video: found[video].path for video in videos if video in found}

@@ -1,16 +1,27 @@
-"""Turns an archive, a folder, one file or many files into one list of entries."""
+"""Turns an archive, a folder, one file or many files into one list of files."""
 
 import io
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from scorer.reading.archives import DAMAGED, archive_entries
-from scorer.reading.entries import Allowance, Entry, chunks_of, entry_at
+from scorer.limits import LABEL_LIMITS
+from scorer.problems import quoted
+from scorer.reading.archives import ARCHIVE_ENDINGS, DAMAGED, archive_files
+from scorer.reading.files import (
+    CHUNK_BYTES,
+    TABLE_ENDINGS,
+    Budget,
+    InputFile,
+    chunks_of,
+    input_file,
+)
+from scorer.reading.formats import kind_by_ending
 
 
 @dataclass(frozen=True)
@@ -24,32 +35,58 @@ class Upload:
 Item = str | os.PathLike[str] | Upload
 Source = Item | Sequence[Item]
 
+SUBMISSION_ENDINGS = (*TABLE_ENDINGS, ".npy", ".npz", ".json")
 CLUTTER = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
 CLUTTER_FOLDERS = frozenset({"__macosx", ".ipynb_checkpoints", ".git", "$recycle.bin"})
 
 
 @contextmanager
-def open_source(source: Source, allowance: Allowance) -> Iterator[list[Entry]]:
+def open_source(source: Source, budget: Budget) -> Iterator[list[InputFile]]:
+    """Lists the files of a source without clutter. They can be read until the block ends."""
     items = [source] if isinstance(source, str | os.PathLike | Upload) else list(source)
     if len(items) == 1 and isinstance(items[0], Upload):
-        yield _lone_file(items[0], allowance)
+        yield _lone_file(items[0], budget)
     elif len(items) == 1 and not isinstance(items[0], Upload) and not Path(items[0]).is_dir():
-        with Path(items[0]).open("rb") as file:
-            seekable = file if file.seekable() else io.BytesIO(file.read())  # a pipe
-            yield _lone_file(Upload(Path(items[0]).name, seekable), allowance)
+        with Path(items[0]).open("rb") as stream:
+            seekable = stream if stream.seekable() else io.BytesIO(stream.read())  # a pipe
+            yield _lone_file(Upload(Path(items[0]).name, seekable), budget)
     else:
-        allowance.check_upload(sum(_size(item) for item in items if isinstance(item, Upload)))
-        yield _without_clutter([entry for item in items for entry in _loose(item, allowance)])
+        budget.check_upload(sum(_size(item) for item in items if isinstance(item, Upload)))
+        yield _without_clutter([file for item in items for file in _loose(item, budget)])
 
 
-def _lone_file(upload: Upload, allowance: Allowance) -> list[Entry]:
-    allowance.check_upload(_size(upload))
-    entries = archive_entries(upload.file, allowance)
-    if entries is not None:
-        return _without_clutter(entries)
-    if upload.name.lower().endswith((".zip", ".tar", ".gz", ".tgz")) and _is_binary(upload):
+def open_files(source: Source) -> AbstractContextManager[list[InputFile]]:
+    """Lists the files of an archive, a folder or many files, within the limits for labels."""
+    return open_source(source, Budget(LABEL_LIMITS, beside_media=True))
+
+
+@contextmanager
+def open_inner_archives(files: list[InputFile], budget: Budget) -> Iterator[list[InputFile]]:
+    """Lists the files of the archives among `files`, as if each archive were a folder."""
+    with ExitStack() as stack:
+        found = []
+        for archive in [file for file in files if file.has_ending(*ARCHIVE_ENDINGS, ".npz")]:
+            budget.spend_bytes(archive.size)
+            stream = stack.enter_context(SpooledTemporaryFile(CHUNK_BYTES))
+            for chunk in archive.chunks():
+                stream.write(chunk)
+            inside = archive_files(stream, budget)
+            if inside is None:
+                raise DAMAGED.refusal(quoted(archive.path))
+            found += [file._replace(path=f"{archive.path}/{file.path}") for file in inside]
+        yield _without_clutter(found)
+
+
+def _lone_file(upload: Upload, budget: Budget) -> list[InputFile]:
+    budget.check_upload(_size(upload))
+    files = archive_files(upload.file, budget)
+    if files is not None:
+        return _without_clutter(files)
+    if upload.name.lower().endswith((*ARCHIVE_ENDINGS, ".gz", ".npz")) and _is_binary(upload):
         raise DAMAGED.refusal()
-    return [entry._replace(is_text=True) for entry in _loose(upload, allowance)]
+    (file,) = _loose(upload, budget)
+    is_other = file.has_ending(".npy", ".json") or kind_by_ending(file.path)
+    return [file._replace(is_text=not is_other)]
 
 
 def _is_binary(upload: Upload) -> bool:
@@ -57,22 +94,22 @@ def _is_binary(upload: Upload) -> bool:
     return b"\0" in head or b"\n" not in head
 
 
-def _loose(item: Item, allowance: Allowance) -> Iterator[Entry]:
+def _loose(item: Item, budget: Budget) -> Iterator[InputFile]:
     if isinstance(item, Upload):
-        allowance.spend_entry(item.name, _size(item))
-        yield entry_at(item.name, partial(_upload_chunks, item))
+        budget.spend_file(item.name, _size(item))
+        yield input_file(item.name, _size(item), partial(_upload_chunks, item))
         return
     # The enclosing folder is part of the name, since it may be what names the video.
     root = Path(item).absolute()
     if root.is_dir():
-        files = _files_under(root, root.name, set())
+        paths = _files_under(root, root.name, set())
     else:
-        files = iter([(root, f"{root.parent.name}/{root.name}")])
-    for path, name in files:
-        entry = entry_at(name, partial(_file_chunks, path))
-        if entry.is_text:
-            allowance.spend_entry(name, path.stat().st_size)
-        yield entry
+        paths = iter([(root, f"{root.parent.name}/{root.name}")])
+    for path, name in paths:
+        file = input_file(name, path.stat().st_size, partial(_file_chunks, path))
+        if file.is_text:
+            budget.spend_file(name, file.size)
+        yield file
 
 
 def _files_under(folder: Path, name: str, visited: set[Path]) -> Iterator[tuple[Path, str]]:
@@ -91,8 +128,8 @@ def _files_under(folder: Path, name: str, visited: set[Path]) -> Iterator[tuple[
             yield from _files_under(folder / item.name, f"{name}/{item.name}", visited)
 
 
-def _without_clutter(entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not _is_clutter(entry.path.lower())]
+def _without_clutter(files: list[InputFile]) -> list[InputFile]:
+    return [file for file in files if not _is_clutter(file.path.lower())]
 
 
 def _is_clutter(path: str) -> bool:

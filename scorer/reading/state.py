@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scorer.names import VideoIndex
 from scorer.problems import Findings
-from scorer.reading.entries import Allowance
+from scorer.reading.files import Budget
 from scorer.reading.matching import Matches
 
 
@@ -20,7 +20,7 @@ class Reading:
     videos: Sequence[str]
     index: VideoIndex
     matches: Matches
-    allowance: Allowance
+    budget: Budget
     findings: Findings
 
 

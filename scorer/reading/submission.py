@@ -9,7 +9,7 @@ from scorer.problems import Fault, Findings, Refused, listed, quoted, shortened
 from scorer.protocol import AuProtocol, EmotionProtocol, Protocol
 from scorer.reading.au_track import read_aus
 from scorer.reading.emotion_track import FEW_FILES, read_emotions, tables_among
-from scorer.reading.entries import Allowance, Entry
+from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import discover_videos, match_files
 from scorer.reading.sources import Source, open_source
 from scorer.reading.state import Contents, Reading
@@ -18,33 +18,33 @@ BAD_IDS = Fault("bad_video_id", "The videos' ids cannot be used", "Rename the fi
 
 
 def read_submission(manifest: Manifest, source: Source) -> Contents:
-    allowance = Allowance(manifest.limits)
-    with open_source(source, allowance) as entries:
-        return _read(entries, manifest.videos, manifest.protocol, allowance, manifest)
+    budget = Budget(manifest.limits)
+    with open_source(source, budget) as files:
+        return _read(files, manifest.videos, manifest.protocol, budget, manifest)
 
 
 def read_labels(protocol: Protocol, source: Source, videos: Sequence[str] | None) -> Contents:
-    allowance = Allowance(LABEL_LIMITS, beside_videos=True)
-    with open_source(source, allowance) as everything:
-        entries = [entry for entry in everything if not is_video_file(entry.path)]
-        videos = in_order(_discover(everything, protocol, allowance) if videos is None else videos)
+    budget = Budget(LABEL_LIMITS, beside_media=True)
+    with open_source(source, budget) as everything:
+        files = [file for file in everything if not is_video_file(file.path)]
+        videos = in_order(_discover(everything, protocol, budget) if videos is None else videos)
         if not videos:
             remedy = f"Give each video a text file named like test_001-{protocol.track}.dat."
-            names = listed([quoted(entry.path) for entry in entries])
+            names = listed([quoted(file.path) for file in files])
             fault = Fault("no_labels", "No label files were found", remedy)
             raise fault.refusal(names and f"ignored {names}")
         try:
             check_ids(videos)
         except ValueError as error:
             raise BAD_IDS.refusal(str(error).rstrip(".")) from error
-        return _read(entries, videos, protocol, allowance, None)
+        return _read(files, videos, protocol, budget, None)
 
 
-def _discover(everything: list[Entry], protocol: Protocol, allowance: Allowance) -> list[str]:
-    entries = [entry for entry in everything if not is_video_file(entry.path)]
-    videos = list(discover_videos(entries, protocol.track))
+def _discover(everything: list[InputFile], protocol: Protocol, budget: Budget) -> list[str]:
+    files = [file for file in everything if not is_video_file(file.path)]
+    videos = list(discover_videos(files, protocol.track))
     if isinstance(protocol, EmotionProtocol) and len(videos) <= FEW_FILES:
-        for table in tables_among(entries, protocol, allowance):
+        for table in tables_among(files, protocol, budget):
             if table.emotion_columns and len(found := table.discover_videos()) > len(videos):
                 videos = found
     # A video that lies there without labels is a gap in the set, not a stray file.
@@ -54,18 +54,18 @@ def _discover(everything: list[Entry], protocol: Protocol, allowance: Allowance)
 
 
 def _read(
-    entries: list[Entry],
+    files: list[InputFile],
     videos: Sequence[str],
     protocol: Protocol,
-    allowance: Allowance,
+    budget: Budget,
     manifest: Manifest | None,
 ) -> Contents:
     index, findings = manifest.index if manifest else VideoIndex(videos), Findings()
-    matches = match_files(entries, index, protocol.track, findings)
+    matches = match_files(files, index, protocol.track, findings)
     if manifest is None or isinstance(protocol, EmotionProtocol):
         matches.strays += matches.confidences.values()
         matches.confidences.clear()
-    reading = Reading(videos, index, matches, allowance, findings)
+    reading = Reading(videos, index, matches, budget, findings)
     try:
         if isinstance(protocol, AuProtocol):
             contents = read_aus(reading, protocol, manifest)
@@ -75,6 +75,6 @@ def _read(
         # Damage and limits end the reading, and explain more than what was found before.
         raise Refused(refusal.problems + findings.problems()) from refusal
     findings.refuse_if_any()
-    ignored = sorted(entry.path for entry in matches.strays) + contents.ignored
+    ignored = sorted(file.path for file in matches.strays) + contents.ignored
     contents.ignored = list(map(shortened, ignored))
     return contents

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import webencodings
 
 from scorer.problems import Fault, Unreadable, quoted
-from scorer.reading.entries import Allowance, Entry
+from scorer.reading.files import Budget, InputFile
 
 NOT_TEXT = Fault(
     "not_text",
@@ -48,21 +48,21 @@ def decoded(data: bytes) -> str:
     return "".join(decoded_pieces([data]))
 
 
-def blocks(entry: Entry, allowance: Allowance) -> Iterator[str]:
+def blocks(file: InputFile, budget: Budget) -> Iterator[str]:
     """A file's text in pieces of whole lines, each ending in \\n whatever the file had."""
-    limit = allowance.limits.line_bytes
+    limit = budget.limits.line_bytes
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest = ""
-    for piece in decoded_pieces(entry.chunks()):
+    for piece in decoded_pieces(file.chunks()):
         text = rest + newlines.decode(piece)
         if _has_long_line(text, limit):
             raise Fault(
                 "too_large",
                 f"A line is over the limit of {limit:,} characters",
                 "Write each frame on a line of its own; a transposed table has such lines.",
-            ).refusal(quoted(entry.path))
+            ).refusal(quoted(file.path))
         if "\0" in text:
-            raise Unreadable(NOT_TEXT, quoted(entry.path))
+            raise Unreadable(NOT_TEXT, quoted(file.path))
         end = text.rfind("\n") + 1
         rest = text[end:]
         if end:
@@ -93,12 +93,12 @@ def is_comment(line: str) -> bool:
     return text.startswith(COMMENT_MARKS) and not _SPREADSHEET_ERROR.match(text)
 
 
-def content_lines(entry: Entry, allowance: Allowance) -> Iterator[Line]:
+def content_lines(file: InputFile, budget: Budget) -> Iterator[Line]:
     """The lines of a small table, without blanks, comments and Excel's `sep=` hint."""
     number = 0
-    for block in blocks(entry, allowance):
+    for block in blocks(file, budget):
         lines = lines_of(block)
-        allowance.spend_lines(len(lines))
+        budget.spend_lines(len(lines))
         for line in lines:
             number += 1
             if not (is_blank(line) or is_comment(line) or line.lstrip('"').startswith("sep=")):

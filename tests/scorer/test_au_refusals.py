@@ -107,7 +107,7 @@ def test_a_stray_quote_does_not_make_a_title_of_the_first_row():
 
 
 def test_line_numbers_count_every_kind_of_line_end_once(monkeypatch):
-    monkeypatch.setattr("scorer.reading.entries.CHUNK_BYTES", 100)  # ends between \r and \n
+    monkeypatch.setattr("scorer.reading.files.CHUNK_BYTES", 100)  # ends between \r and \n
     for end in "\n", "\r", "\r\n":
         file = upload(with_cell("2", end=end), "a.txt")
         assert only_problem(file, scorer.Manifest(AU, ("a",), (14,))).line == 5
@@ -116,7 +116,7 @@ def test_line_numbers_count_every_kind_of_line_end_once(monkeypatch):
 def test_an_index_is_followed_from_chunk_to_chunk(monkeypatch):
     table = random_labels(frames=[9])["test_001"]
     halves = text(table[:5], index="{}"), text(table[5:], index="{}")
-    monkeypatch.setattr("scorer.reading.entries.CHUNK_BYTES", len(halves[0]))
+    monkeypatch.setattr("scorer.reading.files.CHUNK_BYTES", len(halves[0]))
     files = [upload("".join(halves), name) for name in ("a.txt", "a-scores.txt")]
     problems = problems_of(files, scorer.Manifest(AU, ("a",), (9,)))
     assert [(problem.code, problem.line) for problem in problems] == [("index_order", 6)] * 2
