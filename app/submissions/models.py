@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Json, Table
@@ -23,13 +23,19 @@ class Submission(Table):
     is_reference: Mapped[bool] = mapped_column(default=False)
     # Overrides the entrant's current name: in a final ranking, or after account deletion.
     fixed_name: Mapped[str | None]
+    fixed_institution: Mapped[str | None]
+    # Why it takes no rank. It is settled when the submission is stored.
+    unranked: Mapped[Literal["analysis", "organiser"] | None] = mapped_column(Text)
     attempt: Mapped[int]
     received_at: Mapped[datetime]
     status: Mapped[Status] = mapped_column(Text, default="active")
     status_reason: Mapped[str] = mapped_column(default="")
+    # Its owners' choice, which outlasts a disqualification.
+    is_withdrawn: Mapped[bool] = mapped_column(server_default=false())
     method: Mapped[str]
     description: Mapped[str]
     paper_url: Mapped[str]
+    code_url: Mapped[str] = mapped_column(server_default="")
     training_data: Mapped[str]
     file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"), index=True)
     file_name: Mapped[str]
@@ -37,7 +43,11 @@ class Submission(Table):
     sha256: Mapped[str]
     digest: Mapped[str]
     labels_digest: Mapped[str] = mapped_column(index=True)
+    # Empty if they are large and lie in a file. Read them with `uploads.load_predictions`.
     predictions: Mapped[bytes] = mapped_column(deferred=True)
+    predictions_file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"), index=True)
+    # The draft that was confirmed. No foreign key, since drafts expire.
+    draft_id: Mapped[int | None] = mapped_column(index=True)
 
 
 class Attempt(Table):
@@ -50,6 +60,8 @@ class Attempt(Table):
     round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"))
     number: Mapped[int]
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    # False while the user has never shared a team with its sender, and so may not see it.
+    is_readable: Mapped[bool] = mapped_column(server_default=true())
 
 
 class Grant(Table):
@@ -59,6 +71,10 @@ class Grant(Table):
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id", ondelete="CASCADE"))
+    # Makes it an extension: it can be spent after the deadline, up to this instant.
+    ends_at: Mapped[datetime | None]
+    # The late submission that an extension was spent on.
+    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submissions.id"))
 
 
 class Draft(Table):
@@ -76,3 +92,4 @@ class Draft(Table):
     digest: Mapped[str]
     summary: Mapped[Json]
     predictions: Mapped[bytes] = mapped_column(deferred=True)
+    predictions_file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"))

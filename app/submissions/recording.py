@@ -1,0 +1,65 @@
+"""Scores predictions and writes them down, for an entrant's attempt or an organiser's baseline."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+import scorer
+from app.catalogue.rounds import round_by_id
+from app.challenges.models import Round
+from app.core.actor import Actor
+from app.core.errors import Conflict
+from app.core.site import Db
+from app.labels.models import Evaluation
+from app.labels.scoring import evaluator
+from app.submissions.details import Details
+from app.submissions.models import Submission
+from app.submissions.uploads import StoredUpload
+
+
+@contextmanager
+def scored_transaction(
+    db: Db, round_: Round, predictions: scorer.Predictions
+) -> Iterator[tuple[Round, Evaluation]]:
+    """Scores first, then opens a write transaction in which those labels are still in force.
+
+    If they changed in between, it lets go of the lock and scores again.
+    """
+    round_id = round_.id
+    while True:
+        if predictions.manifest.digest != round_.test_set.manifest_digest:
+            raise Conflict("The test set changed while you were uploading. Upload the file again.")
+        test_set_id, version = round_.test_set.id, round_.label_version
+        evaluation = evaluator(db, test_set_id, version)(predictions)
+        with db.writing():
+            round_ = round_by_id(db, round_id)
+            if (round_.test_set.id, round_.label_version) == (test_set_id, version):
+                yield round_, evaluation
+                return
+
+
+def insert_submission(
+    db: Db,
+    actor: Actor,
+    round_: Round,
+    upload: StoredUpload,
+    evaluation: Evaluation,
+    details: Details,
+    received_at: datetime,
+) -> Submission:
+    """Adds a submission with its score. The caller says whose attempt or baseline it is."""
+    submission = Submission(
+        round_id=round_.id,
+        test_set_id=round_.test_set.id,
+        user_id=actor.user_id,
+        attempt=0,
+        received_at=received_at,
+        file_size=upload.file.size,
+        sha256=upload.file.sha256,
+        labels_digest=upload.labels_digest,
+        **upload.insert_files(db),
+        **details.model_dump(include=set(Details.model_fields)),
+    )
+    evaluation.submission_id = db.insert(submission).id
+    db.add(evaluation)
+    return submission
