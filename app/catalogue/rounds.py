@@ -41,11 +41,13 @@ def current_of(rounds: list[Round], now: datetime) -> list[Round]:
     return [current[slug] for slug in sorted(current)]
 
 
-def get_round(db: Db, actor: Actor, slug: str, track: str, phase: str | None) -> Round:
-    """Finds a track's round in the named phase or, without a name, in the current one."""
+def get_round(
+    db: Db, actor: Actor, slug: str, track: str, phase: str | None, now: datetime | None = None
+) -> Round:
+    """Finds a track's round in the named phase or, without a name, in the one current at `now`."""
     rounds = rounds_of(db, actor, slug)
     if not phase:
-        rounds = current_of(rounds, db.now)
+        rounds = current_of(rounds, now or db.now)
     for round_ in rounds:
         if round_.track.slug == track and (not phase or round_.phase.slug == phase):
             return round_

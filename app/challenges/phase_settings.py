@@ -107,7 +107,7 @@ def check_phase(phase: Phase, others: list[Phase]) -> None:
         raise Invalid("The deadline must come after the opening.", "closes_at")
     if not phase.opens_at <= phase.test_release_at < closes:
         raise Invalid(
-            "Release the test videos between the opening and the deadline, or leave this empty.",
+            "Release the test videos between the opening and the deadline, or leave this blank.",
             "test_release_at",
         )
     if phase.feedback == "none" and not phase.closes_at:

@@ -2,13 +2,40 @@
 
 import re
 import unicodedata
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from app.core.errors import Invalid
 
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+# By the start of pydantic's name for the error.
+_MESSAGES = {
+    "missing": "Fill this in.",
+    "extra_forbidden": "There is no such setting. Check its spelling.",
+    "string_too_long": "Use at most {max_length:,} characters.",
+    "string_too_short": "Use at least {min_length:,} characters.",
+    "string_type": "Give text, in quotes.",
+    "too_long": "List at most {max_length:,}.",
+    "too_short": "List at least {min_length:,}.",
+    "greater_than_equal": "Give {ge} or more.",
+    "greater_than": "Give more than {gt}.",
+    "less_than_equal": "Give {le} or less.",
+    "less_than": "Give less than {lt}.",
+    "int_": "Give a whole number.",
+    "float_": "Give a number, with a point for decimals.",
+    "finite_number": "Give a number.",
+    "bool_": "Give true or false.",
+    "date": "Give a date and time, such as 2030-05-31T23:59.",
+    "literal_error": "Choose {expected}.",
+    "enum": "Choose {expected}.",
+    "list_type": "Give a list.",
+    "tuple_type": "Give a list.",
+    "json_invalid": "This is not valid JSON.",
+}
 
 
 class Input(BaseModel, frozen=True):
@@ -69,9 +96,22 @@ def field_message(error_type: str, message: str) -> str:
     return "Fill this in." if error_type == "missing" else message.removeprefix("Value error, ")
 
 
+def plain_message(fault: Mapping[str, Any]) -> str:
+    """Turns one of pydantic's errors into a sentence for whoever typed the value."""
+    kind, limits = fault["type"], fault.get("ctx", {})
+    if "Expected UploadFile" in fault["msg"]:
+        return "Send a file, not text. With curl, put @ before its name."
+    if kind == "value_error":
+        return str(limits["error"])
+    for start, message in _MESSAGES.items():
+        if kind.startswith(start):
+            return message.format(**limits)
+    return "This is not in the expected form."
+
+
 def explained(error: ValidationError, where: str = "") -> Invalid:
     faults = (
-        f"{where}{'.'.join(map(str, fault['loc']))}: {field_message(fault['type'], fault['msg'])}"
+        f"{where}{'.'.join(map(str, fault['loc']))}: {plain_message(fault)}"
         for fault in error.errors()
     )
     return Invalid("\n".join(faults))

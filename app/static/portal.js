@@ -90,3 +90,32 @@ for (const form of all("form.drop")) {
     check(inputs[0]);
   });
 }
+
+// Sending one form reloads the page, which would empty the others. Their text waits in this tab.
+// So does that of a form with files, which the server may refuse without reading it.
+const draftKey = `typed ${location.pathname}`;
+const textFields = all("form[method=post] :is(textarea, input[value]:not([type=hidden], [type=checkbox]))")
+  .filter((field) => field.name !== "code");
+const placeOf = (field) => `${field.form.getAttribute("action")} ${field.name}`;
+
+addEventListener("submit", ({ target: sent }) => {
+  const drafts = {};
+  for (const field of textFields) {
+    const isSent = field.form === sent;
+    if (field.value !== field.defaultValue && (!isSent || sent.hasAttribute("enctype"))) {
+      drafts[placeOf(field)] = { text: field.value, stored: field.defaultValue, isSent };
+    }
+  }
+  if (sent.getAttribute("action") === "/logout") sessionStorage.clear();
+  else sessionStorage.setItem(draftKey, JSON.stringify(drafts));
+});
+
+const drafts = JSON.parse(sessionStorage.getItem(draftKey) ?? "{}");
+sessionStorage.removeItem(draftKey);
+for (const field of textFields) {
+  const draft = drafts[placeOf(field)];
+  const wasAccepted = draft?.isSent && !document.querySelector("[role=alert]");
+  if (draft?.stored !== field.defaultValue || wasAccepted) continue;
+  field.value = draft.text;
+  field.after(Object.assign(document.createElement("small"), { className: "error", textContent: "Not saved yet." }));
+}

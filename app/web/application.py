@@ -11,12 +11,10 @@ from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
-import anyio.to_thread
 import structlog
 from fastapi import APIRouter, FastAPI
 
 from app import web
-from app.core.engine import THREADS
 from app.core.settings import Settings
 from app.core.site import Site
 from app.operations.background import background_work
@@ -25,12 +23,13 @@ from app.web.http.access import GuardedRoute
 from app.web.http.errors import handle_errors
 from app.web.http.middleware import SiteMiddleware
 from app.web.http.response_cache import ResponseCache
+from app.web.http.workers import size_thread_pool
 
 
 def create_app(site: Site) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+        size_thread_pool()
         with background_work(site):
             yield
         site.engine.dispose()

@@ -13,6 +13,7 @@ from markupsafe import Markup
 import scorer
 from app.challenges.models import TRACK_TITLES, Round
 from app.core.formats import iso_time, readable_size, readable_time
+from app.web.http.stale_forms import fingerprints
 
 STATIC = Path(__file__).parent.parent / "static"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -60,5 +61,9 @@ TEMPLATES.filters.update(
     markdown=_as_html, when=_as_time, size=readable_size, score=scorer.format_score
 )
 TEMPLATES.globals.update(
-    static=_static_address, link=round_address, PARTITIONS=scorer.PARTITIONS, TRACKS=TRACK_TITLES
+    fingerprints=fingerprints,
+    static=_static_address,
+    link=round_address,
+    PARTITIONS=scorer.PARTITIONS,
+    TRACKS=TRACK_TITLES,
 )

@@ -3,6 +3,8 @@
 import hashlib
 import html
 import re
+import secrets
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pyotp
@@ -73,7 +75,7 @@ class Portal:
     def load(self, toml=None, folder=None):
         self.dataset = folder or write_dataset(self.folder / "dataset", toml)
         with self.site.session() as db:
-            import_dataset(db, COMMAND_LINE, self.dataset)
+            import_dataset(db, replace(COMMAND_LINE, confirms_all=True), self.dataset)
         return self
 
     def guest(self):
@@ -141,12 +143,17 @@ class Person:
 
     def post(self, action, files=None, page="", follow=True, **fields):
         """Sends a form. With `page`, a refusal shows that page again."""
-        data = {"_csrf": self.csrf_token, **({"_page": page} if page else {}), **fields}
+        data = {"_csrf": self.csrf_token, "_once": secrets.token_hex(16), **fields}
+        if page:
+            data["_page"] = page
         return self.http.post(action, data=data, files=files, follow_redirects=follow)
 
     def do(self, action, files=None, **fields):
-        """Sends a form that must be accepted."""
+        """Sends a form that must be accepted, agreeing to whatever it warns of."""
         response = self.post(action, files, **fields)
+        while key := re.search(r'name="_confirmed" value="(\w+)">\s*<button', response.text):
+            fields["_confirmed"] = [*fields.get("_confirmed", ()), key[1]]
+            response = self.post(action, files, **fields)
         assert response.status_code == 200, text_of(response)
         return response
 
@@ -186,3 +193,8 @@ class Person:
 def text_of(response):
     """A page's words, without its markup."""
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+def without_nonces(page):
+    """A page's markup without the values that are random in every rendering."""
+    return re.sub(r'(name="_once" value="|refused=)\w+', r"\1", page)

@@ -5,18 +5,27 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.catalogue.challenges import get_phase, phases_of
+from app.catalogue.challenges import get_phase, phases_of, tracks_of
 from app.catalogue.rounds import has_submissions, rounds_of
-from app.challenges import phase_settings, phases
-from app.challenges.models import Phase, Round
+from app.challenges import phases
+from app.challenges.models import MAIN_TEST_SET, Phase, Round
+from app.challenges.phase_settings import (
+    PhaseSettings,
+    settings_of,
+    time_zones,
+    usual_release,
+    wall_clock,
+)
+from app.core.errors import Invalid
 from app.core.formats import ANYWHERE_ON_EARTH
 from app.core.tables import Json
+from app.datasets.stored import stored_test_sets
 from app.leaderboard.finalising import finalise
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}/phases")
-Settings = Annotated[phase_settings.PhaseSettings, Form()]
+Settings = Annotated[PhaseSettings, Form()]
 _ANNOUNCE = "To tell participants, post an announcement under Pages and news."
 
 
@@ -79,39 +88,58 @@ def delete(context: Context, phase: str) -> Response:
     return context.done("The phase is deleted.")
 
 
-def _save(
-    context: RequestContext, settings: phase_settings.PhaseSettings, slug: str | None
-) -> Response:
-    phases.save_phase(context.db, context.actor, context.challenge, settings, slug)
-    return context.done("The phase is saved.", f"/admin/c/{context.challenge.slug}/phases")
+def _save(context: RequestContext, settings: PhaseSettings, slug: str | None) -> Response:
+    db, challenge = context.db, context.challenge
+    with context.editing(lambda: _values(get_phase(db, challenge, slug)) if slug else {}):
+        if settings.test_set not in _test_sets(context):
+            raise Invalid("There is no such test set. Load it under Data and labels.", "test_set")
+        phases.save_phase(db, context.actor, challenge, settings, slug)
+    return context.done("The phase is saved.", f"/admin/c/{challenge.slug}/phases")
 
 
 def _form(context: RequestContext, phase: Phase | None) -> Response:
-    """Times are shown in the phase's own zone, so the browser's zone plays no part."""
-    fields = phase_settings.PhaseSettings.model_fields
-    defaults = {
-        name: "" if field.is_required() else field.default for name, field in fields.items()
-    }
-    values: Json = dict(phase_settings.settings_of(phase)) if phase else defaults
-    if not phase and (others := phases_of(context.db, context.challenge)):
+    values = _values(phase) if phase else _first_values(context)
+    return context.page(
+        "admin/phase.html",
+        challenge=context.challenge,
+        phase=phase,
+        values=values,
+        zones={values["time_zone"]: values["time_zone"]} | _zones(),
+        test_sets={name: name for name in _test_sets(context)},
+    )
+
+
+def _first_values(context: RequestContext) -> Json:
+    fields = PhaseSettings.model_fields.items()
+    values = {name: None if field.is_required() else field.default for name, field in fields}
+    if others := phases_of(context.db, context.challenge):
         values["time_zone"] = others[-1].time_zone
-    # Left empty, the release goes on following the other two times.
-    usual = phase and phase_settings.usual_release(phase.opens_at, phase.closes_at, phase.time_zone)
-    if values["test_release_at"] == usual:
+    return values
+
+
+def _values(phase: Phase) -> Json:
+    """Returns the form's values. Times are in the phase's own zone, not the browser's."""
+    values: Json = dict(settings_of(phase))
+    # Left blank, the release goes on following the other two times.
+    if phase.test_release_at == usual_release(phase.opens_at, phase.closes_at, phase.time_zone):
         values["test_release_at"] = None
     for name in ("opens_at", "test_release_at", "closes_at"):
-        local = phase_settings.wall_clock(values[name] or None, values["time_zone"])
-        values[name] = local.isoformat() if local else ""
-    zones = {values["time_zone"]: values["time_zone"]} | _zones()
-    return context.page(
-        "admin/phase.html", challenge=context.challenge, phase=phase, values=values, zones=zones
-    )
+        if local := wall_clock(values[name], phase.time_zone):
+            # As browsers send it, which leave out zero seconds.
+            values[name] = local.isoformat(timespec="seconds" if local.second else "minutes")
+    return values
+
+
+def _test_sets(context: RequestContext) -> list[str]:
+    db, challenge = context.db, context.challenge
+    names = {
+        each.name for track in tracks_of(db, challenge) for each in stored_test_sets(db, track)
+    }
+    return sorted(names | {MAIN_TEST_SET} | {phase.test_set for phase in phases_of(db, challenge)})
 
 
 @cache
 def _zones() -> dict[str, str]:
-    places = sorted(
-        zone for zone in phase_settings.time_zones() if "/" in zone and "Etc/" not in zone
-    )
+    places = sorted(zone for zone in time_zones() if "/" in zone and "Etc/" not in zone)
     common = {"UTC": "UTC", ANYWHERE_ON_EARTH: "Anywhere on Earth (UTC-12)"}
     return common | {zone: zone.replace("_", " ") for zone in places}

@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from app.challenges import posts
+from app.challenges.models import Post
 from app.eula.gate import participant_addresses
 from app.web.http.access import Access, routes
-from app.web.http.context import Context
+from app.web.http.context import Context, RequestContext
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 Text = Annotated[posts.PostText, Form()]
@@ -27,10 +28,20 @@ def list_posts(context: Context) -> Response:
     )
 
 
+@organiser.get("/pages")
+def page_form(context: Context) -> Response:
+    return context.page("admin/new_post.html", challenge=context.challenge, kind="page")
+
+
+@organiser.get("/announcements")
+def announcement_form(context: Context) -> Response:
+    return context.page("admin/new_post.html", challenge=context.challenge, kind="announcement")
+
+
 @organiser.post("/pages")
 def add_page(context: Context, text: Text) -> Response:
     posts.add_post(context.db, context.actor, context.challenge, "page", text)
-    return context.done("The page is added.")
+    return context.done("The page is added.", _list_address(context))
 
 
 @organiser.post("/announcements")
@@ -38,22 +49,36 @@ def announce(context: Context, form: Annotated[Announcement, Form()]) -> Respons
     addresses = participant_addresses(context.db, context.challenge) if form.by_mail else []
     text = posts.PostText(title=form.title, body=form.body)
     posts.add_post(context.db, context.actor, context.challenge, "announcement", text, addresses)
-    return context.done(f"The announcement is posted. Mails queued: {len(addresses)}.")
+    return context.done(
+        f"The announcement is posted. Mails queued: {len(addresses)}.", _list_address(context)
+    )
 
 
 @organiser.get("/posts/{post_id}")
 def edit_form(context: Context, post_id: int) -> Response:
     post = posts.get_post(context.db, context.challenge, post_id)
-    return context.page("admin/post.html", challenge=context.challenge, post=post)
+    return context.page(
+        "admin/post.html", challenge=context.challenge, post=post, values=_values(post)
+    )
 
 
 @organiser.post("/posts/{post_id}")
 def edit(context: Context, post_id: int, text: Text) -> Response:
-    posts.edit_post(context.db, context.actor, context.challenge, post_id, text)
+    db, challenge = context.db, context.challenge
+    with context.editing(lambda: _values(posts.get_post(db, challenge, post_id))):
+        posts.edit_post(db, context.actor, challenge, post_id, text)
     return context.done("Saved.")
 
 
 @organiser.post("/posts/{post_id}/delete")
 def delete(context: Context, post_id: int) -> Response:
     posts.delete_post(context.db, context.actor, context.challenge, post_id)
-    return context.done("Deleted.", f"/admin/c/{context.challenge.slug}/posts")
+    return context.done("Deleted.", _list_address(context))
+
+
+def _values(post: Post) -> dict[str, str]:
+    return {"title": post.title, "body": post.body}
+
+
+def _list_address(context: RequestContext) -> str:
+    return f"/admin/c/{context.challenge.slug}/posts"

@@ -1,4 +1,4 @@
-"""Every route states who may call it. That is checked before a byte of the body is read."""
+"""Every route states who may call it. That is checked before a byte of an upload is read."""
 
 import hmac
 import re
@@ -13,10 +13,14 @@ from fastapi.routing import APIRoute
 
 from app.accounts.login import actor_for
 from app.core.actor import ANONYMOUS, Actor
-from app.core.errors import Forbidden, NotFound, NotSignedIn
+from app.core.errors import Forbidden, NotFound, NotSignedIn, PortalError
 from app.eula.gate import require_reader
 from app.web.http.bodies import FORM_LIMIT, BodyLimit, read_body
 from app.web.http.context import GUEST_PREFIX, RequestContext
+from app.web.http.csrf import is_from_this_site, require_own_form
+from app.web.http.refused_forms import kept_failure
+from app.web.http.repeated_forms import answer_once, earlier_answer
+from app.web.http.workers import worker_for
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
@@ -65,21 +69,44 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
-        limit_for = self.endpoint.__dict__.get("body_limit", lambda _: FORM_LIMIT)
+        limit_for = self.endpoint.__dict__.get("body_limit")
 
         def admit(context: RequestContext) -> BodyLimit:
+            if context.request.method == "GET":
+                context.failure = kept_failure(context)
             _check_access(context, self.access)
-            limit: BodyLimit = limit_for(context)
+            limit: BodyLimit = limit_for(context) if limit_for else FORM_LIMIT
             context.db.commit()  # frees the connection while a slow body arrives
             return limit
 
+        async def answer_form(context: RequestContext) -> Response:
+            try:
+                if limit_for:
+                    await read_body(context, await run_in_threadpool(admit, context))
+                else:
+                    # Read first, so that what was typed can be kept if the session has ended.
+                    await read_body(context, FORM_LIMIT)
+                    await run_in_threadpool(admit, context)
+                require_own_form(context)
+            except PortalError:
+                if is_from_this_site(context) and (response := await earlier_answer(context)):
+                    return response
+                raise
+            confirmed = frozenset(map(str, context.form.getlist("_confirmed")))
+            context.actor = replace(context.actor, confirmed=confirmed)
+            return await answer_once(context, lambda: handle(context.request))
+
         async def guarded(request: Request) -> Response:
             context = request.scope["context"] = RequestContext(request)
+            has_body = request.method not in ("GET", "HEAD")
             try:
+                if has_body and not context.is_api:
+                    return await answer_form(context)
                 limit = await run_in_threadpool(admit, context)
-                if request.method not in ("GET", "HEAD"):
+                if has_body:
                     await read_body(context, limit)
-                return await handle(context.request)
+                async with worker_for(context):
+                    return await handle(context.request)
             finally:
                 context.db.close()
                 await context.request.close()

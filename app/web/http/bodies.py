@@ -1,15 +1,15 @@
-"""Reads a request's body up to a limit, and checks that a page's form came from this site."""
+"""Reads a request's body up to a limit."""
 
-import hmac
 from dataclasses import dataclass
 
 from fastapi import Request
 from starlette.types import Message
 
-from app.core.errors import Forbidden, TooLarge
+from app.core.errors import TooLarge
 from app.core.files import DOCUMENT_BYTES
 from app.core.formats import readable_size
 from app.datasets.manifests import released_manifest
+from app.web.http.arrival import time_since_arrival
 from app.web.http.context import RequestContext
 
 # Room for a part's headers and for the text fields beside a file.
@@ -39,7 +39,7 @@ def a_data_set(context: RequestContext) -> BodyLimit:
 
 
 async def read_body(context: RequestContext, limit: BodyLimit) -> None:
-    """Files past a megabyte go to disk as they arrive."""
+    """Reads and parses the body. Files past a megabyte go to disk as they arrive."""
     original, room = context.request, limit.size + _FOR_FIELDS + limit.files * _PER_FILE
     too_large = TooLarge(
         f"This is over the limit of {readable_size(limit.size)}. Nothing was kept."
@@ -59,10 +59,6 @@ async def read_body(context: RequestContext, limit: BodyLimit) -> None:
     form = await request.form(max_files=limit.files, max_fields=1000)
     if not form and "json" in request.headers.get("content-type", ""):
         await request.body()
-    context.received_at = context.site.clock()
+    context.received_at = context.site.clock() - time_since_arrival(request.scope)
     if not context.is_api:
-        is_foreign = request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
-        token = str(form.get("_csrf", "")).encode()
-        if is_foreign or not hmac.compare_digest(token, context.csrf_token.encode()):
-            raise Forbidden("This form has expired. Go back, reload the page and try again.")
         context.form = form

@@ -2,6 +2,8 @@
 
 import hashlib
 import secrets
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from ipaddress import ip_network
@@ -17,11 +19,15 @@ from app.catalogue.rounds import get_round
 from app.challenges.models import Challenge, Round
 from app.core.actor import ANONYMOUS, Actor
 from app.core.site import Site
+from app.web.http.arrival import time_since_arrival
 from app.web.http.forms import Failure, FormState
+from app.web.http.stale_forms import require_unchanged
 from app.web.rendering import TEMPLATES
 
 # A visitor who is not logged in gets a cookie that only backs the forms' CSRF token.
 GUEST_PREFIX = "guest_"
+# The query parameter that names a refused form for a page to show.
+REFUSED_FORM = "refused"
 
 
 class RequestContext:
@@ -31,8 +37,9 @@ class RequestContext:
         self.db = self.site.session()
         self.actor: Actor = ANONYMOUS
         self.form = FormData()
-        self.received_at: datetime = self.site.clock()
-        self.failure: Failure | None = request.scope.get("failure")
+        # The arrival of the headers at first, and of the last byte once the body is read.
+        self.received_at: datetime = self.site.clock() - time_since_arrival(request.scope)
+        self.failure: Failure | None = None
         self._cookies: dict[str, str] = {}
         self._forms = 0
 
@@ -53,14 +60,16 @@ class RequestContext:
 
     @property
     def address(self) -> str:
-        path, query = quote(self.request.scope["path"]), self.request.scope["query_string"]
-        return f"{path}?{query.decode('latin-1')}" if query else path
+        """The request's path and query, without the name of a refused form."""
+        return without_refused_form(
+            quote(self.request.scope["path"]), self.request.scope["query_string"].decode("latin-1")
+        )
 
     @cached_property
     def round(self) -> Round:
         """Settled before the body arrives, so a slow upload cannot slip into the next phase."""
         path, phase = self.request.path_params, self.request.query_params.get("phase")
-        return get_round(self.db, self.actor, path["slug"], path["track"], phase)
+        return get_round(self.db, self.actor, path["slug"], path["track"], phase, self.received_at)
 
     @cached_property
     def challenge(self) -> Challenge:
@@ -81,6 +90,18 @@ class RequestContext:
             self.set_cookie("session", GUEST_PREFIX + secrets.token_hex(24))
         return hashlib.sha256(f"csrf {self.cookie('session')}".encode()).hexdigest()
 
+    @cached_property
+    def once(self) -> str:
+        """A random value for this page's forms, which tells a repeat from a new sending."""
+        return secrets.token_hex(16)
+
+    @contextmanager
+    def editing(self, current: Callable[[], Mapping[str, object]]) -> Iterator[None]:
+        """Opens a transaction, unless the values that the form showed have changed since."""
+        with self.db.writing():
+            require_unchanged(self.form, current())
+            yield
+
     def form_state(self, action: str) -> FormState:
         self._forms += 1
         failed = self.failure if self.failure and self.failure.action == action else None
@@ -92,9 +113,9 @@ class RequestContext:
         html = TEMPLATES.get_template(template).render(
             context=self, actor=self.actor, now=self.site.clock(), notice=notice, **values
         )
-        return self._with_cookies(
-            HTMLResponse(html, self.failure.status if self.failure else status)
-        )
+        if self.failure and status == 200:
+            return self._with_cookies(HTMLResponse(html, self.failure.status, self.failure.headers))
+        return self._with_cookies(HTMLResponse(html, status))
 
     def done(self, notice: str = "", to: str = "") -> Response:
         """Redirects, by default to the page that the form was on."""
@@ -117,6 +138,11 @@ class RequestContext:
                 samesite="lax",
             )
         return response
+
+
+def without_refused_form(path: str, query: str) -> str:
+    kept = [part for part in query.split("&") if part and not part.startswith(f"{REFUSED_FORM}=")]
+    return f"{path}?{'&'.join(kept)}" if kept else path
 
 
 def local_address(address: str) -> str:

@@ -1,5 +1,6 @@
 """Turns every failure into a problem document for the API, or a page for a browser."""
 
+import re
 import traceback
 from dataclasses import replace
 from http import HTTPStatus
@@ -7,6 +8,7 @@ from urllib.parse import quote
 
 import structlog
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from sqlalchemy.exc import InterfaceError, OperationalError
@@ -14,14 +16,25 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 import scorer
-from app.core.errors import Invalid, NotFound, PortalError, Throttled
-from app.core.text import field_message
+from app.core.errors import (
+    Invalid,
+    NeedsConfirmation,
+    NotFound,
+    NotSignedIn,
+    PortalError,
+    Throttled,
+)
+from app.core.text import plain_message
 from app.web.http.access import NeedsAuthenticator
-from app.web.http.context import RequestContext, local_address
-from app.web.http.forms import Failure, RedisplayForm
+from app.web.http.context import RequestContext, local_address, without_refused_form
+from app.web.http.csrf import is_from_this_site
+from app.web.http.forms import Failure, typed_fields
+from app.web.http.refused_forms import keep_failure
+from app.web.http.stale_forms import StaleForm
 
 PROBLEM_JSON = "application/problem+json"
 _OUTAGES = (OperationalError, InterfaceError, OSError)
+_WAS_LOGGED_OUT = "Your session had ended, so nothing was changed. Send the form again."
 _SAFE_TO_RETRY = "Trying again is safe: the same predictions never cost a second attempt."
 
 
@@ -48,17 +61,68 @@ async def answer(request: Request, error: Exception) -> Response:
         _log(error)
     if context.is_api:
         return _problem_document(failure)
+    if request.method == "POST" and is_from_this_site(context):
+        failure = replace(
+            failure, action=context.address, typed=failure.typed or typed_fields(context.form)
+        )
+        if response := await run_in_threadpool(_back_to_form, context, error, failure):
+            return response
+    elif isinstance(error, NeedsAuthenticator):
+        return context.done(str(error), "/account/two-step")
+    elif isinstance(error, NotSignedIn):
+        query = request.scope["query_string"].decode("latin-1")
+        return _to_login(context, f"{quote(request.scope['path'])}?{query}".rstrip("?"))
+    return _error_page(context, failure)
+
+
+def _back_to_form(context: RequestContext, error: Exception, failure: Failure) -> Response | None:
+    """Redirects to the page that the form was on, by way of the login if need be."""
+    page = _page_of_form(context)
     if isinstance(error, NeedsAuthenticator):
         return context.done(str(error), "/account/two-step")
-    if failure.status == HTTPStatus.UNAUTHORIZED:
-        back = context.address if request.method == "GET" else "/dashboard"
-        return context.done("Log in to carry on.", f"/login?next={quote(back)}")
-    if (page := context.form.get("_page")) and failure.status < 500:
-        failure = replace(failure, action=context.address, typed=context.form)
-        return RedisplayForm(request, local_address(str(page)), failure)
+    if isinstance(error, NotSignedIn):
+        if not page:
+            return _to_login(context, "/dashboard")
+        failure = replace(failure, status=200, message=_WAS_LOGGED_OUT, headers={})
+    if not page or failure.status >= 500:
+        return None
+    try:
+        address = keep_failure(context, page, failure)
+    except (Throttled, *_OUTAGES):
+        return None
+    finally:
+        context.db.close()
+    return (
+        _to_login(context, address) if isinstance(error, NotSignedIn) else context.done(to=address)
+    )
+
+
+def _page_of_form(context: RequestContext) -> str:
+    """An upload that was refused unread names its page only in the Referer header."""
+    if page := context.form.get("_page"):
+        return local_address(str(page))
+    if found := re.fullmatch(
+        r"https?://[^/]+(/[^?]*)\??(.*)", context.request.headers.get("referer", "")
+    ):
+        return local_address(without_refused_form(*found.groups()))
+    return ""
+
+
+def _to_login(context: RequestContext, back: str) -> Response:
+    return context.done("Log in to carry on.", f"/login?next={quote(back)}")
+
+
+def _error_page(context: RequestContext, failure: Failure) -> Response:
+    """Shows the failure with whatever was typed, since there is no form to go back to."""
+    typed = failure.typed or (context.failure.typed if context.failure else ())
     context.failure = None
-    title = HTTPStatus(failure.status).phrase
-    response = context.page("error.html", failure.status, title=title, failure=failure)
+    response = context.page(
+        "error.html",
+        failure.status,
+        title=HTTPStatus(failure.status).phrase,
+        failure=failure,
+        typed=[(name, text) for name, text in typed if text and not name.startswith("_")],
+    )
     response.headers.update(failure.headers)
     return response
 
@@ -77,10 +141,14 @@ def _failure_of(error: Exception) -> Failure:
             message = "These files were not accepted. Nothing was stored and no attempt was spent."
             return Failure(status, message, problems=error.to_dict()["problems"])
         case RequestValidationError():
-            fields = {_field(e["loc"]): field_message(e["type"], e["msg"]) for e in error.errors()}
+            fields = {_field(e["loc"]): plain_message(e) for e in error.errors()}
             return Failure(422, "Some of what was sent needs correcting.", fields=fields)
         case Invalid() if error.field:
             return Failure(422, str(error), fields={error.field: str(error)})
+        case StaleForm():
+            return Failure(error.status, str(error), fields=error.fields, typed=error.typed)
+        case NeedsConfirmation():
+            return Failure(error.status, str(error), confirmation=error.key)
         case Throttled():
             return Failure(429, str(error), headers={"Retry-After": str(error.seconds)})
         case PortalError():

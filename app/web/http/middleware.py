@@ -38,8 +38,6 @@ class SiteMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        if "failure" in scope:  # a form shown again, inside the request that it answers
-            return await self.app(scope, receive, _adding(send, scope["failure"].headers))
         status, start = 0, time.perf_counter()
 
         async def send_with_headers(message: Message) -> None:
@@ -73,13 +71,3 @@ class SiteMiddleware:
             user=scope["context"].actor.id if "context" in scope else None,
             client=scope["client"][0] if scope.get("client") else None,
         )
-
-
-def _adding(send: Send, headers: dict[str, str]) -> Send:
-    async def send_with_headers(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            extra = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
-            message = {**message, "headers": [*message["headers"], *extra]}
-        await send(message)
-
-    return send_with_headers

@@ -122,7 +122,7 @@ def test_defaults_follow_the_paper(empty_portal):
         ({"test_release_at": "2030-03-01T03:30"}, "between the opening and the deadline"),
         ({"slug": "benchmark"}, "Another phase has this short name"),
         ({"time_zone": "Europe/Berlin", "closes_at": "2030-03-31T02:30"}, "skip this time"),
-        ({"attempts": "0"}, "greater than or equal to 1"),
+        ({"attempts": "0"}, "Give 1 or more"),
     ],
 )
 def test_a_faulty_phase_comes_back_as_typed(contest, change, cause):
