@@ -1,64 +1,44 @@
-"""Participants' commands, which talk to a running portal."""
+"""Participants' commands: thin calls to the `fera` package."""
 
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import fera
 from app.cli.installation import fail
-from app.cli.scoring import JsonOption, Track, TrackArgument
+from app.cli.scoring import JsonOption
 
 if TYPE_CHECKING:
-    from app.client.connection import Portal
+    from fera.submitting import Draft
 
 commands = typer.Typer()
 Challenge = Annotated[str, typer.Option(help="The challenge's short name, if there are several.")]
 Phase = Annotated[str, typer.Option(help="A phase's short name. Default: the current one.")]
-
-
-class Split(StrEnum):
-    train = "train"
-    test = "test"
+Track = Annotated[str, typer.Argument(help="A track's short name, as `fera status` shows it.")]
+AnyTrack = Annotated[str | None, typer.Argument(help="A track's short name. Default: all.")]
 
 
 @contextmanager
 def _reporting() -> Iterator[None]:
-    from app.client.connection import ClientError
-    from app.client.printing import plain
+    from fera.display import plain
 
     try:
         yield
-    except ClientError as error:
-        listed = [f"- {plain(problem['message'])}" for problem in error.problems or ()]
-        fail("\n".join([plain(error), *listed]))
-    except OSError as error:
-        fail(str(error))
+    except (fera.PortalError, OSError) as error:
+        fail(plain(error))
 
 
 @contextmanager
-def _portal(challenge: str) -> Iterator["Portal"]:
-    from app.client.connection import Login, Portal
+def _portal(challenge: str) -> Iterator["fera.Portal"]:
+    from fera.login import find_login
 
-    with _reporting():
-        yield Portal(Login.load(), challenge)
-
-
-def _tracks(portal: "Portal", track: Track | None, phase: str) -> list[dict[str, Any]]:
-    status = portal.status()
-    if status["eula"] != "approved":
-        fail(f"{status['next_step']} See {portal.url}/c/{portal.challenge}/eula")
-    found = [
-        each
-        for each in status["tracks"]
-        if track in (None, each["track"])
-        and (each["phase"] == phase if phase else each["is_current"])
-    ]
-    return found or fail("This challenge has no such track or phase. See `fera status`.")
+    with _reporting(), fera.Portal(find_login(challenge=challenge)) as portal:
+        yield portal
 
 
 @commands.command()
@@ -68,133 +48,183 @@ def login(
     challenge: Challenge = "",
 ) -> None:
     """Remember a portal and your API token."""
-    from app.client.connection import Login, Portal, root_of
-    from app.client.printing import plain
+    from fera.display import plain
+    from fera.login import Login, login_file, root_of
 
     with _reporting():
         url = root_of(url)
         token = token or typer.prompt(f"API token (from {url}/account)", hide_input=True)
         new = Login(url, token.strip(), challenge)
-        me = Portal(new, is_patient=False).call("GET", "/me")
-        if challenge and challenge not in [each["slug"] for each in me["challenges"]]:
-            fail("The portal has no such challenge.")
+        with fera.Portal(new, retries=False) as portal:
+            email = portal.account()
         new.save()
-    typer.echo(f"Logged in as {plain(me['email'])}. The token is kept in {new.path()}.")
+    typer.echo(f"Logged in as {plain(email)}. The token is kept in {login_file()}.")
 
 
 @commands.command()
 def download(
-    track: Annotated[Track | None, typer.Argument(help="Default: both.")] = None,
-    split: Annotated[Split | None, typer.Argument(help="Default: all that is released.")] = None,
+    track: AnyTrack = None,
+    split: Annotated[
+        str | None,
+        typer.Argument(help="train, val, test or an extra file. Default: all that is released."),
+    ] = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to save in.")] = Path(),
+    unpack: Annotated[bool, typer.Option("--unpack", help="Unpack the zips there.")] = False,
     challenge: Challenge = "",
     phase: Phase = "",
 ) -> None:
     """Download the data and manifests. A cut download resumes, and its SHA-256 is checked."""
-    from app.client.downloading import fetch, fetch_manifest
-    from app.client.printing import plain, readable
-
     with _portal(challenge) as portal:
-        wanted = [
-            (each, offer)
-            for each in _tracks(portal, track, phase)
-            for offer in each["downloads"]
-            if split in (None, offer["split"])
-        ]
-        for each, offer in wanted:
-            if offer["sha256"]:
-                typer.echo(f"{fetch(portal, each, offer, out)}: SHA-256 matches")
-                if offer["split"] == "test":
-                    typer.echo(f"{fetch_manifest(portal, each, out)}: for `fera check`")
-            else:
-                typer.echo(
-                    f"{plain(offer['name'])} is released at {readable(offer['released_at'])}"
-                )
-        if not any(offer["sha256"] for _, offer in wanted):
-            fail("Nothing is released yet." if wanted else "The portal holds no such files.")
+        print(portal.download(out, track, split, phase=phase, unpack=unpack))
 
 
 @commands.command()
 def submit(
-    track: TrackArgument,
+    track: Track,
     pred: Annotated[Path, typer.Argument(exists=True, help="An archive, a folder or a file.")],
     method: Annotated[str, typer.Option(help="The name shown on the leaderboard.")] = "",
     description: Annotated[str, typer.Option(help="How the method works.")] = "",
     paper_url: Annotated[str, typer.Option(help="A link to your paper.")] = "",
-    training_data: Annotated[str, typer.Option(help="Other data used; AU track only.")] = "",
+    code_url: Annotated[str, typer.Option(help="A link to your code.")] = "",
+    training_data: Annotated[str, typer.Option(help="Other data that you trained on.")] = "",
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Spend an attempt unasked.")] = False,
+    accept_suspicions: Annotated[
+        bool, typer.Option("--accept-suspicions", help="Go on if the columns look misplaced.")
+    ] = False,
     only_check: Annotated[bool, typer.Option("--check", help="Stop after the free check.")] = False,
     challenge: Challenge = "",
     phase: Phase = "",
     as_json: JsonOption = False,
 ) -> None:
     """Check predictions, ask, then spend an attempt on them. Running it again is safe."""
-    from app.client.packing import as_upload
-    from app.client.printing import print_receipt, print_summary
+    import scorer
+    from fera.display import plain
+    from scorer import terminal
 
-    with _portal(challenge) as portal, as_upload(pred) as upload:
-        (place,) = _tracks(portal, track, phase)
-        # Naming the phase keeps a slow answer from landing in the next one.
-        sending: dict[str, Any] = {"params": {"phase": place["phase"]}, "files": {"file": upload}}
-        summary = portal.call("POST", portal.track_path(track, "check"), **sending)
-        if only_check:
-            typer.echo(json.dumps(summary, indent=2)) if as_json else print_summary(summary)
-            return
-        scored_in = [each["phase"] for each in summary["scored_before"]]
-        if scored_in and not phase and place["phase"] not in scored_in:
-            sending["params"]["phase"] = scored_in[-1]
-            typer.echo(f"To enter these again, add --phase {place['phase']}.", err=True)
-        elif place["phase"] not in scored_in:
-            with redirect_stdout(sys.stderr if as_json else sys.stdout):
-                print_summary(summary)
-            left = place["attempts_left"]
-            question = f"Spend 1 of your {left} remaining attempts in {place['phase']}?"
-            if left and not yes and not typer.confirm(question, err=True):
-                fail("Nothing was submitted.")
-        details = {"method": method, "description": description, "paper_url": paper_url}
-        sending["data"] = details | {"training_data": training_data}
-        status, receipt = portal.reply("POST", portal.track_path(track, "submissions"), **sending)
+    try:
+        with _portal(challenge) as portal, portal.draft(track, pred, phase=phase) as draft:
+            summary = draft.check.to_dict()
+            if only_check and as_json:
+                _print_json(summary)
+            elif only_check or draft.is_new:
+                with redirect_stdout(sys.stderr if as_json else sys.stdout):
+                    terminal.print_summary(summary)
+            if only_check:
+                return
+            if draft.is_new:
+                _ask_before_spending(draft, yes, accept_suspicions)
+            elif draft.phase != draft.round.phase:
+                hint = f"To enter these again, add --phase {draft.round.phase}."
+                typer.echo(plain(hint), err=True)
+            receipt = draft.submit(
+                accept_suspicions=True,
+                method=method,
+                description=description,
+                paper_url=paper_url,
+                code_url=code_url,
+                training_data=training_data,
+            )
+    except scorer.Refused as refusal:
+        with redirect_stdout(sys.stderr):
+            terminal.print_problems(refusal.to_dict()["problems"])
+        fail("Nothing was submitted.")
     if as_json:
-        typer.echo(json.dumps(receipt, indent=2))
+        _print_json(receipt.to_dict())
     else:
-        print_receipt(receipt, status == 201, portal.url)
+        _print_receipt(receipt)
+
+
+def _ask_before_spending(draft: "Draft", yes: bool, accept_suspicions: bool) -> None:
+    """Ends the command unless the user accepts the suspicions, if any, and the cost."""
+    from fera.display import plain
+
+    if draft.check.suspicions and not accept_suspicions:
+        question = "The columns look misplaced. Are they as you mean them?"
+        if yes or not typer.confirm(question, err=True):
+            fail("Nothing was submitted. If the columns are right, add --accept-suspicions.")
+    left = draft.round.attempts_left
+    question = plain(f"Spend 1 of your {left} remaining attempts in {draft.phase}?")
+    if left and not yes and not typer.confirm(question, err=True):
+        fail("Nothing was submitted.")
+
+
+def _print_receipt(receipt: "fera.Receipt") -> None:
+    from fera.display import plain
+    from scorer import terminal
+
+    if receipt.result and receipt.result["partitions"]:
+        terminal.print_result(receipt.result)
+        print(*map(plain, receipt.lines()), sep="\n")
+    else:
+        print(receipt)
 
 
 @commands.command()
 def status(challenge: Challenge = "", as_json: JsonOption = False) -> None:
     """Show your next step, attempts left and submissions."""
-    from app.client.printing import print_status
-
     with _portal(challenge) as portal:
         found = portal.status()
-    typer.echo(json.dumps(found, indent=2)) if as_json else print_status(found)
+    if as_json:
+        _print_json(found.to_dict())
+    else:
+        print(found)
 
 
 @commands.command()
 def leaderboard(
-    track: Annotated[Track | None, typer.Argument(help="Default: both.")] = None,
+    track: AnyTrack = None,
     top: Annotated[int, typer.Option(min=1, max=5000, help="How many entries to show.")] = 50,
     challenge: Challenge = "",
     phase: Phase = "",
     as_json: JsonOption = False,
 ) -> None:
     """Show the leaderboard, once it is public."""
-    from app.client.printing import print_leaderboard
+    from fera.display import plain
 
     with _portal(challenge) as portal:
-        rounds = portal.status()["tracks"] if portal.has_token or not track else []
-        kinds = [track.value] if track else sorted({each["track"] for each in rounds})
-        query = {"limit": top} | ({"phase": phase} if phase else {})
-        boards = {
-            kind: portal.call("GET", portal.track_path(kind, "leaderboard"), params=query)
-            for kind in kinds
-        }
+        tracks, opened = [track or ""], set()
+        if portal.has_token or not track:
+            found = portal.status()
+            tracks = sorted(each.track for each in found.select(track, phase))
+            opened = {each.phase for each in found.rounds if each.state != "upcoming"}
+        boards = [portal.leaderboard(name, phase=phase, top=top) for name in tracks]
     if as_json:
-        typer.echo(json.dumps(boards[track] if track else boards, indent=2))
+        documents = {board.track: board.to_dict() for board in boards}
+        _print_json(documents[track] if track else documents)
         return
-    for kind, board in boards.items():
-        typer.echo(f"{kind}, {board['phase']}{', final' * board['is_final']}")
-        print_leaderboard(board)
-    opened = {each["phase"] for each in rounds if each["state"] != "upcoming"}
-    for other in sorted(opened - {board["phase"] for board in boards.values()}):
-        typer.echo(f"See also: --phase {other}")
+    print(*boards, sep="\n")
+    for other in sorted(opened - {board.phase for board in boards}):
+        print(f"See also: --phase {plain(other)}")
+
+
+@commands.command("give-up")
+def give_up(
+    track: Track,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. Needs --phase.")] = False,
+    challenge: Challenge = "",
+    phase: Phase = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Give up your remaining ranked attempts on a test set, and get its full analysis."""
+    from fera.display import plain
+
+    if yes and not phase:
+        raise typer.BadParameter("name the phase as well, with --phase.", param_hint="--yes")
+    with _portal(challenge) as portal:
+        (chosen,) = portal.status().select(track, phase)
+        question = (
+            f"Give up all your ranked attempts on the test set of {track} in {chosen.phase}, "
+            "also in later phases that use it? This cannot be undone."
+        )
+        if not yes and not typer.confirm(plain(question), err=True):
+            fail("Nothing was given up.")
+        receipts = portal.give_up(track, phase=chosen.phase, for_good=True)
+    if as_json:
+        _print_json({"submissions": [receipt.to_dict() for receipt in receipts]})
+        return
+    for receipt in receipts:
+        _print_receipt(receipt)
+
+
+def _print_json(document: object) -> None:
+    typer.echo(json.dumps(document, indent=2))

@@ -7,65 +7,17 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
-from app.cli.main import cli
-from app.client import connection, downloading
+from fera.login import login_file
 from tests.harness.data import emotions
 from tests.harness.portal import BENCHMARK, OPENS
-from tests.harness.servers import serving
 from tests.support import CASES, program
 
 CLEAN = CASES / "emotion" / "same" / "clean.zip"
 
 
-class Line:
-    """Stands between client and portal, and can cut the next reply to a call short."""
-
-    def __init__(self, app):
-        self.app, self.cut, self.ranges = app, None, []
-
-    async def __call__(self, scope, receive, send):
-        is_cut = scope["type"] == "http" and self.cut and scope["path"].endswith(self.cut)
-        if "downloads" in scope.get("path", ""):
-            self.ranges.append(dict(scope["headers"]).get(b"range"))
-        if not is_cut:
-            await self.app(scope, receive, send)
-            return
-        self.cut, messages = None, []
-
-        async def hold(message):
-            messages.append(message)
-
-        await self.app(scope, receive, hold)
-        await send(messages[0])
-        body = messages[1]["body"]
-        await send(
-            {"type": "http.response.body", "body": body[: len(body) // 2], "more_body": True}
-        )
-
-
-@pytest.fixture
-def client(contest, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.chdir(tmp_path)
-    for module in (connection, downloading):
-        monkeypatch.setattr(module, "RETRY_PAUSES", (0, 0))
-
-    def run(*arguments, typed=""):
-        return CliRunner().invoke(cli, list(map(str, arguments)), typed, catch_exceptions=False)
-
-    run.person, run.line = contest.person("a"), Line(contest.app)
-    with serving(run.line) as run.url:
-        assert "fera login" in run("status").stderr
-        assert run("login", run.url, typed="wrong\n").exit_code == 1
-        assert "a@example.org" in run("login", run.url, typed=f"{run.person.token}\n").stdout
-        yield run
-
-
 def test_submit_checks_asks_and_is_safe_to_repeat(client):
-    assert connection.Login.path().stat().st_mode & 0o077 == 0
+    assert login_file().stat().st_mode & 0o077 == 0
     refused = client("submit", "emotion", CASES / "emotion/refused/unknown-word.zip", "--yes")
     assert (refused.exit_code, "anger, fear, joy" in refused.stderr) == (1, True)
     for typed in ("n\n", ""):
@@ -141,7 +93,6 @@ def test_leaderboard_once_it_is_public(client, contest):
 
 
 def test_curl_finishes_a_cut_download(client, contest, tmp_path):
-    """Scenario 23."""
     address = f"{client.url}/api/v1/challenges/fera2011/tracks/emotion/downloads/test"
     header = f"Authorization: Bearer {client.person.token}"
     curl = [program("curl"), "-sf", "-C", "-", "-H", header, "-o", "test.zip", address]
@@ -226,3 +177,25 @@ def test_predictions_for_one_test_set_are_not_sent_for_the_next(client, contest)
     contest.now = BENCHMARK
     assert "Already scored" in client("submit", "emotion", CLEAN, "--yes").stdout
     assert "other test videos" in client("submit", "emotion", CLEAN, "--check").stdout
+
+
+def test_download_unpacks_only_when_asked(client, tmp_path):
+    client("download", "emotion", "train")
+    assert not (tmp_path / "emotion").exists()
+    client("download", "emotion", "train", "--unpack")
+    assert (tmp_path / "emotion/train/train_001/train_001.avi").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("download", "pain"), "Its tracks: au, emotion."),
+        (("leaderboard", "pain"), "Its tracks: au, emotion."),
+        (("download", "au", "tset"), "It has: train"),
+        (("submit", "emotion", CLEAN, "--phase", "x"), "Its phases: challenge, benchmark."),
+        (("submit", "emotion", CLEAN, "--yes", "--paper-url", "x"), "paper_url"),
+    ],
+)
+def test_a_wrong_name_is_met_with_the_right_ones(client, arguments, words):
+    refused = client(*arguments)
+    assert (refused.exit_code, words in refused.stderr) == (1, True), refused.output

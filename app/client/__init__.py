@@ -1,1 +1,0 @@
-"""The participants' client. It knows the portal only through its REST API."""

@@ -1,0 +1,102 @@
+"""A track's ranking."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+from importlib import import_module
+from typing import Any
+
+from fera.display import Block, Displayed, Table, readable_interval
+from fera.replies import Json, Reply
+
+
+@dataclass(frozen=True)
+class Standing(Reply):
+    """One row of a leaderboard. `rank` is None for a reference and for an unranked entry."""
+
+    rank: int | None
+    name: str
+    score: float
+    interval: list[float] | None
+    tied_with_leader: bool
+    method: str
+    paper_url: str
+    submitted_at: datetime | None
+    is_reference: bool
+    institution: str = ""
+    code_url: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Leaderboard(Reply, Displayed):
+    """The ranking of one track in one phase.
+
+    Attributes:
+        entries: The participants' entries, best first.
+        references: Baselines and published results, which have no rank.
+        total: How many entries there are, including any that `top` left out.
+    """
+
+    track: str
+    phase: str
+    is_final: bool
+    total: int
+    entries: list[Standing]
+    references: list[Standing]
+    higher_is_better: bool = True
+
+    @classmethod
+    def from_dict(cls, json: Json, track: str) -> "Leaderboard":
+        entries = [Standing._from_json(each, is_reference=False) for each in json["entries"]]
+        references = [Standing._from_json(each, is_reference=True) for each in json["references"]]
+        return cls._from_json(json, track=track, entries=entries, references=references)
+
+    @property
+    def standings(self) -> list[Standing]:
+        """Entries and references together, best first."""
+        rows = self.entries + self.references
+        return sorted(rows, key=lambda row: row.score, reverse=self.higher_is_better)
+
+    def to_frame(self) -> Any:
+        """Returns a pandas data frame with a row for each of `standings`."""
+        pandas = import_module("pandas")
+        columns = [each.name for each in fields(Standing) if each.repr]
+        rows = [[getattr(row, column) for column in columns] for row in self.standings]
+        return pandas.DataFrame(rows, columns=columns).astype({"rank": "Int64"})
+
+    def _blocks(self) -> list[Block]:
+        title = f"{self.track}, {self.phase}" + (", final" if self.is_final else "")
+        if not (rows := self.standings):
+            return [title, "No entries yet."]
+        columns = {
+            "Rank": [_rank(row) for row in rows],
+            "Name": [row.name for row in rows],
+            "Institution": [row.institution for row in rows],
+            "Score": [f"{row.score:.4f}" for row in rows],
+            "95% interval": [_interval(row) for row in rows],
+            "Method": [row.method for row in rows],
+        }
+        if not any(columns["Institution"]):
+            del columns["Institution"]
+        notes = [f"{len(self.entries)} of {self.total} entries."]
+        if not self.higher_is_better:
+            notes.append("Lower is better.")
+        if any(map(_is_starred, rows)):
+            notes.append("* cannot be told from the leader.")
+        table = Table(list(columns), list(zip(*columns.values(), strict=True)))
+        return [title, table, " ".join(notes)]
+
+
+def _rank(row: Standing) -> str:
+    if row.rank is None:
+        return "ref" if row.is_reference else "unranked"
+    return f"{row.rank} *" if _is_starred(row) else str(row.rank)
+
+
+def _interval(row: Standing) -> str:
+    if row.interval:
+        return readable_interval(row.interval)
+    return "quoted" if row.is_reference else ""
+
+
+def _is_starred(row: Standing) -> bool:
+    return row.tied_with_leader and row.rank not in (None, 1)

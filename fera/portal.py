@@ -1,0 +1,239 @@
+"""A challenge on a portal, as a participant uses it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from fera.connection import Connection, log, path_of
+from fera.display import plain
+from fera.downloading import Download, download
+from fera.errors import PortalError
+from fera.leaderboard import Leaderboard
+from fera.login import Login, find_login
+from fera.receipts import Check, Receipt
+from fera.rounds import RoundApi
+from fera.status import Status
+from fera.submitting import Draft
+
+AnyPath = str | PathLike[str]
+
+
+def connect(url: str | None = None, token: str | None = None, *, challenge: str = "") -> "Portal":
+    """Connects to a portal, and makes sure that it takes the token.
+
+    Args:
+        url: The portal's address. Default: FERA_URL, or else that of `fera login`.
+        token: An API token from the account page. Default: FERA_TOKEN, or else that of
+            `fera login`. Keep it out of notebooks that you share.
+        challenge: The challenge's short name, needed if there are several or you have no token.
+
+    Raises:
+        PortalError: The portal does not answer, or the token or challenge is wrong.
+
+    >>> fera.connect().challenge
+    'fera2011'
+    """
+    login = find_login(url, token, challenge)
+    portal = Portal(login)
+    if login.token:
+        portal.account()
+    return portal
+
+
+class Portal:
+    """One challenge on a portal. `connect` makes one.
+
+    In every method, `track` is a track's short name, such as "au", and `phase` is a phase's
+    short name, by default that of the current one. A busy portal is tried again, after as
+    long as it asks. Whatever else fails raises `PortalError`.
+    """
+
+    def __init__(self, login: Login, *, retries: bool = True) -> None:
+        self.url, self.has_token, self._named = login.url, bool(login.token), login.challenge
+        self._connection = Connection(login, retries=retries)
+
+    def __repr__(self) -> str:
+        return f"Portal({self.url!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def account(self) -> str:
+        """Returns the email address of the token's owner."""
+        me = self._connection.call("GET", "/me")
+        slugs = [each["slug"] for each in me["challenges"]]
+        if self._named and self._named not in slugs:
+            raise PortalError(f"The portal has no such challenge. It has: {', '.join(slugs)}.")
+        return str(me["email"])
+
+    @cached_property
+    def challenge(self) -> str:
+        """The challenge's short name."""
+        if self._named:
+            return self._named
+        how = 'Name the challenge, with --challenge or connect(challenge="...")'
+        if not self.has_token:
+            raise PortalError(f"There is no token for {self.url}: run `fera login`. Or: {how}.")
+        slugs = [each["slug"] for each in self._connection.call("GET", "/me")["challenges"]]
+        if len(slugs) != 1:
+            raise PortalError(f"{how}. The portal has: {', '.join(slugs) or 'none yet'}.")
+        return str(slugs[0])
+
+    def status(self) -> Status:
+        """Returns your next step, deadlines, attempts left and submissions.
+
+        >>> portal.status().attempts_left
+        {'au': 2, 'emotion': 2}
+        """
+        reply = self._connection.call("GET", path_of("challenges", self.challenge, "status"))
+        return Status.from_dict(reply, self.url)
+
+    def download(
+        self,
+        folder: AnyPath = "data",
+        track: str | None = None,
+        split: str | None = None,
+        *,
+        phase: str | None = None,
+        unpack: bool = True,
+    ) -> Download:
+        """Downloads what is released. A cut download resumes, and nothing is fetched twice.
+
+        Args:
+            folder: Where to save. It becomes a data set that `fera baseline run` reads.
+            track: One track. Default: all.
+            split: "train", "val", "test" or the name of an extra file. Default: all.
+            unpack: Whether to unpack the zips of the three splits, which are kept as well.
+
+        >>> data = portal.download("data")
+        >>> data.truth("au").manifest.videos[0]
+        'train_001'
+        """
+        rounds = self._rounds(track, phase)
+        return download(rounds, Path(folder).expanduser(), split, unzip=unpack)
+
+    def check(self, track: str, predictions: AnyPath, *, phase: str | None = None) -> Check:
+        """Asks the portal whether it would accept the predictions. It costs nothing.
+
+        Args:
+            predictions: The path of an archive, a folder or a file.
+
+        Raises:
+            scorer.Refused: They would be refused. It lists every problem.
+
+        >>> portal.check("emotion", "emotion.zip").videos
+        134
+        """
+        with self.draft(track, predictions, phase=phase) as draft:
+            return draft.check
+
+    def submit(
+        self,
+        track: str,
+        predictions: AnyPath,
+        *,
+        method: str = "",
+        description: str = "",
+        paper_url: str = "",
+        code_url: str = "",
+        training_data: str = "",
+        phase: str | None = None,
+        accept_suspicions: bool = False,
+        another_attempt: bool = False,
+    ) -> Receipt:
+        """Checks the predictions, then spends an attempt on them.
+
+        Running it again is safe. The same predictions return their first receipt, also from an
+        earlier phase unless `phase` is given. Other predictions under the same `method` are not
+        sent, so that retraining a model does not spend an attempt unasked.
+
+        Args:
+            predictions: As for `check`.
+            method: The name on the leaderboard.
+            description: How the method works.
+            paper_url, code_url: Links to your paper and your code.
+            training_data: What other data you trained on.
+            accept_suspicions: Submit although the check suspects misplaced columns.
+            another_attempt: Submit although `method` already has a submission.
+
+        Raises:
+            scorer.Refused: The check failed, and no attempt was spent.
+
+        >>> first = portal.submit("emotion", "emotion.zip", method="ViT")
+        >>> round(first.score, 3), first.attempts_left
+        (0.556, 1)
+        >>> portal.submit("emotion", "emotion.zip", method="ViT").attempts_left
+        1
+        """
+        with self.draft(track, predictions, phase=phase) as draft:
+            if draft.is_new:
+                if not accept_suspicions:
+                    draft.require_no_suspicions()
+                if not another_attempt:
+                    draft.require_unused(method)
+                for warning in draft.check.warnings:
+                    log.warning("Warning: %s", plain(warning))
+            elif draft.phase != draft.round.phase:
+                log.warning("To enter these again, pass phase=%r.", draft.round.phase)
+            return draft.submit(
+                accept_suspicions=accept_suspicions,
+                method=method,
+                description=description,
+                paper_url=paper_url,
+                code_url=code_url,
+                training_data=training_data,
+            )
+
+    @contextmanager
+    def draft(
+        self, track: str, predictions: AnyPath, *, phase: str | None = None
+    ) -> Iterator[Draft]:
+        """Checks predictions and holds them ready, for a program that asks before it submits."""
+        from fera.packing import pack_path
+
+        (api,) = self._rounds(track, phase)
+        with pack_path(Path(predictions).expanduser()) as file:
+            yield Draft(api, file, is_phase_named=bool(phase))
+
+    def leaderboard(self, track: str, *, phase: str | None = None, top: int = 5000) -> Leaderboard:
+        """Returns the ranking, once it is public.
+
+        Args:
+            top: How many entries to fetch, up to 5000.
+
+        >>> _ = portal.submit("emotion", "emotion.zip", method="ViT")
+        >>> [(entry.rank, entry.method) for entry in portal.leaderboard("emotion").entries]
+        [(1, 'ViT')]
+        """
+        path = path_of("challenges", self.challenge, "tracks", track, "leaderboard")
+        query = {"limit": top} | ({"phase": phase} if phase else {})
+        return Leaderboard.from_dict(self._connection.call("GET", path, params=query), track)
+
+    def give_up(self, track: str, *, phase: str, for_good: bool = False) -> list[Receipt]:
+        """Gives up your remaining ranked attempts on a test set, for its full analysis.
+
+        Args:
+            phase: It must be named, so that running this again later cannot hit the next one.
+            for_good: Must be True, since this cannot be undone.
+
+        Returns:
+            Your submissions, now with their full results.
+        """
+        if not (for_good is True and phase):
+            raise PortalError("Giving up cannot be undone. Name the phase and pass for_good=True.")
+        (api,) = self._rounds(track, phase)
+        reply = api.call("POST", "give-up")
+        return [Receipt.from_dict(each, self.url) for each in reply["submissions"]]
+
+    def _rounds(self, track: str | None, phase: str | None) -> list[RoundApi]:
+        status = self.status()
+        if status.eula != "approved":
+            raise PortalError(f"{status.next_step} See {self.url}/c/{self.challenge}/eula", 403)
+        rounds = status.select(track, phase)
+        return [RoundApi(self._connection, self.challenge, each) for each in rounds]

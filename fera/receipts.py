@@ -1,0 +1,112 @@
+"""What the portal says of predictions: before an attempt is spent, and after."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from fera.display import Block, Displayed, Table, readable_interval, readable_time
+from fera.replies import Json, Reply
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Reply, Displayed):
+    """A summary of predictions that the portal would accept.
+
+    Attributes:
+        videos: How many videos were read.
+        frames: How many frames were read, or None if the track scores whole videos.
+        confidences: Whether the predictions came with confidences.
+        classes: What was predicted for each class or target, such as its share of the frames.
+        ignored: Files that are not predictions.
+        warnings: Signs of a slip, such as a class that is never predicted.
+        suspicions: Signs of misplaced columns. Submitting needs `accept_suspicions=True`.
+        scored_in: The phases in which these very predictions are already scored.
+    """
+
+    videos: int
+    frames: int | None
+    confidences: bool
+    classes: dict[str, Any]
+    ignored: list[str]
+    warnings: list[str]
+    scored_in: list[str]
+    suspicions: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_dict(cls, json: Json) -> "Check":
+        return cls._from_json(json, scored_in=[each["phase"] for each in json["scored_before"]])
+
+    def _blocks(self) -> list[Block]:
+        frames = f", {self.frames} frames" if self.frames else ""
+        blocks: list[Block] = [f"The submission is valid: {self.videos} videos{frames}."]
+        blocks.append(Table(list(self.classes), [[f"{x:.3g}" for x in self.classes.values()]]))
+        if self.ignored:
+            blocks.append(f"Ignored: {', '.join(self.ignored)}")
+        blocks += [f"Warning: {text}" for text in [*self.warnings, *self.suspicions]]
+        return blocks + [f"These are already scored in {phase}." for phase in self.scored_in]
+
+
+@dataclass(frozen=True, repr=False)
+class Receipt(Reply, Displayed):
+    """A scored submission, with as much of its result as the phase shows.
+
+    Attributes:
+        is_new: Whether the call that returned this spent the attempt.
+        status: "active" if it ranks; otherwise why not, such as "withdrawn".
+        result: The result as `fera score --json` gives it, less what the phase withholds.
+        url: Its page on the portal, where you can describe or withdraw it.
+    """
+
+    id: int
+    track: str
+    phase: str
+    attempt: int
+    attempts_left: int
+    received_at: datetime
+    sha256: str
+    status: str
+    method: str
+    description: str
+    paper_url: str
+    training_data: str
+    result: Json | None
+    url: str
+    is_new: bool = False
+    code_url: str = ""
+
+    @classmethod
+    def from_dict(cls, json: Json, portal_url: str, *, is_new: bool = False) -> "Receipt":
+        return cls._from_json(json, url=f"{portal_url}/submissions/{json['id']}", is_new=is_new)
+
+    @property
+    def score(self) -> float | None:
+        """The track's score, or None while the phase withholds it."""
+        return self.result["score"] if self.result else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The score's 95% interval, if it is shown."""
+        if not (self.result and self.result.get("interval")):
+            return None
+        low, high = self.result["interval"]
+        return low, high
+
+    def lines(self) -> list[str]:
+        """Returns the receipt without its result, as sentences."""
+        what = "Submission" if self.is_new else "Already scored as submission"
+        lines = [
+            f"{what} #{self.id} in {self.phase}, received {readable_time(self.received_at)}. "
+            f"Attempts left: {self.attempts_left}.",
+            f"SHA-256 {self.sha256}",
+        ]
+        if self.status != "active":
+            lines.append(f"It is {self.status}, so it does not rank.")
+        if not self.is_new:
+            lines.append(f"Nothing was spent. To rename or withdraw it: {self.url}")
+        return lines
+
+    def _blocks(self) -> list[Block]:
+        if self.result is None:
+            return ["Received. The score is withheld for now.", *self.lines()]
+        interval = f" (95% interval {readable_interval(self.interval)})" if self.interval else ""
+        return [f"Score: {self.score:.4f}{interval}", *self.lines()]

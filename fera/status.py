@@ -1,0 +1,111 @@
+"""Where a participant stands in a challenge."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fera.display import Block, Displayed, Table, readable_time
+from fera.errors import PortalError
+from fera.receipts import Receipt
+from fera.replies import Json, Reply
+
+
+@dataclass(frozen=True)
+class Offer(Reply):
+    """A file to download. `size` and `sha256` are None until its release."""
+
+    split: str
+    name: str
+    released_at: datetime
+    size: int | None
+    sha256: str | None
+
+
+@dataclass(frozen=True)
+class Round(Reply):
+    """One track in one phase, with your attempts and submissions."""
+
+    track: str
+    phase: str
+    is_current: bool
+    state: str
+    test_release_at: datetime
+    closes_at: datetime | None
+    attempts_allowed: int
+    attempts_left: int
+    downloads: list[Offer]
+    submissions: list[Receipt]
+
+    @classmethod
+    def from_dict(cls, json: Json, portal_url: str) -> "Round":
+        return cls._from_json(
+            json,
+            downloads=[Offer._from_json(each) for each in json["downloads"]],
+            submissions=[Receipt.from_dict(each, portal_url) for each in json["submissions"]],
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Status(Reply, Displayed):
+    """Your dashboard.
+
+    Attributes:
+        eula: "approved" once you may download and submit.
+        next_step: What to do next, as a sentence.
+        rounds: Every track in every phase, the current ones first.
+    """
+
+    eula: str
+    next_step: str
+    rounds: list[Round]
+
+    @classmethod
+    def from_dict(cls, json: Json, portal_url: str) -> "Status":
+        rounds = [Round.from_dict(each, portal_url) for each in json["tracks"]]
+        return cls._from_json(json, rounds=rounds)
+
+    @property
+    def submissions(self) -> list[Receipt]:
+        """Your own and your team's, in all rounds."""
+        return [receipt for each in self.rounds for receipt in each.submissions]
+
+    @property
+    def attempts_left(self) -> dict[str, int]:
+        """The attempts left for each track in its current phase."""
+        return {each.track: each.attempts_left for each in self.rounds if each.is_current}
+
+    def select(self, track: str | None = None, phase: str | None = None) -> list[Round]:
+        """Returns the rounds of one track or all, in the named phase or the current one."""
+        found = [each for each in self.rounds if track in (None, each.track)]
+        if not found:
+            tracks = ", ".join(dict.fromkeys(each.track for each in self.rounds)) or "none yet"
+            raise PortalError(f"This challenge has no such track. Its tracks: {tracks}.")
+        if not phase:
+            return [each for each in found if each.is_current]
+        if phase not in (phases := dict.fromkeys(each.phase for each in found)):
+            raise PortalError(f"This challenge has no such phase. Its phases: {', '.join(phases)}.")
+        return [each for each in found if each.phase == phase]
+
+    def _blocks(self) -> list[Block]:
+        headings = ("Track", "Phase", "State", "Deadline", "Attempts left")
+        blocks: list[Block] = [f"EULA: {self.eula}", f"Next: {self.next_step}"]
+        blocks.append(Table(headings, [_round_row(each) for each in self.rounds]))
+        if self.submissions:
+            blocks.append(submissions_table(self.submissions))
+        return blocks
+
+
+def submissions_table(receipts: list[Receipt]) -> Table:
+    rows = []
+    for each in receipts:
+        score = "withheld" if each.score is None else f"{each.score:.4f}"
+        rows.append(
+            (each.id, each.track, each.phase, each.attempt, score, each.status, each.method)
+        )
+    return Table(("Id", "Track", "Phase", "Attempt", "Score", "Status", "Method"), rows)
+
+
+def _round_row(round_: Round) -> tuple[str, ...]:
+    deadline = readable_time(round_.closes_at) if round_.closes_at else "none"
+    is_over = round_.state in ("closed", "final")
+    attempts = "" if is_over else f"{round_.attempts_left} of {round_.attempts_allowed}"
+    return round_.track, round_.phase, round_.state, deadline, attempts

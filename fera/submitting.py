@@ -1,0 +1,58 @@
+"""Checks a file, and decides whether and where sending it spends an attempt."""
+
+from typing import IO
+
+from fera.errors import PortalError
+from fera.receipts import Check, Receipt
+from fera.rounds import RoundApi
+
+
+class Draft:
+    """Predictions that have passed the portal's check and can be submitted.
+
+    Attributes:
+        check: The portal's summary of them.
+        round: The track and phase that were asked for.
+        phase: Where `submit` sends them. Predictions that were scored in an earlier phase go
+            back there, at no cost, unless the phase was named.
+    """
+
+    def __init__(self, api: RoundApi, file: tuple[str, IO[bytes]], *, is_phase_named: bool) -> None:
+        self._api, self._files, self.round = api, {"file": file}, api.round
+        self.check = Check.from_dict(api.call("POST", "check", files=self._files))
+        self.phase, scored_in = self.round.phase, self.check.scored_in
+        if scored_in and self.phase not in scored_in and not is_phase_named:
+            self.phase = scored_in[-1]
+
+    @property
+    def is_new(self) -> bool:
+        """Whether submitting would spend an attempt."""
+        return self.phase not in self.check.scored_in
+
+    def require_no_suspicions(self) -> None:
+        """Raises `scorer.Refused` if the columns look misplaced."""
+        import scorer
+
+        remedy = "If they are as you mean them, submit with accept_suspicions=True."
+        if suspicions := self.check.suspicions:
+            problems = [scorer.Problem("suspicion", None, text) for text in [*suspicions, remedy]]
+            raise scorer.Refused(problems)
+
+    def require_unused(self, method: str) -> None:
+        """Raises if `method` has a submission already, as after retraining an unseeded model."""
+        for earlier in self.round.submissions:
+            if method and earlier.method.split() == method.split():
+                raise PortalError(
+                    f"Nothing was submitted: “{method}” is already submission #{earlier.id}, with "
+                    "other predictions. To spend another attempt on these, give them another "
+                    "method name or pass another_attempt=True."
+                )
+
+    def submit(self, *, accept_suspicions: bool = False, **details: str) -> Receipt:
+        """Sends the predictions with the form fields in `details`."""
+        form = {name: value for name, value in details.items() if value}
+        if self.check.suspicions and (accept_suspicions or not self.is_new):
+            form["accept_suspicions"] = "true"
+        reply = self._api.call("POST", "submissions", self.phase, files=self._files, data=form)
+        # Not told from the HTTP status, which after a lost reply says "sent before".
+        return Receipt.from_dict(reply, self._api.connection.url, is_new=self.is_new)

@@ -1,0 +1,62 @@
+"""What `download` leaves in the folder."""
+
+import pytest
+
+import fera
+import scorer
+from fera.unpacking import unpack
+from tests.harness.data import zip_of
+from tests.harness.portal import OPENS
+
+
+def test_the_folder_is_a_data_set(remote, server, tmp_path):
+    data = remote.download("data")
+    assert scorer.load_truth("emotion", "data/emotion/train").labels("train_002") == "fear"
+    assert data.truth("au").manifest.videos == ("train_001", "train_002")
+    assert len(data.manifest("au").videos) == 6
+    assert len(list((tmp_path / data).glob("emotion/test/*/*.avi"))) == 134
+    with pytest.raises(fera.PortalError, match="Only the organisers"):
+        data.truth("emotion", "test")
+
+    edited, lost = (tmp_path / "data/emotion/train").glob("*/*.avi")
+    edited.write_text("mine")
+    lost.unlink()
+    server.line.ranges.clear()
+    assert remote.download("data") == data
+    assert (server.line.ranges, edited.read_text(), lost.exists()) == ([], "mine", True)
+
+
+def test_what_comes_later_is_named(remote, contest):
+    contest.now = OPENS
+    data = remote.download("data")
+    assert [offer.split for offer in data.unreleased] == ["test"]
+    with pytest.raises(fera.PortalError, match="Is it released"):
+        data.manifest("emotion")
+    with pytest.raises(fera.PortalError, match="released at 2030-03-01 02:00:00 UTC"):
+        remote.download("data", "emotion", "test")
+
+
+def test_a_new_zip_replaces_the_files_of_the_last_and_no_others(tmp_path):
+    archive, folder = tmp_path / "test.zip", tmp_path / "test"
+    archive.write_bytes(zip_of({"test/a/a.avi": "1", "test/b/b.avi": "1", "test/c/c.avi": "1"}))
+    unpack(archive, "first", "test")
+    (folder / "b/features.npy").write_text("mine")
+    archive.write_bytes(zip_of({"test/c/c.avi": "2"}))
+    unpack(archive, "second", "test")
+    assert {path.name: path.read_text() for path in folder.glob("*/*")} == {
+        "features.npy": "mine",
+        "c.avi": "2",
+    }
+    assert not (folder / "a").exists()
+
+
+def test_an_interrupted_unpacking_is_done_again(tmp_path):
+    archive = tmp_path / "test.zip"
+    archive.write_bytes(zip_of({"a.avi": "whole", "b.avi": "whole"}))
+    (tmp_path / "b.avi").mkdir()
+    with pytest.raises(IsADirectoryError):
+        unpack(archive, "first", "test")
+    (tmp_path / "a.avi").write_text("wh")
+    (tmp_path / "b.avi").rmdir()
+    unpack(archive, "first", "test")
+    assert (tmp_path / "a.avi").read_text() == "whole"

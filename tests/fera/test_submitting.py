@@ -1,0 +1,70 @@
+"""No attempt is spent by accident."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import fera
+import scorer
+from fera.packing import pack_path
+from tests.harness.data import emotions, expected
+from tests.harness.portal import BENCHMARK
+from tests.support import CASES
+
+CLEAN = CASES / "emotion" / "same" / "clean.zip"
+
+
+def test_the_same_predictions_cost_one_attempt_in_all(remote, contest, caplog):
+    first = remote.submit("emotion", CLEAN, method="ViT")
+    assert first.score == pytest.approx(expected("emotion")["score"], abs=1e-4)
+    assert first.interval[0] < first.score < first.interval[1]
+    shutil.unpack_archive(CLEAN, "folder")
+    again = remote.submit("emotion", "folder", method="ViT")
+    assert (first.is_new, again.is_new, again.id, again.attempts_left) == (True, False, first.id, 1)
+    assert remote.check("emotion", CLEAN).scored_in == ["challenge"]
+
+    contest.now = BENCHMARK
+    assert remote.submit("emotion", CLEAN, method="ViT").id == first.id
+    assert "phase='benchmark'" in caplog.text
+    assert remote.status().attempts_left["emotion"] == 2
+    assert remote.submit("emotion", CLEAN, method="ViT", phase="benchmark").is_new
+
+
+def test_a_retrained_model_does_not_spend_an_attempt_unasked(remote):
+    remote.submit("emotion", CLEAN, method="My  ViT ")
+    Path("retrained.zip").write_bytes(emotions(3))
+    with pytest.raises(fera.PortalError, match="already submission #1"):
+        remote.submit("emotion", "retrained.zip", method="My  ViT ")
+    assert remote.submit("emotion", "retrained.zip", method="My ViT", another_attempt=True).is_new
+    Path("third.zip").write_bytes(emotions(4))
+    with pytest.raises(fera.PortalError, match="No attempts are left") as raised:
+        remote.submit("emotion", "third.zip")
+    assert raised.value.status == 409
+
+
+def test_a_refusal_is_the_one_that_the_scorer_gives_offline(remote):
+    faulty = CASES / "emotion/refused/unknown-word.zip"
+    with pytest.raises(scorer.Refused) as online:
+        remote.submit("emotion", faulty)
+    with pytest.raises(scorer.Refused) as offline:
+        scorer.read_predictions(remote.download().manifest("emotion"), faulty)
+    assert online.value.problems == offline.value.problems
+    assert remote.status().submissions == []
+
+
+def test_someone_without_approval_is_sent_to_the_eula(server, contest):
+    portal = fera.connect(server.url, contest.person("b", approved=False).token)
+    with pytest.raises(fera.PortalError, match="/c/fera2011/eula"):
+        portal.submit("emotion", CLEAN)
+
+
+def test_of_a_folder_only_prediction_files_are_sent(tmp_path):
+    sent = ["a.JSON", "a.npy", "a.npz", "v/a.dat"]
+    for name in [*sent, "v/a.avi", "model.pt", ".git/a.txt"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "v/loop").symlink_to(tmp_path)
+    with pack_path(tmp_path) as (_, file):
+        assert zipfile.ZipFile(file).namelist() == sent
