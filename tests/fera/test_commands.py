@@ -199,3 +199,21 @@ def test_download_unpacks_only_when_asked(client, tmp_path):
 def test_a_wrong_name_is_met_with_the_right_ones(client, arguments, words):
     refused = client(*arguments)
     assert (refused.exit_code, words in refused.stderr) == (1, True), refused.output
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "left"),
+    [
+        (["--yes"], "y\n", 2),
+        ([], "n\n", 2),
+        ([], "y\nn\n", 2),
+        ([], "y\ny\n", 1),
+        (["--yes", "--accept-suspicions"], "", 1),
+    ],
+)
+def test_yes_does_not_accept_suspicions(client, options, typed, left):
+    done = client(
+        "submit", "au", CASES / "reported/au-shifted-with-noise.zip", *options, typed=typed
+    )
+    assert "shifted left" in done.stdout
+    assert (done.exit_code, client.person.attempts_left("au")) == (left - 1, left)

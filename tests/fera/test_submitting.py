@@ -14,6 +14,7 @@ from tests.harness.portal import BENCHMARK
 from tests.support import CASES
 
 CLEAN = CASES / "emotion" / "same" / "clean.zip"
+SHIFTED = CASES / "reported" / "au-shifted-with-noise.zip"
 
 
 def test_the_same_predictions_cost_one_attempt_in_all(remote, contest, caplog):
@@ -68,3 +69,11 @@ def test_of_a_folder_only_prediction_files_are_sent(tmp_path):
     (tmp_path / "v/loop").symlink_to(tmp_path)
     with pack_path(tmp_path) as (_, file):
         assert zipfile.ZipFile(file).namelist() == sent
+
+
+def test_suspicions_must_be_accepted(remote):
+    with pytest.raises(scorer.Refused, match=r"(?s)shifted left.*accept_suspicions=True"):
+        remote.submit("au", SHIFTED)
+    assert remote.status().submissions == []
+    assert remote.submit("au", SHIFTED, accept_suspicions=True).is_new
+    assert not remote.submit("au", SHIFTED).is_new
