@@ -11,7 +11,6 @@ from typing import IO
 import scorer
 
 NamedFile = tuple[str, IO[bytes]]
-_SENT = {".dat", ".txt", ".csv", ".tsv", ".npy", ".npz", ".json"}
 _MISTAKEN = {".zip", ".tar", ".gz", ".7z", ".rar", ".xls", ".xlsx", ".mat"}
 
 
@@ -26,7 +25,7 @@ def pack_path(path: Path) -> Iterator[NamedFile]:
     with tempfile.TemporaryFile() as file:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             for each in files:
-                if each.suffix.lower() in _SENT:
+                if each.suffix.lower() in scorer.SUBMISSION_ENDINGS:
                     archive.write(each, each.relative_to(path))
         try:
             yield f"{path.resolve().name}.zip", file

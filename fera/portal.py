@@ -145,6 +145,7 @@ class Portal:
         training_data: str = "",
         phase: str | None = None,
         accept_suspicions: bool = False,
+        accept_unranked: bool = False,
         another_attempt: bool = False,
     ) -> Receipt:
         """Checks the predictions, then spends an attempt on them.
@@ -160,6 +161,7 @@ class Portal:
             paper_url, code_url: Links to your paper and your code.
             training_data: What other data you trained on.
             accept_suspicions: Submit although the check suspects misplaced columns.
+            accept_unranked: Submit although the entry cannot rank, as after a teammate gave up.
             another_attempt: Submit although `method` already has a submission.
 
         Raises:
@@ -183,6 +185,7 @@ class Portal:
                 log.warning("To enter these again, pass phase=%r.", draft.round.phase)
             return draft.submit(
                 accept_suspicions=accept_suspicions,
+                accept_unranked=accept_unranked,
                 method=method,
                 description=description,
                 paper_url=paper_url,

@@ -52,7 +52,8 @@ class Receipt(Reply, Displayed):
 
     Attributes:
         is_new: Whether the call that returned this spent the attempt.
-        status: "active" if it ranks; otherwise why not, such as "withdrawn".
+        status: "active", or why it is off the leaderboard, such as "withdrawn".
+        unranked: None, or why it is listed without a rank: "analysis" or "organiser".
         result: The result as `fera score --json` gives it, less what the phase withholds.
         url: Its page on the portal, where you can describe or withdraw it.
     """
@@ -73,6 +74,7 @@ class Receipt(Reply, Displayed):
     url: str
     is_new: bool = False
     code_url: str = ""
+    unranked: str | None = None
 
     @classmethod
     def from_dict(cls, json: Json, portal_url: str, *, is_new: bool = False) -> "Receipt":
@@ -101,6 +103,8 @@ class Receipt(Reply, Displayed):
         ]
         if self.status != "active":
             lines.append(f"It is {self.status}, so it does not rank.")
+        elif self.unranked:
+            lines.append("It is listed without a rank.")
         if not self.is_new:
             lines.append(f"Nothing was spent. To rename or withdraw it: {self.url}")
         return lines

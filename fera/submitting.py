@@ -48,11 +48,11 @@ class Draft:
                     "method name or pass another_attempt=True."
                 )
 
-    def submit(self, *, accept_suspicions: bool = False, **details: str) -> Receipt:
-        """Sends the predictions with the form fields in `details`."""
-        form = {name: value for name, value in details.items() if value}
-        if self.check.suspicions and (accept_suspicions or not self.is_new):
-            form["accept_suspicions"] = "true"
+    def submit(self, **fields: str | bool) -> Receipt:
+        """Sends the predictions with these form fields, named as in `Portal.submit`."""
+        form = {name: value for name, value in fields.items() if value}
+        if not self.check.suspicions:
+            form.pop("accept_suspicions", None)
         reply = self._api.call("POST", "submissions", self.phase, files=self._files, data=form)
         # Not told from the HTTP status, which after a lost reply says "sent before".
         return Receipt.from_dict(reply, self._api.connection.url, is_new=self.is_new)

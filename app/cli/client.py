@@ -91,6 +91,9 @@ def submit(
     accept_suspicions: Annotated[
         bool, typer.Option("--accept-suspicions", help="Go on if the columns look misplaced.")
     ] = False,
+    accept_unranked: Annotated[
+        bool, typer.Option("--accept-unranked", help="Go on if the entry cannot rank.")
+    ] = False,
     only_check: Annotated[bool, typer.Option("--check", help="Stop after the free check.")] = False,
     challenge: Challenge = "",
     phase: Phase = "",
@@ -118,6 +121,7 @@ def submit(
                 typer.echo(plain(hint), err=True)
             receipt = draft.submit(
                 accept_suspicions=True,
+                accept_unranked=accept_unranked,
                 method=method,
                 description=description,
                 paper_url=paper_url,
