@@ -87,6 +87,8 @@ def _flatten(value: Any, arrays: dict[str, Array]) -> Any:
         return {"array": name}
     if isinstance(value, tuple):
         return [_flatten(item, arrays) for item in value]
+    if isinstance(value, scorer.Rules):
+        return {"rules": value.to_dict()}
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
         fields = {name: _flatten(getattr(value, name), arrays) for name in names}
@@ -98,6 +100,8 @@ def _rebuild(layout: Any, arrays: Mapping[str, Array]) -> Any:
     match layout:
         case {"array": name}:
             return arrays[name]
+        case {"rules": keys}:
+            return scorer.rules_from_dict(keys)
         case {"part": part, "fields": dict(fields)}:
             return _PARTS[part](**{name: _rebuild(item, arrays) for name, item in fields.items()})
         case list():

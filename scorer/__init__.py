@@ -1,4 +1,4 @@
-"""Scores FERA submissions: files in, result out.
+"""Scores facial expression challenges: files or arrays in, result out.
 
     truth = scorer.load_truth("au", "truth.zip", subjects="subjects.csv")
     result = scorer.score(truth, "predictions.zip")
@@ -6,64 +6,83 @@
 Input that cannot be scored raises `Refused`, which lists every problem.
 """
 
+from scorer import terminal
+from scorer.description import Description, describe
 from scorer.disclosure import disclosed
-from scorer.formatting import format_score, round_interval, round_score
+from scorer.formatting import format_interval, format_score, round_interval, round_score
+from scorer.inputs import load_truth, make_predictions, make_truth, read_predictions, score
 from scorer.limits import Limits
 from scorer.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
+from scorer.metrics import METRICS, Metric, metrics_for
+from scorer.metrics.auc import two_afc
 from scorer.names import in_order, is_image_file, is_media_file, is_video_file, words
-from scorer.paired import Comparison, compare, tied_with_leader
-from scorer.predictions import Predictions, make_predictions, read_predictions
-from scorer.problems import Problem, Refused, listed
-from scorer.protocol import (
-    PARTITIONS,
-    AuProtocol,
-    EmotionProtocol,
-    Mask,
-    Protocol,
-    default_protocol,
-    protocol_from_dict,
-)
+from scorer.paired import Comparison, compare
+from scorer.partitions import PARTITIONS
+from scorer.predictions import Predictions
+from scorer.problems import Fault, Findings, Problem, Refused, listed
+from scorer.protocol import AuProtocol, EmotionProtocol, Protocol
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
 from scorer.reading.matching import match_names
 from scorer.reading.sources import SUBMISSION_ENDINGS, Source, Upload, open_files
 from scorer.reading.text import decoded, decoded_pieces
-from scorer.result import Result, score
+from scorer.result import Result
 from scorer.result_json import Level, described
+from scorer.result_tables import result_tables, score_table, summary_table
+from scorer.rule_checks import CHOICES
+from scorer.rules import Mask, Rules
 from scorer.subjects import Subjects, load_subjects
-from scorer.truth import Truth, load_truth, make_truth
+from scorer.table import Cell, Table
+from scorer.ties import tied_with_leader
+from scorer.tracks import as_rules, load_rules, preset, presets, rules_from_dict
+from scorer.truth import Truth
 from scorer.writers import examples, label_file, sample_submission, write_submission
 
+# The names that these had in version 1.0.
+default_protocol, protocol_from_dict = preset, rules_from_dict
+
 __all__ = [
+    "CHOICES",
+    "METRICS",
     "PARTITIONS",
     "SCORER_VERSION",
     "SUBMISSION_ENDINGS",
     "TABLE_ENDINGS",
     "AuProtocol",
+    "Cell",
     "Comparison",
+    "Description",
     "EmotionProtocol",
+    "Fault",
+    "Findings",
     "InputFile",
     "Level",
     "Limits",
     "Manifest",
     "Mask",
+    "Metric",
     "Predictions",
     "Problem",
     "Protocol",
     "Refused",
     "Result",
+    "Rules",
     "Source",
     "Subjects",
+    "Table",
     "Truth",
     "Upload",
+    "as_rules",
     "check_ids",
     "compare",
     "decoded",
     "decoded_pieces",
     "default_protocol",
+    "describe",
     "described",
     "disclosed",
     "examples",
+    "format_interval",
     "format_score",
     "in_order",
     "is_image_file",
@@ -72,20 +91,30 @@ __all__ = [
     "label_file",
     "listed",
     "load_manifest",
+    "load_rules",
     "load_subjects",
     "load_truth",
     "make_predictions",
     "make_truth",
     "match_names",
+    "metrics_for",
     "open_files",
+    "preset",
+    "presets",
     "protocol_from_dict",
     "read_archive",
     "read_predictions",
+    "result_tables",
     "round_interval",
     "round_score",
+    "rules_from_dict",
     "sample_submission",
     "score",
+    "score_table",
+    "summary_table",
+    "terminal",
     "tied_with_leader",
+    "two_afc",
     "words",
     "write_submission",
 ]

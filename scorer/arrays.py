@@ -1,110 +1,153 @@
-"""Checks labels and confidences that arrive as arrays or words instead of files."""
+"""Checks labels and confidences that arrive as arrays, tensors or words instead of files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from scorer.array_shapes import as_table
 from scorer.problems import Fault, Findings, Unreadable, counted
-from scorer.protocol import AuProtocol, Protocol
-from scorer.reading.au_header import header_of
-from scorer.reading.au_layout import check_names
-from scorer.reading.au_tables import WRONG_ROWS
 from scorer.reading.au_track import SOME_CONFIDENCES
-from scorer.reading.emotions import emotion_index
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
+from scorer.rules import Rules
 
-Labels = Mapping[str, ArrayLike]
+Labels = Mapping[Any, Any]
+Table = NDArray[Any]
 
 MISSING = Fault("missing_video", "A video is missing", "Give labels for every video.")
+WRONG_ROWS = Fault(
+    "wrong_rows",
+    "An array has the wrong number of rows",
+    "Give one row for each frame that is asked for, also where there is no face.",
+)
+
+
+def label_tables(
+    rules: Rules, labels: Labels, videos: Sequence[str], frames: Mapping[str, int], is_truth: bool
+) -> list[Table]:
+    """Gives tables of rows x columns that, laid end to end, hold the videos' labels in order."""
+
+    def checked(given: Any, rows: int | None) -> Table:
+        table = _with_rows(as_table(given, rules, is_truth), rows)
+        with np.errstate(invalid="ignore"):
+            is_bad = None if table.dtype == np.bool_ else rules.kind.invalid(table, is_truth)
+        if is_bad is not None and is_bad.any():
+            row, column = np.argwhere(is_bad)[0]
+            fault = _bad_label(rules, table[row, column], is_truth)
+            raise Unreadable(fault, _cell(rules, table, row, column))
+        kind = rules.kind
+        return table.astype(kind.truth_type if is_truth else kind.prediction_type, copy=False)
+
+    return _each_video(rules, labels, videos, frames, checked, MISSING)
+
+
+def confidence_tables(
+    rules: Rules, confidences: Labels, videos: Sequence[str], frames: Mapping[str, int]
+) -> list[Table]:
+    """Gives tables of rows x targets, like `label_tables`."""
+    if not rules.kind.takes_confidences:
+        raise ValueError("Only a track of binary values, such as AUs, takes confidences.")
+
+    def checked(given: Any, rows: int | None) -> Table:
+        table = scored_part(_with_rows(as_table(given, rules, False), rows), rules)
+        if not np.isfinite(table).all():
+            row, column = np.argwhere(~np.isfinite(table))[0]
+            raise Unreadable(BAD_CONFIDENCE, _cell(rules, table, row, column, rules.targets))
+        return table
+
+    return _each_video(rules, confidences, videos, frames, checked, SOME_CONFIDENCES)
+
+
+def scored_part(table: Table, rules: Rules) -> Table:
+    """Drops the columns of FERA's wide table that are not scored."""
+    return table[:, rules.scored_columns] if table.shape[1] == rules.columns else table
+
+
+def _each_video(
+    rules: Rules,
+    given: Labels,
+    videos: Sequence[str],
+    frames: Mapping[str, int],
+    checked: Callable[[Any, int | None], Table],
+    missing: Fault,
+) -> list[Table]:
+    if rules.unit == "video":
+        try:  # all clips at once; only a fault makes it worth looking at each
+            clips = [given[video] for video in videos]
+            if all(isinstance(clip, str | int | float | list | np.ndarray) for clip in clips):
+                return [checked(clips, len(videos))]
+        except (KeyError, Unreadable):
+            pass
+    findings, tables = Findings(), []
+    for video in videos:
+        try:
+            if video not in given:
+                raise Unreadable(missing)
+            if rules.unit == "video":
+                tables.append(checked(_as_one_row(given[video]), 1))
+            else:
+                tables.append(checked(given[video], frames.get(video)))
+        except Unreadable as error:
+            findings.add_unreadable(error, video)
+    findings.refuse_if_any()
+    return tables
+
+
+def _as_one_row(clip: Any) -> Any:
+    if hasattr(clip, "to_frame") and hasattr(clip, "index"):  # a pandas row keeps its names
+        return clip.to_frame().T
+    if getattr(clip, "ndim", 0) == 2 or hasattr(clip, "columns"):
+        return clip
+    return clip[None] if hasattr(clip, "detach") else [clip]
+
+
+def _with_rows(table: Table, rows: int | None) -> Table:
+    if rows is not None and len(table) != rows:
+        raise Unreadable(WRONG_ROWS, f"{counted(len(table), 'row')} for {counted(rows, 'frame')}")
+    return table
+
+
+def _cell(rules: Rules, table: Table, row: int, column: int, names: Sequence[str] = ()) -> str:
+    if not names and table.shape[1] == rules.columns:
+        names = [f"AU{au}" for au in range(1, rules.columns + 1)]
+    name = (names or rules.targets or ["the class"])[column]
+    place = f" in frame {row + 1}" if rules.unit == "frame" else ""
+    return f"{name} is {table[row, column]}{place}"
+
+
+def _bad_label(rules: Rules, value: Any, is_truth: bool) -> Fault:
+    remedy = f"Give {rules.kind.expected(is_truth)}."
+    if rules.values != "binary":
+        return Fault("bad_value", "A value is not allowed", remedy)
+    fault = label_fault(str(value))
+    if fault.code == "probability" and not is_truth:
+        remedy += " For probabilities, pass threshold=0.5 or a threshold for each target."
+    return fault._replace(remedy=remedy)
 
 
 def checked_labels(
-    protocol: Protocol, labels: Labels, videos: Sequence[str], frames: Mapping[str, int]
+    rules: Rules, labels: Labels, videos: Sequence[str], frames: Mapping[str, int]
 ) -> dict[str, Any]:
-    """For each video, a bool table of frames x columns or an emotion's index."""
-    findings = Findings()
-    checked: dict[str, Any] = {}
-    for video in videos:
-        try:
-            if video not in labels:
-                raise Unreadable(MISSING)
-            if isinstance(protocol, AuProtocol):
-                checked[video] = _binary(_full_table(labels[video], protocol, frames.get(video)))
-            else:
-                checked[video] = emotion_index(str(labels[video]), protocol)
-        except Unreadable as error:
-            findings.add_unreadable(error, video)
-    findings.refuse_if_any()
-    return checked
+    """Gives, for FERA's writers, each video's wide table or its emotion's number."""
+    tables = label_tables(rules, labels, videos, frames, is_truth=False)
+    if not rules.columns:
+        return dict(zip(videos, np.concatenate(tables)[:, 0].tolist(), strict=True))
+    return {video: widened(table, rules) for video, table in zip(videos, tables, strict=True)}
 
 
 def checked_confidences(
-    protocol: Protocol, confidences: Labels, frames: Mapping[str, int]
+    rules: Rules, confidences: Labels, frames: Mapping[str, int]
 ) -> dict[str, NDArray[np.float64]]:
-    """For each video, a float table of frames x scored AUs."""
-    if not isinstance(protocol, AuProtocol):
-        raise ValueError("Only the AU track takes confidences.")
-    findings, checked = Findings(), {}
-    for video, count in frames.items():
-        try:
-            if video not in confidences:
-                raise Unreadable(SOME_CONFIDENCES)
-            table = _full_table(confidences[video], protocol, count)[:, protocol.scored_columns]
-            checked[video] = table.astype(np.float64)
-            if len(bad := np.argwhere(~np.isfinite(checked[video]))):
-                row, at = bad[0]
-                detail = f"{protocol.classes[at]} is {table[row, at]} in frame {row + 1}"
-                raise Unreadable(BAD_CONFIDENCE, detail)
-        except Unreadable as error:
-            findings.add_unreadable(error, video)
-    findings.refuse_if_any()
-    return checked
+    """Gives, for FERA's writers, each video's frames x scored AUs."""
+    tables = confidence_tables(rules, confidences, list(frames), frames)
+    return {video: table.astype(np.float64) for video, table in zip(frames, tables, strict=True)}
 
 
-def _full_table(values: ArrayLike, protocol: AuProtocol, frames: int | None) -> NDArray[Any]:
-    try:
-        table = np.asarray(_in_named_order(values, protocol))
-    except ValueError as error:
-        raise Unreadable(_wrong_shape(protocol), "its rows differ in length") from error
-    is_table = table.ndim == 2 and len(table) > 0 and table.dtype.kind in "biuf"
-    if not is_table or table.shape[1] not in (protocol.columns, len(protocol.aus)):
-        raise Unreadable(_wrong_shape(protocol), f"shape {table.shape}, type {table.dtype}")
-    if frames not in (None, len(table)):
-        raise Unreadable(WRONG_ROWS, f"{counted(len(table), 'row')} for {frames} frames")
-    if table.shape[1] == protocol.columns:
+def widened(table: Table, rules: Rules) -> Table:
+    """Puts the scored AUs in their columns of FERA's wide table, with 0 in the others."""
+    if table.shape[1] == rules.width:
         return table
-    full = np.zeros((len(table), protocol.columns), table.dtype)
-    full[:, protocol.scored_columns] = table
-    return full
-
-
-def _in_named_order(values: Any, protocol: AuProtocol) -> Any:
-    """A data frame's names decide which column is which, as a file's header does."""
-    names = list(getattr(values, "columns", ()))
-    header = header_of(tuple(map(str, names)), protocol) if names else None
-    if not (header and header.aus):
-        return values
-    check_names(header, protocol)
-    columns = {au: values[names[at]] for at, au in header.aus.items()}
-    absent = np.zeros(len(values), np.bool_)
-    return np.column_stack([columns.get(au, absent) for au in range(1, protocol.columns + 1)])
-
-
-def _wrong_shape(protocol: AuProtocol) -> Fault:
-    return Fault(
-        "wrong_columns",
-        "An array has the wrong shape or type",
-        f"Give numbers as frames x {protocol.columns}, or frames x {len(protocol.aus)} in the order"
-        f" {', '.join(protocol.classes)}.",
-    )
-
-
-def _binary(table: NDArray[Any]) -> NDArray[np.bool_]:
-    labels = table.astype(np.bool_)
-    if (is_bad := labels != table).any():
-        row, at = np.argwhere(is_bad)[0]
-        value = str(table[row, at])
-        raise Unreadable(label_fault(value), f"AU{at + 1} is {value} in frame {row + 1}")
-    return labels
+    wide = np.zeros((len(table), rules.width), table.dtype)
+    wide[:, rules.scored_columns] = table
+    return wide

@@ -38,3 +38,15 @@ def round_interval(interval: Sequence[float] | None) -> list[float] | None:
     if interval is None:
         return None
     return [float(format_score(end, INTERVAL_DIGITS)) for end in interval]
+
+
+def format_interval(interval: Sequence[float] | None) -> str:
+    """Prints an interval. One that was rounded to two decimals does not look more exact.
+
+    >>> format_interval([0.475, 0.6349]), format_interval([0.48, 0.6])
+    ('0.475 to 0.635', '0.48 to 0.60')
+    """
+    if not interval:
+        return "n/a"
+    digits = INTERVAL_DIGITS if list(interval) == round_interval(interval) else 3
+    return " to ".join(format_score(end, digits) for end in interval)

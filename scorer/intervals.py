@@ -1,26 +1,24 @@
 """95% intervals. Videos are resampled, never frames, because a video's frames are alike."""
 
-import math
 from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.metrics import mean_score
+from scorer.resampling import in_groups, random_stream, weighted_totals
+from scorer.video_sums import VideoSums
 
 RESAMPLES = 1000
-SEED = 2011
-Z_95 = NormalDist().inv_cdf(0.975)
-# Products this small stay on one thread; waking BLAS's pool would cost more than they do.
+# Beyond this many videos, random groups of them are resampled. The interval is as wide.
+MOST_VIDEOS = 10_000
+GROUPS = 2000
 _BATCH = 50
 
 
 @lru_cache(maxsize=16)
 def _resamples(videos: int) -> NDArray[np.uint8]:
-    """How often each video is drawn, as batches x videos x resamples."""
-    # The raw stream, unlike Generator's methods, is the same in every numpy version.
-    stream = np.random.PCG64(SEED)
+    """Counts how often each video is drawn, as batches x videos x resamples."""
+    stream = random_stream()
     weights = np.empty((RESAMPLES // _BATCH, videos, _BATCH), np.uint8)
     for batch in weights:
         drawn = (stream.random_raw((videos, _BATCH)) % np.uint64(videos)).astype(np.intp)
@@ -29,26 +27,18 @@ def _resamples(videos: int) -> NDArray[np.uint8]:
     return weights
 
 
-def bootstrap_interval(counts: NDArray[np.int32]) -> list[float] | None:
-    """The percentile interval of the mean score, from counts of 3 x classes x videos."""
-    kinds, classes, videos = counts.shape
-    if not counts[2].any():
+def bootstrap_interval(videos: VideoSums) -> list[float] | None:
+    """Gives the percentile interval of the overall score, or None if there is no score."""
+    sums = videos.sums
+    if not sums.size:
         return None
-    flat = counts.reshape(-1, videos).astype(np.float32)
-    sums = np.concatenate([flat @ batch for batch in _resamples(videos)], axis=1)
-    scores = np.sort(mean_score(sums.reshape(kinds, classes, RESAMPLES)))
+    if sums.shape[2] > MOST_VIDEOS:
+        sums = in_groups(sums, GROUPS)
+    sums = np.ascontiguousarray(sums, videos.metric.resampling_type)
+    totals = [weighted_totals(sums, batch) for batch in _resamples(sums.shape[2])]
+    scores = np.sort(videos.scores_of(np.concatenate(totals, axis=2)))
     scores = scores[~np.isnan(scores)]
+    if not len(scores):
+        return None
     tail = int(0.025 * (len(scores) - 1))
     return [round(float(scores[at]), 6) for at in (tail, -1 - tail)]
-
-
-def wilson_interval(hits: int, trials: int) -> list[float] | None:
-    """
-    >>> wilson_interval(5, 25)
-    [0.088606, 0.39131]
-    """
-    if not trials:
-        return None
-    centre = hits + Z_95**2 / 2
-    reach = Z_95 * math.sqrt(hits * (trials - hits) / trials + Z_95**2 / 4)
-    return [abs(round((centre + side * reach) / (trials + Z_95**2), 6)) for side in (-1, 1)]

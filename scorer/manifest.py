@@ -2,20 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import webencodings
+import numpy as np
+from numpy.typing import NDArray
 
+from scorer.frame_numbers import Runs, checked_runs, numbers_of, runs_of
 from scorer.limits import Limits
 from scorer.names import Key, VideoIndex, words
 from scorer.problems import Fault, quoted, shortened
-from scorer.protocol import AuProtocol, Protocol, default_protocol, is_count, protocol_from_dict
+from scorer.reading.text import decoded
+from scorer.rule_checks import is_count
+from scorer.rules import Rules
+from scorer.tracks import preset, rules_from_dict
 
 # Raised whenever the same files could give another number.
 SCORER_VERSION = "1.0"
@@ -31,47 +36,89 @@ def _digest(value: object) -> str:
 
 @dataclass(frozen=True)
 class Manifest:
-    protocol: Protocol
+    """The rules, the videos and, for a track by frame, which frames are asked for.
+
+    `runs` holds each video's frame numbers as (first, last) pairs, unless all count from 1.
+    `name` is a challenge's own short name for the track. It is no part of the digest.
+    """
+
+    rules: Rules
     videos: tuple[str, ...]
     frames: tuple[int, ...] | None = None
+    runs: tuple[Runs, ...] | None = None
+    name: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "videos", tuple(self.videos))
         check_ids(self.videos)
-        if not isinstance(self.protocol, AuProtocol):
-            object.__setattr__(self, "frames", None)
-            return
-        frames = () if self.frames is None else tuple(self.frames)
-        if len(frames) != len(self.videos) or not all(is_count(n, 10**9) for n in frames):
-            raise ValueError("Every video of an AU track needs a frame count of at least 1.")
+        frames = runs = None
+        if self.rules.unit == "frame":
+            frames = () if self.frames is None else tuple(self.frames)
+            if len(frames) != len(self.videos) or not all(is_count(n, 10**9) for n in frames):
+                raise ValueError("In a track by frame, each video needs at least 1 frame.")
+            runs = checked_runs(self.runs, frames)
         object.__setattr__(self, "frames", frames)
+        object.__setattr__(self, "runs", runs)
+
+    @classmethod
+    def numbered(
+        cls, rules: Rules, videos: Sequence[str], frames: Sequence[int], numbers: NDArray[Any]
+    ) -> "Manifest":
+        """Makes a manifest from the frame numbers of all videos, laid end to end."""
+        return cls(rules, tuple(videos), tuple(frames), runs_of(numbers, frames))
+
+    def named(self, name: str) -> "Manifest":
+        """Gives the same manifest under a challenge's own short name for the track."""
+        return replace(self, name=name)
+
+    def subset(self, videos: Sequence[str]) -> "Manifest":
+        """Keeps only some videos, in the order given."""
+        if self.frames is None:
+            return replace(self, videos=tuple(videos))
+        runs = dict(zip(self.videos, self.runs or (), strict=False))
+        return replace(
+            self,
+            videos=tuple(videos),
+            frames=tuple(self.frame_counts[video] for video in videos),
+            runs=tuple(runs[video] for video in videos) if runs else None,
+        )
+
+    @property
+    def protocol(self) -> Rules:
+        """The earlier name of `rules`."""
+        return self.rules
 
     @property
     def track(self) -> str:
-        return self.protocol.track
+        return self.name or self.rules.track
 
     @cached_property
     def digest(self) -> str:
-        return _digest([self.protocol.to_dict(), list(map(words, self.videos)), self.frames])
+        parts = [self.rules.scoring_dict(), list(map(words, self.videos)), self.frames]
+        return _digest([*parts, self.runs] if self.runs else parts)
 
     @cached_property
     def signature(self) -> str:
         """Results are comparable when this is equal. Labels play no part in it."""
-        is_default = self.protocol == default_protocol(self.track)
-        protocol = "fera2011" if is_default else _digest(self.protocol.to_dict())[:8]
+        rules = self.rules
+        is_default = rules.is_fera and rules == preset(rules.track)
+        protocol = "fera2011" if is_default else _digest(rules.scoring_dict())[:8]
         return (
-            f"task:{self.track}|protocol:{protocol}|manifest:{self.digest[:12]}"
+            f"task:{rules.track}|protocol:{protocol}|manifest:{self.digest[:12]}"
             f"|scorer:{SCORER_VERSION}"
         )
 
     @cached_property
     def limits(self) -> Limits:
-        columns = self.protocol.columns if isinstance(self.protocol, AuProtocol) else 0
-        return Limits.for_size(len(self.videos), sum(self.frames or ()), columns)
+        rules = self.rules
+        if rules.is_fera:
+            return Limits.for_size(len(self.videos), sum(self.frames or ()), rules.columns)
+        columns = max(rules.width, len(rules.classes)) + 3  # room for a row's keys
+        return Limits.for_size(len(self.videos), self.bounds[-1], columns)
 
     @cached_property
     def bounds(self) -> tuple[int, ...]:
-        """Where each video starts when all frames are laid end to end, then the total."""
+        """Where each video starts when all rows are laid end to end, then the total."""
         return (0, *accumulate(self.frames or [1] * len(self.videos)))
 
     @cached_property
@@ -83,14 +130,25 @@ class Manifest:
         return dict(zip(self.videos, self.frames or (), strict=False))
 
     @cached_property
+    def frame_numbers(self) -> NDArray[np.int64]:
+        """The number of each frame that is asked for, with all videos laid end to end."""
+        counts = self.frames or [1] * len(self.videos)
+        return numbers_of(self.runs or [((1, count),) for count in counts])
+
+    @cached_property
     def index(self) -> VideoIndex:
         return VideoIndex(self.videos)
 
     def to_dict(self) -> dict[str, Any]:
+        videos: list[dict[str, Any]] = [
+            {"id": video, "frames": self.frame_counts.get(video)} for video in self.videos
+        ]
+        for video, runs in zip(videos, self.runs or (), strict=False):
+            video["numbers"] = list(map(list, runs))
         return {
             "track": self.track,
-            "protocol": self.protocol.to_dict(),
-            "videos": [{"id": id_, "frames": self.frame_counts.get(id_)} for id_ in self.videos],
+            "protocol": self.rules.to_dict(),
+            "videos": videos,
             "signature": self.signature,
             "limits": asdict(self.limits),
         }
@@ -98,13 +156,15 @@ class Manifest:
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Manifest":
         try:
-            given = fields.get("protocol")
-            protocol = protocol_from_dict(given) if given else default_protocol(fields["track"])
-            videos = fields["videos"]
+            given, videos = fields.get("protocol"), fields["videos"]
+            rules = rules_from_dict(given) if given else preset(fields["track"])
             ids, frames = [v["id"] for v in videos], [v.get("frames") for v in videos]
+            runs = None
+            if any("numbers" in video for video in videos):
+                runs = tuple(v.get("numbers", [[1, v["frames"]]]) for v in videos)
+            return cls(rules, tuple(ids), tuple(frames), runs, str(fields.get("track", "")))
         except (AttributeError, KeyError, TypeError) as error:
             raise ValueError("A manifest needs a 'track' and 'videos' with an 'id'.") from error
-        return cls(protocol, tuple(ids), tuple(frames))
 
 
 def check_ids(videos: tuple[str, ...]) -> None:
@@ -126,7 +186,7 @@ def check_ids(videos: tuple[str, ...]) -> None:
 
 def load_manifest(path: str | PathLike[str]) -> Manifest:
     """Reads the JSON file that a portal offers for download."""
-    text, _ = webencodings.decode(Path(path).read_bytes(), "utf-8")
+    text = decoded(Path(path).read_bytes())
     try:
         return Manifest.from_dict(json.loads(text))
     except json.JSONDecodeError as error:

@@ -1,91 +1,105 @@
-"""Whether two results on the same videos differ by more than the choice of videos explains.
+"""Whether two results on the same videos differ by more than chance explains.
 
-The statistic is the difference in score over the root of the summed squared differences of the
-videos' shares. That is the randomisation test which swaps the two systems video by video, in its
-normal approximation.
+If two systems are equally good, it makes no odds which of them gave which video's answers. So
+their answers are swapped at random, video by video, and both are scored again.
 """
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from functools import lru_cache
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.intervals import Z_95
+from scorer.metrics.base import Array
+from scorer.resampling import in_groups, random_stream, weighted_totals
 from scorer.result import Result
+from scorer.video_sums import VideoSums
 
 LEVEL = 0.05
+PERMUTATIONS = 10_000
+# Beyond this many videos that differ, random groups of them are swapped. The test stays exact.
+MOST_SWAPS = 1000
+_BATCH = 500
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`difference` is the first score minus the second, and `interval` its 95% interval."""
+    """`difference` is the first score minus the second, and `interval` its 95% interval.
+
+    `better` is 0 or 1 for the better of the two, and None if the test cannot tell them apart.
+    """
 
     scores: tuple[float, float]
     difference: float
     interval: tuple[float, float]
     p_value: float
     significant: bool
+    better: int | None
     signature: str
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"scores": list(self.scores), "interval": list(self.interval)}
 
 
-def _spreads(profiles: NDArray[Any]) -> NDArray[np.float64]:
-    gaps = np.subtract(profiles, profiles[0], dtype=np.float64)
-    # The floor keeps rounding in the stored profiles from passing for a difference.
-    spreads: NDArray[np.float64] = np.maximum(np.sqrt(np.einsum("ij,ij->i", gaps, gaps)), 1e-7)
-    return spreads
-
-
 def compare(result_a: Result, result_b: Result) -> Comparison:
-    """A two-sided paired test of two results against the same truth."""
+    """Runs a two-sided permutation test on two results against the same truth.
+
+    >>> from scorer import make_truth, score
+    >>> labels = {f"clip{n}": "joy" for n in range(6)}
+    >>> truth = make_truth("emotion", labels)
+    >>> compare(score(truth, labels), score(truth, dict.fromkeys(labels, "fear"))).p_value
+    0.03125
+    """
     if result_a.signature != result_b.signature:
         raise ValueError("Only results with the same signature can be compared.")
-    difference = result_a.score - result_b.score
-    spread = float(_spreads(np.array([result_a.profile, result_b.profile]))[1])
-    p_value = math.erfc(abs(difference) / spread / math.sqrt(2))
-    interval = round(difference - Z_95 * spread, 6), round(difference + Z_95 * spread, 6)
-    scores = result_a.score, result_b.score
-    return Comparison(scores, difference, interval, p_value, p_value < LEVEL, result_a.signature)
+    if result_a.truth is not result_b.truth and result_a.truth.changed_videos(result_b.truth):
+        raise ValueError("Only results against the same labels can be compared.")
+    sizes = _swapped_differences(result_a.video_sums, result_b.video_sums)
+    # The first permutation swaps nothing. Sums in another order may differ in their last digits.
+    p_value = float(np.mean(sizes >= sizes[0] * (1 - 1e-9) - 1e-12))
+    reach = float(np.quantile(sizes, 1 - LEVEL, method="higher"))
+    difference, significant = result_a.score - result_b.score, p_value < LEVEL
+    is_first_ahead = (difference > 0) == result_a.metric.higher_is_better
+    better = 0 if is_first_ahead else 1
+    return Comparison(
+        scores=(result_a.score, result_b.score),
+        difference=difference,
+        interval=(round(difference - reach, 6), round(difference + reach, 6)),
+        p_value=p_value,
+        significant=significant,
+        better=better if significant else None,
+        signature=result_a.signature,
+    )
 
 
-def tied_with_leader(scores: Sequence[float], profiles: NDArray[Any]) -> list[bool]:
-    """For each entry, whether the test cannot tell it from entry 0.
+def _swapped_differences(a: VideoSums, b: VideoSums) -> Array:
+    """Gives the size of the difference in score under each permutation."""
+    changes = np.subtract(b.sums, a.sums, dtype=np.float64)
+    changes = changes[:, :, changes.any(axis=(0, 1))]
+    if not changes.size:
+        return np.zeros(1)
+    if changes.shape[2] > MOST_SWAPS:
+        changes = in_groups(changes, MOST_SWAPS)
+    changes, sizes = np.ascontiguousarray(changes), []
+    for swaps in _swaps(changes.shape[2]):
+        moved = weighted_totals(changes, swaps)
+        totals_a, totals_b = a.totals[..., np.newaxis] + moved, b.totals[..., np.newaxis] - moved
+        sizes.append(np.abs(a.scores_of(totals_a) - b.scores_of(totals_b)))
+    joined: Array = np.nan_to_num(np.concatenate(sizes))
+    return joined
 
-    The leader is picked after the fact, so the threshold holds for all pairs at once.
-    """
-    if len(scores) < 2:
-        return [True] * len(scores)
-    behind = scores[0] - np.asarray(scores)
-    tied: list[bool] = (behind <= critical_value(len(scores)) * _spreads(profiles)).tolist()
-    return tied
 
-
-@lru_cache(maxsize=1)
-def _normal_table() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    points = np.linspace(-8, 8, 1601)
-    return points, np.array(list(map(NormalDist().cdf, points.tolist())))
-
-
-@lru_cache(maxsize=256)
-def critical_value(entries: int) -> float:
-    """Tukey's threshold: the 95% point of the range of normal scores, per unit of a pair's spread.
-
-    >>> round(critical_value(2), 2), round(critical_value(20), 2)
-    (1.96, 3.54)
-    """
-    points, below = _normal_table()
-    density = np.gradient(below)
-    low, high = 0.0, 16.0
-    while high - low > 1e-4:
-        reach = (low + high) / 2
-        within = np.interp(points + reach, points, below) - below
-        covered = entries * (density * within ** (entries - 1)).sum()
-        low, high = (reach, high) if covered < 1 - LEVEL else (low, reach)
-    return high / math.sqrt(2)
+def _swaps(videos: int) -> Iterator[NDArray[Any]]:
+    """Yields videos x permutations of 0 and 1: all that there are, or else a seeded sample."""
+    if 2**videos <= PERMUTATIONS:
+        every = (np.arange(2**videos) >> np.arange(videos)[:, np.newaxis]) & 1
+        yield from np.split(every, range(_BATCH, 2**videos, _BATCH), axis=1)
+        return
+    stream = random_stream()
+    for batch in range(PERMUTATIONS // _BATCH):
+        random_bytes = stream.random_raw((videos, _BATCH // 64 + 1)).view(np.uint8)
+        swaps = np.unpackbits(random_bytes, axis=1, count=_BATCH)
+        if batch == 0:
+            swaps[:, 0] = 0
+        yield swaps

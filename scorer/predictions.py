@@ -1,7 +1,7 @@
 """A submission after parsing. It is made from the manifest alone and knows no labels."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,42 +9,63 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer import storage
-from scorer.arrays import Labels, checked_confidences, checked_labels
 from scorer.manifest import Manifest
-from scorer.protocol import AuProtocol
-from scorer.reading.sources import Source
-from scorer.reading.submission import read_submission
+from scorer.problems import counted
+from scorer.values.base import sentences
 
 _TAG = b"FERA-PRE"
 MOST_IGNORED = 50
 
 
 class Predictions:
-    """`active` and `confidences` are classes x frames. An emotion video is one frame."""
+    """`values` and `confidences` are targets x rows. A class is one row of class numbers.
+
+    `suspicions` are warnings that must be acknowledged before an attempt is spent.
+    """
 
     def __init__(
         self,
         manifest: Manifest,
-        active: NDArray[np.bool_],
+        values: NDArray[Any],
         confidences: NDArray[np.float64] | None = None,
         ignored: Sequence[str] = (),
+        warnings: Sequence[str] = (),
         suspicions: Sequence[str] = (),
     ) -> None:
-        self.manifest, self.active, self.confidences = manifest, active, confidences
-        self.ignored, self.suspicions = list(ignored), list(suspicions)
+        self.manifest, self.rules, self.confidences = manifest, manifest.rules, confidences
+        self.values = np.ascontiguousarray(values, self.rules.kind.prediction_type)
+        if self.values.shape != (len(self.rules.scored_columns), manifest.bounds[-1]):
+            raise ValueError(f"Values of shape {values.shape} do not fit the manifest.")
+        self.ignored = list(ignored)
+        self.warnings, self.suspicions = list(warnings), list(suspicions)
+
+    def __repr__(self) -> str:
+        videos, signature = len(self.manifest.videos), self.manifest.signature
+        return f"Predictions(videos={videos}, signature={signature!r})"
 
     @property
     def has_confidences(self) -> bool:
         return self.confidences is not None
 
+    @property
+    def active(self) -> NDArray[np.bool_]:
+        """Classes x rows: where each class is predicted."""
+        return self.rules.kind.shown(self.values)
+
+    def labels(self, video: str) -> Any:
+        """Gives one video's predictions, in the shape that `make_predictions` takes."""
+        return self.rules.kind.of_one_video(self.values[:, self.manifest.spans[video]])
+
     @cached_property
-    def _bits(self) -> NDArray[np.uint8]:
-        return np.packbits(self.active)
+    def _packed(self) -> NDArray[np.uint8]:
+        return self.rules.kind.packed(self.values)
 
     @cached_property
     def labels_digest(self) -> str:
         """Equal for the same scored labels, whatever form they came in."""
-        return hashlib.sha256(self.manifest.digest.encode() + self._bits.tobytes()).hexdigest()
+        digest = hashlib.sha256(self.manifest.digest.encode())
+        digest.update(self._packed.data)
+        return digest.hexdigest()
 
     @cached_property
     def digest(self) -> str:
@@ -57,85 +78,58 @@ class Predictions:
         return digest.hexdigest()
 
     def summary(self) -> dict[str, Any]:
-        """What was sent, so that a slip is seen before an attempt is spent."""
-        manifest, total = self.manifest, self.active.shape[1]
-        counts = dict(zip(manifest.protocol.classes, self.active.sum(axis=1).tolist(), strict=True))
-        is_au = manifest.frames is not None
+        """Says what was sent, so that a slip is seen before an attempt is spent."""
+        rules, overview = self.rules, self.rules.kind.overview(self.values)
+        frames = self.values.shape[1] if rules.unit == "frame" else None
+        sent = [counted(len(self.manifest.videos), "video")]
+        if frames:
+            sent.append(counted(frames, "frame"))
+        if rules.kind.takes_confidences:
+            sent.append("with confidences" if self.has_confidences else "without confidences")
         ignored = self.ignored[:MOST_IGNORED]
         if len(self.ignored) > MOST_IGNORED:
             ignored.append(f"and {len(self.ignored) - MOST_IGNORED} more")
+        rows = zip(rules.classes, overview.texts, overview.bars, strict=True)
         return {
-            "videos": len(manifest.videos),
-            "frames": total if is_au else None,
+            "videos": len(self.manifest.videos),
+            "frames": frames,
             "confidences": self.has_confidences,
-            "classes": {name: n / total if is_au else n for name, n in counts.items()},
+            "classes": dict(zip(rules.classes, overview.numbers, strict=True)),
             "ignored": ignored,
-            "warnings": self._warnings(counts, total),
+            "warnings": [*self.warnings, *overview.warnings, *self._confidence_warnings()],
             "suspicions": self.suspicions,
+            "description": ", ".join(sent),
+            "headings": [rules.kind.class_heading, overview.heading],
+            "rows": [{"name": name, "text": text, "bar": bar} for name, text, bar in rows],
         }
 
-    def _warnings(self, counts: Mapping[str, int], total: int) -> list[str]:
-        never = [name for name, count in counts.items() if count == 0]
-        always = [name for name, count in counts.items() if count == total]
-        if self.manifest.frames is None:
-            found = {"No video is labelled {}.": never}
-        else:
-            found = {"Never active in any frame: {}.": never, "Active in every frame: {}.": always}
-        if self.confidences is not None:
-            rows = list(zip(counts, self.confidences, self.active, strict=True))
-            found["Confidences never vary, so 2AFC will be 0.5: {}."] = [
-                name for name, values, _ in rows if values.min() == values.max()
-            ]
-            found["Confidences are lower where the label is 1, so their sign may be wrong: {}."] = [
-                name
-                for name, values, on in rows
-                if 0 < counts[name] < total and values[on].max() < values[~on].min()
-            ]
-        return [text.format(", ".join(names)) for text, names in found.items() if names]
+    def _confidence_warnings(self) -> list[str]:
+        if self.confidences is None:
+            return []
+        constant, reversed_ = [], []
+        for name, values, on in zip(self.rules.targets, self.confidences, self.values, strict=True):
+            if values.min() == values.max():
+                constant.append(name)
+            elif on.any() and not on.all() and values[on].max() < values[~on].min():
+                reversed_.append(name)
+        wrong_sign = "Confidences are lower where the label is 1, so their sign may be wrong: {}."
+        never_vary = "Confidences never vary, so 2AFC will be 0.5: {}."
+        return sentences({never_vary: constant, wrong_sign: reversed_})
 
     def to_bytes(self) -> bytes:
         header = {"manifest": self.manifest.digest, "confidences": self.has_confidences}
         floats = [] if self.confidences is None else [self.confidences.astype("<f8", copy=False)]
-        return storage.pack(_TAG, header, *floats, self._bits)
+        return storage.pack(_TAG, header, *floats, self._packed)
 
     @classmethod
     def from_bytes(cls, manifest: Manifest, data: bytes) -> "Predictions":
         header, body = storage.unpack(_TAG, data)
         if header["manifest"] != manifest.digest:
-            raise ValueError("These predictions were made for other videos or another protocol.")
-        shape = len(manifest.protocol.classes), manifest.bounds[-1]
-        cells = shape[0] * shape[1]
-        split = 8 * cells * header["confidences"]
-        if len(body) != split + (cells + 7) // 8:
-            raise ValueError("The stored predictions are cut off.")
-        active = np.unpackbits(body[split:], count=cells).view(np.bool_).reshape(shape)
-        return cls(manifest, active, body[:split].view("<f8").reshape(shape) if split else None)
-
-
-def read_predictions(manifest: Manifest, source: Source) -> Predictions:
-    """The free check: returns what was sent, or raises `Refused` with every problem."""
-    contents = read_submission(manifest, source)
-    active = _active(manifest, contents.labels)
-    return Predictions(
-        manifest, active, contents.confidences, contents.ignored, contents.suspicions
-    )
-
-
-def make_predictions(
-    manifest: Manifest, labels: Labels, confidences: Labels | None = None
-) -> Predictions:
-    """From words or arrays. Videos that the manifest lacks are left out, as for one fold."""
-    protocol, frames = manifest.protocol, manifest.frame_counts
-    active = _active(manifest, checked_labels(protocol, labels, manifest.videos, frames))
-    if confidences is None:
-        return Predictions(manifest, active)
-    tables = checked_confidences(protocol, confidences, frames)
-    return Predictions(manifest, active, np.concatenate(list(tables.values())).T.copy())
-
-
-def _active(manifest: Manifest, labels: Mapping[str, Any]) -> NDArray[np.bool_]:
-    protocol, ordered = manifest.protocol, [labels[video] for video in manifest.videos]
-    if not isinstance(protocol, AuProtocol):
-        return np.equal.outer(np.arange(len(protocol.classes)), ordered)
-    columns = np.array(protocol.scored_columns)
-    return np.concatenate([table.T[columns] for table in ordered], axis=1)
+            raise ValueError("These predictions were made for other videos or other rules.")
+        rules, rows = manifest.rules, manifest.bounds[-1]
+        split = 8 * len(rules.targets) * rows if header["confidences"] else 0
+        try:
+            values = rules.kind.unpacked(body[split:], rows)
+        except ValueError as error:
+            raise ValueError("The stored predictions are cut off.") from error
+        return cls(manifest, values, body[:split].view("<f8").reshape(-1, rows) if split else None)

@@ -1,85 +1,122 @@
 """Scoring a submission, and all that can be said about its result."""
 
-import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer import metrics
-from scorer.intervals import bootstrap_interval, wilson_interval
-from scorer.predictions import Predictions, read_predictions
-from scorer.protocol import PARTITIONS
-from scorer.reading.sources import Source
+from scorer.details import Detail, confusion_detail, two_afc_detail
+from scorer.intervals import bootstrap_interval
+from scorer.metrics import Metric, metrics_for
+from scorer.metrics.base import Array, or_none
+from scorer.partitions import breakdown_of, partition_title
+from scorer.predictions import Predictions
+from scorer.result_json import CONFUSION, TWO_AFC, Json, detail_json, metric_json, partition_notes
 from scorer.truth import Truth
+from scorer.video_sums import VideoSums
 
 
 class Result:
-    """`score` is worked out at once; intervals, 2AFC and the rest only when asked for."""
+    """`score` is worked out at once; intervals, details and the rest only when asked for."""
 
     def __init__(self, truth: Truth, predictions: Predictions) -> None:
         if predictions.manifest.digest != truth.manifest.digest:
-            raise ValueError("The predictions were read for other videos or another protocol.")
-        self._truth, self._predictions = truth, predictions
-        self._counts = metrics.count(truth, predictions)
+            raise ValueError("The predictions were read for other videos or other rules.")
+        self.truth, self.predictions, self.rules = truth, predictions, truth.rules
+        self.metric = self.rules.ranked_by
+        self._sums: dict[Callable[..., Array], Array] = {}
+        self.video_sums = self.sums_of(self.metric)
         self.signature = truth.manifest.signature
-        self.score = metrics.exact_mean(self._counts.sum(axis=2)) or 0.0
+        self.score = self.video_sums.score() or 0.0
 
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, signature={self.signature!r})"
 
-    def to_dict(self) -> dict[str, Any]:
-        partitions = {name: self._partition(at) for name, at in self._truth.members.items()}
+    def sums_of(self, metric: Metric) -> VideoSums:
+        """Reduces each video to a metric's sums. Metrics that share their sums share the work."""
+        method = type(metric).sums
+        if method not in self._sums:
+            self._sums[method] = metric.sums(self.truth, self.predictions.values)
+        return VideoSums.under(self.rules, metric, self._sums[method])
+
+    def to_dict(self) -> Json:
+        """Gives the result as JSON, which says itself what its numbers are."""
+        partitions = {name: self._partition(name, at) for name, at in self.truth.members.items()}
+        metric = metric_json(self.metric)
+        notes = list(self.truth.notes)
+        for name, partition in partitions.items():
+            notes += partition_notes(partition, metric) + self._detail_notes(name, partition)
+        details = [detail_json(metric) for metric in self._other_metrics]
+        if self.predictions.has_confidences:
+            details.append(dict(TWO_AFC))
+        if self.rules.values == "class":
+            details.append(dict(CONFUSION))
         return {
-            "task": self._truth.protocol.track,
+            "task": self.rules.track,
             "score": self.score,
             "interval": list(partitions["overall"]["interval"] or (0.0, 0.0)),
             "partitions": partitions,
             "signature": self.signature,
-            "notes": [*self._truth.notes, *self._notes(partitions)],
+            "notes": notes,
+            "metric": metric,
+            "class_heading": self.rules.kind.class_heading,
+            "details": details,
         }
 
-    def _partition(self, videos: NDArray[np.bool_]) -> dict[str, Any]:
-        truth, predictions, counts = self._truth, self._predictions, self._counts[:, :, videos]
-        totals = counts.sum(axis=2)
-        scores = [None if math.isnan(x) else x for x in metrics.class_scores(totals).tolist()]
-        extras: list[Any]
-        if truth.protocol.track == "emotion":
-            key, extras = "interval", list(map(wilson_interval, *totals[:2].tolist()))
-            summary: dict[str, Any] = {"confusion": metrics.confusion(truth, predictions, videos)}
-        else:
-            key, extras = "two_afc", [None] * len(scores)
-            if predictions.confidences is not None:
-                extras = metrics.two_afc_by_class(truth, predictions.confidences, videos)
-            summary = {"two_afc": _mean(extras)}
-        classes = zip(truth.protocol.classes, scores, extras, strict=True)
+    @cached_property
+    def _other_metrics(self) -> dict[Metric, VideoSums]:
+        """The other metrics for these values. FERA 2011's results have none."""
+        others = [] if self.rules.is_fera else metrics_for(self.rules.values).values()
+        return {other: self.sums_of(other) for other in others if other is not self.metric}
+
+    def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
+        sums = self.video_sums.only(videos)
+        columns: dict[str, list[Any]] = {"score": sums.class_scores()}
+        if self.rules.unit == "video" and (intervals := self.metric.class_intervals(sums.totals)):
+            columns["interval"] = intervals
+        details = self._details(videos)
+        columns |= {key: detail.by_class for key, detail in details.items() if detail.by_class}
         return {
-            "score": metrics.exact_mean(totals),
-            "interval": bootstrap_interval(counts),
-            "videos": counts.shape[2],
-            "classes": {name: {"score": value, key: extra} for name, value, extra in classes},
-            **summary,
+            "title": partition_title(name),
+            "breakdown": breakdown_of(name),
+            "score": sums.score(),
+            "interval": bootstrap_interval(sums),
+            "videos": sums.sums.shape[2],
+            "classes": {
+                label: {key: column[at] for key, column in columns.items()}
+                for at, label in enumerate(self.rules.classes)
+            },
+            **{key: detail.overall for key, detail in details.items()},
         }
 
-    def _notes(self, partitions: dict[str, Any]) -> list[str]:
-        notes = []
-        for name, partition in partitions.items():
-            title, classes = PARTITIONS[name], partition["classes"]
-            absent = [label for label, found in classes.items() if found["score"] is None]
+    def _details(self, videos: NDArray[np.bool_]) -> dict[str, Detail]:
+        details = {}
+        for metric, all_sums in self._other_metrics.items():
+            sums = all_sums.only(videos)
+            by_class = sums.class_scores() if metric.is_class_mean else None
+            details[metric.name] = Detail(sums.score(), by_class)
+        if self.rules.kind.takes_confidences:
+            details[TWO_AFC["key"]] = two_afc_detail(self.truth, self.predictions, videos)
+        if self.rules.values == "class":
+            details[CONFUSION["key"]] = confusion_detail(self.truth, self.predictions, videos)
+        return details
+
+    def _detail_notes(self, name: str, partition: Json) -> list[str]:
+        notes, title = [], partition["title"]
+        is_zeroed = np.zeros(len(self.rules.classes), np.bool_)
+        if self.video_sums.absent_is_zero:
+            is_zeroed = self.video_sums.only(self.truth.members[name]).zeroed
+        zeroed = [self.rules.classes[at] for at in np.flatnonzero(is_zeroed)]
+        if zeroed:
+            notes.append(f"{title}: counted as 0 {self.metric.undefined}: {', '.join(zeroed)}.")
+        if self.predictions.has_confidences:
             constant = [
                 label
-                for label, found in classes.items()
-                if self._predictions.has_confidences and found["two_afc"] is None
-                if label not in absent
+                for label, found in partition["classes"].items()
+                if found["two_afc"] is None and found["score"] is not None and label not in zeroed
             ]
-            if not partition["videos"]:
-                notes.append(f"{title}: there are no such videos, so there is no score.")
-            elif absent:
-                notes.append(
-                    f"{title}: left out of the mean for want of a positive example:"
-                    f" {', '.join(absent)}."
-                )
             if constant:
                 notes.append(
                     f"{title}: no 2AFC for want of a negative example: {', '.join(constant)}."
@@ -87,40 +124,19 @@ class Result:
         return notes
 
     def per_video(self) -> dict[str, float | None]:
-        """Each video's score over all its classes. It reveals labels: for organisers only."""
-        numerators, denominators, _ = self._counts.sum(axis=1).tolist()
-        rows = zip(self._truth.manifest.videos, numerators, denominators, strict=True)
-        return {video: top / bottom if bottom else None for video, top, bottom in rows}
+        """Gives each video's score over all its classes. It reveals labels: for organisers only."""
+        scores = self.metric.by_video(self._sums[type(self.metric).sums])
+        return dict(zip(self.truth.manifest.videos, map(or_none, scores.tolist()), strict=True))
 
     @cached_property
     def profile(self) -> NDArray[np.float32]:
         """Each video's share of the score, to first order. It sums to the score.
 
-        Two profiles are all that the paired test needs. They reveal labels, like `per_video`.
+        A leaderboard's paired test needs only these. They reveal labels, like `per_video`.
         """
-        counts = self._counts[:, self._counts[2].any(axis=1)]
-        totals = counts.sum(axis=2, keepdims=True)
-        numerators, denominators, positives = counts / totals[[1, 1, 2]]
-        # A class's score is shared among the videos that show it, by their positives. Shared
-        # evenly, a class that rests on one video would count as evidence from all of them.
-        shares = numerators + metrics.class_scores(totals) * (positives - denominators)
-        profile: NDArray[np.float32] = shares.sum(axis=0, dtype=np.float32) / max(len(shares), 1)
-        return profile
+        sums = self.video_sums
+        return sums.metric.profile(sums.sums, self.truth.support, sums.zeros)
 
-
-def _mean(values: list[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return math.fsum(known) / len(known) if known else None
-
-
-def score(truth: Truth, source_or_predictions: Source | Predictions) -> Result:
-    """Scores files or parsed predictions. Raises `Refused` if the files cannot be read.
-
-    >>> from scorer import make_predictions, make_truth
-    >>> truth = make_truth("emotion", {"a": "joy", "b": "joy", "c": "fear"})
-    >>> score(truth, make_predictions(truth.manifest, {"a": "joy", "b": "fear", "c": "fear"})).score
-    0.75
-    """
-    if isinstance(source_or_predictions, Predictions):
-        return Result(truth, source_or_predictions)
-    return Result(truth, read_predictions(truth.manifest, source_or_predictions))
+    def stored_profile(self) -> bytes:
+        """Gives `profile` in the form that `tied_with_leader` also takes."""
+        return self.profile.astype("<f4").tobytes()

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from scorer.protocol import PARTITIONS
+from scorer.metrics import Metric
+from scorer.partitions import PARTITIONS
+from scorer.tracks import preset
 
 Json = dict[str, Any]
 Level = Literal["score", "classes", "everything"]
@@ -23,36 +25,49 @@ CONFUSION = {
     "level": "everything",
     "description": "Predictions are in rows and the truth is in columns.",
 }
-_FERA_TRACKS = {
-    "au": ("f1", "F1", "Action unit", TWO_AFC),
-    "emotion": ("recall", "Classification rate", "Emotion", CONFUSION),
-}
+
+
+def metric_json(metric: Metric) -> Json:
+    return {
+        "name": metric.name,
+        "title": metric.title,
+        "bounds": list(metric.bounds),
+        "higher_is_better": metric.higher_is_better,
+        "class_title": metric.class_title,
+        "total_title": "Average" if metric.is_class_mean else metric.title,
+        "undefined": metric.undefined,
+    }
+
+
+def detail_json(metric: Metric) -> Json:
+    """Describes a metric that is shown beside the one that ranks."""
+    direction = "Higher" if metric.higher_is_better else "Lower"
+    return {
+        "key": metric.name,
+        "title": metric.title,
+        "type": "by_class" if metric.is_class_mean else "number",
+        "level": "everything",
+        "description": f"{direction} is better. It never affects rank.",
+    }
 
 
 def described(result: Mapping[str, Any]) -> Json:
     """Brings a result stored by version 1.0 to today's shape. Any other is returned as it is."""
     if "metric" in result:
         return dict(result)
-    name, title, heading, detail = _FERA_TRACKS[result["task"]]
+    rules = preset(result["task"])
     partitions = {
         key: {"title": PARTITIONS[key], "breakdown": None, **partition}
         for key, partition in result["partitions"].items()
     }
-    has_detail = any(part.get(detail["key"]) is not None for part in partitions.values())
+    overall = partitions.get("overall", {})
+    details = [dict(one) for one in (TWO_AFC, CONFUSION) if overall.get(one["key"]) is not None]
     return {
         **result,
         "partitions": partitions,
-        "metric": {
-            "name": name,
-            "title": title,
-            "bounds": [0, 1],
-            "higher_is_better": True,
-            "class_title": title,
-            "total_title": "Average",
-            "undefined": "for want of a positive example",
-        },
-        "class_heading": heading,
-        "details": [dict(detail)] if has_detail else [],
+        "metric": metric_json(rules.ranked_by),
+        "class_heading": rules.kind.class_heading,
+        "details": details,
     }
 
 

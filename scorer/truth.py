@@ -8,155 +8,196 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer import storage
-from scorer.arrays import Labels, checked_labels
 from scorer.manifest import Manifest
 from scorer.names import in_order
-from scorer.protocol import AuProtocol, Protocol, as_protocol
-from scorer.reading.sources import Source
-from scorer.reading.submission import read_labels
-from scorer.subjects import Subjects, load_subjects
+from scorer.partitions import partitions_of
+from scorer.subjects import Subjects
 
 _TAG = b"FERA-TRU"
+_LONG_VIDEO = 1000
 
 
 class Truth:
-    """Made by `load_truth` or `make_truth`, and never changed, so threads can share it."""
+    """Made by `load_truth` or `make_truth`, and never changed, so threads can share it.
+
+    `raw` holds the labels as they were given, as `rules.width` x rows. A row is a frame, or a
+    whole video in a track by video.
+    """
 
     def __init__(
         self,
         manifest: Manifest,
-        codes: NDArray[np.uint8],
-        partitions: Mapping[str, Sequence[str]],
+        labels: NDArray[Any],
         notes: Sequence[str] = (),
         ignored: Sequence[str] = (),
+        *,
+        partitions: Mapping[str, Sequence[str]] | None = None,
+        subjects: Subjects | None = None,
     ) -> None:
-        self.manifest, self.protocol = manifest, manifest.protocol
+        self.manifest, self.rules, self.subjects = manifest, manifest.rules, subjects
+        self.protocol = self.rules  # the earlier name
+        self.raw = labels.astype(self.rules.kind.truth_type, copy=False)
+        if self.raw.shape != (self.rules.width, manifest.bounds[-1]):
+            raise ValueError(f"Labels of shape {labels.shape} do not fit the manifest.")
+        partitions = partitions or {"overall": manifest.videos}
         self.partitions = {name: tuple(videos) for name, videos in partitions.items()}
         self.notes, self.ignored = tuple(notes), tuple(ignored)
-        # A row for each frame with its columns packed to bits, or for each video its emotion.
-        self._codes = codes.reshape(manifest.bounds[-1], -1)
+
+    def __repr__(self) -> str:
+        return f"Truth(videos={len(self.manifest.videos)}, signature={self.manifest.signature!r})"
 
     def labels(self, video: str) -> Any:
-        """AU: a bool array of frames x all columns. Emotion: the word."""
-        codes = self._codes[self.manifest.spans[video]]
-        if isinstance(self.protocol, AuProtocol):
-            return np.unpackbits(codes, axis=1, count=self.protocol.columns).view(np.bool_)
-        return self.protocol.emotions[codes.item()]
+        """Gives one video's labels as they were given, in the shape that `make_truth` takes."""
+        return self.rules.kind.of_one_video(self.raw[:, self.manifest.spans[video]])
 
-    def _column(self, au: int) -> NDArray[np.bool_]:
-        byte, bit = divmod(au - 1, 8)
-        return (self._codes[:, byte] & (128 >> bit)).astype(np.bool_)
+    @cached_property
+    def _target_labels(self) -> NDArray[Any]:
+        rules = self.rules
+        return np.ascontiguousarray(self.raw[rules.scored_columns] if rules.columns else self.raw)
 
-    def _shown(self) -> NDArray[np.bool_]:
-        if isinstance(self.protocol, AuProtocol):
-            return np.array([self._column(au) for au in self.protocol.aus])
-        return np.equal.outer(np.arange(len(self.protocol.classes)), self._codes[:, 0])
+    @cached_property
+    def _annotated(self) -> NDArray[np.bool_]:
+        if self.rules.missing is None:
+            return np.ones(self._target_labels.shape, np.bool_)
+        annotated: NDArray[np.bool_] = self._target_labels != self.rules.missing
+        return annotated
 
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
-        """Classes x frames: the cells that no mask drops."""
-        scored = np.ones((len(self.protocol.classes), len(self._codes)), np.bool_)
-        if isinstance(self.protocol, AuProtocol):
-            for mask in self.protocol.masks:
-                scored[list(map(self.protocol.aus.index, mask.drops))] &= ~self._column(mask.when)
+        """Targets x rows: the cells that are annotated and that no rule drops."""
+        rules, scored = self.rules, self._annotated.copy()
+        if rules.missing_drops == "row":
+            scored &= scored.all(axis=0)
+        for mask in rules.masks:
+            when = self.raw[mask.when - 1]
+            is_masked = rules.kind.from_labels(when) & (when != (rules.missing or 0))
+            scored[list(map(rules.aus.index, mask.drops))] &= ~is_masked
         return scored
 
     @cached_property
+    def values(self) -> NDArray[Any]:
+        """Targets x rows: the right predictions, with 0 in the cells that are not scored."""
+        values: NDArray[Any] = self.rules.kind.from_labels(self._target_labels) * self.scored
+        return values
+
+    @property
     def positive(self) -> NDArray[np.bool_]:
-        """Classes x frames: the scored cells that are active. An emotion video is one frame."""
-        return self._shown() & self.scored
+        """Classes x rows: the scored cells that show each class."""
+        return self.rules.kind.shown(self.values) & self.scored
 
     @cached_property
-    def positives(self) -> NDArray[np.int32]:
-        return self.count_by_video(self.positive)
+    def positives(self) -> NDArray[Any]:
+        """Classes x videos: how many scored cells show each class."""
+        return self.sum_by_video(self.positive)
+
+    @cached_property
+    def support(self) -> NDArray[Any]:
+        """Targets x videos: how many cells are scored."""
+        return self.sum_by_video(self.scored)
 
     @cached_property
     def members(self) -> dict[str, NDArray[np.bool_]]:
         """For each partition, which of the manifest's videos belong to it."""
-        everyone = np.array(self.manifest.videos)
-        return {name: np.isin(everyone, videos) for name, videos in self.partitions.items()}
+        place = {video: at for at, video in enumerate(self.manifest.videos)}
+        members = {name: np.zeros(len(place), np.bool_) for name in self.partitions}
+        for name, videos in self.partitions.items():
+            members[name][[place[video] for video in videos]] = True
+        return members
 
     @cached_property
-    def _starts(self) -> NDArray[np.intp]:
-        return np.array(self.manifest.bounds[:-1], np.intp)
+    def _bounds(self) -> NDArray[np.intp]:
+        return np.array(self.manifest.bounds, np.intp)
 
-    def count_by_video(self, cells: NDArray[np.bool_]) -> NDArray[np.int32]:
-        """From classes x frames to classes x videos."""
-        return np.array([np.add.reduceat(row, self._starts, dtype=np.int32) for row in cells])
+    def by_row(self, by_video: NDArray[Any]) -> NDArray[Any]:
+        """Repeats each video's value for each of its rows."""
+        return np.repeat(by_video, np.diff(self._bounds))
+
+    def sum_by_video(self, cells: NDArray[Any]) -> NDArray[Any]:
+        """Adds up targets x rows to targets x videos."""
+        if cells.dtype != np.bool_:
+            return np.add.reduceat(cells, self._bounds[:-1], axis=1, dtype=np.float64)
+        if cells.shape[1] < _LONG_VIDEO * len(self.manifest.videos):
+            return np.array([np.add.reduceat(r, self._bounds[:-1], dtype=np.int32) for r in cells])
+        # Counting is ten times as fast as adding, which in long videos pays for the loop.
+        spans = self.manifest.spans.values()
+        return np.array([[np.count_nonzero(row[at]) for at in spans] for row in cells], np.int32)
+
+    @cached_property
+    def _video_of_row(self) -> NDArray[np.int32]:
+        """Each scored row's video, counting from 1, and 0 for the other rows."""
+        numbers = np.arange(1, len(self.manifest.videos) + 1, dtype=np.int32)
+        videos: NDArray[np.int32] = self.by_row(numbers) * self.scored[0]
+        return videos
+
+    def count_by_video(self, codes: NDArray[Any], size: int) -> NDArray[np.int32]:
+        """Counts each code below `size` in the scored rows of a class track, as codes x videos."""
+        cells = self._video_of_row * size
+        cells += codes
+        counts = np.bincount(cells, minlength=size * (len(self.manifest.videos) + 1))
+        return counts[size:].reshape(-1, size).T.astype(np.int32)
 
     def census(self) -> dict[str, dict[str, int]]:
-        """For each partition, the number of videos that show each class, masked or not."""
-        shows = self.count_by_video(self._shown()) > 0
+        """Counts, for each partition, the videos that show each class, masked or not."""
+        kind = self.rules.kind
+        shown = kind.shown(kind.from_labels(self._target_labels)) & self._annotated
+        shows = self.sum_by_video(shown) > 0
         return {
-            name: dict(zip(self.protocol.classes, shows[:, at].sum(axis=1).tolist(), strict=True))
+            name: dict(zip(self.rules.classes, shows[:, at].sum(axis=1).tolist(), strict=True))
             for name, at in self.members.items()
         }
 
+    def changed_videos(self, other: "Truth") -> list[str]:
+        """Lists the videos whose labels differ in `other`, or that only one of the two has."""
+        ours, theirs = self.manifest, other.manifest
+        if ours == theirs:
+            changes = self.sum_by_video((self.raw != other.raw).any(axis=0, keepdims=True))
+            return [ours.videos[at] for at in np.flatnonzero(changes[0])]
+
+        def is_same(video: str) -> bool:
+            here, there = ours.spans[video], theirs.spans[video]
+            return np.array_equal(self.raw[:, here], other.raw[:, there]) and np.array_equal(
+                ours.frame_numbers[here], theirs.frame_numbers[there]
+            )
+
+        same = set(filter(is_same, ours.spans.keys() & theirs.spans.keys()))
+        return list(in_order({*ours.videos, *theirs.videos} - same))
+
+    def split_by(self, subjects: Subjects | None, breakdowns: Sequence[str] = ()) -> "Truth":
+        """Gives the same labels with the partitions and breakdowns that `subjects` imply."""
+        columns = [*self.rules.breakdowns, *breakdowns] if subjects else breakdowns
+        partitions = partitions_of(self.manifest.videos, subjects, columns)
+        notes, ignored = self.notes, self.ignored
+        return Truth(
+            self.manifest, self.raw, notes, ignored, partitions=partitions, subjects=subjects
+        )
+
     def subset(self, videos: Iterable[str], subjects: Subjects | None = None) -> "Truth":
-        """The truth of one fold. With `subjects`, the videos left out count as its training."""
-        labels = {video: self.labels(video) for video in videos}
-        checked = checked_labels(self.protocol, labels, list(labels), {})
-        return _assemble(self.protocol, checked, subjects, self.notes)
+        """Gives the truth of one fold. With `subjects`, the videos left out are its training."""
+        manifest = self.manifest.subset(in_order(set(videos)))
+        labels = np.hstack([self.raw[:, self.manifest.spans[video]] for video in manifest.videos])
+        fold = Truth(manifest, labels, self.notes, subjects=self.subjects)
+        return fold.split_by(subjects) if subjects else fold
 
     def to_bytes(self) -> bytes:
+        """Gives the stored form, which is equal for equal labels and partitions."""
+        # A track's name and title can change without any label changing.
+        rules = {"track": self.rules.track, "protocol": self.rules.scoring_dict()}
         header = {
-            "manifest": self.manifest.to_dict(),
+            "manifest": self.manifest.to_dict() | rules,
             "partitions": self.partitions,
             "notes": self.notes,
         }
-        return storage.pack(_TAG, header, self._codes)
+        rows = self.raw.T
+        if rows.dtype == np.bool_:
+            rows = np.packbits(rows, axis=1)
+        return storage.pack(_TAG, header, rows + 0.0 if rows.dtype == np.float64 else rows)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Truth":
-        header, codes = storage.unpack(_TAG, data)
+        header, body = storage.unpack(_TAG, data)
         manifest = Manifest.from_dict(header["manifest"])
-        return cls(manifest, codes, header["partitions"], header["notes"])
-
-
-def load_truth(
-    track_or_protocol: str | Protocol,
-    source: Source,
-    subjects: Source | Subjects | None = None,
-    *,
-    videos: Sequence[str] | None = None,
-) -> Truth:
-    """Reads labels in any form that predictions may take, or raises `Refused`.
-
-    Without `videos`, the ids come from the files' names. Without `subjects`, the only
-    partition is "overall".
-    """
-    protocol = as_protocol(track_or_protocol)
-    contents = read_labels(protocol, source, videos)
-    if subjects is not None and not isinstance(subjects, Subjects):
-        subjects = load_subjects(subjects)
-    return _assemble(protocol, contents.labels, subjects, contents.notes, contents.ignored)
-
-
-def make_truth(
-    track_or_protocol: str | Protocol, labels: Labels, subjects: Subjects | None = None
-) -> Truth:
-    """From words, or from arrays of frames x all columns or frames x scored AUs.
-
-    >>> make_truth("emotion", {"a": "joy", "b": "Fear"}).labels("b")
-    'fear'
-    """
-    protocol = as_protocol(track_or_protocol)
-    return _assemble(protocol, checked_labels(protocol, labels, list(labels), {}), subjects)
-
-
-def _assemble(
-    protocol: Protocol,
-    labels: Mapping[str, Any],
-    subjects: Subjects | None,
-    notes: Sequence[str] = (),
-    ignored: Sequence[str] = (),
-) -> Truth:
-    videos = in_order(labels)
-    if isinstance(protocol, AuProtocol):
-        manifest = Manifest(protocol, videos, tuple(len(labels[video]) for video in videos))
-        codes = np.concatenate([np.packbits(labels[video], axis=1) for video in videos])
-    else:
-        manifest = Manifest(protocol, videos)
-        codes = np.array([labels[video] for video in videos], np.uint8)
-    partitions = (subjects.partition(videos) if subjects else {}) | {"overall": videos}
-    return Truth(manifest, codes, partitions, notes, ignored)
+        rules, rows = manifest.rules, body.reshape(manifest.bounds[-1], -1)
+        if rules.kind.truth_type == np.bool_:
+            rows = np.unpackbits(rows, axis=1, count=rules.width)
+        labels = rows.view(rules.kind.truth_type).T
+        return cls(manifest, labels, header["notes"], partitions=header["partitions"])

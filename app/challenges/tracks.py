@@ -26,10 +26,10 @@ class TrackRules(Input, frozen=True):
             if kind == "emotion":
                 separator = r"[,;\n]" if re.search(r"[,;\n]", self.classes) else r"\s"
                 typed = map(str.strip, re.split(separator, self.classes.lower()))
-                return scorer.EmotionProtocol(tuple(filter(None, typed)))
+                return scorer.EmotionProtocol(tuple(filter(None, typed)))  # type: ignore[no-any-return]
             masks = (_numbers(line) for line in self.masks.splitlines() if line.strip())
             rules = tuple(scorer.Mask(mask[0], mask[1:]) for mask in masks)
-            return scorer.AuProtocol(_numbers(self.classes), rules, self.columns)
+            return scorer.AuProtocol(_numbers(self.classes), rules, self.columns)  # type: ignore[no-any-return]
         except ValueError as error:
             raise Invalid(str(error)) from None
 

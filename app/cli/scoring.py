@@ -1,7 +1,8 @@
-"""Offline commands: score, check and compare."""
+"""Offline commands: presets, score, check and compare."""
 
 import json
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
@@ -22,18 +23,21 @@ class Track(StrEnum):
 
 
 TrackArgument = Annotated[Track, typer.Argument(help="The sub-challenge.")]
+RulesArgument = Annotated[
+    str, typer.Argument(help="A preset's name, such as au or emotion, or a file of rules.")
+]
 TruthOption = Annotated[
     Path, typer.Option(exists=True, help="The labels: an archive, a folder or a file.")
 ]
 PredOption = Annotated[
     Path, typer.Option(exists=True, help="The predictions: an archive, a folder or a file.")
 ]
-ProtocolOption = Annotated[
+ManifestOption = Annotated[
     Path | None,
     typer.Option(
         exists=True,
         dir_okay=False,
-        help="Take the AUs, masks or emotions from this manifest instead of FERA 2011.",
+        help="Take the rules from this manifest.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
@@ -46,16 +50,38 @@ def _epilog(example: str) -> str:
     )
 
 
+@commands.command()
+def presets(as_json: JsonOption = False) -> None:
+    """List the challenges whose rules are built in."""
+    import scorer
+
+    found = scorer.presets()
+    if as_json:
+        keys = {name: rules.keys_and_values() for name, rules in found.items()}
+        typer.echo(json.dumps(keys, indent=2))
+        return
+    rows = [
+        [name, rules.title, rules.unit, f"{rules.values} ({len(rules.classes)})", rules.metric]
+        for name, rules in found.items()
+    ]
+    headings = ["Name", "Track", "Unit", "Values", "Metric"]
+    scorer.terminal.print_table(scorer.Table("Presets", headings, rows, text_columns=5))
+
+
 @commands.command(epilog=_epilog("score au --truth labels.zip --pred au.zip"))
 def score(
-    track: TrackArgument,
+    track: RulesArgument,
     truth: TruthOption,
     pred: PredOption,
     subjects: Annotated[
         Path | None,
         typer.Option(exists=True, help="A table of video, subject and split, for the partitions."),
     ] = None,
-    manifest: ProtocolOption = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Also score each value of this column of --subjects."),
+    ] = None,
+    manifest: ManifestOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against labels."""
@@ -63,7 +89,7 @@ def score(
     from scorer import terminal
 
     with _refusals(as_json):
-        labels = _load_truth(track, truth, subjects, manifest)
+        labels = _load_truth(track, truth, manifest, subjects, by or ())
         predictions = scorer.read_predictions(labels.manifest, pred)
     _show(scorer.score(labels, predictions).to_dict(), as_json, terminal.print_result)
     terminal.print_remarks(predictions.summary(), stderr=True)
@@ -71,7 +97,7 @@ def score(
 
 @commands.command(epilog=_epilog("check au --manifest manifest.json --pred au.zip"))
 def check(
-    track: TrackArgument,
+    track: RulesArgument,
     manifest: Annotated[
         Path, typer.Option(exists=True, dir_okay=False, help="The manifest from the portal.")
     ],
@@ -89,13 +115,13 @@ def check(
 
 @commands.command(epilog=_epilog("compare au --truth labels.zip --pred a.zip --pred b.zip"))
 def compare(
-    track: TrackArgument,
+    track: RulesArgument,
     truth: TruthOption,
     pred: Annotated[
         list[Path],
         typer.Option(exists=True, metavar="<path>", help="Give it twice: submission A, then B."),
     ],
-    manifest: ProtocolOption = None,
+    manifest: ManifestOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Test whether two submissions really differ. It is a paired test over the videos."""
@@ -105,7 +131,7 @@ def compare(
     if len(pred) != 2:
         raise typer.BadParameter("give it exactly twice.", param_hint="--pred")
     with _refusals(as_json):
-        labels = _load_truth(track, truth, None, manifest)
+        labels = _load_truth(track, truth, manifest)
         results, problems = [], []
         for path in pred:
             try:
@@ -119,27 +145,45 @@ def compare(
     _show(comparison, as_json, lambda found: terminal.print_comparison(found, names))
 
 
-def _load_manifest(track: Track, path: Path) -> "scorer.Manifest":
+def _load_rules(track: str) -> "scorer.Rules":
+    import scorer
+
+    try:
+        return scorer.preset(track)
+    except ValueError as error:
+        if Path(track).exists():
+            return scorer.load_rules(track)
+        raise typer.BadParameter(f"{error} Or give a rules file.", param_hint="TRACK") from error
+
+
+def _load_manifest(track: str, path: Path) -> "scorer.Manifest":
     import scorer
 
     manifest = scorer.load_manifest(path)
-    if manifest.track != track:
+    is_named = track in (manifest.track, manifest.rules.track)
+    if not (is_named or (Path(track).is_file() and scorer.load_rules(track) == manifest.rules)):
         raise typer.BadParameter(f"it is for the {manifest.track} track.", param_hint="--manifest")
     return manifest
 
 
 def _load_truth(
-    track: Track, labels: Path, subjects: Path | None, manifest: Path | None
+    track: str,
+    labels: Path,
+    manifest: Path | None,
+    subjects: Path | None = None,
+    breakdowns: Sequence[str] = (),
 ) -> "scorer.Truth":
     import scorer
 
-    protocol = _load_manifest(track, manifest).protocol if manifest else track.value
+    if breakdowns and not subjects:
+        raise typer.BadParameter("it needs --subjects.", param_hint="--by")
+    rules = _load_manifest(track, manifest).rules if manifest else _load_rules(track)
     try:
-        truth = scorer.load_truth(protocol, labels, subjects)
+        truth = scorer.load_truth(rules, labels, subjects, breakdowns=breakdowns)
     except scorer.Refused as refusal:
         raise scorer.Refused(_naming("In the truth", refusal)) from refusal
     if truth.ignored:
-        typer.echo(f"Ignored in the truth: {scorer.problems.listed(truth.ignored, 20)}", err=True)
+        typer.echo(f"Ignored in the truth: {scorer.listed(truth.ignored, 20)}", err=True)
     return truth
 
 
@@ -159,6 +203,7 @@ def _refusals(as_json: bool) -> Iterator[None]:
     import scorer
     from scorer.terminal import print_problems
 
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         yield
     except scorer.Refused as refusal:

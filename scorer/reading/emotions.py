@@ -27,7 +27,7 @@ def several_words(protocol: EmotionProtocol) -> Fault:
 def emotion_index(word: str, protocol: EmotionProtocol, line: int | None = None) -> int:
     index = protocol.index_of(word)
     if index is not None:
-        return index
+        return index  # type: ignore[no-any-return]
     close = difflib.get_close_matches(word[:50].casefold(), protocol.emotions, n=1)
     detail = quoted(word) + (f", perhaps {close[0]}" if close else "") if word else "empty"
     raise Unreadable(word_fault("unknown_emotion", "An emotion is unknown", protocol), detail, line)

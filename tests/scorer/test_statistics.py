@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import scorer
-from scorer.intervals import wilson_interval
-from scorer.paired import critical_value
+from scorer.metrics.counts import wilson_interval
+from scorer.ties import critical_value
 from tests.scorer.builders import AU, EMOTION, LABELS, SCORED, TRUTH
 
 RATES = np.array([0.889, 0.2, 0.71, 0.462, 0.52])  # the paper's baseline
@@ -21,9 +21,7 @@ class EmotionChallenge:
 
     def __init__(self, rng):
         self.rng, self.actual, self.hardness = rng, rng.integers(5, size=134), rng.random(134)
-        self.truth = scorer.Truth(
-            self.manifest, self.actual.astype(np.uint8), {"overall": self.manifest.videos}
-        )
+        self.truth = scorer.Truth(self.manifest, self.actual[None])
 
     @staticmethod
     def true_score():
@@ -32,8 +30,7 @@ class EmotionChallenge:
     def entry(self, skill=0.0):
         luck = np.where(self.rng.random(134) < 0.5, self.hardness, self.rng.random(134))
         guess = (self.actual + (luck > RATES[self.actual] + skill)) % 5
-        active = np.equal.outer(np.arange(5), guess)
-        return scorer.score(self.truth, scorer.Predictions(self.manifest, active))
+        return scorer.score(self.truth, scorer.Predictions(self.manifest, guess[None]))
 
 
 class AuChallenge:
@@ -46,11 +43,10 @@ class AuChallenge:
         )
         self.shown = rng.random((12, videos)) < SHOWN
         self.onset = rng.integers(0, 50, (12, videos))
-        table = np.zeros((videos * FRAMES, 56), bool)
+        table = np.zeros((videos * FRAMES, 50), bool)
         table[:, SCORED] = self.spells(self.shown, self.onset).T
         table[:, 49] = self.spells(rng.random((1, videos)) < 0.3, np.full((1, videos), 20))[0]
-        codes = np.packbits(table).reshape(-1, 7)
-        self.truth = scorer.Truth(self.manifest, codes, {"overall": self.manifest.videos})
+        self.truth = scorer.Truth(self.manifest, table.T)
 
     @staticmethod
     def spells(present, onset):
@@ -123,7 +119,7 @@ def test_one_video_is_no_evidence_even_if_a_class_rests_on_it(protocol, common, 
         scorer.score(truth, scorer.make_predictions(truth.manifest, labels | {"only": guess}))
         for guess in (rare, common)
     )
-    assert scorer.compare(right, wrong).p_value == pytest.approx(2 * stats.norm.sf(1))
+    assert scorer.compare(right, wrong).p_value == 1
     assert ties([right, wrong]) == [True, True]
 
 

@@ -1,0 +1,125 @@
+"""Brings one video's array, tensor, list or data frame to a table of numbers, rows x columns."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer.names import words
+from scorer.problems import Fault, Unreadable, listed, quoted
+from scorer.reading.au_header import header_of
+from scorer.reading.au_layout import check_names
+from scorer.reading.au_track import lacks_mask
+from scorer.reading.emotions import emotion_index
+from scorer.rules import Rules
+
+
+def as_table(given: Any, rules: Rules, is_truth: bool) -> NDArray[Any]:
+    """Gives a column for each target, all of FERA's columns, or one column of class numbers."""
+    if hasattr(given, "columns"):
+        given = _in_named_order(given, rules, is_truth)
+    try:
+        table = as_array(given)
+    except ValueError as error:
+        raise Unreadable(wrong_shape(rules), "its rows differ in length") from error
+    found = f"shape {table.shape}, type {table.dtype}"
+    if table.ndim == 1 and len(rules.scored_columns) == 1:
+        table = table[:, np.newaxis]
+    if table.ndim != 2 or not len(table):
+        raise Unreadable(wrong_shape(rules), found)
+    if rules.values == "class":
+        table = _class_numbers(table, rules, is_truth)
+    widths = rules.width, len(rules.scored_columns)
+    if table.dtype.kind not in "biuf" or table.shape[1] not in widths:
+        raise Unreadable(wrong_shape(rules), found)
+    if is_truth and table.shape[1] != rules.width:
+        _require_masks(rules, rules.aus)
+    return table.view(np.uint8) if table.dtype == np.bool_ and rules.values != "binary" else table
+
+
+def as_array(given: Any) -> NDArray[Any]:
+    if hasattr(given, "detach"):  # a PyTorch tensor, perhaps with a gradient or on a GPU
+        given = given.detach().cpu()
+        given = (given.float() if given.element_size() == 2 else given).numpy()
+    array = np.asarray(given)
+    if array.dtype == object:  # a data frame of mixed types
+        return np.array(array.tolist())
+    return array
+
+
+def wrong_shape(rules: Rules) -> Fault:
+    count, order = len(rules.classes), ", ".join(rules.classes)
+    if rules.unit == "frame":
+        each, numbers = "for each frame", f"frames x {count}"
+    else:
+        each, numbers = "for each video", f"{count} for each video"
+    if rules.values == "class":
+        remedy = f"Give a word or a class number {each}, or probabilities as {numbers}"
+    elif rules.columns:
+        remedy = f"Give numbers as frames x {rules.columns}, or {numbers}"
+    else:
+        remedy = f"Give numbers as {numbers}"
+    cause = "An array has the wrong shape or type"
+    return Fault("wrong_columns", cause, f"{remedy} in the order {order}.")
+
+
+def _class_numbers(table: NDArray[Any], rules: Rules, is_truth: bool) -> NDArray[Any]:
+    if table.dtype.kind == "U" and table.shape[1] == 1:
+        spellings, places = np.unique(table, return_inverse=True)
+        numbers = np.array([_class_number(word, rules) for word in spellings.tolist()])
+        return numbers[places].reshape(table.shape)
+    if table.dtype.kind in "biuf" and table.shape[1] == len(rules.classes) and not is_truth:
+        # A probability that is NaN gives a class that is NaN, which is then refused.
+        answers = table.argmax(axis=1)[:, np.newaxis]
+        is_finite = np.isfinite(np.take_along_axis(table, answers, axis=1))
+        return answers if is_finite.all() else np.where(is_finite, answers, np.nan)
+    return table
+
+
+def _class_number(word: str, rules: Rules) -> int:
+    """Reads a word. Where words and numbers are mixed, numpy has made text of the numbers."""
+    if word.removeprefix("-").isdecimal() and len(word) < 9:
+        return int(word)
+    return emotion_index(word, rules)
+
+
+def name_key(name: object) -> tuple[str, ...]:
+    """Gives what is left of a column's name without case, punctuation and leading zeros."""
+    return tuple(word.lstrip("0") for word in words(str(name)))
+
+
+def _in_named_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
+    """Lets a data frame's names decide which column is which, as a file's header does."""
+    names = list(frame.columns)
+    if rules.columns:
+        return _in_au_order(frame, names, rules, is_truth)
+    keys = list(map(name_key, names))
+    counts = {name: keys.count(name_key(name)) for name in rules.classes}
+    if not any(counts.values()) and all(str(name).isdecimal() for name in names):
+        return frame
+    if rules.values == "class" and len(names) == 1:
+        return frame
+    if faulty := [name for name, count in counts.items() if count != 1]:
+        found = listed([quoted(str(name)) for name in names], 15)
+        detail = f"no single column is named {listed(faulty)}; the columns are {found}"
+        raise Unreadable(wrong_shape(rules), detail)
+    ordered = [names[keys.index(name_key(name))] for name in rules.classes]
+    return np.array([as_array(frame[name]) for name in ordered]).T
+
+
+def _in_au_order(frame: Any, names: list[Any], rules: Rules, is_truth: bool) -> Any:
+    header = header_of(tuple(map(str, names)), rules) if names else None
+    if not (header and header.aus):
+        return frame
+    check_names(header, rules)
+    columns = {au: as_array(frame[names[at]]) for at, au in header.aus.items()}
+    if is_truth:
+        _require_masks(rules, tuple(columns))
+    absent = np.zeros(len(frame), np.bool_)
+    return np.column_stack([columns.get(au, absent) for au in range(1, rules.columns + 1)])
+
+
+def _require_masks(rules: Rules, aus: tuple[int, ...]) -> None:
+    for mask in rules.masks:
+        if mask.when not in aus:
+            raise Unreadable(lacks_mask(mask))

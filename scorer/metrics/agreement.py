@@ -1,0 +1,80 @@
+"""Metrics for real values. x is the truth and y the prediction."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from scorer.metrics.base import Array, Metric, Ratio, divided
+
+if TYPE_CHECKING:
+    from scorer.truth import Truth
+
+# A variance this far below the mean square is what rounding leaves of a constant.
+_ROUNDING = 1e-12
+
+
+class _Agreement(Metric):
+    values = "real"
+    bounds = (-1, 1)
+    undefined = "because the truth never varies"
+
+    def sums(self, truth: "Truth", predicted: Array) -> Array:
+        """Gives n, Σx, Σy, Σx², Σy² and Σxy."""
+        x, y = truth.values, predicted * truth.scored
+        # Far from 0, squares would drown the variances. Moving both alike changes no score.
+        if origin := np.clip(0, *truth.rules.range or (0, 0)):
+            x, y = x - origin * truth.scored, y - origin * truth.scored
+        by_video = truth.sum_by_video
+        squares = by_video(x * x), by_video(y * y), by_video(x * y)
+        return np.array([truth.support, by_video(x), by_video(y), *squares])
+
+    def by_class(self, totals: Array) -> Array:
+        x, y, xx, yy, xy = divided(totals[1:], totals[0])
+        variance_x, variance_y = xx - x * x, yy - y * y
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scores = (xy - x * y) / self.scale(variance_x, variance_y, x - y)
+        scores = np.where(variance_y > _ROUNDING * yy, scores.clip(-1, 1), 0)
+        return np.where(variance_x > _ROUNDING * xx, scores, np.nan)
+
+    @abstractmethod
+    def scale(self, variance_x: Array, variance_y: Array, bias: Array) -> Array:
+        """Gives what the covariance is divided by."""
+
+
+class Ccc(_Agreement):
+    name, title = "ccc", "CCC"
+
+    def scale(self, variance_x: Array, variance_y: Array, bias: Array) -> Array:
+        scale: Array = (variance_x + variance_y + bias**2) / 2
+        return scale
+
+
+class Icc(_Agreement):
+    name, title = "icc", "ICC(3,1)"
+
+    def scale(self, variance_x: Array, variance_y: Array, bias: Array) -> Array:
+        scale: Array = (variance_x + variance_y) / 2
+        return scale
+
+
+class Pearson(_Agreement):
+    name, title = "pearson", "Pearson's r"
+
+    def scale(self, variance_x: Array, variance_y: Array, bias: Array) -> Array:
+        scale: Array = np.sqrt(variance_x * variance_y)
+        return scale
+
+
+class MeanSquaredError(Ratio):
+    name, title, values = "mse", "MSE", "real"
+    bounds = (0, None)
+    higher_is_better = False
+
+    def sums(self, truth: "Truth", predicted: Array) -> Array:
+        errors = (predicted - truth.values) * truth.scored
+        return np.array([truth.sum_by_video(errors * errors), truth.support])
+
+    def terms(self, totals: Array) -> tuple[Array, Array, Array]:
+        squares, rows = totals
+        return squares, rows, rows

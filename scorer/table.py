@@ -1,0 +1,135 @@
+"""One table type for the terminal, notebooks, reports and papers."""
+
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from scorer.formatting import format_score
+from scorer.problems import printable
+
+Value = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A value that stands out. `mark` follows it, as a star follows a significant score."""
+
+    value: Value
+    bold: bool = False
+    mark: str = ""
+
+
+Row = Sequence[Value | Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows under headings. Text stays text in every form, and floats get `digits` decimals.
+
+    `footer` holds rows such as the average. The first `text_columns` columns align left.
+    `groups` puts a title over runs of columns, as (title, number of columns), from the left.
+
+    >>> print(Table("Scores", ["System", "F1"], [["ours", Cell(0.3125, bold=True)]]).to_markdown())
+    | System | F1 |
+    | --- | ---: |
+    | ours | **0.313** |
+    """
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Row]
+    _: KW_ONLY
+    footer: Sequence[Row] = ()
+    note: str = ""
+    digits: int = 3
+    text_columns: int = 1
+    groups: Sequence[tuple[str, int]] = ()
+
+    def cells(self) -> list[list[Cell]]:
+        """Gives the rows and then the footer, with every value as a `Cell`."""
+        return [
+            [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
+            for row in [*self.rows, *self.footer]
+        ]
+
+    def text_of(self, cell: Cell) -> str:
+        """Prints a cell's value, without its mark."""
+        if cell.value is None or isinstance(cell.value, float):
+            return format_score(cell.value, self.digits)
+        return printable(str(cell.value))
+
+    def full_headings(self) -> list[str]:
+        """Gives each heading with its group's title in front."""
+        titles = [title for title, columns in self.groups for _ in range(columns)]
+        titles += [""] * (len(self.headings) - len(titles))
+        pairs = zip(titles, self.headings, strict=True)
+        return [printable(f"{title}: {name}" if title else name) for title, name in pairs]
+
+    def texts(self) -> list[list[str]]:
+        """Gives the headings and all rows as plain text."""
+        rows = [[self.text_of(cell) + cell.mark for cell in row] for row in self.cells()]
+        return [self.full_headings(), *rows]
+
+    def __repr__(self) -> str:
+        rows = self.texts()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        aligns = [self._aligned(at, str.ljust, str.rjust) for at in range(len(widths))]
+        lines = [
+            "  ".join(align(*cell) for align, *cell in zip(aligns, row, widths, strict=True))
+            for row in rows
+        ]
+        return "\n".join(filter(None, [printable(self.title), *lines, printable(self.note)]))
+
+    def to_markdown(self) -> str:
+        def text(cell: Cell) -> str:
+            plain = _markdown(self.text_of(cell))
+            return (f"**{plain}**" if cell.bold else plain) + _markdown(cell.mark)
+
+        lines = [
+            list(map(_markdown, self.full_headings())),
+            [self._aligned(at, "---", "---:") for at in range(len(self.headings))],
+            *(list(map(text, row)) for row in self.cells()),
+        ]
+        table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        return f"{table}\n\n{_markdown(printable(self.note))}" if self.note else table
+
+    def to_html(self) -> str:
+        def row_of(tag: str, texts: Sequence[str]) -> str:
+            sides = (self._aligned(at, "left", "right") for at in range(len(texts)))
+            cells = zip(sides, texts, strict=True)
+            inside = "".join(f'<{tag} style="text-align:{at}">{text}</{tag}>' for at, text in cells)
+            return f"<tr>{inside}</tr>"
+
+        def text(cell: Cell) -> str:
+            plain = html.escape(self.text_of(cell))
+            return (f"<b>{plain}</b>" if cell.bold else plain) + html.escape(cell.mark)
+
+        rows = [row_of("td", list(map(text, row))) for row in self.cells()]
+        body, footer = "".join(rows[: len(self.rows)]), "".join(rows[len(self.rows) :])
+        note = f"<p><small>{html.escape(self.note)}</small></p>" if self.note else ""
+        return (
+            f"<table><caption>{html.escape(self.title)}</caption>"
+            f"<thead>{row_of('th', list(map(html.escape, self.full_headings())))}</thead>"
+            f"<tbody>{body}</tbody><tfoot>{footer}</tfoot></table>{note}"
+        )
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def to_frame(self) -> Any:
+        """Gives a pandas data frame of the unrounded values, indexed by the first column."""
+        import pandas  # type: ignore[import-untyped, import-not-found, unused-ignore]
+
+        values = [[cell.value for cell in row] for row in self.cells()]
+        index, *columns = self.full_headings()
+        labels = pandas.Index([row[0] for row in values], name=index)
+        return pandas.DataFrame([row[1:] for row in values], labels, columns)
+
+    def _aligned(self, column: int, left: Any, right: Any) -> Any:
+        return left if column < self.text_columns else right
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", text)

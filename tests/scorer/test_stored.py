@@ -1,0 +1,45 @@
+"""What version 1.0 stored still opens, and gives the same digests and numbers."""
+
+from base64 import b64decode
+
+import numpy as np
+import pytest
+
+import scorer
+from tests.scorer.stored import STORED
+
+
+@pytest.fixture(params=STORED)
+def stored(request):
+    return STORED[request.param]
+
+
+@pytest.fixture
+def result(stored):
+    truth = scorer.Truth.from_bytes(b64decode(stored["truth"]))
+    data = b64decode(stored["predictions"])
+    return scorer.score(truth, scorer.Predictions.from_bytes(truth.manifest, data))
+
+
+def test_bytes_and_digests_are_unchanged(stored, result):
+    truth, predictions = result.truth, result.predictions
+    assert truth.to_bytes() == b64decode(stored["truth"])
+    assert predictions.to_bytes() == b64decode(stored["predictions"])
+    assert truth.manifest.to_dict() == stored["manifest"]
+    assert truth.manifest.digest == stored["manifest_digest"]
+    assert predictions.digest == stored["digest"]
+    assert predictions.labels_digest == stored["labels_digest"]
+
+
+def test_every_number_is_unchanged(stored, result):
+    assert result.to_dict() == scorer.described(stored["result"])
+    assert result.per_video() == stored["per_video"]
+    assert result.truth.census() == stored["census"]
+    assert result.predictions.summary().items() >= stored["summary"].items()
+    profile = np.frombuffer(b64decode(stored["profile"]), "<f4")
+    assert result.profile == pytest.approx(profile, abs=1e-7)
+
+
+def test_old_and_new_profiles_share_a_board(stored, result):
+    profiles = [b64decode(stored["profile"]), result.stored_profile()]
+    assert scorer.tied_with_leader([result.score] * 2, profiles) == [True, True]
