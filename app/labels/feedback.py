@@ -1,11 +1,16 @@
 """How much of a result a participant sees. Every detail gives a little of the labels away."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
-from app.challenges.models import Phase
+from sqlalchemy import select
+
+from app.challenges.models import Phase, Round
 from app.core.actor import Actor
+from app.core.site import Db
 from app.core.tables import Json
+from app.submissions.models import Grant
 
 Detail = Literal["nothing", "score", "classes", "everything"]
 
@@ -15,6 +20,18 @@ _WHILE_OPEN: dict[str, Detail] = {
     "rationed": "classes",
     "full": "everything",
 }
+
+
+def has_ended(db: Db, round_: Round, members: Collection[int] | None = None) -> bool:
+    """Tells whether the phase has closed and none of these users, or nobody, has an extension."""
+    if not round_.phase.has_closed(db.now):
+        return False
+    if round_.phase.finalised_at:
+        return True
+    extensions = select(Grant.id).filter_by(round_id=round_.id, submission_id=None)
+    if members is not None:
+        extensions = extensions.where(Grant.user_id.in_(members))
+    return not db.scalar(extensions.where(Grant.ends_at > db.now).limit(1))
 
 
 def detail_for(actor: Actor, phase: Phase, now: datetime, is_spent: bool = False) -> Detail:

@@ -1,7 +1,13 @@
-from sqlalchemy import ForeignKey, UniqueConstraint
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Json, Table
+
+# "upgrade" is for what version 1.0 showed without keeping a record.
+Cause = Literal["given_up", "last_attempt", "full_feedback", "organiser", "upgrade"]
 
 
 class Evaluation(Table):
@@ -20,3 +26,17 @@ class Evaluation(Table):
     # These two give labels away: they feed organisers' analysis and the paired test only.
     per_video: Mapped[Json] = mapped_column(deferred=True)
     profile: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Disclosure(Table):
+    """Someone has been shown the full analysis on a test set. It outlives their account."""
+
+    __tablename__ = "disclosures"
+    __table_args__ = (Index(None, "user_id", "test_set_id"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id", ondelete="CASCADE"))
+    cause: Mapped[Cause] = mapped_column(Text)
+    # With full feedback, the one round whose analysis was shown. Otherwise it is all of them.
+    round_id: Mapped[int | None] = mapped_column(ForeignKey("rounds.id", ondelete="SET NULL"))
+    shown_at: Mapped[datetime]

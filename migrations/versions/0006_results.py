@@ -1,8 +1,102 @@
-"""Changes for results"""
+"""Who has seen the full analysis, and the institutions in final rankings"""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0006"
 down_revision = "0005"
 
+# How many attempts a user had in a round: the phase's, and those granted to them or their team.
+_ALLOWED = """
+    phases.attempts + (
+        SELECT COUNT(*) FROM grants WHERE grants.round_id = rounds.id AND (
+            grants.user_id = spent.user_id OR grants.user_id IN (
+                SELECT mates.user_id FROM memberships AS own
+                JOIN memberships AS mates ON mates.team_id = own.team_id
+                WHERE own.user_id = spent.user_id AND own.challenge_id = phases.challenge_id
+            )
+        )
+    )
+"""
+
 
 def upgrade() -> None:
-    pass
+    _add_disclosures()
+    _record_what_was_visible()
+    _unrank_organisers()
+    op.create_table(
+        "affiliations",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("submission_id", sa.Integer(), _key("submissions", "CASCADE"), nullable=False),
+        sa.Column("user_id", sa.Integer(), _key("users"), nullable=False),
+        sa.Column("institution", sa.Text(), nullable=False),
+        sa.UniqueConstraint("submission_id", "user_id"),
+    )
+
+
+def _add_disclosures() -> None:
+    op.create_table(
+        "disclosures",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("user_id", sa.Integer(), _key("users"), nullable=False),
+        sa.Column("test_set_id", sa.Integer(), _key("test_sets", "CASCADE"), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("round_id", sa.Integer(), _key("rounds", "SET NULL")),
+        sa.Column("shown_at", sa.DateTime(), nullable=False),
+    )
+    op.create_index("ix_disclosures_user_id_test_set_id", "disclosures", ["user_id", "test_set_id"])
+
+
+def _record_what_was_visible() -> None:
+    """Counts whoever could see the full analysis as having seen it: version 1.0 kept no record."""
+    is_full = "phases.feedback = 'full'"
+    statement = sa.text(
+        f"""
+        INSERT INTO disclosures (user_id, test_set_id, cause, round_id, shown_at)
+        SELECT DISTINCT
+            spent.user_id,
+            rounds.test_set_id,
+            CASE WHEN {is_full} THEN 'full_feedback' ELSE 'upgrade' END,
+            CASE WHEN {is_full} THEN rounds.id END,
+            :now
+        FROM (
+            SELECT user_id, round_id, COUNT(*) AS number FROM attempts GROUP BY user_id, round_id
+        ) AS spent
+        JOIN rounds ON rounds.id = spent.round_id
+        JOIN phases ON phases.id = rounds.phase_id
+        WHERE rounds.test_set_id IS NOT NULL AND (
+            {is_full}
+            OR phases.finalised_at IS NOT NULL
+            OR phases.closes_at <= :now
+            OR (
+                phases.feedback = 'rationed'
+                AND phases.closes_at IS NULL
+                AND spent.number >= {_ALLOWED}
+            )
+        )
+        """
+    )
+    now = datetime.now(UTC).replace(tzinfo=None)
+    op.execute(statement.bindparams(sa.bindparam("now", now, sa.DateTime())))
+
+
+def _unrank_organisers() -> None:
+    """Marks their entries for good, except in rankings that are final."""
+    op.execute(
+        """
+        UPDATE submissions SET unranked = 'organiser'
+        WHERE id IN (
+            SELECT attempts.submission_id FROM attempts
+            JOIN users ON users.id = attempts.user_id
+            JOIN rounds ON rounds.id = attempts.round_id
+            JOIN phases ON phases.id = rounds.phase_id
+            WHERE users.is_admin AND phases.finalised_at IS NULL
+        )
+        """
+    )
+
+
+def _key(table: str, ondelete: str | None = None) -> sa.ForeignKey:
+    return sa.ForeignKey(f"{table}.id", ondelete=ondelete)

@@ -1,0 +1,49 @@
+"""The institutions behind each entry: today's, or those that a final ranking has frozen."""
+
+from sqlalchemy import bindparam, delete, func, select
+
+from app.accounts.models import User
+from app.challenges.models import Round
+from app.core.site import Db
+from app.leaderboard.models import Affiliation
+from app.submissions.models import Submission
+from app.teams.models import Membership
+
+# A team stands for its members, or for the sender if all have left. A fixed name in a ranking
+# that is not final is that of a deleted account.
+_PRESENT = (
+    select(Submission.id, User.institution, User.id)
+    .outerjoin(Membership, Membership.team_id == Submission.team_id)
+    .join(User, User.id == func.coalesce(Membership.user_id, Submission.user_id))
+    .where(Submission.round_id == bindparam("round"), User.institution != "")
+    .where(~Submission.is_reference, Submission.fixed_name.is_(None))
+    .order_by(Membership.id)
+)
+_FROZEN = (
+    select(Affiliation.submission_id, Affiliation.institution, Affiliation.user_id)
+    .join(Submission)
+    .where(Submission.round_id == bindparam("round"))
+    .order_by(Affiliation.id)
+)
+
+
+def institutions_in(db: Db, round_: Round) -> dict[int, list[str]]:
+    """Lists the institutions of each submission's entrant, by the submission's id."""
+    query = _FROZEN if round_.phase.finalised_at else _PRESENT
+    found: dict[int, list[str]] = {}
+    for submission_id, institution, _ in db.connection().execute(query, {"round": round_.id}).all():
+        names = found.setdefault(submission_id, [])
+        if institution not in names:
+            names.append(institution)
+    return found
+
+
+def freeze_institutions(db: Db, round_: Round) -> None:
+    """Keeps today's institutions for a final ranking. Call it before the names are fixed."""
+    for submission_id, institution, user_id in db.execute(_PRESENT, {"round": round_.id}).all():
+        db.add(Affiliation(submission_id=submission_id, user_id=user_id, institution=institution))
+
+
+def forget_institution(db: Db, user: User) -> None:
+    """Takes a user's institution out of every final ranking. Their teammates' stay."""
+    db.execute(delete(Affiliation).filter_by(user_id=user.id))
