@@ -87,9 +87,9 @@ class ServerProcess:
 
 
 @contextmanager
-def serving(app, port=None):
+def serving(app, port=None, **options):
     """Serves in a thread of this process, so that the test keeps hold of the clock."""
-    config = uvicorn.Config(app, port=port or free_port(), log_level="error", ws="none")
+    config = uvicorn.Config(app, port=port or free_port(), log_level="error", ws="none", **options)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
