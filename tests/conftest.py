@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -20,6 +21,17 @@ def pytest_collection_modifyitems(items):
     """The longest files first, so that no worker is left with one at the end."""
     slow = ("tests/test_readme", "tests/browser", "tests/baseline", "tests/deployment")
     items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in slow])
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says in a few lines what was skipped, and how to run it."""
+    skipped = terminalreporter.stats.get("skipped", ())
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    if reasons:
+        terminalreporter.section("skipped")
+        for reason, count in reasons.most_common():
+            terminalreporter.line(f"{count:4} because {reason}")
+        terminalreporter.line("CONTRIBUTING.md lists what these need; .ci/run installs it all.")
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ INTRODUCTION = (
 _PLACE_PARAMETERS: dict[str, list[Json]] = {
     "{slug}": [{"name": "slug", "in": "path", "required": True, "schema": {"type": "string"}}],
     "{track}": [
-        {"name": "track", "in": "path", "required": True, "schema": {"enum": ["au", "emotion"]}},
+        {"name": "track", "in": "path", "required": True, "schema": {"type": "string"}},
         {
             "name": "phase",
             "in": "query",
