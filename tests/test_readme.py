@@ -5,13 +5,17 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from contextlib import ExitStack
 
 import httpx2
+import pytest
+from uv import find_uv_bin
 
+import scorer
 from tests.harness.portal import PASSWORD
 from tests.harness.servers import ServerProcess, free_port
-from tests.support import ROOT, program
+from tests.support import ROOT, program, require
 
 
 def tracked_files():
@@ -60,7 +64,21 @@ class Terminal:
         return finished.stdout
 
 
-def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path):
+def install_unpinned(folder, versions):
+    """Installs the newest or the lowest versions that pyproject.toml allows, as `make` would."""
+    python, resolution = sys.executable, "lowest-direct"
+    if versions == "newest":
+        python, resolution = os.environ.get("TEST_NEWEST_PYTHON"), "highest"
+        require(python, "TEST_NEWEST_PYTHON is not set")
+    install = ["pip", "install", "--resolution", resolution, "--editable", ".[baseline]"]
+    for arguments in (["venv"], install):
+        options = ["--python", python if arguments == ["venv"] else ".venv", "--quiet"]
+        subprocess.run([find_uv_bin(), *arguments, *options], cwd=folder, check=True)
+    (folder / ".venv" / ".base").touch()
+
+
+@pytest.mark.parametrize("versions", ["pinned", "newest", "lowest"])
+def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path, versions):
     program("make")
     for name in tracked_files():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -68,6 +86,9 @@ def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path):
     script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S))
     lines = [line.partition("#")[0].strip() for line in script.splitlines()]
     lines.remove("make test")  # which is what runs this
+    if versions != "pinned":
+        install_unpinned(tmp_path, versions)
+        lines = [line for line in lines if not line.startswith("pip install")]
     with ExitStack() as servers:
         terminal = Terminal(tmp_path, servers)
         for line in lines:
@@ -78,7 +99,8 @@ def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path):
     reported = json.loads((tmp_path / "results" / "tables.json").read_text())["methods"]
     for track in tracks:
         for method, receipt in zip(("lbp", "cert"), track["submissions"], strict=True):
-            assert receipt["result"] == reported[method][track["track"]]["test"]
+            offline = reported[method][track["track"]]["test"]
+            assert receipt["result"] == scorer.disclosed(offline, receipt["feedback"])
 
 
 def test_links_between_the_docs_lead_somewhere():
