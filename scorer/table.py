@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 from scorer.formatting import format_score
@@ -47,8 +48,9 @@ class Table:
     text_columns: int = 1
     groups: Sequence[tuple[str, int]] = ()
 
+    @cached_property
     def cells(self) -> list[list[Cell]]:
-        """Gives the rows and then the footer, with every value as a `Cell`."""
+        """The rows and then the footer, with every value as a `Cell`."""
         return [
             [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
             for row in [*self.rows, *self.footer]
@@ -60,16 +62,19 @@ class Table:
             return format_score(cell.value, self.digits)
         return printable(str(cell.value))
 
+    def group_titles(self) -> list[str]:
+        """Gives the title over each column, which is empty outside the groups."""
+        titles = [title for title, columns in self.groups for _ in range(columns)]
+        return titles + ["" for _ in self.headings[len(titles) :]]
+
     def full_headings(self) -> list[str]:
         """Gives each heading with its group's title in front."""
-        titles = [title for title, columns in self.groups for _ in range(columns)]
-        titles += [""] * (len(self.headings) - len(titles))
-        pairs = zip(titles, self.headings, strict=True)
+        pairs = zip(self.group_titles(), self.headings, strict=True)
         return [printable(f"{title}: {name}" if title else name) for title, name in pairs]
 
     def texts(self) -> list[list[str]]:
         """Gives the headings and all rows as plain text."""
-        rows = [[self.text_of(cell) + cell.mark for cell in row] for row in self.cells()]
+        rows = [[self.text_of(cell) + cell.mark for cell in row] for row in self.cells]
         return [self.full_headings(), *rows]
 
     def __repr__(self) -> str:
@@ -90,7 +95,7 @@ class Table:
         lines = [
             list(map(_markdown, self.full_headings())),
             [self._aligned(at, "---", "---:") for at in range(len(self.headings))],
-            *(list(map(text, row)) for row in self.cells()),
+            *(list(map(text, row)) for row in self.cells),
         ]
         table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return f"{table}\n\n{_markdown(printable(self.note))}" if self.note else table
@@ -106,7 +111,7 @@ class Table:
             plain = html.escape(self.text_of(cell))
             return (f"<b>{plain}</b>" if cell.bold else plain) + html.escape(cell.mark)
 
-        rows = [row_of("td", list(map(text, row))) for row in self.cells()]
+        rows = [row_of("td", list(map(text, row))) for row in self.cells]
         body, footer = "".join(rows[: len(self.rows)]), "".join(rows[len(self.rows) :])
         note = f"<p><small>{html.escape(self.note)}</small></p>" if self.note else ""
         return (
@@ -118,11 +123,20 @@ class Table:
     def _repr_html_(self) -> str:
         return self.to_html()
 
+    def to_latex(self, label: str = "") -> str:
+        """Gives floats that pdflatex sets without any package, and that fit a two-column page.
+
+        The title and the note are the caption. `label` is for \\ref, and is not escaped.
+        """
+        from scorer.latex import latex_table
+
+        return latex_table(self, label)
+
     def to_frame(self) -> Any:
         """Gives a pandas data frame of the unrounded values, indexed by the first column."""
         import pandas  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-        values = [[cell.value for cell in row] for row in self.cells()]
+        values = [[cell.value for cell in row] for row in self.cells]
         index, *columns = self.full_headings()
         labels = pandas.Index([row[0] for row in values], name=index)
         return pandas.DataFrame([row[1:] for row in values], labels, columns)

@@ -77,7 +77,7 @@ def print_table(table: Table) -> None:
     for at, (heading, width) in enumerate(zip(texts[0], _widths(texts), strict=True)):
         is_text = at < table.text_columns
         shown.add_column(Text(heading), justify="left" if is_text else "right", width=width)
-    for row, cells in zip(texts[1:], table.cells(), strict=True):
+    for row, cells in zip(texts[1:], table.cells, strict=True):
         shown.add_row(*map(Text, row, ["bold" if cell.bold else "" for cell in cells]))
     # Rich would cut numbers short and drop columns to fit the screen.
     console = Console(width=10_000)
