@@ -1,16 +1,17 @@
-"""Where a participant stands in a challenge, and what to do next."""
+"""Where a participant stands in each round of a challenge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from app.catalogue.rounds import current_of, rounds_of
 from app.challenges.models import Challenge, Round
 from app.core.actor import Actor
-from app.core.formats import readable_time
 from app.core.site import Db
 from app.datasets.downloads import Offer, offers
 from app.eula.gate import eula_state
 from app.papers.papers import PaperReceipt, own_paper
-from app.submissions.attempts import quota_of
+from app.submissions.attempts import Quota, quota_of
+from app.submissions.drafts import Unconfirmed, unconfirmed
+from app.submissions.eligibility import Unranked, eligibility_of
 from app.submissions.receipts import Receipt, own_receipts
 
 
@@ -18,41 +19,40 @@ from app.submissions.receipts import Receipt, own_receipts
 class RoundProgress:
     round: Round
     state: str
-    attempts_allowed: int
-    attempts_left: int
-    downloads: list[Offer]
-    receipts: list[Receipt]
+    quota: Quota
+    downloads: list[Offer] = field(default_factory=list)
+    receipts: list[Receipt] = field(default_factory=list)
+    # A check that could still be submitted.
+    unconfirmed: Unconfirmed | None = None
+    # Why the next submission would take no rank.
+    unranked: Unranked | None = None
+
+    @property
+    def has_attempts(self) -> bool:
+        """Whether an attempt can be spent before the round ends, today or on a later day."""
+        quota = self.quota
+        if quota.next_attempt_at and self.round.phase.has_closed(quota.next_attempt_at):
+            return False
+        return quota.is_open and quota.left > 0 and bool(self.round.loaded_set)
 
     @property
     def can_submit(self) -> bool:
-        return self.state == "open" and self.attempts_left > 0 and bool(self.round.loaded_set)
+        return self.has_attempts and self.quota.can_submit
 
-
-@dataclass(frozen=True)
-class Step:
-    """`stage` counts the five stages of the challenge paper, from 1."""
-
-    stage: int
-    text: str
-    action: str = ""
-    path: str = ""
+    @property
+    def has_entry(self) -> bool:
+        """Whether one of the submissions stands on the leaderboard."""
+        statuses = [each.status for each in self.receipts if each.status != "disqualified"]
+        return "active" in (statuses[-1:] if self.round.phase.ranking == "last" else statuses)
 
 
 @dataclass(frozen=True)
 class Progress:
     eula: str
-    next_step: Step
+    is_organiser: bool
     current: list[RoundProgress]
     others: list[RoundProgress]
     paper: PaperReceipt | None
-
-
-_EULA_STEPS = {
-    "pending": ("An organiser is reviewing your signed EULA.", "See its state"),
-    "rejected": ("Your signed EULA was rejected. Read why, and upload it again.", "Upload again"),
-    "revoked": ("Your access was revoked.", "Read why"),
-    "outdated": ("The EULA has changed. Sign the new version.", "Sign the EULA"),
-}
 
 
 def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
@@ -61,41 +61,23 @@ def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
     current = current_of(rounds, db.now)
 
     def progress(round_: Round) -> RoundProgress:
-        quota = quota_of(db, actor.user_id, round_)
-        downloads = offers(db, actor, round_) if eula == "approved" else []
-        receipts = own_receipts(db, actor, round_) if eula == "approved" else []
-        state = round_.phase.state(db.now)
-        return RoundProgress(round_, state, quota.allowed, quota.left, downloads, receipts)
+        quota, state = quota_of(db, actor.user_id, round_), round_.phase.state(db.now)
+        if eula != "approved":
+            return RoundProgress(round_, state, quota)
+        return RoundProgress(
+            round_,
+            state,
+            quota,
+            downloads=offers(db, actor, round_),
+            receipts=own_receipts(db, actor, round_) if quota.readable else [],
+            unconfirmed=unconfirmed(db, actor, round_, quota) if quota.can_submit else None,
+            unranked=eligibility_of(db, actor.user_id, round_, quota).unranked,
+        )
 
-    now = [progress(round_) for round_ in current]
-    others = [progress(round_) for round_ in rounds if round_ not in current]
-    paper = own_paper(db, actor, challenge)
-    return Progress(eula, _next_step(challenge, eula, now, bool(paper)), now, others, paper)
-
-
-def _next_step(challenge: Challenge, eula: str, now: list[RoundProgress], has_paper: bool) -> Step:
-    base = f"/c/{challenge.slug}"
-    if eula != "approved":
-        unsigned = ("Sign the EULA to get access to the data.", "Sign the EULA")
-        return Step(1, *_EULA_STEPS.get(eula, unsigned), f"{base}/eula")
-    if can_submit := [each for each in now if each.can_submit]:
-        first = min(can_submit, key=lambda each: len(each.receipts)).round
-        action = f"Upload predictions: {first.track.name.lower()}"
-        path = f"{base}/tracks/{first.track.slug}/submit?phase={first.phase.slug}"
-        if any(each.receipts for each in now):
-            return Step(4, "You have attempts left. Checking a file is free.", action, path)
-        text = "Run your system on the test videos and upload its predictions. Checking is free."
-        return Step(3, text, action, path)
-    for each in now:
-        phase = each.round.phase
-        if each.state == "upcoming":
-            opens = readable_time(phase.opens_at, phase.time_zone)
-            return Step(2, f"You are approved. “{phase.name}” opens on {opens}.")
-        if each.state == "training":
-            release = readable_time(phase.test_release_at, phase.time_zone)
-            return Step(2, f"Download the training data and train. Test videos come on {release}.")
-    if not any(each.receipts for each in now):
-        return Step(2, "You are approved. Nothing is open for submissions at present.")
-    if has_paper:
-        return Step(6, "Your results and your paper are in. Thank you for taking part.")
-    return Step(5, "Describe your approach in a paper.", "Upload your paper", "#paper")
+    return Progress(
+        eula,
+        is_organiser=actor.organises(challenge.id),
+        current=[progress(round_) for round_ in current],
+        others=[progress(round_) for round_ in rounds if round_ not in current],
+        paper=own_paper(db, actor, challenge),
+    )

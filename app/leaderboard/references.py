@@ -10,13 +10,15 @@ from app.audit.log import record
 from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
-from app.core.files import erase, storing
+from app.core.files import erase
 from app.core.site import Db
 from app.labels.models import Evaluation
 from app.leaderboard.models import QuotedScore
-from app.submissions.checking import as_one_file, check
+from app.submissions.checking import check
+from app.submissions.details import Details
 from app.submissions.models import Submission
-from app.submissions.submitting import UPLOAD_TYPE, Details, ParsedUpload, score_and_store
+from app.submissions.recording import insert_submission, scored_transaction
+from app.submissions.uploads import storing_upload
 
 
 def add_scored(
@@ -25,13 +27,13 @@ def add_scored(
     actor.require_organiser(round_.challenge.id)
     predictions = check(db, actor, round_, uploads)
     with (
-        as_one_file(db, uploads) as upload,
-        storing(db, upload.file, UPLOAD_TYPE) as file,
-        db.writing(),
+        storing_upload(db, uploads, predictions) as upload,
+        scored_transaction(db, round_, predictions) as (round_, evaluation),
     ):
         _note_change(db, actor, round_, "reference.added", name)
-        parsed = ParsedUpload(predictions, file, upload.name, Details(method=name), db.now)
-        score_and_store(db, actor, round_, parsed, quota=None)
+        details = Details(method=name)
+        reference = insert_submission(db, actor, round_, upload, evaluation, details, db.now)
+        reference.is_reference = True
 
 
 def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> None:
@@ -46,6 +48,7 @@ def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> No
         db.execute(delete(Evaluation).filter_by(submission_id=reference.id))
         db.delete(reference)
         erase(db, reference.file_id)
+        erase(db, reference.predictions_file_id)
 
 
 def scored_references(db: Db, actor: Actor, round_: Round) -> Sequence[Any]:

@@ -10,7 +10,7 @@ from app.accounts.models import User
 from app.audit.log import record
 from app.challenges.models import Challenge
 from app.core.actor import Actor
-from app.core.errors import NotFound
+from app.core.errors import Invalid, NotFound
 from app.core.files import PDF, Download, StoredFile, erase, media_type_of, storing
 from app.core.paging import Page, page_of_query
 from app.core.site import Db
@@ -35,7 +35,14 @@ class PaperReceipt:
 def upload_paper(
     db: Db, actor: Actor, challenge: Challenge, title: str, content: IO[bytes]
 ) -> None:
-    """Replaces the caller's earlier one. A teammate's is kept, but the newest is the team's."""
+    """Replaces the caller's earlier one. A teammate's is kept, but the newest is the team's.
+
+    Without a title, it keeps that of the present paper.
+    """
+    if not title:
+        if not (present := own_paper(db, actor, challenge)):
+            raise Invalid("Fill this in.", "title")
+        title = present.title
     media_type = media_type_of(content, PDF.items(), "a PDF")
     _UPLOADS.count(db, actor.user_id)
     with storing(db, content, media_type) as file, db.writing():

@@ -9,10 +9,10 @@ from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, Invalid
 from app.core.site import Db
 from app.mail.outbox import queue
-from app.submissions.attempts import quota_of
+from app.submissions.details import Details
 from app.submissions.models import Attempt, Status, Submission
 from app.submissions.receipts import find_receipt
-from app.submissions.submitting import Details
+from app.teams.models import Membership
 
 
 def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None:
@@ -31,8 +31,13 @@ def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None
         record(db, actor, "submission.described", detail, challenge_id=round_.challenge.id)
 
 
-def set_status(db: Db, actor: Actor, submission_id: int, status: Status, reason: str = "") -> None:
-    """Owners withdraw and restore; organisers also disqualify. No attempt comes back."""
+def set_status(
+    db: Db, actor: Actor, submission_id: int, status: Status, reason: str = ""
+) -> Status:
+    """Withdraws, disqualifies or restores an entry, and returns the status that it then has.
+
+    Lifting a disqualification leaves a withdrawn entry withdrawn. No attempt comes back.
+    """
     with db.writing():
         round_, submission = _changeable(db, actor, submission_id)
         is_ruling = "disqualified" in (status, submission.status)
@@ -42,9 +47,13 @@ def set_status(db: Db, actor: Actor, submission_id: int, status: Status, reason:
             raise Invalid("Give a reason. The participant will read it.", "reason")
         if round_.phase.finalised_at:
             raise Conflict("This phase is final, so its entries can no longer change.")
+        verb = "restored" if status == "active" else status
+        if status == "withdrawn" or not is_ruling:
+            submission.is_withdrawn = status == "withdrawn"
+        if status == "active" and submission.is_withdrawn:
+            status = "withdrawn"
         submission.status = status
         submission.status_reason = reason if status == "disqualified" else ""
-        verb = "restored" if status == "active" else status
         record(
             db,
             actor,
@@ -55,23 +64,38 @@ def set_status(db: Db, actor: Actor, submission_id: int, status: Status, reason:
         )
         if is_ruling:
             _tell_owners(db, submission, f"{round_.challenge.name}: submission {verb}")
+    return status
+
+
+def may_change(db: Db, actor: Actor, round_: Round, submission_id: int) -> bool:
+    """Tells whether the entry is the actor's. A team's entry is its present members'."""
+    submission = db.find(Submission, submission_id)
+    if actor.organises(round_.challenge.id):
+        return True
+    if not submission.team_id:
+        return submission.user_id == actor.id
+    members = db.scalars(select(Membership.user_id).filter_by(team_id=submission.team_id)).all()
+    if members:
+        return actor.id in members
+    charged = db.scalars(select(Attempt.user_id).filter_by(submission_id=submission.id)).all()
+    return charged == [actor.id]
 
 
 def _changeable(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Submission]:
-    """Someone who has left a team still sees what they were charged for, and no more."""
     round_, _ = find_receipt(db, actor, submission_id)
-    submission = db.find(Submission, submission_id)
-    if not actor.organises(round_.challenge.id) and submission.user_id != actor.id:
-        team_id = quota_of(db, actor.user_id, round_).team_id
-        if not team_id or team_id != submission.team_id:
-            raise Forbidden("This entry belongs to a team that you are not in.")
-    return round_, submission
+    if not may_change(db, actor, round_, submission_id):
+        raise Forbidden("This entry belongs to a team that you are not in.")
+    return round_, db.find(Submission, submission_id)
 
 
 def _tell_owners(db: Db, submission: Submission, subject: str) -> None:
     owners = select(User.email).join(Attempt, Attempt.user_id == User.id)
     body = f"An organiser ruled on submission #{submission.id}. {submission.status_reason}".strip()
+    if submission.status == "withdrawn":
+        body += " It stays withdrawn until you restore it."
     for address in db.scalars(
-        owners.where(Attempt.submission_id == submission.id, User.deleted_at.is_(None))
+        owners.where(
+            Attempt.submission_id == submission.id, Attempt.is_readable, User.deleted_at.is_(None)
+        )
     ).all():
         queue(db, address, subject, body, f"/submissions/{submission.id}")

@@ -1,11 +1,7 @@
 """The free check. It sees the public manifest and the caller's own uploads, and no labels."""
 
 import io
-import shutil
-import tempfile
-import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select
 
@@ -15,7 +11,6 @@ from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.tables import Json
-from app.core.text import one_line
 from app.core.throttle import Throttle
 from app.datasets.manifests import released_manifest
 from app.submissions.models import Attempt, Submission
@@ -27,7 +22,7 @@ _SAME_LABELS = (
     .join(Round, Round.id == Submission.round_id)
     .join(Round.phase)
     .where(Attempt.user_id == bindparam("user"), Round.track_id == bindparam("track"))
-    .where(Submission.labels_digest == bindparam("labels"))
+    .where(Submission.labels_digest == bindparam("labels"), Attempt.is_readable)
     .order_by(Submission.id)
 )
 
@@ -76,25 +71,3 @@ def read_uploads(manifest: scorer.Manifest, uploads: Sequence[scorer.Upload]) ->
     if not uploads:
         raise Invalid("Choose a zip, a folder or the files with your predictions.", "file")
     return scorer.read_predictions(manifest, uploads)
-
-
-@contextmanager
-def as_one_file(db: Db, uploads: Sequence[scorer.Upload]) -> Iterator[scorer.Upload]:
-    """What is kept on record: the file as it came, or many files in a zip."""
-    if len(uploads) == 1:
-        name = one_line(uploads[0].name.replace("\\", "/").rpartition("/")[2])[-120:]
-        yield scorer.Upload(name or "predictions", uploads[0].file)
-        return
-    with tempfile.TemporaryFile(dir=db.site.scratch) as bundle:
-        with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, upload in {_inside(each.name): each for each in uploads}.items():
-                upload.file.seek(0)
-                with archive.open(name, "w", force_zip64=True) as entry:
-                    shutil.copyfileobj(upload.file, entry)
-        yield scorer.Upload(f"{len(uploads)}-files.zip", bundle)
-
-
-def _inside(name: str) -> str:
-    """A name that stays inside the folder an organiser unpacks the zip to."""
-    parts = one_line(name).replace("\\", "/").split("/")
-    return "/".join(part for part in parts if part.strip(".")) or "unnamed"

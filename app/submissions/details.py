@@ -11,7 +11,12 @@ class Details(Input, frozen=True):
     training_data: OptionalLine = ""
 
 
-class SubmissionOptions(Details, frozen=True):
-    """The details, and whether to go ahead although the check suspects a slip."""
+class Consent(Input, frozen=True):
+    """What the sender agrees to, besides spending an attempt."""
 
     accept_suspicions: bool = False
+    accept_unranked: bool = False
+
+
+class SubmissionOptions(Details, Consent, frozen=True):
+    pass

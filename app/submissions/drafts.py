@@ -10,15 +10,21 @@ import scorer
 from app.catalogue.rounds import round_by_id
 from app.challenges.models import Round
 from app.core.actor import Actor
-from app.core.errors import Conflict, NotFound
-from app.core.files import StoredFile, erase, storing
+from app.core.errors import Conflict, NotFound, PortalError
+from app.core.files import StoredFile, erase
 from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json
 from app.datasets.manifests import released_manifest
-from app.submissions.attempts import quota_of
-from app.submissions.checking import as_one_file, check, summary_of
+from app.submissions.admission import require_attempt
+from app.submissions.attempts import Quota, quota_of
+from app.submissions.checking import check, summary_of
+from app.submissions.details import SubmissionOptions
+from app.submissions.eligibility import Eligibility, eligibility_of
 from app.submissions.models import Draft, Submission
-from app.submissions.submitting import UPLOAD_TYPE, Details, Outcome, ParsedUpload, spend_attempt
+from app.submissions.receipts import find_receipt
+from app.submissions.recording import scored_transaction
+from app.submissions.submitting import Outcome, earlier_or_admit, require_accepted, spend_attempt
+from app.submissions.uploads import StoredUpload, storing_upload, unpack_predictions
 
 _LIFETIME = timedelta(days=1)
 _KEPT_PER_ROUND = 5
@@ -30,64 +36,104 @@ class Checked:
     round: Round
     file_name: str
     summary: Json
-    attempts_left: int
+    quota: Quota
     # The caller's earlier submission with the same predictions, if there is one.
     same_as: int | None
+    # Why it cannot be submitted now, if it cannot.
+    obstacle: str
+    eligibility: Eligibility
+
+
+@dataclass(frozen=True)
+class Unconfirmed:
+    id: int
+    file_name: str
+    checked_at: datetime
 
 
 def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upload]) -> int:
     predictions = check(db, actor, round_, uploads)
-    draft = Draft(
-        user_id=actor.user_id,
-        round_id=round_.id,
-        checked_at=db.now,
-        digest=predictions.digest,
-        summary=summary_of(db, actor, round_, predictions),
-        predictions=predictions.to_bytes(),
-    )
-    with (
-        as_one_file(db, uploads) as upload,
-        storing(db, upload.file, UPLOAD_TYPE) as file,
-        db.writing(keeps_caches=True),
-    ):
-        draft.file_id, draft.file_name = db.insert(file).id, upload.name
-        db.insert(draft)
-        own = select(Draft.id).filter_by(user_id=actor.user_id, round_id=draft.round_id)
-        discard_drafts(db, Draft.id.in_(own.order_by(Draft.id.desc()).offset(_KEPT_PER_ROUND)))
+    summary = summary_of(db, actor, round_, predictions)
+    whose = {"user_id": actor.user_id, "round_id": round_.id}
+    with storing_upload(db, uploads, predictions) as upload, db.writing(keeps_caches=True):
+        columns = upload.insert_files(db)
+        draft = db.insert(Draft(checked_at=db.now, summary=summary, **whose, **columns))
+        own = select(Draft.id).filter_by(**whose).order_by(Draft.id.desc())
+        discard_drafts(db, Draft.id.in_(own.offset(_KEPT_PER_ROUND)))
     return draft.id
 
 
 def describe_draft(db: Db, actor: Actor, draft_id: int) -> Checked:
     draft = _own_draft(db, actor, draft_id)
     round_ = round_by_id(db, draft.round_id)
-    released_manifest(db, actor, round_)
-    quota = quota_of(db, actor.user_id, round_)
+    manifest, summary = released_manifest(db, actor, round_), draft.summary
+    if "rows" not in summary:  # checked before an upgrade
+        summary = _predictions_of(db, manifest, draft_id).summary() | summary
+    quota, obstacle = quota_of(db, actor.user_id, round_), ""
+    try:
+        require_attempt(db, actor, round_, quota)
+    except PortalError as refusal:
+        obstacle = str(refusal)
     same_as = quota.earlier_with(draft.digest)
-    return Checked(draft.id, round_, draft.file_name, draft.summary, quota.left, same_as)
+    eligibility = eligibility_of(db, actor.user_id, round_, quota)
+    return Checked(
+        draft.id, round_, draft.file_name, summary, quota, same_as, obstacle, eligibility
+    )
+
+
+def submitted_as(db: Db, actor: Actor, draft_id: int) -> int | None:
+    """Finds the submission that one of the actor's drafts became, even after the draft is gone."""
+    if not 0 < draft_id <= LARGEST_ID:
+        return None
+    return db.scalar(select(Submission.id).filter_by(draft_id=draft_id, user_id=actor.user_id))
+
+
+def unconfirmed(db: Db, actor: Actor, round_: Round, quota: Quota) -> Unconfirmed | None:
+    """Finds the actor's latest check, if it is unscored and nothing was submitted after it."""
+    own = select(Draft).filter_by(user_id=actor.user_id, round_id=round_.id)
+    draft = db.scalar(own.order_by(Draft.id.desc()).limit(1))
+    if not draft or quota.earlier_with(draft.digest):
+        return None
+    since = Submission.id.in_(quota.spent), Submission.received_at > draft.checked_at
+    if db.scalar(select(Submission.id).filter_by(user_id=actor.user_id).where(*since).limit(1)):
+        return None
+    return Unconfirmed(draft.id, draft.file_name, draft.checked_at)
 
 
 def confirm_draft(
-    db: Db, actor: Actor, draft_id: int, details: Details, received_at: datetime
+    db: Db, actor: Actor, draft_id: int, options: SubmissionOptions, received_at: datetime
 ) -> Outcome:
-    """The draft stays, so that a second click finds it and gets the first result."""
-    with db.writing():
-        draft = _own_draft(db, actor, draft_id)
-        round_ = round_by_id(db, draft.round_id)
-        manifest = released_manifest(db, actor, round_)
-        try:
-            predictions = scorer.Predictions.from_bytes(manifest, draft.predictions)
-        except ValueError:
-            raise Conflict("The test set has changed since this check. Upload again.") from None
-        file = db.find(StoredFile, draft.file_id)
-        parsed = ParsedUpload(predictions, file, draft.file_name, details, received_at)
-        return spend_attempt(db, actor, round_, parsed)
+    """Spends an attempt on a draft. Confirming it again gives the first outcome."""
+    if submission_id := submitted_as(db, actor, draft_id):
+        return Outcome(find_receipt(db, actor, submission_id)[1], is_new=True)
+    draft = _own_draft(db, actor, draft_id)
+    round_ = round_by_id(db, draft.round_id)
+    manifest = released_manifest(db, actor, round_)
+    if earlier := earlier_or_admit(db, actor, round_, draft.digest, received_at):
+        is_new = earlier == submitted_as(db, actor, draft_id)
+        return Outcome(find_receipt(db, actor, earlier)[1], is_new)
+    require_accepted(draft.summary.get("suspicions", ()), options.accept_suspicions)
+    predictions = _predictions_of(db, manifest, draft_id)
+    labels_digest = predictions.labels_digest
+    with scored_transaction(db, round_, predictions) as (round_, evaluation):
+        upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
+        outcome = spend_attempt(
+            db, actor, round_, upload, evaluation, options, received_at, consent=options
+        )
+        submission = db.find(Submission, outcome.receipt.id)
+        if outcome.is_new:
+            submission.draft_id = draft_id
+        return Outcome(outcome.receipt, is_new=submission.draft_id == draft_id)
 
 
 def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
+    """Deletes drafts, and those of their files that no submission has taken over."""
     for draft in db.scalars(select(Draft).where(which)).all():
         db.delete(draft)
-        if not db.scalar(select(Submission.id).filter_by(file_id=draft.file_id)):
-            erase(db, draft.file_id)
+        for column in ("file_id", "predictions_file_id"):
+            file_id = getattr(draft, column)
+            if file_id and not db.scalar(select(Submission.id).filter_by(**{column: file_id})):
+                erase(db, file_id)
 
 
 def forget_expired(db: Db) -> None:
@@ -95,8 +141,30 @@ def forget_expired(db: Db) -> None:
         discard_drafts(db, Draft.checked_at < db.now - _LIFETIME)
 
 
+def _predictions_of(db: Db, manifest: scorer.Manifest, draft_id: int) -> scorer.Predictions:
+    try:
+        return unpack_predictions(db, manifest, Draft, draft_id)
+    except ValueError:
+        raise Conflict("The test set has changed since this check. Upload again.") from None
+
+
+def _upload_of(db: Db, draft: Draft, labels_digest: str) -> StoredUpload:
+    packed_file_id = draft.predictions_file_id
+    return StoredUpload(
+        file=db.find(StoredFile, draft.file_id),
+        file_name=draft.file_name,
+        digest=draft.digest,
+        labels_digest=labels_digest,
+        packed=draft.predictions,
+        packed_file=db.find(StoredFile, packed_file_id) if packed_file_id else None,
+    )
+
+
 def _own_draft(db: Db, actor: Actor, draft_id: int) -> Draft:
     draft = db.get(Draft, draft_id) if 0 < draft_id <= LARGEST_ID else None
     if not draft or draft.user_id != actor.user_id:
-        raise NotFound("This check has expired. Upload the file again; no attempt was spent.")
+        raise NotFound(
+            "This check has expired. Your dashboard lists all that was submitted. "
+            "If this file is not among it, upload it again."
+        )
     return draft

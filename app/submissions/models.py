@@ -1,9 +1,10 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint, false, true
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint, false, select, true
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
+from app.accounts.models import User
 from app.core.tables import Json, Table
 
 Status = Literal["active", "withdrawn", "disqualified"]
@@ -16,6 +17,9 @@ class Submission(Table):
     round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"))
     test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id"))
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    sent_by: Mapped[str] = column_property(
+        select(User.name).where(User.id == user_id).correlate_except(User).scalar_subquery()
+    )
     # Whose entry it is. One made before joining comes along, and has `made_by_team` false.
     team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
     made_by_team: Mapped[bool] = mapped_column(default=False)
@@ -23,7 +27,6 @@ class Submission(Table):
     is_reference: Mapped[bool] = mapped_column(default=False)
     # Overrides the entrant's current name: in a final ranking, or after account deletion.
     fixed_name: Mapped[str | None]
-    fixed_institution: Mapped[str | None]
     # Why it takes no rank. It is settled when the submission is stored.
     unranked: Mapped[Literal["analysis", "organiser"] | None] = mapped_column(Text)
     attempt: Mapped[int]

@@ -1,5 +1,7 @@
 """What becomes of entries, attempts and grants when a team's members change."""
 
+from datetime import datetime
+
 from sqlalchemy import Exists, select, update
 from sqlalchemy.orm import aliased
 
@@ -7,30 +9,48 @@ from app.accounts.models import User
 from app.challenges.models import Round
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.submissions.attempts import charge, quota_of
+from app.submissions.attempts import Quota, charge, quota_of
 from app.submissions.models import Attempt, Grant, Submission
 from app.teams.models import Membership, Team
 
 
-def pool(db: Db, round_: Round, team_id: int, members: list[int]) -> None:
+def pooled_attempts(round_: Round, quotas: list[Quota]) -> list[int]:
+    """Lists all that these people have spent between them, or refuses if it is too much."""
+    pooled = sorted({id_ for quota in quotas for id_ in quota.spent})
+    granted = {id_ for quota in quotas for id_ in quota.grants}
+    allowed = round_.phase.attempts + len(granted)
+    # The limit may have been lowered, which stops nobody who has already paid for everything.
+    if len(pooled) > max(allowed, min(len(quota.spent) for quota in quotas)):
+        raise Conflict(
+            f"Together you have spent {len(pooled)} attempts in {round_.track.name}, "
+            f"{round_.phase.name}, and a team has {allowed}."
+        )
+    return pooled
+
+
+def pool(
+    db: Db, round_: Round, team_id: int, members: list[int], at: datetime | None = None
+) -> None:
     """Makes the members' own entries the team's, and charges each member for all of them.
 
-    Over the limit, it refuses and changes nothing.
+    What a member paid for in an earlier team is charged too, but shown only if its sender is
+    here. Over the limit, it refuses and changes nothing.
     """
-    quotas = {member: quota_of(db, member, round_) for member in members}
-    pooled = sorted({id_ for quota in quotas.values() for id_ in quota.spent})
-    for quota in quotas.values():
-        if len(pooled) > max(quota.allowed, len(quota.spent)):
-            raise Conflict(
-                f"Together you have spent {len(pooled)} attempts in {round_.track.name}, "
-                f"{round_.phase.name}, and a team has {quota.allowed}."
-            )
+    quotas = {member: quota_of(db, member, round_, at) for member in members}
+    pooled = pooled_attempts(round_, list(quotas.values()))
     for member, quota in quotas.items():
         new = [id_ for id_ in pooled if id_ not in quota.spent]
         for number, submission_id in enumerate(new, len(quota.spent) + 1):
-            charge(db, round_, member, submission_id, number)
-    own = Submission.id.in_(pooled), Submission.user_id.in_(members), Submission.team_id.is_(None)
-    db.execute(update(Submission).where(*own).values(team_id=team_id))
+            charge(db, round_, member, submission_id, number, is_readable=False)
+    sent_here = Submission.id.in_(pooled) & Submission.user_id.in_(members)
+    db.execute(
+        update(Attempt)
+        .where(Attempt.user_id.in_(members), ~Attempt.is_readable)
+        .where(Attempt.submission_id.in_(select(Submission.id).where(sent_here)))
+        .values(is_readable=True)
+    )
+    own = update(Submission).where(sent_here, Submission.team_id.is_(None))
+    db.execute(own.values(team_id=team_id))
 
 
 def unpool(db: Db, team: Team, leaver: int, staying: list[int], round_ids: list[int]) -> None:

@@ -28,6 +28,7 @@ class Receipt:
     attempt: int
     attempts_left: int
     received_at: datetime
+    sent_by: str
     file_name: str
     file_size: int
     sha256: str
@@ -36,6 +37,7 @@ class Receipt:
     method: str
     description: str
     paper_url: str
+    code_url: str
     training_data: str
     label_version: int
     feedback: Detail
@@ -54,6 +56,7 @@ def receipt_of(
         attempt=submission.attempt,
         attempts_left=left,
         received_at=submission.received_at,
+        sent_by=submission.sent_by,
         file_name=submission.file_name,
         file_size=submission.file_size,
         sha256=submission.sha256,
@@ -62,6 +65,7 @@ def receipt_of(
         method=submission.method,
         description=submission.description,
         paper_url=submission.paper_url,
+        code_url=submission.code_url,
         training_data=submission.training_data,
         label_version=evaluation.label_version,
         feedback=detail,
@@ -73,7 +77,7 @@ def own_receipts(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
     """The caller's own and their team's, oldest first."""
     require_reader(db, actor, round_.challenge)
     quota = quota_of(db, actor.user_id, round_)
-    return _receipts(db, actor, round_, list(quota.spent), quota.left)
+    return _receipts(db, actor, round_, list(quota.readable), quota.left)
 
 
 def own_receipt(db: Db, actor: Actor, round_: Round, submission_id: int) -> Receipt:
@@ -102,7 +106,9 @@ def uploaded_file(db: Db, actor: Actor, submission_id: int) -> Download:
 def visible_submission(db: Db, actor: Actor, submission_id: int) -> Submission:
     """Someone else's looks the same as one that does not exist."""
     submission = db.find(Submission, submission_id)
-    counted = select(Attempt.id).filter_by(submission_id=submission.id, user_id=actor.id)
+    counted = select(Attempt.id).filter_by(
+        submission_id=submission.id, user_id=actor.id, is_readable=True
+    )
     challenge = db.find(Round, submission.round_id).challenge
     if not actor.organises(challenge.id) and not db.scalar(counted):
         raise NotFound

@@ -1,4 +1,4 @@
-"""Teams share their attempts. Nothing here ever gives one back."""
+"""Forms, joins and leaves teams. Members share their attempts, and none is ever given back."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,60 +6,45 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 
-from app.accounts.models import User, user_by_email
+from app.accounts.models import User
 from app.audit.log import record
-from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge, Round
-from app.core.actor import COMMAND_LINE, Actor
+from app.challenges.models import Challenge
+from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid, NotFound
 from app.core.site import Db
-from app.core.throttle import Throttle
 from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
+from app.submissions.eligibility import joining_notice
 from app.submissions.models import Submission
 from app.submissions.pooling import pool, unpool
+from app.teams.invitations import Invite, received_by, require_may_join, sent_by
+from app.teams.members import has_submitted, member_ids, running_rounds, team_of
 from app.teams.models import Invitation, Membership, Team
-
-_INVITATIONS = Throttle("invitations", limit=20, minutes=60)
-
-
-@dataclass(frozen=True)
-class Invite:
-    id: int
-    team: str
-    email: str
-    # Attempts that the team has spent in phases still running; a joiner is charged for them.
-    attempts_spent: int
 
 
 @dataclass(frozen=True)
 class TeamState:
+    """`is_fixed` means that nobody can leave. `size_limit` is null if there is none."""
+
     name: str | None
     members: list[str]
     is_fixed: bool
+    size_limit: int | None
     sent: list[Invite]
     received: list[Invite]
 
 
 def team_state(db: Db, actor: Actor, challenge: Challenge) -> TeamState:
     require_reader(db, actor, challenge)
-    team, running = _team_of(db, actor, challenge), _running(db, actor, challenge)
-    spent = select(func.count()).where(
-        Submission.team_id == Team.id, Submission.round_id.in_(_round_ids(running))
-    )
-    invites = (
-        select(Invitation.id, Team.name, Invitation.email, spent.scalar_subquery())
-        .join(Team, Team.id == Invitation.team_id)
-        .where(Team.challenge_id == challenge.id)
-        .order_by(Invitation.id)
-    )
-    received = [Invite(*row) for row in db.execute(invites.where(Invitation.email == actor.email))]
+    team, running = team_of(db, actor, challenge), running_rounds(db, challenge, [actor.user_id])
+    limit = min((each.phase.team_size for each in running if each.phase.team_size), default=None)
+    received = received_by(db, actor, challenge)
     if not team:
-        return TeamState(None, [], False, [], received)
+        return TeamState(None, [], False, limit, [], received)
     names = select(User.name).join(Membership).where(Membership.team_id == team.id)
-    sent = [Invite(*row) for row in db.execute(invites.where(Team.id == team.id))]
     members = list(db.scalars(names.order_by(Membership.id)))
-    return TeamState(team.name, members, _is_fixed(db, team, running), sent, received)
+    is_fixed = has_submitted(db, team, running)
+    return TeamState(team.name, members, is_fixed, limit, sent_by(db, challenge, team), received)
 
 
 def create_team(db: Db, actor: Actor, challenge: Challenge, name: str) -> None:
@@ -68,20 +53,6 @@ def create_team(db: Db, actor: Actor, challenge: Challenge, name: str) -> None:
         if db.scalar(taken.where(func.lower(Team.name) == name.lower())):
             raise Invalid("Another team has this name.", "name")
         _join(db, actor, challenge, db.insert(Team(challenge_id=challenge.id, name=name)))
-
-
-def invite(db: Db, actor: Actor, challenge: Challenge, email: str) -> None:
-    _INVITATIONS.count(db, actor.user_id)
-    with db.writing():
-        team = _changeable_team(db, actor, challenge)
-        if db.scalar(select(Invitation.id).filter_by(team_id=team.id, email=email)):
-            return
-        db.add(Invitation(team_id=team.id, email=email))
-        if (user := user_by_email(db, email)) and user.is_active:
-            body = f"{actor.name} invites you to the team “{team.name}”. Answer here:"
-            queue(
-                db, email, f"{challenge.name}: team invitation", body, f"/c/{challenge.slug}/team"
-            )
 
 
 def accept(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> None:
@@ -93,24 +64,23 @@ def accept(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> No
         db.delete(invitation)
         members = select(User.email).join(Membership).where(Membership.team_id == team.id)
         body = f"{actor.name} has joined “{team.name}”. Attempts they had spent now count for all."
+        if notice := joining_notice(db, challenge, [*member_ids(db, team.id), actor.user_id]):
+            body += f" {notice}"
         for address in db.scalars(members).all():
             subject = f"{challenge.name}: new team member"
             queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard")
         _join(db, actor, challenge, team)
 
 
-def drop_invitation(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> None:
-    """Declined by the invited, or taken back by the team."""
-    with db.writing():
-        state = team_state(db, actor, challenge)
-        if invitation_id not in [each.id for each in state.sent + state.received]:
-            raise NotFound
-        db.delete(db.find(Invitation, invitation_id))
-
-
 def leave(db: Db, actor: Actor, challenge: Challenge) -> None:
+    """Refused once the team has submitted, or each leaver would take its unspent attempts along."""
     with db.writing():
-        _take_out(db, actor, _changeable_team(db, actor, challenge), actor.user_id)
+        require_approval(db, actor, challenge)
+        if not (team := team_of(db, actor, challenge)):
+            raise Conflict("You are not in a team.")
+        if has_submitted(db, team, running_rounds(db, challenge, [actor.user_id])):
+            raise Conflict("This team has submitted, so nobody can leave until the phase closes.")
+        _take_out(db, actor, team, actor.user_id)
 
 
 def teams_of(db: Db, user_id: int) -> Sequence[Team]:
@@ -118,7 +88,7 @@ def teams_of(db: Db, user_id: int) -> Sequence[Team]:
 
 
 def remove_member(db: Db, actor: Actor, team_id: int, user_id: int) -> None:
-    """Also from a team whose members are fixed, as they are for good in an open-ended phase."""
+    """Takes someone out of a team, even of one that nobody can leave."""
     if user_id != actor.id:
         actor.require_organiser(db.find(Team, team_id).challenge_id)
     with db.writing():
@@ -128,19 +98,22 @@ def remove_member(db: Db, actor: Actor, team_id: int, user_id: int) -> None:
 
 
 def pool_reopened(db: Db, actor: Actor, challenge: Challenge) -> None:
-    """Joining leaves closed phases alone, so one that opens again has to catch up."""
-    running = _running(db, actor, challenge)
+    """Pools each team's attempts in a phase that opens again, as joining skips closed phases."""
+    actor.require_organiser(challenge.id)
+    running = running_rounds(db, challenge, [])
     for team in db.scalars(select(Team).filter_by(challenge_id=challenge.id)).all():
-        for round_ in running:
-            # A team over the limit cannot submit, and its entries keep their own places.
-            with suppress(Conflict):
-                pool(db, round_, team.id, _member_ids(db, team))
+        if members := member_ids(db, team.id):
+            for round_ in running:
+                # A team over the limit cannot submit, and its entries keep their own places.
+                with suppress(Conflict):
+                    pool(db, round_, team.id, members)
 
 
 def _take_out(db: Db, actor: Actor, team: Team, user_id: int) -> None:
+    challenge = db.find(Challenge, team.challenge_id)
+    running = [round_.id for round_ in running_rounds(db, challenge, [user_id])]
     db.execute(delete(Membership).filter_by(user_id=user_id, team_id=team.id))
-    staying, challenge = _member_ids(db, team), db.find(Challenge, team.challenge_id)
-    running = _round_ids(_running(db, COMMAND_LINE, challenge))
+    staying = member_ids(db, team.id)
     unpool(db, team, user_id, staying, running)
     if not staying:
         db.execute(delete(Invitation).filter_by(team_id=team.id))
@@ -151,46 +124,9 @@ def _take_out(db: Db, actor: Actor, team: Team, user_id: int) -> None:
 
 def _join(db: Db, actor: Actor, challenge: Challenge, team: Team) -> None:
     require_approval(db, actor, challenge)
-    running = _running(db, actor, challenge)
-    if _team_of(db, actor, challenge):
-        raise Conflict("You are in a team already. Leave it first.")
-    _require_not_fixed(db, team, running)
+    require_may_join(db, actor, challenge, member_ids(db, team.id))
     db.insert(Membership(user_id=actor.user_id, challenge_id=challenge.id, team_id=team.id))
-    for round_ in running:
-        pool(db, round_, team.id, _member_ids(db, team))
+    members = member_ids(db, team.id)
+    for round_ in running_rounds(db, challenge, members):
+        pool(db, round_, team.id, members)
     record(db, actor, "team.joined", f"team {team.id}", challenge_id=challenge.id)
-
-
-def _running(db: Db, actor: Actor, challenge: Challenge) -> list[Round]:
-    return [r for r in rounds_of(db, actor, challenge.slug) if not r.phase.has_closed(db.now)]
-
-
-def _round_ids(rounds: list[Round]) -> list[int]:
-    return [round_.id for round_ in rounds]
-
-
-def _team_of(db: Db, actor: Actor, challenge: Challenge) -> Team | None:
-    own = select(Team).join(Membership).where(Membership.user_id == actor.user_id)
-    return db.scalar(own.where(Team.challenge_id == challenge.id))
-
-
-def _member_ids(db: Db, team: Team) -> list[int]:
-    return list(db.scalars(select(Membership.user_id).filter_by(team_id=team.id)))
-
-
-def _changeable_team(db: Db, actor: Actor, challenge: Challenge) -> Team:
-    require_approval(db, actor, challenge)
-    if not (team := _team_of(db, actor, challenge)):
-        raise Conflict("You are not in a team.")
-    _require_not_fixed(db, team, _running(db, actor, challenge))
-    return team
-
-
-def _is_fixed(db: Db, team: Team, running: list[Round]) -> bool:
-    entries = select(Submission.id).filter_by(team_id=team.id, made_by_team=True)
-    return bool(db.scalar(entries.where(Submission.round_id.in_(_round_ids(running)))))
-
-
-def _require_not_fixed(db: Db, team: Team, running: list[Round]) -> None:
-    if _is_fixed(db, team, running):
-        raise Conflict("This team has submitted, so its members are fixed until the phase closes.")

@@ -22,7 +22,6 @@ def upgrade() -> None:
         sa.Column("is_withdrawn", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("code_url", sa.Text(), server_default="", nullable=False),
         sa.Column("draft_id", sa.Integer()),
-        sa.Column("fixed_institution", sa.Text()),
         sa.Column("unranked", sa.Text()),
     ):
         op.add_column("submissions", column)

@@ -1,5 +1,6 @@
 """A challenge's participants: their attempts and their teams."""
 
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Form, Response
@@ -8,7 +9,8 @@ from app.catalogue.rounds import get_round, rounds_of
 from app.challenges.participants import describe_participant, list_participants
 from app.core.text import Paragraph
 from app.eula.review import agreements_of
-from app.submissions.attempts import grant_attempt, quota_of
+from app.submissions import grants
+from app.submissions.attempts import quota_of
 from app.teams import teams
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
@@ -27,14 +29,20 @@ def participant(context: Context, user_id: int) -> Response:
     db, actor, challenge = context.db, context.actor, context.challenge
     described = describe_participant(db, actor, challenge, user_id)
     agreements = agreements_of(db, actor, user_id)
-    rounds = rounds_of(db, actor, challenge.slug)
+    rounds = {round_.id: round_ for round_ in rounds_of(db, actor, challenge.slug)}
+    granted = [
+        (each, rounds[each.round_id], grants.is_unspent(db, each, rounds[each.round_id]))
+        for each in grants.grants_of(db, actor, challenge, user_id)
+        if each.round_id in rounds
+    ]
     return context.page(
         "admin/participant.html",
         challenge=challenge,
         participant=described,
         agreements=[each for each in agreements if each.challenge_id == challenge.id],
         teams=[team for team in teams.teams_of(db, user_id) if team.challenge_id == challenge.id],
-        quotas=[(round_, quota_of(db, user_id, round_)) for round_ in rounds],
+        quotas=[(round_, quota_of(db, user_id, round_)) for round_ in rounds.values()],
+        granted=granted,
     )
 
 
@@ -44,12 +52,20 @@ def grant(
     user_id: int,
     round: Annotated[str, Form(pattern=r"^[\w-]+/[\w-]+$")],
     reason: Annotated[Paragraph, Form()],
+    ends_at: Annotated[datetime | None, Form()] = None,
 ) -> Response:
     db, actor, challenge = context.db, context.actor, context.challenge
     describe_participant(db, actor, challenge, user_id)
     track, phase = round.split("/")
-    grant_attempt(db, actor, get_round(db, actor, challenge.slug, track, phase), user_id, reason)
+    round_ = get_round(db, actor, challenge.slug, track, phase)
+    grants.grant_attempt(db, actor, round_, user_id, reason, ends_at)
     return context.done("One more attempt is granted.")
+
+
+@organiser.post("/{user_id}/grants/{grant_id}/take-back")
+def take_back(context: Context, user_id: int, grant_id: int) -> Response:
+    grants.take_back(context.db, context.actor, context.challenge, user_id, grant_id)
+    return context.done("The attempt is taken back.")
 
 
 @organiser.post("/{user_id}/teams/{team_id}/remove")

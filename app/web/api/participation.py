@@ -7,8 +7,9 @@ from fastapi import Form, Response, UploadFile
 from app.catalogue.challenges import list_challenges
 from app.core.text import Line
 from app.dashboard.progress import RoundProgress, progress_in
+from app.dashboard.steps import next_step
 from app.papers.papers import PaperReceipt, own_paper, upload_paper
-from app.teams import teams
+from app.teams import invitations, teams
 from app.web.api import schemas
 from app.web.api.routers import CHALLENGE, api_routes, as_json
 from app.web.http import bodies
@@ -31,24 +32,30 @@ def who_am_i(context: Context) -> Response:
 def status(context: Context) -> Response:
     """The dashboard: next step, attempts left, downloads with their SHA-256, and submissions."""
     progress = progress_in(context.db, context.actor, context.challenge)
+    step = next_step(context.challenge, progress)
     tracks = [_track_status(each, True) for each in progress.current]
     tracks += [_track_status(each, False) for each in progress.others]
-    return as_json(schemas.Status(progress.eula, progress.next_step.text, tracks, progress.paper))
+    return as_json(schemas.Status(progress.eula, step.text, tracks, progress.paper))
 
 
 def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackStatus:
-    phase = progress.round.phase
+    phase, quota = progress.round.phase, progress.quota
     return schemas.TrackStatus(
-        progress.round.track.slug,
-        phase.slug,
-        is_current,
-        progress.state,
-        phase.test_release_at,
-        phase.closes_at,
-        progress.attempts_allowed,
-        progress.attempts_left,
-        progress.downloads,
-        progress.receipts,
+        track=progress.round.track.slug,
+        name=progress.round.track.name,
+        phase=phase.slug,
+        is_current=is_current,
+        state=progress.state,
+        test_release_at=phase.test_release_at,
+        closes_at=phase.closes_at,
+        extended_until=quota.extended_until,
+        attempts_allowed=quota.allowed,
+        attempts_left=quota.left,
+        attempts_per_day=phase.attempts_per_day,
+        next_attempt_at=quota.next_attempt_at,
+        unranked=progress.unranked,
+        downloads=progress.downloads,
+        submissions=progress.receipts,
     )
 
 
@@ -79,13 +86,13 @@ def leave_team(context: Context) -> Response:
 @approved.post("/team/invitations", response_model=teams.TeamState)
 def invite_to_team(context: Context, invitee: schemas.Invitee) -> Response:
     """The reply is the same whether or not the address has an account."""
-    teams.invite(context.db, context.actor, context.challenge, invitee.email)
+    invitations.invite(context.db, context.actor, context.challenge, invitee.email)
     return _team(context)
 
 
 @approved.post("/team/invitations/{invitation_id}/accept", response_model=teams.TeamState)
 def accept_invitation(context: Context, invitation_id: int) -> Response:
-    """The attempts that the team has spent then count against you too, for good."""
+    """The invitation's `attempts_spent` then count against you too, for good."""
     teams.accept(context.db, context.actor, context.challenge, invitation_id)
     return _team(context)
 
@@ -93,7 +100,7 @@ def accept_invitation(context: Context, invitation_id: int) -> Response:
 @approved.delete("/team/invitations/{invitation_id}", response_model=teams.TeamState)
 def drop_invitation(context: Context, invitation_id: int) -> Response:
     """Declines an invitation, or takes back one that your team sent."""
-    teams.drop_invitation(context.db, context.actor, context.challenge, invitation_id)
+    invitations.drop_invitation(context.db, context.actor, context.challenge, invitation_id)
     return _team(context)
 
 

@@ -6,9 +6,12 @@ from fastapi import Form, Response, UploadFile
 
 from app.datasets.manifests import released_manifest
 from app.submissions import changes
+from app.submissions.attempts import quota_of
 from app.submissions.checking import check, summary_of
+from app.submissions.details import Details, SubmissionOptions
+from app.submissions.eligibility import eligibility_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
-from app.submissions.submitting import Details, submit
+from app.submissions.submitting import submit
 from app.web.api import schemas
 from app.web.api.routers import ROUND, api_routes, as_json, binary
 from app.web.http import bodies
@@ -20,7 +23,7 @@ from app.web.http.files import send_latex
 approved = api_routes(Access.APPROVED, ROUND)
 
 
-class SubmissionForm(Details, frozen=True):
+class SubmissionForm(SubmissionOptions, frozen=True):
     file: list[UploadFile]
 
 
@@ -37,12 +40,11 @@ def submit_predictions(
     """Spends one attempt, unless the file is refused or these predictions were sent before.
 
     `file` is an archive, or is repeated for many files. Sending again after a lost reply is safe.
+    If the check lists `suspicions`, the reply is 422 unless `accept_suspicions` is true.
+    If the entry would be unranked, it is 409 unless `accept_unranked` is true.
     """
-    details = Details.model_construct(**form.model_dump(exclude={"file"}))
-    uploads = uploads_of(form.file)
-    outcome = submit(
-        context.db, context.actor, context.round, uploads, details, context.received_at
-    )
+    db, actor, uploads = context.db, context.actor, uploads_of(form.file)
+    outcome = submit(db, actor, context.round, uploads, form, context.received_at, consent=form)
     return as_json(outcome.receipt, 201 if outcome.is_new else 200)
 
 
@@ -50,8 +52,14 @@ def submit_predictions(
 @accepts(bodies.predictions)
 def check_predictions(context: Context, file: list[UploadFile]) -> Response:
     """Says whether the file would be accepted, and sums up what is in it. It costs nothing."""
-    predictions = check(context.db, context.actor, context.round, uploads_of(file))
-    return as_json(summary_of(context.db, context.actor, context.round, predictions))
+    db, actor, round_ = context.db, context.actor, context.round
+    predictions = check(db, actor, round_, uploads_of(file))
+    summary = summary_of(db, actor, round_, predictions)
+    quota = quota_of(db, actor.user_id, round_)
+    notice = eligibility_of(db, actor.user_id, round_, quota).notice
+    if notice and quota.can_submit and not quota.earlier_with(predictions.digest):
+        summary["warnings"].append(notice)
+    return as_json(summary)
 
 
 @approved.get("/manifest", response_model=schemas.Manifest)

@@ -7,6 +7,7 @@ from typing import Any
 from app.core.text import Email, Input, Line
 from app.datasets.downloads import Offer
 from app.papers.papers import PaperReceipt
+from app.submissions.eligibility import Unranked
 from app.submissions.receipts import Receipt
 
 
@@ -30,8 +31,11 @@ class ProblemDocument:
 
 @dataclass
 class ManifestVideo:
+    """`numbers` is there if the frames are not simply counted from 1. It lists runs of them."""
+
     id: str
     frames: int | None
+    numbers: list[list[int]] | None = None
 
 
 @dataclass
@@ -50,10 +54,18 @@ class EarlierSubmission:
 
 
 @dataclass
+class SummaryRow:
+    name: str
+    text: str
+    bar: float
+
+
+@dataclass
 class CheckReport:
-    """`classes` holds each AU's share of active frames, or each emotion's number of videos.
+    """`rows` is a table of what was sent, under `headings`. `classes` has a number for each row.
 
     `scored_before` lists your submissions of these very predictions, in any phase.
+    `suspicions` are likely slips, which must be accepted before an attempt is spent.
     """
 
     videos: int
@@ -62,6 +74,10 @@ class CheckReport:
     classes: dict[str, float]
     ignored: list[str]
     warnings: list[str]
+    suspicions: list[str]
+    description: str
+    headings: list[str]
+    rows: list[SummaryRow]
     scored_before: list[EarlierSubmission]
 
 
@@ -85,14 +101,25 @@ class Me:
 
 @dataclass
 class TrackStatus:
+    """`extended_until` is the end of your own extension beyond the deadline.
+
+    `next_attempt_at` is set while the day's attempts are spent. Days follow the phase's zone.
+    `unranked` says why your next submission would take no rank.
+    """
+
     track: str
+    name: str
     phase: str
     is_current: bool
     state: str
     test_release_at: datetime
     closes_at: datetime | None
+    extended_until: datetime | None
     attempts_allowed: int
     attempts_left: int
+    attempts_per_day: int | None
+    next_attempt_at: datetime | None
+    unranked: Unranked | None
     downloads: list[Offer]
     submissions: list[Receipt]
 

@@ -5,10 +5,13 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+import scorer
+from app.core.errors import NotFound
 from app.datasets.manifests import released_manifest
 from app.submissions import drafts
 from app.submissions.attempts import quota_of
-from app.submissions.submitting import Details
+from app.submissions.details import SubmissionOptions
+from app.submissions.eligibility import eligibility_of
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes
 from app.web.http.context import Context
@@ -21,13 +24,16 @@ signed_in = routes(Access.SIGNED_IN, "/drafts/{draft_id}")
 
 @approved.get("/submit")
 def upload_form(context: Context) -> Response:
-    round_ = context.round
+    db, actor, round_ = context.db, context.actor, context.round
+    manifest, quota = released_manifest(db, actor, round_), quota_of(db, actor.user_id, round_)
     return context.page(
         "submission/upload.html",
         challenge=round_.challenge,
         round=round_,
-        manifest=released_manifest(context.db, context.actor, round_),
-        quota=quota_of(context.db, context.actor.user_id, round_),
+        manifest=manifest,
+        description=scorer.describe(manifest.rules),
+        quota=quota,
+        eligibility=eligibility_of(db, actor.user_id, round_, quota),
     )
 
 
@@ -42,12 +48,19 @@ def check_upload(context: Context, file: Files) -> Response:
 def download_manifest(context: Context) -> Response:
     manifest = released_manifest(context.db, context.actor, context.round)
     content = json.dumps(manifest.to_dict(), indent=1)
-    return send_bytes(content, f"manifest-{manifest.track}.json", "application/json")
+    return send_bytes(content, f"manifest-{context.round.track.slug}.json", "application/json")
 
 
 @signed_in.get("")
 def confirmation_form(context: Context, draft_id: int) -> Response:
-    draft = drafts.describe_draft(context.db, context.actor, draft_id)
+    db, actor = context.db, context.actor
+    try:
+        draft = drafts.describe_draft(db, actor, draft_id)
+    except NotFound:
+        if submission_id := drafts.submitted_as(db, actor, draft_id):
+            notice = "You have submitted this file. Here is its result."
+            return context.done(notice, f"/submissions/{submission_id}")
+        raise
     round_ = draft.round
     return context.page(
         "submission/confirm.html", challenge=round_.challenge, round=round_, draft=draft
@@ -55,9 +68,11 @@ def confirmation_form(context: Context, draft_id: int) -> Response:
 
 
 @signed_in.post("")
-def confirm(context: Context, draft_id: int, details: Annotated[Details, Form()]) -> Response:
+def confirm(
+    context: Context, draft_id: int, options: Annotated[SubmissionOptions, Form()]
+) -> Response:
     outcome = drafts.confirm_draft(
-        context.db, context.actor, draft_id, details, context.received_at
+        context.db, context.actor, draft_id, options, context.received_at
     )
     again = "These predictions were already scored, so no further attempt was spent."
     notice = "Your submission is scored." if outcome.is_new else again

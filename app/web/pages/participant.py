@@ -7,10 +7,11 @@ from fastapi import Form, Response, UploadFile
 from app.catalogue.challenges import list_challenges
 from app.challenges.posts import posts_of
 from app.core.files import DOCUMENT_BYTES
-from app.core.text import Email, Line
+from app.core.text import Email, Line, OptionalLine
 from app.dashboard.progress import progress_in
+from app.dashboard.steps import next_step
 from app.papers import papers
-from app.teams import teams
+from app.teams import invitations, teams
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes
 from app.web.http.context import Context
@@ -40,6 +41,7 @@ def dashboard(context: Context) -> Response:
         "challenge/dashboard.html",
         challenge=challenge,
         progress=progress,
+        step=next_step(challenge, progress),
         team=team,
         announcements=posts_of(db, challenge, "announcement"),
         most_bytes=DOCUMENT_BYTES,
@@ -55,12 +57,12 @@ def team(context: Context) -> Response:
 @approved.post("/team")
 def create_team(context: Context, name: Annotated[Line, Form()]) -> Response:
     teams.create_team(context.db, context.actor, context.challenge, name)
-    return context.done("Your team is created. Invite its members before you submit.")
+    return context.done("Your team is created. Now invite its members.")
 
 
 @approved.post("/team/invitations")
 def invite(context: Context, email: Annotated[Email, Form()]) -> Response:
-    teams.invite(context.db, context.actor, context.challenge, email)
+    invitations.invite(context.db, context.actor, context.challenge, email)
     return context.done("Invited. They can accept on their own team page once they are approved.")
 
 
@@ -72,7 +74,7 @@ def accept(context: Context, invitation_id: int) -> Response:
 
 @approved.post("/team/invitations/{invitation_id}/drop")
 def drop(context: Context, invitation_id: int) -> Response:
-    teams.drop_invitation(context.db, context.actor, context.challenge, invitation_id)
+    invitations.drop_invitation(context.db, context.actor, context.challenge, invitation_id)
     return context.done("The invitation is gone.")
 
 
@@ -84,7 +86,9 @@ def leave(context: Context) -> Response:
 
 @approved.post("/paper")
 @accepts(bodies.a_document)
-def upload_paper(context: Context, title: Annotated[Line, Form()], file: UploadFile) -> Response:
+def upload_paper(
+    context: Context, file: UploadFile, title: Annotated[OptionalLine, Form()] = ""
+) -> Response:
     papers.upload_paper(context.db, context.actor, context.challenge, title, file.file)
     return context.done("Your paper is in.")
 

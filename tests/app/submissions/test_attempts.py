@@ -49,7 +49,7 @@ def test_the_database_refuses_an_attempt_number_twice(portal):
 
 
 def test_the_same_predictions_cost_one_attempt(contest):
-    """Scenario 2: at once, in another form, with no attempt left, and after the deadline."""
+    """At once, in another form, with no attempt left, and after the deadline."""
     person = contest.person("a")
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(person.submit, [case("emotion")] * 4))
@@ -64,7 +64,6 @@ def test_the_same_predictions_cost_one_attempt(contest):
 
 
 def test_refusals_and_faults_leave_both_attempts(portal, monkeypatch):
-    """Scenario 3."""
     person = portal.person("a")
     for name in ("nan", "cut-off", "missing-video", "probability", "one-row-short"):
         assert person.submit(case("au", f"{name}.zip", "refused"), "au").status_code == 422
@@ -91,7 +90,6 @@ def test_a_failed_commit_is_not_acknowledged(portal, monkeypatch):
 
 
 def test_picking_a_file_only_checks_it(portal):
-    """Scenario 4."""
     person = portal.person("a")
     draft = person.do(SUBMIT, {"file": ("p.zip", case("emotion"))})
     assert "anger 55" in text_of(draft)
@@ -121,7 +119,6 @@ def test_a_draft_never_lands_in_the_next_phase(contest):
 
 
 def test_withdrawing_gives_nothing_back(portal):
-    """Scenario 5."""
     person = portal.person("a")
     path = f"tracks/emotion/submissions/{person.scored(emotions(1))['id']}"
     assert person.api("POST", f"{path}/withdraw").json()["attempts_left"] == 1
@@ -131,7 +128,6 @@ def test_withdrawing_gives_nothing_back(portal):
 
 
 def test_a_grant_is_for_one_user_and_one_track(portal):
-    """Scenario 6."""
     person, other, organiser = portal.person("a"), portal.person("b"), portal.organiser()
     grant, round_ = (
         f"/admin/c/fera2011/participants/{person.id}/grant",
@@ -148,7 +144,6 @@ def test_a_grant_is_for_one_user_and_one_track(portal):
 
 
 def test_equal_predictions_are_flagged_to_organisers_only(portal):
-    """Scenario 7."""
     people = [portal.person(handle) for handle in "abc"]
     first = people[0].scored(case("au"), "au")
     second = people[1].scored(case("au", "with-confidences.zip"), "au")

@@ -1,16 +1,8 @@
 import pytest
 
+from tests.app.teams.steps import invite, join
 from tests.harness.data import PDF, emotions
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD
-
-
-def invite(member, newcomer):
-    sent = member.api("POST", "team/invitations", json={"email": newcomer.email})
-    return sent.json()["sent"][-1]["id"]
-
-
-def join(member, newcomer):
-    return newcomer.api("POST", f"team/invitations/{invite(member, newcomer)}/accept")
 
 
 def extend_deadline(contest):
@@ -40,7 +32,6 @@ def test_a_team_shares_attempts_results_and_one_place(contest, people):
 
 
 def test_spent_attempts_come_along_and_leaving_returns_none(contest, people):
-    """Scenario 5."""
     a, b, _ = people
     b.scored(emotions(5))
     assert join(a, b).status_code == 200
@@ -101,15 +92,13 @@ def test_a_join_over_the_limit_is_refused(people):
     assert (a.attempts_left(), c.api("GET", "team").json()["name"]) == (1, None)
 
 
-def test_members_are_fixed_for_the_phase_once_the_team_submits(contest, people):
+def test_nobody_leaves_during_the_phase_once_the_team_submits(contest, people):
     a, b, c = people
     join(a, b)
-    invitation = invite(a, c)
     a.scored(emotions(5))
-    assert c.api("POST", f"team/invitations/{invitation}/accept").status_code == 409
     assert b.api("DELETE", "team").status_code == 409
     contest.now = BENCHMARK
-    assert c.api("POST", f"team/invitations/{invitation}/accept").status_code == 200
+    assert join(a, c).status_code == 200
     assert b.api("DELETE", "team").status_code == 200
     assert c.submissions(params={"phase": "challenge"}) == []
     assert contest.organiser().ranking(params={"phase": "challenge"}) == [(1, "Team")]
@@ -147,11 +136,13 @@ def test_each_member_needs_an_approved_eula(contest, people):
 
 def test_an_invitation_is_for_its_address_and_tells_nothing_of_accounts(people):
     a, b, c = people
+    b.scored(emotions(1))
     invitation = invite(a, b)
     assert c.api("POST", f"team/invitations/{invitation}/accept").status_code == 404
     assert c.api("DELETE", f"team/invitations/{invitation}").status_code == 404
     sent = a.api("POST", "team/invitations", json={"email": "nobody@example.org"}).json()["sent"]
-    assert [set(each) for each in sent] == [{"id", "team", "email", "attempts_spent"}] * 2
+    known, unknown = (each | {"id": 0, "email": ""} for each in sent)
+    assert known == unknown
     assert b.api("DELETE", f"team/invitations/{invitation}").json()["received"] == []
 
 
@@ -172,6 +163,14 @@ def test_a_team_sees_its_newest_paper_and_none_is_lost(contest, people):
     assert [each.get(f"/papers/{paper['id']}/file").status_code for each in (a, c)] == [200, 404]
     listed = contest.organiser().text("/admin/c/fera2011/papers")
     assert (listed.count("By "), listed.count("Team")) == (3, 2)
+
+
+def test_a_new_upload_of_a_paper_keeps_its_title(people):
+    a, file = people[0], {"file": ("p.pdf", PDF)}
+    assert a.post("/c/fera2011/paper", file).status_code == 422
+    a.do("/c/fera2011/paper", file, title="First")
+    a.do("/c/fera2011/paper", file)
+    assert a.api("GET", "status").json()["paper"]["title"] == "First"
 
 
 def test_an_entrant_keeps_one_place_when_their_account_goes(contest):

@@ -1,0 +1,135 @@
+"""Picks the one thing that a participant should do next."""
+
+from dataclasses import dataclass
+
+from app.challenges.models import Challenge, Round
+from app.core.formats import readable_time
+from app.dashboard.progress import Progress, RoundProgress
+
+
+@dataclass(frozen=True)
+class Step:
+    """`stage` counts the five stages of the challenge paper, from 1."""
+
+    stage: int
+    text: str
+    action: str = ""
+    path: str = ""
+
+
+_UNSIGNED = ("Sign the EULA to get access to the data.", "Sign the EULA")
+_EULA_STEPS = {
+    "pending": ("An organiser is reviewing your signed EULA.", "See its state"),
+    "rejected": ("Your signed EULA was rejected. Read why, and upload it again.", "Upload again"),
+    "revoked": ("Your access was revoked.", "Read why"),
+    "outdated": ("The EULA has changed. Sign the new version.", "Sign the EULA"),
+}
+
+
+def next_step(challenge: Challenge, progress: Progress) -> Step:
+    if progress.is_organiser:
+        text = "You organise this challenge, so you do not compete in it. You can add baselines."
+        return Step(1, text, "Open the settings", f"/admin/c/{challenge.slug}")
+    if progress.eula != "approved":
+        return Step(1, *_EULA_STEPS.get(progress.eula, _UNSIGNED), f"/c/{challenge.slug}/eula")
+    rounds = progress.current + progress.others
+    return (
+        _confirm(rounds)
+        or _use_extension(rounds)
+        or _replace_lost_entries(progress.current)
+        or _try_again(progress.current)
+        or _write_paper(progress)
+        or _enter(progress.current)
+        or _wait(progress.current)
+        or _finish(rounds)
+    )
+
+
+def _confirm(rounds: list[RoundProgress]) -> Step | None:
+    for each in rounds:
+        if draft := each.unconfirmed:
+            text = (
+                f"You checked {draft.file_name} for {each.round.track.name}, but it is not "
+                "submitted. It counts only once you confirm it."
+            )
+            return Step(4, text, "Review and submit", f"/drafts/{draft.id}")
+    return None
+
+
+def _use_extension(rounds: list[RoundProgress]) -> Step | None:
+    for each in rounds:
+        if each.can_submit and each.quota.is_extended and (end := each.quota.extended_until):
+            until = readable_time(end, each.round.phase.time_zone)
+            text = f"You have an extension in “{each.round.phase.name}” until {until}."
+            return _upload(4, text, each.round)
+    return None
+
+
+def _replace_lost_entries(rounds: list[RoundProgress]) -> Step | None:
+    """Covers someone who has submitted, and yet has nothing on a leaderboard."""
+    tried = [each for each in rounds if each.receipts]
+    if not tried or any(each.has_entry for each in tried):
+        return None
+    text = "None of your entries counts at present."
+    for each in tried:
+        withdrawn = [receipt for receipt in each.receipts if receipt.status == "withdrawn"]
+        if withdrawn and each.state != "final":
+            remedy = "Restore the one that you withdrew"
+            if each.has_attempts:
+                remedy += ", or submit another"
+            path = f"/submissions/{withdrawn[-1].id}"
+            return Step(4, f"{text} {remedy}.", "See the withdrawn entry", path)
+    for each in tried:
+        if each.has_attempts:
+            return _upload(4, f"{text} You have attempts left.", each.round)
+    return Step(4, text)
+
+
+def _try_again(rounds: list[RoundProgress]) -> Step | None:
+    """Covers the tracks that were entered: nobody has to enter them all."""
+    entered = [each for each in rounds if each.quota.spent and each.has_attempts]
+    for each in entered:
+        if each.can_submit:
+            return _upload(4, "You have attempts left. Checking a file is free.", each.round)
+    for each in entered:
+        if midnight := each.quota.next_attempt_at:
+            when = readable_time(midnight, each.round.phase.time_zone)
+            return Step(4, f"Today's attempts are spent. You can submit again from {when}.")
+    return None
+
+
+def _write_paper(progress: Progress) -> Step | None:
+    if progress.paper or not any(each.has_entry for each in progress.current + progress.others):
+        return None
+    return Step(5, "Describe your approach in a paper.", "Upload your paper", "#paper")
+
+
+def _enter(rounds: list[RoundProgress]) -> Step | None:
+    open_rounds = [each.round for each in rounds if each.can_submit]
+    if not open_rounds or any(each.has_entry for each in rounds):
+        return None
+    text = "Run your system on the test videos and upload its predictions. Checking is free."
+    return _upload(3, text, open_rounds[0])
+
+
+def _wait(rounds: list[RoundProgress]) -> Step | None:
+    for each in rounds:
+        phase = each.round.phase
+        if each.state == "upcoming":
+            opens = readable_time(phase.opens_at, phase.time_zone)
+            return Step(2, f"You are approved. “{phase.name}” opens on {opens}.")
+        if each.state == "training":
+            release = readable_time(phase.test_release_at, phase.time_zone)
+            return Step(2, f"Download the training data and train. Test videos come on {release}.")
+    return None
+
+
+def _finish(rounds: list[RoundProgress]) -> Step:
+    if any(each.has_entry for each in rounds):
+        return Step(6, "Your results and your paper are in. Thank you for taking part.")
+    return Step(2, "You are approved. Nothing is open for submissions at present.")
+
+
+def _upload(stage: int, text: str, round_: Round) -> Step:
+    path = f"/c/{round_.challenge.slug}/tracks/{round_.track.slug}/submit?phase={round_.phase.slug}"
+    return Step(stage, text, f"Upload predictions: {round_.track.name}", path)

@@ -1,0 +1,132 @@
+"""Gives one user or team a further attempt, also after the deadline, and takes it back."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import func, select
+
+from app.accounts.models import User
+from app.audit.log import record
+from app.catalogue.challenges import phases_of
+from app.catalogue.rounds import round_by_id
+from app.challenges.models import Challenge, Phase, Round
+from app.core.actor import Actor
+from app.core.errors import Conflict, Invalid
+from app.core.formats import readable_time
+from app.core.site import Db
+from app.mail.outbox import queue
+from app.submissions.attempts import quota_of, team_and_members
+from app.submissions.eligibility import eligibility_of
+from app.submissions.models import Grant
+
+_LAST_YEAR = 2199
+
+
+def grant_attempt(
+    db: Db, actor: Actor, round_: Round, user_id: int, reason: str, ends_at: datetime | None = None
+) -> None:
+    """Grants one attempt. With `ends_at`, a time in the phase's zone, it outlasts the deadline."""
+    actor.require_organiser(round_.challenge.id)
+    with db.writing():
+        user, phase = db.find(User, user_id), round_.phase
+        if phase.finalised_at or user.deleted_at:
+            raise Conflict("This phase is final, or the account has been deleted.")
+        ends_at, quota = _checked_end(db, phase, ends_at), quota_of(db, user.id, round_)
+        is_unranked = bool(eligibility_of(db, user.id, round_, quota).unranked)
+        if warnings := _warnings(db, phase, ends_at, is_unranked):
+            actor.require_confirmed(" ".join(warnings))
+        # More can be spent than is allowed, say after the phase's limit was lowered.
+        for _ in range(len(quota.spent) - quota.allowed):
+            db.add(Grant(user_id=user.id, round_id=round_.id))
+        db.add(Grant(user_id=user.id, round_id=round_.id, ends_at=ends_at))
+        until = f", until {readable_time(ends_at, phase.time_zone)}" if ends_at else ""
+        detail = f"{round_.label}{until}: {reason}"
+        record(
+            db, actor, "attempt.granted", detail, user_id=user.id, challenge_id=phase.challenge_id
+        )
+        body = f"You have one more attempt in {round_.track.name}, {phase.name}{until}: {reason}"
+        if is_unranked:
+            body += "\n\nWhat you submit with it is scored, and listed without a rank."
+        _tell(db, round_, quota.members, "one more attempt", body)
+
+
+def take_back(db: Db, actor: Actor, challenge: Challenge, user_id: int, grant_id: int) -> None:
+    """Deletes an unspent grant to a user or their team."""
+    with db.writing():
+        grants = {each.id: each for each in grants_of(db, actor, challenge, user_id)}
+        if not (grant := grants.get(grant_id)):
+            raise Conflict("This attempt has already been taken back.")
+        round_ = round_by_id(db, grant.round_id)
+        if not is_unspent(db, grant, round_):
+            raise Conflict("This attempt is spent or over, so there is nothing to take back.")
+        db.delete(grant)
+        whose = grant.user_id
+        record(
+            db, actor, "attempt.taken_back", round_.label, user_id=whose, challenge_id=challenge.id
+        )
+        _, members = team_and_members(db, whose, challenge.id)
+        body = f"The further attempt in {round_.track.name}, {round_.phase.name} was taken back."
+        _tell(db, round_, members, "an attempt was taken back", body)
+
+
+def is_unspent(db: Db, grant: Grant, round_: Round) -> bool:
+    """Tells whether a grant still gives an attempt. The phase's own attempts are spent first."""
+    quota = quota_of(db, grant.user_id, round_)
+    unspent = quota.allowed - len(quota.spent)
+    if grant.ends_at:
+        return unspent > 0 and any(each.grant_id == grant.id for each in quota.extensions)
+    return unspent > len(quota.extensions)
+
+
+def grants_of(db: Db, actor: Actor, challenge: Challenge, user_id: int) -> Sequence[Grant]:
+    """Lists the grants to a user and their teammates, oldest first."""
+    actor.require_organiser(challenge.id)
+    _, members = team_and_members(db, db.find(User, user_id).id, challenge.id)
+    grants = select(Grant).join(Round).join(Round.phase).where(Phase.challenge_id == challenge.id)
+    return db.scalars(grants.where(Grant.user_id.in_(members)).order_by(Grant.id)).all()
+
+
+def live_extensions(db: Db, phase: Phase) -> int:
+    """Counts a phase's extensions that are neither spent nor over."""
+    grants = select(func.count(Grant.id)).join(Round).where(Round.phase_id == phase.id)
+    return db.scalar(grants.where(Grant.ends_at > db.now, Grant.submission_id.is_(None))) or 0
+
+
+def _checked_end(db: Db, phase: Phase, typed: datetime | None) -> datetime | None:
+    if not typed:
+        if phase.has_closed(db.now):
+            raise Invalid(f"“{phase.name}” has closed. Say when the extension ends.", "ends_at")
+        return None
+    if not phase.closes_at:
+        raise Invalid(f"“{phase.name}” has no deadline to extend. Leave this empty.", "ends_at")
+    end = typed.replace(tzinfo=typed.tzinfo or ZoneInfo(phase.time_zone), microsecond=0)
+    earliest = max(phase.closes_at, db.now)
+    if end.year > _LAST_YEAR:
+        raise Invalid(f"Give a year up to {_LAST_YEAR}.", "ends_at")
+    if end <= earliest:
+        raise Invalid(f"Choose a time after {readable_time(earliest, phase.time_zone)}.", "ends_at")
+    return end.astimezone(UTC)
+
+
+def _warnings(db: Db, phase: Phase, end: datetime | None, is_unranked: bool) -> list[str]:
+    if is_unranked:
+        return [
+            "They have seen the full analysis on this test set, so what they submit with this "
+            "attempt is listed without a rank."
+        ]
+    if not end or not phase.closes_at:
+        return []
+    return [
+        f"“{other.name}” scores the same test set from "
+        f"{readable_time(other.test_release_at, phase.time_zone)}, so they could try "
+        "predictions there before they use this extension."
+        for other in phases_of(db, phase.challenge)
+        if other.test_set == phase.test_set and phase.closes_at <= other.test_release_at < end
+    ]
+
+
+def _tell(db: Db, round_: Round, members: list[int], subject: str, body: str) -> None:
+    challenge = round_.challenge
+    for address in db.scalars(select(User.email).where(User.id.in_(members))).all():
+        queue(db, address, f"{challenge.name}: {subject}", body, f"/c/{challenge.slug}/dashboard")

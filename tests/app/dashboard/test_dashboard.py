@@ -1,0 +1,81 @@
+"""The next step, and reminders of files that were only checked."""
+
+from datetime import timedelta
+
+from app.submissions import drafts
+from tests.harness.data import PDF, case, emotions
+from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD, text_of
+
+DASHBOARD = "/c/fera2011/dashboard"
+
+
+def step(person):
+    return person.api("GET", "status").json()["next_step"]
+
+
+def check(person, content, track="emotion"):
+    action = f"/c/fera2011/tracks/{track}/submit"
+    return person.do(action, {"file": (f"{track}.zip", content)}).url.path
+
+
+def test_the_steps_of_someone_who_enters_one_track(contest):
+    person = contest.person("a")
+    assert "Run your system" in step(person)
+    person.scored(emotions(1))
+    assert "Upload predictions: Emotions" in person.text(DASHBOARD)
+    person.scored(emotions(2))
+    assert "Describe your approach" in step(person)
+    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
+    assert "Thank you" in step(person)
+    contest.now = BENCHMARK
+    assert "Run your system" in step(person)
+
+
+def test_someone_who_withdrew_everything_is_not_thanked(contest):
+    person = contest.person("a")
+    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
+    entry = person.scored(emotions(1))["id"]
+    person.do(f"/submissions/{entry}/status/withdrawn")
+    assert "Restore the one that you withdrew, or submit another." in step(person)
+    contest.now = CLOSES
+    assert step(person).endswith("Restore the one that you withdrew.")
+    contest.organiser().do(f"/submissions/{entry}/status/disqualified", reason="Late")
+    assert step(person) == "None of your entries counts at present."
+
+
+def test_an_organiser_is_not_told_to_sign_and_compete(portal):
+    assert "You organise this challenge" in step(portal.organiser())
+
+
+def test_each_unconfirmed_check_has_a_reminder_until_it_is_settled(contest):
+    person = contest.person("a")
+    paths = check(person, emotions(1)), check(person, case("au"), "au")
+    page = person.get(DASHBOARD)
+    assert all(page.text.count(f'href="{path}"') == 1 for path in paths)
+    assert "No submissions yet" not in page.text
+    person.do(paths[1])
+    assert "You checked emotion.zip for Emotions" in step(person)
+    contest.now += timedelta(seconds=1)
+    person.scored(emotions(2))
+    assert "/drafts/" not in person.get(DASHBOARD).text
+    check(person, emotions(3))
+    contest.now = CLOSES
+    assert "/drafts/" not in person.get(DASHBOARD).text
+
+
+def test_an_old_confirm_page_leads_to_its_result(portal):
+    person = portal.person("a")
+    confirmed, dropped = check(person, emotions(1)), check(person, emotions(2))
+    result = person.do(confirmed).url.path
+    page = person.get(confirmed)
+    assert f'href="{result}"' in page.text
+    assert "no attempt" not in text_of(page).lower()
+    assert "Your submission is scored" in text_of(person.do(confirmed))
+    portal.now += timedelta(hours=25)
+    with portal.site.session() as db:
+        drafts.forget_expired(db)
+    person.do("/login", email=person.email, password=PASSWORD)
+    assert person.get(confirmed).url.path == person.do(confirmed).url.path == result
+    assert portal.person("b").get(confirmed).status_code == 404
+    gone = person.get(dropped)
+    assert (gone.status_code, "no attempt" in gone.text) == (404, False)
