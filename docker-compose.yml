@@ -77,9 +77,12 @@ services:
 
 networks:
   front:
+    # Otherwise Docker relays IPv6 visitors from one address, and they share its rate limits.
+    enable_ipv6: true
     ipam:
       config:
         - subnet: ${FERA_SUBNET:-172.29.11}.0/24
+        - subnet: ${FERA_SUBNET6:-fd7c:2011:fe2a::/64}
   back:
     internal: true
 

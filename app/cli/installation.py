@@ -25,7 +25,7 @@ def installation() -> Iterator["Db"]:
     from app.core.errors import PortalError
     from app.core.settings import Settings
     from app.core.site import Site
-    from app.core.text import explained, field_message
+    from app.core.text import explained, plain_message
 
     try:
         try:
@@ -33,8 +33,8 @@ def installation() -> Iterator["Db"]:
         except ValidationError as error:
             fault = error.errors()[0]
             name = f"FERA_{fault['loc'][0]}".upper()
-            fail(f"{name} is wrong: {field_message(fault['type'], fault['msg'])}")
-        except (ArgumentError, ValueError):
+            fail(f"{name} is wrong: {plain_message(fault)}")
+        except ArgumentError:
             fail("FERA_DATABASE_URL must look like postgresql://user:password@host/database.")
         except ModuleNotFoundError as error:
             extra = "s3" if error.name == "obstore" else "postgres"

@@ -24,8 +24,12 @@ commands = typer.Typer()
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 _SERVER: dict[str, Any] = {
     "access_log": False,
+    # Notes when each request arrives, which is the instant that counts for a deadline.
+    "http": "app.web.http.arrival:TimedProtocol",
     "log_level": "warning",
     "server_header": False,
+    # Longer than a proxy keeps an idle connection, or it may reuse one just as we close it.
+    "timeout_keep_alive": 620,
     "timeout_graceful_shutdown": 25,
     # Enough for a worker to start. One that dies while being asked is replaced only this late.
     "timeout_worker_healthcheck": 15,
@@ -53,7 +57,9 @@ def serve(
         settings = db.site.settings
         typer.echo(f"Serving {settings.data_dir.absolute()} at {settings.public_url}", err=True)
         if not has_admin(db):
-            typer.echo("No organiser yet. Run: fera admin user add EMAIL --organiser", err=True)
+            typer.echo("No administrator yet. Run: fera admin user add EMAIL --organiser", err=True)
+        if settings.smtp_url and not settings.mail_from:
+            typer.echo(f"Set FERA_MAIL_FROM: mail will come from {settings.sender}.", err=True)
     _exit_on_termination()
     with _shared_metrics() if workers > 1 else nullcontext():
         uvicorn.run(

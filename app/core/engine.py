@@ -5,13 +5,19 @@ from pathlib import Path
 
 import pydantic_core
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
 
 THREADS = 16
+# A pooler such as PgBouncer would send a prepared statement to a connection that lacks it.
+_POSTGRESQL_OPTIONS = {"connect_timeout": 10, "prepare_threshold": None}
 
 
 def connect(address: str | URL) -> Engine:
     """Reads run outside transactions; `begin` opens one where it is needed."""
-    url = make_url(address)
+    try:
+        url = make_url(address)
+    except ValueError:
+        raise ArgumentError("The port is not a number.") from None
     is_sqlite = url.get_backend_name() == "sqlite"
     if is_sqlite:
         Path(url.database or "").touch(mode=0o600)
@@ -25,7 +31,7 @@ def connect(address: str | URL) -> Engine:
         hide_parameters=True,
         json_serializer=lambda value: pydantic_core.to_json(value).decode(),
         json_deserializer=pydantic_core.from_json,
-        connect_args={"timeout": 60} if is_sqlite else {"connect_timeout": 10},
+        connect_args={"timeout": 60} if is_sqlite else _POSTGRESQL_OPTIONS,
     )
     if is_sqlite:
         event.listen(engine, "connect", _configure_sqlite)

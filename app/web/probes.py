@@ -2,6 +2,8 @@
 
 import os
 
+import anyio
+from anyio.lowlevel import RunVar
 from fastapi import Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 from prometheus_client import (
@@ -22,6 +24,8 @@ from app.web.rendering import STATIC
 unguarded = routes(Access.OPEN)
 monitor = routes(Access.MONITOR)
 _STATIC_FILES = {path.name: path for path in STATIC.iterdir()}
+_READY_SECONDS = 3
+_probe_threads = RunVar[anyio.CapacityLimiter]("probe threads")
 
 
 @unguarded.get("/healthz")
@@ -30,8 +34,14 @@ async def health() -> Response:
 
 
 @unguarded.get("/readyz")
-def readiness(request: Request) -> Response:
-    request.app.state.site.revision()
+async def readiness(request: Request) -> Response:
+    """Asks the database in a thread of its own, which is left behind if no answer comes."""
+    if not _probe_threads.get(None):
+        _probe_threads.set(anyio.CapacityLimiter(1))
+    with anyio.fail_after(_READY_SECONDS):
+        await anyio.to_thread.run_sync(
+            request.app.state.site.revision, abandon_on_cancel=True, limiter=_probe_threads.get()
+        )
     return JSONResponse({"status": "ready"})
 
 
