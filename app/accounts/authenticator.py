@@ -21,7 +21,7 @@ _WRONG_CODE = "That code is wrong or has been used. Wait for the next one and tr
 
 
 def proposed_secret(session_secret: str) -> str:
-    """The same throughout a session, so that a mistyped code does not mean scanning again."""
+    """Returns a key that lasts the session, so a mistyped code does not mean scanning again."""
     derived = hmac.digest(session_secret.encode(), b"authenticator", "sha256")
     return base64.b32encode(derived[:20]).decode()
 
@@ -56,7 +56,7 @@ def disable_own(db: Db, actor: Actor, password: str) -> None:
 
 
 def disable_for(db: Db, actor: Actor, user_id: int) -> None:
-    """For someone who has lost both phone and recovery codes."""
+    """Turns two-step login off for someone who has lost both phone and recovery codes."""
     actor.require_admin()
     if user_id == actor.id:
         raise Forbidden("Change your own two-step login on your account page.")
@@ -65,7 +65,7 @@ def disable_for(db: Db, actor: Actor, user_id: int) -> None:
 
 
 def spend_code(db: Db, user: User, typed: str) -> None:
-    """Each code works once."""
+    """Accepts a code from the app or a recovery code. Each works once."""
     code = re.sub(r"[\s-]", "", typed).upper()
     recovery = credentials.look_up(db, "recovery", code)
     if recovery and recovery[1].id == user.id:
@@ -83,5 +83,5 @@ def _disable(db: Db, actor: Actor, user: User) -> None:
     user.totp_secret = None
     credentials.revoke(db, user.id, "recovery", "session", "pending_login")
     record(db, actor, "account.two_step_off", user_id=user.id)
-    body = "Two-step login was turned off for your account. If you did not ask, tell an organiser."
+    body = "Two-step login is off for your account. If you did not ask, tell an administrator."
     queue(db, user.email, "Two-step login is off", body)

@@ -14,6 +14,7 @@ _LIFETIMES: dict[Purpose, timedelta] = {
     "session": timedelta(days=14),
     "pending_login": timedelta(minutes=10),
     "verify": timedelta(days=3),
+    "address": timedelta(days=3),
     "reset": timedelta(hours=1),
 }
 _ORGANISER_SESSION = timedelta(hours=12)
@@ -70,7 +71,7 @@ def revoke(db: Db, user_id: int, *purposes: Purpose) -> None:
 
 
 def revoke_access(db: Db, user_id: int) -> None:
-    revoke(db, user_id, "session", "pending_login", "api", "verify", "reset")
+    revoke(db, user_id, "session", "pending_login", "api", "verify", "reset", "address")
 
 
 def forget_expired(db: Db) -> None:

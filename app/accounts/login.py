@@ -12,11 +12,12 @@ from app.accounts.models import Credential, Purpose, user_by_email
 from app.core.actor import ANONYMOUS, Actor
 from app.core.errors import Invalid
 from app.core.site import Db
-from app.core.throttle import Throttle
+from app.core.throttle import Throttle, count_all
 
 # The tight limit is per client, so that a stranger cannot lock someone out before a deadline.
 _PER_ACCOUNT_AND_CLIENT = Throttle("login by account and client", limit=10, minutes=15)
-_PER_CLIENT = Throttle("login by client", limit=60, minutes=15)
+# A class of 200 behind one address can all mistype four times and still get in.
+_PER_CLIENT = Throttle("login by client", limit=1000, minutes=15)
 _PER_ACCOUNT = Throttle("login by account", limit=100, minutes=15)
 _CODES = Throttle("second factor", limit=10, minutes=15)
 _IDLE_SESSION = timedelta(days=3)
@@ -32,15 +33,16 @@ class Login:
 
 def log_in(db: Db, email: str, password: str, client: str) -> Login:
     email = email.strip().lower()
-    limits = [
-        (_PER_ACCOUNT_AND_CLIENT, f"{email} {client}"),
-        (_PER_CLIENT, client),
-        (_PER_ACCOUNT, email),
-    ]
-    for throttle, who in limits:
-        throttle.count(db, who)
     user = user_by_email(db, email)
-    checked_hash = user.password_hash if user else ""
+    checked_hash = user.password_hash if user and user.verified_at else ""
+    # With the hash in the key, a reset starts the account's counts afresh.
+    account = f"{email} {checked_hash}"
+    limits = [
+        (_PER_ACCOUNT_AND_CLIENT, f"{account} {client}"),
+        (_PER_CLIENT, client),
+        (_PER_ACCOUNT, account),
+    ]
+    count_all(db, limits)
     if not passwords.matches(user, password) or not user:
         raise Invalid(_REFUSAL)
     with db.writing(keeps_caches=True):
@@ -86,7 +88,8 @@ def actor_for(db: Db, purpose: Purpose, secret: str) -> Actor:
         actor = replace(user.as_actor, is_admin=user.is_admin, organised=organised)
     else:
         actor = replace(user.as_actor, needs_authenticator=user.has_role)
-    if idle > _NOTE_USE_EVERY:
+    # This runs before an upload is read, so it must not wait for another write.
+    if idle > _NOTE_USE_EVERY and not db.site.write_turn.locked():
         used = update(Credential).where(Credential.id == credential.id).values(last_used_at=db.now)
         # Reading must still work on a full disk.
         with suppress(OperationalError), db.writing(keeps_caches=True):

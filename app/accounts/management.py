@@ -1,11 +1,11 @@
-"""What organisers do with accounts."""
+"""What administrators do with accounts."""
 
 from typing import Any, Literal
 
 from sqlalchemy import select
 
 from app.accounts import credentials
-from app.accounts.models import User
+from app.accounts.models import Organiser, User
 from app.accounts.registration import mark_verified
 from app.audit.log import record
 from app.core.actor import Actor
@@ -13,7 +13,7 @@ from app.core.errors import Conflict, NotFound
 from app.core.paging import Page, page_of_query, search_clause
 from app.core.site import Db
 
-Change = Literal["verify", "disable", "enable", "promote", "demote", "log-out"]
+Change = Literal["verify", "disable", "enable", "log-out"]
 
 _ACCOUNTS = select(
     User.id,
@@ -22,6 +22,7 @@ _ACCOUNTS = select(
     User.institution,
     User.country,
     User.is_admin,
+    select(Organiser.id).where(Organiser.user_id == User.id).exists().label("is_organiser"),
     User.totp_secret.is_not(None).label("has_authenticator"),
     User.created_at,
     User.verified_at,
@@ -47,26 +48,29 @@ def describe_account(db: Db, actor: Actor, user_id: int) -> Any:
     return account
 
 
-def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> None:
+def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> int:
+    """Returns the account's id, which changes when a deleted account's address is confirmed."""
+    with db.writing():
+        user = other_account(db, actor, user_id)
+        if change == "verify":
+            user = mark_verified(db, user)
+        elif change == "enable":
+            user.disabled_at = None
+        else:
+            credentials.revoke_access(db, user.id)
+            if change == "disable":
+                user.disabled_at = db.now
+        record(db, actor, f"account.{change}", user_id=user.id)
+    return user.id
+
+
+def other_account(db: Db, actor: Actor, user_id: int) -> User:
+    """Returns an account that the actor may change as an administrator."""
     actor.require_admin()
     if user_id == actor.id:
-        raise Conflict("Ask another organiser to change your own account.")
-    with db.writing():
-        describe_account(db, actor, user_id)
-        user = db.find(User, user_id)
-        match change:
-            case "verify":
-                mark_verified(db, user)
-            case "disable" | "enable":
-                user.disabled_at = db.now if change == "disable" else None
-            case "promote" if not user.verified_at:
-                raise Conflict("Confirm this address before making it an organiser's.")
-            case "promote" | "demote":
-                user.is_admin = change == "promote"
-        # Also on promotion: a token made without a second factor must not gain powers.
-        if change not in ("verify", "enable"):
-            credentials.revoke_access(db, user.id)
-        record(db, actor, f"account.{change}", user_id=user.id)
+        raise Conflict("Ask another administrator to change your own account.")
+    describe_account(db, actor, user_id)
+    return db.find(User, user_id)
 
 
 def has_admin(db: Db, besides: int = 0) -> bool:

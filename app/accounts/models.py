@@ -10,14 +10,13 @@ from app.core.errors import NotFound
 from app.core.site import Db
 from app.core.tables import Table
 
-Purpose = Literal["session", "pending_login", "api", "verify", "reset", "recovery"]
+Purpose = Literal["session", "pending_login", "api", "verify", "reset", "address", "recovery"]
 
 
 class User(Table):
     __tablename__ = "users"
 
     email: Mapped[str]
-    # Outlives deletion, so that registering again finds the attempts already spent.
     email_digest: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
     institution: Mapped[str] = mapped_column(default="")
@@ -43,8 +42,17 @@ class User(Table):
 
     @property
     def as_actor(self) -> Actor:
-        """Without an organiser's powers: only a session or token brings those."""
+        """Returns the user without the powers of a role: only a session or token brings those."""
         return Actor(self.id, self.name, self.email)
+
+
+class FormerAddress(Table):
+    """The hash of a changed or deleted address, by which it finds the attempts already spent."""
+
+    __tablename__ = "former_addresses"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    digest: Mapped[str] = mapped_column(unique=True)
 
 
 class Organiser(Table):
@@ -77,12 +85,10 @@ def digest_of(text: str) -> str:
 
 
 def user_by_email(db: Db, email: str) -> User | None:
-    """Finds the account with this address, even a deleted one."""
     return db.scalar(select(User).where(User.email_digest == digest_of(email.strip().lower())))
 
 
 def existing_user(db: Db, email: str) -> User:
-    user = user_by_email(db, email)
-    if not user or user.deleted_at:
+    if not (user := user_by_email(db, email)):
         raise NotFound(f"No account has the address {email}.")
     return user

@@ -2,6 +2,7 @@
 
 import secrets
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from argon2 import PasswordHasher
@@ -16,11 +17,13 @@ from app.core.throttle import Throttle
 SHORTEST, LONGEST = 8, 256
 # OWASP's Argon2id setting with the least memory per login that needs only two passes.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+# The allocator keeps a hash's memory for the thread that used it, so few threads may hash.
+_hashing = ThreadPoolExecutor(2, thread_name_prefix="password")
 _SITE_WORDS = ["fera", "fera2011", "gemep", "portal", "challenge"]
 _CONFIRMATIONS = Throttle("password confirmation", limit=10, minutes=15)
 
 
-def hash_new(password: str, *personal: str) -> str:
+def require_strong(password: str, *personal: str) -> None:
     # Its word lists take 10 MB, and most processes never need them.
     from zxcvbn import zxcvbn
 
@@ -31,24 +34,35 @@ def hash_new(password: str, *personal: str) -> str:
             "This password is too common or too easy to guess. Try a few unrelated words.",
             "password",
         )
-    return _hasher.hash(_normalised(password))
+
+
+def hash_of(password: str) -> str:
+    return _hashing.submit(_hasher.hash, _normalised(password)).result()
+
+
+def hash_new(password: str, *personal: str) -> str:
+    require_strong(password, *personal)
+    return hash_of(password)
 
 
 def matches(user: User | None, password: str) -> bool:
-    """Takes as long without an account as with one."""
+    """Checks a password. This takes as long without an account as with one."""
     stored = user.password_hash if user else ""
     try:
-        return _hasher.verify(stored or _decoy(), _normalised(password))
+        return _hashing.submit(_hasher.verify, stored or _decoy(), _normalised(password)).result()
     except VerificationError:
         return False
 
 
 def confirm(db: Db, actor: Actor, password: str, field: str = "password") -> None:
-    """Asked before sensitive changes, in case the session is in someone else's hands."""
-    _CONFIRMATIONS.count(db, actor.user_id)
-    if not matches(db.find(User, actor.user_id), password):
+    """Checks the password before a sensitive change, in case the session is in other hands."""
+    user = db.find(User, actor.user_id)
+    # With the hash in the key, a reset starts the count afresh.
+    who = f"{user.id} {user.password_hash}"
+    _CONFIRMATIONS.count(db, who)
+    if not matches(user, password):
         raise Invalid("That is not your current password.", field)
-    _CONFIRMATIONS.forgive(db, actor.user_id)
+    _CONFIRMATIONS.forgive(db, who)
 
 
 def _normalised(password: str) -> str:
@@ -57,4 +71,4 @@ def _normalised(password: str) -> str:
 
 @cache
 def _decoy() -> str:
-    return _hasher.hash(secrets.token_hex())
+    return hash_of(secrets.token_hex())

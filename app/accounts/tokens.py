@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import func, or_, select
 
 from app.accounts import credentials
-from app.accounts.models import Credential, Purpose, User
+from app.accounts.models import Credential, Purpose, User, digest_of
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, NotFound
@@ -32,12 +32,15 @@ def create_token(db: Db, actor: Actor, user_id: int, label: str) -> str:
         return credentials.issue(db, user, "api", label)
 
 
-def list_own(db: Db, actor: Actor, purpose: Purpose) -> Sequence[Any]:
+def list_own(db: Db, actor: Actor, purpose: Purpose, in_use: str = "") -> Sequence[Any]:
+    """Lists the actor's tokens or sessions. `in_use` is the secret of the one to mark."""
+    is_current = (Credential.digest == digest_of(in_use)).label("is_current")
+    columns = Credential.id, Credential.label, Credential.created_at, Credential.last_used_at
     return db.execute(
-        select(Credential.id, Credential.label, Credential.created_at, Credential.last_used_at)
+        select(*columns, is_current)
         .where(Credential.user_id == actor.user_id, Credential.purpose == purpose)
         .where(or_(Credential.expires_at.is_(None), Credential.expires_at > db.now))
-        .order_by(Credential.id.desc())
+        .order_by(is_current.desc(), Credential.id.desc())
         .limit(_MOST_TOKENS)
     ).all()
 

@@ -20,6 +20,7 @@ def _events(actor: Actor, search: str) -> Select[*tuple[Any, ...]]:
         AuditEvent.action,
         AuditEvent.detail,
         Challenge.slug,
+        Challenge.name,
         by.email,
         about.email,
         by.name,
@@ -33,6 +34,8 @@ def _events(actor: Actor, search: str) -> Select[*tuple[Any, ...]]:
             about.email.label("about"),
             Challenge.slug.label("challenge"),
             AuditEvent.detail,
+            by.name.label("by_name"),
+            about.name.label("about_name"),
         )
         .outerjoin(by, by.id == AuditEvent.actor_id)
         .outerjoin(about, about.id == AuditEvent.user_id)

@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from io import BufferedIOBase
 from typing import IO, cast
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, Connection, event
 from sqlalchemy.orm import Mapped, mapped_column
 
+from app.core import loose_files
 from app.core.errors import Invalid, PortalError
 from app.core.site import Db
 from app.core.tables import Table
@@ -46,29 +46,36 @@ def sha256_of(content: IO[bytes]) -> str:
 def storing(db: Db, content: IO[bytes], media_type: str) -> Iterator[StoredFile]:
     """Stores the bytes and yields their row, for the caller to insert. Unused bytes are removed.
 
-    After a database fault they stay, since the commit may have gone through.
+    After a database fault they are left to the sweep, since the commit may have gone through.
     """
     content.seek(0)
     key, sha256 = secrets.token_hex(16), sha256_of(content)
     file = StoredFile(key=key, sha256=sha256, size=content.seek(0, 2), media_type=media_type)
     content.seek(0)
+    loose_files.expect(db, key)
     db.site.store.put(key, content)
     try:
         yield file
     except PortalError:
-        db.site.store.delete(key)
+        if file not in db:
+            loose_files.remove(db, key)
         raise
     if file not in db:
-        db.site.store.delete(key)
+        loose_files.remove(db, key)
+
+
+@event.listens_for(StoredFile, "after_insert")
+def _keep_from_sweep(_mapper: object, connection: Connection, file: StoredFile) -> None:
+    loose_files.claim(connection, file.key)
 
 
 def erase(db: Db, file_id: int | None) -> None:
-    """For a file that nothing points to any more. Its bytes go once the commit is through."""
+    """Deletes a file that nothing points to any more. Its bytes go once the commit is through."""
     if file_id:
         db.flush()
         file = db.find(StoredFile, file_id)
         db.delete(file)
-        db.after_commit.append(partial(db.site.store.delete, file.key))
+        loose_files.remove_after_commit(db, file.key)
 
 
 def media_type_of(content: IO[bytes], allowed: Iterable[tuple[str, bytes]], wanted: str) -> str:

@@ -4,7 +4,7 @@ import re
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -12,7 +12,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from app.core.text import Email
 
 _DATABASE_URL = re.compile(r"postgres(ql)?(\+psycopg)?://.*|sqlite:///[^:].*")
-_SMTP_URL = re.compile(r"smtps?://([^/?#]+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
+_SMTP_URL = re.compile(
+    r"(smtps?|smtp\+starttls)://([^/?#]+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?"
+)
 
 
 class Settings(BaseSettings):
@@ -28,7 +30,7 @@ class Settings(BaseSettings):
     contact: Email | None = None
     client_source: str = ""
     smtp_url: SecretStr | None = None
-    mail_from: str = "fera-portal@localhost"
+    mail_from: str = ""
     trusted_proxies: str = ""
     metrics_token: SecretStr | None = None
     max_data_bytes: Annotated[int, Field(gt=0)] = 20 * 2**30
@@ -64,6 +66,15 @@ class Settings(BaseSettings):
         if url and not unquote(url.get_secret_value()).isascii():
             raise ValueError("must have a user name and password of ASCII characters")
         return url
+
+    @property
+    def public_host(self) -> str:
+        return urlsplit(self.public_url).hostname or ""
+
+    @property
+    def sender(self) -> str:
+        is_domain = re.fullmatch(r"[\w.-]*[a-z]", self.public_host)
+        return self.mail_from or f"fera-portal@{self.public_host if is_domain else 'localhost'}"
 
     @property
     def uses_tls(self) -> bool:

@@ -3,10 +3,11 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TypeVar
 
+import structlog
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
@@ -92,9 +93,10 @@ class Db(Session):
             finally:
                 self.is_writing = False
         for tidy_up in self.after_commit:
-            # The change is made, so a leftover must not turn its reply into an error.
-            with suppress(OSError):
+            try:
                 tidy_up()
+            except Exception as error:  # the change is made, so its reply must not be an error
+                log_failure("tidying up failed", error)
 
     def insert(self, row: Row) -> Row:
         """Adds the row and gives it its id."""
@@ -107,6 +109,12 @@ class Db(Session):
         if row is None:
             raise NotFound
         return row
+
+
+def log_failure(what: str, error: Exception) -> None:
+    """Logs the kind of error. Any message but the system's could quote labels or secrets."""
+    reason = str(error)[:300] if isinstance(error, OSError) else None
+    structlog.get_logger().error(what, error=type(error).__name__, reason=reason)
 
 
 @event.listens_for(Db, "before_flush")

@@ -2,17 +2,31 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, TYPE_CHECKING, Any, Protocol
+
+from app.core.engine import THREADS
+
+if TYPE_CHECKING:
+    from obstore.store import S3Store
 
 CHUNK = 2**20
+_PATIENCE_SECONDS, _PROBE_SECONDS = 0.5, 2
+_PERMISSIONS = (
+    "Check the keys, and that they allow s3:GetObject, s3:PutObject, s3:DeleteObject "
+    "and s3:ListBucket."
+)
 
 
 class Store(Protocol):
     """Every fault is an OSError."""
+
+    # How many calls it is worth making side by side.
+    calls_at_once: int
 
     def put(self, key: str, content: IO[bytes]) -> None:
         """Returns only once the bytes would survive a power cut."""
@@ -20,6 +34,8 @@ class Store(Protocol):
     def read(self, key: str, span: range | None = None) -> Iterator[bytes]: ...
 
     def delete(self, key: str) -> None: ...
+
+    def keys(self) -> Iterator[str]: ...
 
 
 def open_store(url: str | None, folder: Path) -> Store:
@@ -42,6 +58,8 @@ def sync_folder(folder: Path) -> None:
 
 
 class FolderStore:
+    calls_at_once = 32
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         self.folder = folder
@@ -71,38 +89,85 @@ class FolderStore:
     def delete(self, key: str) -> None:
         (self.folder / key).unlink(missing_ok=True)
 
+    def keys(self) -> Iterator[str]:
+        return (path.name for path in self.folder.iterdir() if path.is_file())
+
 
 class BucketStore:
     """Credentials and endpoint come from the usual AWS_* variables."""
 
+    calls_at_once = THREADS // 2
     _PART = 8 * CHUNK
 
     def __init__(self, url: str) -> None:
-        from obstore.store import S3Store
-
         with _as_os_error():
-            self.bucket = S3Store.from_url(
+            # By default a request retries for minutes.
+            retries = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
+            # Not every store has S3's call that deletes in bulk.
+            self.bucket = _open_bucket(url, retry_config=retries, disable_bulk_delete=True)
+            self._impatient_bucket = _open_bucket(
                 url,
-                # By default a request retries for minutes, and an outage takes every thread.
-                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
+                retry_config={"max_retries": 0},
+                client_options={"timeout": timedelta(seconds=_PROBE_SECONDS)},
             )
+        self._turns = threading.Semaphore(self.calls_at_once)
+        self._is_hanging = False
 
     def put(self, key: str, content: IO[bytes]) -> None:
-        with _as_os_error():
+        with self._turn():
             self.bucket.put(key, content, chunk_size=self._PART, max_concurrency=2)
 
     def read(self, key: str, span: range | None = None) -> Iterator[bytes]:
+        if not span:
+            with self._turn():
+                span = range(self.bucket.head(key)["size"])
         # A request for each part, since one long response would time out under a slow reader.
-        with _as_os_error():
-            span = span or range(self.bucket.head(key)["size"])
-            for start in span[:: self._PART]:
-                end = min(start + self._PART, span.stop)
+        for start in span[:: self._PART]:
+            end = min(start + self._PART, span.stop)
+            with self._turn():
                 part = bytes(self.bucket.get_range(key, start=start, end=end))
-                yield _whole(key, part, end - start)
+            yield _whole(key, part, end - start)
 
     def delete(self, key: str) -> None:
-        with _as_os_error():
+        # Unlike S3, some stores answer 404 for what is gone already.
+        with self._turn(), suppress(FileNotFoundError):
             self.bucket.delete(key)
+
+    def keys(self) -> Iterator[str]:
+        with self._turn():
+            listing = self.bucket.list_with_delimiter()
+        return (each["path"] for each in listing["objects"])
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Lets a call wait behind the others while the store is busy, but not while it hangs.
+
+        Waiting takes a request thread, and pages that need no file must still find one.
+        """
+        while not self._turns.acquire(timeout=0 if self._is_hanging else _PATIENCE_SECONDS):
+            if self._is_hanging or not self._answers():
+                self._is_hanging = True
+                raise OSError("The S3 storage cannot be used: it does not answer.")
+        try:
+            with _as_os_error():
+                yield
+            self._is_hanging = False
+        finally:
+            self._turns.release()
+
+    def _answers(self) -> bool:
+        try:
+            with _as_os_error():
+                self._impatient_bucket.head("probe")
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | PermissionError)
+        return True
+
+
+def _open_bucket(url: str, **options: Any) -> "S3Store":
+    from obstore.store import S3Store
+
+    return S3Store.from_url(url, **options)
 
 
 def _whole(key: str, chunk: bytes, size: int) -> bytes:
@@ -113,11 +178,14 @@ def _whole(key: str, chunk: bytes, size: int) -> bytes:
 
 @contextmanager
 def _as_os_error() -> Iterator[None]:
-    from obstore.exceptions import BaseError
+    from obstore.exceptions import BaseError, PermissionDeniedError
 
     try:
         yield
     except BaseError as error:
         # A dump of the library's internals follows the first paragraph.
         reason = str(error).partition("\n\n")[0]
-        raise OSError(f"The S3 storage cannot be used: {reason}") from error
+        message = f"The S3 storage cannot be used: {reason}"
+        if isinstance(error, PermissionDeniedError):
+            raise PermissionError(f"{message.rstrip()} {_PERMISSIONS}") from error
+        raise OSError(message) from error

@@ -1,6 +1,7 @@
 """Rate limits, counted in the database so that they hold across replicas."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -28,23 +29,22 @@ class Throttle:
 
     def count(self, db: Db, who: object) -> None:
         """Counts one try, or raises Throttled."""
-        # Looking first keeps a flood of refused tries away from the write lock.
-        self.require_room(db, who)
-        with db.writing(keeps_caches=True):
-            tally = self.require_room(db, who) or ThrottleCount(
-                key=self._key(who), expires_at=db.now
-            )
-            if tally.expires_at <= db.now:
-                tally.count, tally.expires_at = 0, db.now + timedelta(minutes=self.minutes)
-            tally.count += 1
-            db.add(tally)
+        count_all(db, [(self, who)])
+
+    def add(self, db: Db, who: object) -> None:
+        """Counts one try inside the caller's transaction, or raises Throttled."""
+        tally = self.require_room(db, who) or ThrottleCount(key=self._key(who), expires_at=db.now)
+        if tally.expires_at <= db.now:
+            tally.count, tally.expires_at = 0, db.now + timedelta(minutes=self.minutes)
+        tally.count += 1
+        db.add(tally)
 
     def forgive(self, db: Db, who: object) -> None:
         """Takes back a try that turned out well."""
         with db.writing(keeps_caches=True):
             db.execute(
                 update(ThrottleCount)
-                .where(ThrottleCount.key == self._key(who))
+                .where(ThrottleCount.key == self._key(who), ThrottleCount.count > 0)
                 .values(count=ThrottleCount.count - 1)
             )
 
@@ -56,6 +56,16 @@ class Throttle:
 
     def _key(self, who: object) -> str:
         return hashlib.sha256(f"{self.name} {who}".encode()).hexdigest()
+
+
+def count_all(db: Db, limits: Sequence[tuple[Throttle, object]]) -> None:
+    """Counts one try against every limit, or against none if one of them is reached."""
+    # Looking first keeps a flood of refused tries away from the write lock.
+    for throttle, who in limits:
+        throttle.require_room(db, who)
+    with db.writing(keeps_caches=True):
+        for throttle, who in limits:
+            throttle.add(db, who)
 
 
 def forget_expired(db: Db) -> None:

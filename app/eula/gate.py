@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from app.accounts.models import User
 from app.challenges.models import Challenge
@@ -50,10 +50,16 @@ def require_reader(db: Db, actor: Actor, challenge: Challenge) -> None:
 
 
 def participant_addresses(db: Db, challenge: Challenge) -> Sequence[str]:
-    """Everyone who is approved or waiting to be."""
-    signed = select(Agreement.user_id).where(
-        Agreement.challenge_id == challenge.id, Agreement.state.in_(("pending", "approved"))
+    """Lists everyone who is approved, is waiting to be, or has to sign a new version."""
+    # A rejected copy of a new version leaves its sender among those who have to sign it.
+    latest = (
+        select(func.max(Agreement.id))
+        .where(Agreement.challenge_id == challenge.id)
+        .where(Agreement.state.not_in(("rejected", "replaced")))
+        .group_by(Agreement.user_id)
     )
-    return db.scalars(
-        select(User.email).where(User.id.in_(signed), User.disabled_at.is_(None))
-    ).all()
+    signed = select(Agreement.user_id).where(
+        Agreement.id.in_(latest), Agreement.state.in_(("pending", "approved", "outdated"))
+    )
+    active = User.disabled_at.is_(None), User.deleted_at.is_(None)
+    return db.scalars(select(User.email).where(User.id.in_(signed), *active)).all()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import aliased
 
 from app.accounts.models import User
@@ -16,19 +16,33 @@ from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
 from app.eula.gate import latest_agreement
 from app.eula.models import Agreement
+from app.eula.signing import add_agreement
 from app.eula.versions import get_version
 from app.mail.outbox import queue
 
 Decision = Literal["approved", "rejected", "revoked"]
 
 _Reviewer, _Revoker = aliased(User), aliased(User)
+_Earlier = aliased(Agreement)
+# Whether the last word on this person's access, up to this agreement, was to take it away.
+WAS_REVOKED = func.coalesce(
+    select(_Earlier.state == "revoked")
+    .where(_Earlier.user_id == Agreement.user_id, _Earlier.challenge_id == Agreement.challenge_id)
+    .where(_Earlier.id <= Agreement.id)
+    .where(_Earlier.reviewed_at.is_not(None), _Earlier.state != "rejected")
+    .order_by(_Earlier.id.desc())
+    .limit(1)
+    .scalar_subquery(),
+    False,
+)
 _RECORDS = (
     select(
         Agreement.__table__,
-        User.name,
         User.email,
-        User.institution,
-        User.country,
+        User.name.label("current_name"),
+        User.institution.label("current_institution"),
+        User.country.label("current_country"),
+        WAS_REVOKED.label("was_revoked"),
         Challenge.name.label("challenge"),
         Challenge.slug,
         StoredFile.media_type,
@@ -47,6 +61,12 @@ _NEWS = {
     "rejected": "Your signed EULA was rejected: {reason}\n\nYou can upload it again:",
     "revoked": "Your access was revoked: {reason}",
 }
+_SINCE = {
+    "approved": "is approved already",
+    "replaced": "has been replaced by a newer one",
+    "outdated": "is of a version that has to be signed again",
+    "erased": "was erased with its account",
+}
 
 
 def _records_for(actor: Actor) -> Select[*tuple[Any, ...]]:
@@ -54,7 +74,8 @@ def _records_for(actor: Actor) -> Select[*tuple[Any, ...]]:
 
 
 def list_agreements(db: Db, actor: Actor, state: str, search: str, page: int) -> Page:
-    found = search_clause(search, User.name, User.email, User.institution, Challenge.name)
+    signer = Agreement.name, Agreement.institution, User.name, User.email, User.institution
+    found = search_clause(search, *signer, Challenge.name)
     return page_of_query(db, _records_for(actor).where(found, Agreement.state == state), page)
 
 
@@ -67,39 +88,64 @@ def agreements_of(db: Db, actor: Actor, user_id: int) -> Sequence[Any]:
     return db.execute(_records_for(actor).where(Agreement.user_id == user_id)).all()
 
 
-def decide(db: Db, actor: Actor, ids: Sequence[int], decision: Decision, reason: str = "") -> None:
-    """All of them or none."""
+def history_of(db: Db, actor: Actor, agreement: Any) -> Sequence[Any]:
+    """Lists the same person's other copies for the same challenge, newest first."""
+    theirs = reversed(agreements_of(db, actor, agreement.user_id))
+    return [
+        each
+        for each in theirs
+        if each.challenge_id == agreement.challenge_id and each.id != agreement.id
+    ]
+
+
+def decide(db: Db, actor: Actor, agreement_id: int, decision: Decision, reason: str = "") -> None:
+    with db.writing():
+        agreement = db.find(Agreement, agreement_id)
+        actor.require_organiser(agreement.challenge_id)
+        if decision != "approved" and not reason:
+            raise Invalid("Give a reason. The participant will read it.", "reason")
+        if agreement.state != ("approved" if decision == "revoked" else "pending"):
+            raise Conflict(_what_became_of(agreement))
+        apply_decision(db, actor, agreement, decision, reason)
+
+
+def approve_many(db: Db, actor: Actor, ids: Sequence[int]) -> int:
+    """Approves all of them or none, and returns how many."""
     if not ids:
         raise Invalid("Tick at least one agreement.")
-    if decision != "approved" and not reason:
-        raise Invalid("Give a reason. The participant will read it.", "reason")
     with db.writing():
-        for agreement_id in set(ids):
-            agreement = db.find(Agreement, agreement_id)
-            actor.require_organiser(agreement.challenge_id)
-            if agreement.state != ("approved" if decision == "revoked" else "pending"):
-                raise Conflict(f"Agreement {agreement.id} is by now {agreement.state}.")
-            _apply(db, actor, agreement, decision, reason)
+        records = [describe_agreement(db, actor, each) for each in sorted(set(ids))]
+        obstacles = []
+        for each in records:
+            if each.state != "pending":
+                obstacles.append(_what_became_of(each))
+            elif each.was_revoked:
+                obstacles.append(f"The access of {each.name} was revoked. Review this copy singly.")
+        if obstacles:
+            raise Conflict("\n".join(["Nothing was approved.", *obstacles]))
+        for each in records:
+            apply_decision(db, actor, db.find(Agreement, each.id), "approved", "")
+    return len(records)
 
 
 def approve_on_paper(db: Db, actor: Actor, challenge: Challenge, user_id: int) -> None:
+    """Records an approved copy of the current version. An upload that waits stays unreviewed."""
     actor.require_organiser(challenge.id)
     with db.writing():
-        agreement = latest_agreement(db, db.find(User, user_id).id, challenge)
-        if agreement and agreement.state == "approved":
-            return
-        if not agreement or agreement.state != "pending":
-            agreement = Agreement(
-                user_id=user_id,
-                challenge_id=challenge.id,
-                version=get_version(db, challenge).number,
-                received_at=db.now,
-                state="pending",
-            )
-        _apply(db, actor, db.insert(agreement), "approved", "")
+        latest = latest_agreement(db, db.find(User, user_id).id, challenge)
+        if not latest or latest.state != "approved":
+            agreement = add_agreement(db, user_id, challenge, get_version(db, challenge).number)
+            apply_decision(db, actor, agreement, "approved", "")
 
 
-def _apply(db: Db, actor: Actor, agreement: Agreement, decision: Decision, reason: str) -> None:
+def _what_became_of(agreement: Any) -> str:
+    news = _SINCE.get(agreement.state, f"is {agreement.state}")
+    return f"The copy of {agreement.name} {news}."
+
+
+def apply_decision(
+    db: Db, actor: Actor, agreement: Agreement, decision: Decision, reason: str
+) -> None:
     agreement.state, agreement.reason = decision, reason
     if decision == "revoked":
         agreement.revoker_id, agreement.revoked_at = actor.id, db.now

@@ -3,6 +3,9 @@
 import mimetypes
 from typing import IO
 
+from sqlalchemy import delete
+
+from app.accounts.models import User
 from app.audit.log import record
 from app.challenges.models import Challenge
 from app.core.actor import Actor
@@ -11,7 +14,7 @@ from app.core.files import PDF, SCANS, Download, StoredFile, media_type_of, stor
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.eula.gate import latest_agreement
-from app.eula.models import Agreement
+from app.eula.models import Agreement, PaperCopy
 from app.eula.versions import get_version
 
 _UPLOADS = Throttle("signed copies", limit=10, minutes=60)
@@ -25,24 +28,34 @@ def upload_signed(
     with storing(db, content, media_type) as file, db.writing():
         if version != get_version(db, challenge).number:
             raise Conflict("The EULA has changed since you opened it. Sign the version below.")
-        earlier = latest_agreement(db, actor.user_id, challenge)
-        if earlier and earlier.state == "approved":
-            raise Conflict("Your EULA is already approved.")
-        if earlier and earlier.state == "pending":
-            earlier.state = "replaced"
-        db.add(
-            Agreement(
-                user_id=actor.user_id,
-                challenge_id=challenge.id,
-                version=version,
-                file_id=db.insert(file).id,
-                sha256=file.sha256,
-                received_at=db.now,
-                state="pending",
-            )
-        )
+        agreement = add_agreement(db, actor.user_id, challenge, version)
+        agreement.file_id, agreement.sha256 = db.insert(file).id, file.sha256
         detail = f"version {version}, SHA-256 {file.sha256}"
         record(db, actor, "eula.uploaded", detail, user_id=actor.id, challenge_id=challenge.id)
+
+
+def add_agreement(db: Db, user_id: int, challenge: Challenge, version: int) -> Agreement:
+    """Adds a pending agreement, in the place of any copy that is still waiting."""
+    user, earlier = db.find(User, user_id), latest_agreement(db, user_id, challenge)
+    if earlier and earlier.state == "approved":
+        raise Conflict("Your EULA is already approved.")
+    if earlier and earlier.state == "pending":
+        earlier.state = "replaced"
+    db.execute(
+        delete(PaperCopy).filter_by(email_digest=user.email_digest, challenge_id=challenge.id)
+    )
+    return db.insert(
+        Agreement(
+            user_id=user.id,
+            challenge_id=challenge.id,
+            version=version,
+            name=user.name,
+            institution=user.institution,
+            country=user.country,
+            received_at=db.now,
+            state="pending",
+        )
+    )
 
 
 def signed_copy(db: Db, actor: Actor, agreement_id: int) -> Download:

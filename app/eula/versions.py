@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from app.audit.log import record
 from app.challenges.models import Challenge
@@ -11,7 +11,7 @@ from app.core.errors import NotFound
 from app.core.site import Db
 from app.core.text import Input, Markdown
 from app.eula.gate import participant_addresses
-from app.eula.models import Agreement, EulaVersion
+from app.eula.models import Agreement, EulaVersion, PaperCopy
 from app.mail.outbox import queue
 
 STARTER_TEXT = """\
@@ -30,7 +30,7 @@ class NewVersion(Input, frozen=True):
 
 
 def versions_of(db: Db, challenge: Challenge) -> Sequence[EulaVersion]:
-    """Newest first. A challenge always has one."""
+    """Lists the versions, newest first. A challenge always has one."""
     query = select(EulaVersion).where(EulaVersion.challenge_id == challenge.id)
     return db.scalars(query.order_by(EulaVersion.number.desc())).all()
 
@@ -43,7 +43,7 @@ def get_version(db: Db, challenge: Challenge, number: int | None = None) -> Eula
 
 
 def publish_version(db: Db, actor: Actor, challenge: Challenge, new: NewVersion) -> bool:
-    """False if there was nothing to change."""
+    """Publishes a new version, and tells whether there was anything to change."""
     actor.require_organiser(challenge.id)
     with db.writing():
         earlier = versions_of(db, challenge)
@@ -55,9 +55,10 @@ def publish_version(db: Db, actor: Actor, challenge: Challenge, new: NewVersion)
                 challenge_id=challenge.id, number=number, published_at=db.now, **new.model_dump()
             )
         )
+        detail = f"version {number}"
         if new.requires_signing_again:
+            detail += ", to be signed again"
             _ask_everyone_to_sign(db, challenge)
-        detail = f"version {number}" + ", to be signed again" * new.requires_signing_again
         record(db, actor, "eula.published", detail, challenge_id=challenge.id)
     return True
 
@@ -71,3 +72,4 @@ def _ask_everyone_to_sign(db: Db, challenge: Challenge) -> None:
         .where(Agreement.challenge_id == challenge.id, Agreement.state.in_(("pending", "approved")))
         .values(state="outdated")
     )
+    db.execute(delete(PaperCopy).filter_by(challenge_id=challenge.id))

@@ -1,53 +1,76 @@
-"""The thread that sends mail and clears out what has expired. Every replica may run one."""
+"""The threads that send mail and clear out what has expired. Every replica may run them."""
 
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-import structlog
+from dataclasses import dataclass
 
 from app.accounts import credentials
-from app.core import throttle
-from app.core.site import Site
+from app.core import loose_files, throttle
+from app.core.site import Site, log_failure
+from app.mail import outbox
 from app.mail.delivery import deliver_due
 from app.submissions import drafts
 
-_PAUSE_SECONDS = 1
-_TIDY_EVERY_SECONDS = 3600
 _SCRATCH_SECONDS = 24 * 3600
+_SHUTDOWN_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Work that is done again and again. It should return soon after the event is set."""
+
+    run: Callable[[Site, threading.Event], object]
+    first_after_seconds: float
+    pause_seconds: float
 
 
 @contextmanager
 def background_work(site: Site) -> Iterator[None]:
+    """Runs each chore in a thread of its own, so that a slow one holds up no other."""
     stop = threading.Event()
-    thread = threading.Thread(target=_work, args=(site, stop), daemon=True)
-    thread.start()
+    threads = [
+        threading.Thread(target=_repeat, args=(chore, site, stop), daemon=True) for chore in _CHORES
+    ]
+    for thread in threads:
+        thread.start()
     yield
     stop.set()
-    thread.join(15)
+    deadline = time.monotonic() + _SHUTDOWN_SECONDS
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
 
 
 def tidy(site: Site) -> None:
     with site.session() as db:
-        for forget in (credentials.forget_expired, throttle.forget_expired, drafts.forget_expired):
-            forget(db)
-    # What an import left behind when its process was killed.
+        for module in (credentials, throttle, drafts, outbox):
+            module.forget_expired(db)
+        loose_files.sweep(db)
+    # What an import or a restore left behind when its process was killed.
     for leftover in site.scratch.glob("tmp*/"):
         if leftover.stat().st_mtime < time.time() - _SCRATCH_SECONDS:
             shutil.rmtree(leftover, ignore_errors=True)
 
 
-def _work(site: Site, stop: threading.Event) -> None:
-    next_tidy = time.monotonic() + 60
-    while not stop.wait(_PAUSE_SECONDS):
+def _send_mail(site: Site, stop: threading.Event) -> None:
+    with site.session() as db:
+        while deliver_due(db) and not stop.is_set():
+            pass
+
+
+def _repeat(chore: Chore, site: Site, stop: threading.Event) -> None:
+    pause = chore.first_after_seconds
+    while not stop.wait(pause):
+        pause = chore.pause_seconds
         try:
-            with site.session() as db:
-                while deliver_due(db) and not stop.is_set():
-                    pass
-            if time.monotonic() >= next_tidy:
-                next_tidy = time.monotonic() + _TIDY_EVERY_SECONDS
-                tidy(site)
+            chore.run(site, stop)
         except Exception as error:  # the database or disk may be back by the next round
-            structlog.get_logger().error("background work failed", error=type(error).__name__)
+            log_failure("background work failed", error)
+
+
+_CHORES = (
+    Chore(_send_mail, first_after_seconds=1, pause_seconds=1),
+    Chore(lambda site, _: tidy(site), first_after_seconds=60, pause_seconds=3600),
+)

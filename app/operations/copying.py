@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import JSON, Connection, LargeBinary, Table, Text, cast, func, select
 
 from app.core.engine import connect, sqlite_url
 from app.core.errors import Conflict
@@ -15,8 +15,10 @@ from app.core.site import Site
 from app.operations.tables import METADATA
 
 DATABASE_ENTRY = "database.sqlite"
-# The two left out only matter to a running server.
-_TABLES = [table for table in METADATA.sorted_tables if table.name not in ("revision", "tallies")]
+# Those left out only matter to a running server.
+TRANSIENT = ("revision", "tallies", "loose_files", "form_records")
+_TABLES = [table for table in METADATA.sorted_tables if table.name not in TRANSIENT]
+_BATCH_ROWS, _BATCH_BYTES = 500, 4 * 2**20
 
 
 def file_entry(key: str) -> str:
@@ -24,7 +26,7 @@ def file_entry(key: str) -> str:
 
 
 def recorded_hashes(connection: Connection) -> dict[str, str]:
-    """By key, newest first: new files are the likeliest to be erased soon."""
+    """Returns each file's SHA-256 by key, newest first, as those may be erased soonest."""
     files = select(StoredFile.key, StoredFile.sha256).order_by(StoredFile.id.desc())
     return dict(connection.execute(files).all())
 
@@ -53,7 +55,7 @@ def is_empty(connection: Connection) -> bool:
 
 
 def require_data(site: Site) -> None:
-    """Any command creates an installation, so a mistyped folder would pass for a sound one."""
+    """Refuses an empty installation, which is what a mistyped data folder looks like."""
     with site.engine.connect() as connection:
         if is_empty(connection):
             raise Conflict(
@@ -64,12 +66,27 @@ def require_data(site: Site) -> None:
 
 def copy_tables(source: Connection, target: Connection) -> None:
     for table in _TABLES:
-        # Submissions and labels can be megabytes a row.
-        step = 20 if {"predictions", "truth"} & set(table.c.keys()) else 500
         last = 0
-        in_order = select(table).order_by(table.c.id).limit(step)
-        while rows := source.execute(in_order.where(table.c.id > last)).mappings().all():
-            target.execute(table.insert(), [dict(row) for row in rows])
-            last = rows[-1]["id"]
+        while end := _end_of_batch(source, table, last):
+            batch = select(table).where(table.c.id > last, table.c.id <= end).order_by(table.c.id)
+            target.execute(table.insert(), [dict(row) for row in source.execute(batch).mappings()])
+            last = end
         if last and target.dialect.name == "postgresql":
             target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last)))
+
+
+def _end_of_batch(source: Connection, table: Table, after: int) -> int | None:
+    """Returns the last id of the next batch, which is bounded in bytes as well as in rows."""
+    sizes = [func.length(column) for column in table.c if isinstance(column.type, LargeBinary)]
+    sizes += [
+        func.length(cast(column, Text)) for column in table.c if isinstance(column.type, JSON)
+    ]
+    ahead = select(table.c.id, *sizes).where(table.c.id > after).order_by(table.c.id)
+    end, total = None, 0
+    with source.execute(ahead.limit(_BATCH_ROWS)) as rows:
+        for row_id, *lengths in rows:
+            total += sum(length or 0 for length in lengths)
+            if end and total > _BATCH_BYTES:
+                break
+            end = row_id
+    return end

@@ -28,7 +28,6 @@ from app.operations.copying import (
     sqlite_copy,
 )
 
-_FILES_AT_ONCE = 32
 # zipfile has no one error for a damaged archive.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
 
@@ -74,12 +73,13 @@ def _refusing_damage(backup: Path) -> Iterator[None]:
 
 
 def _put_back(site: Site, archive: zipfile.ZipFile, hashes: dict[str, str]) -> None:
-    """Many at a time, since nearly all of the time is spent waiting for each file to be synced."""
+    """Stores many files at once, since most of the time goes on waiting for each to be synced."""
     reading = threading.Lock()
 
     def put(key: str) -> None:
         # The store may be the old installation's own, or hold what an interrupted restore left.
-        with suppress(FileNotFoundError):
+        # S3 answers 403 for a missing key to those who may not list the bucket.
+        with suppress(FileNotFoundError, PermissionError):
             if hash_of(site.store.read(key)) == hashes[key]:
                 return
             site.store.delete(key)
@@ -89,7 +89,7 @@ def _put_back(site: Site, archive: zipfile.ZipFile, hashes: dict[str, str]) -> N
             seekable.seek(0)
             site.store.put(key, seekable)
 
-    with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+    with ThreadPoolExecutor(site.store.calls_at_once) as pool:
         list(pool.map(put, hashes))
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from app.core.tables import Table
 
-# Each feature keeps its tables in `models`. These three lie beside the only code that uses them.
-_ELSEWHERE = ("app.core.files", "app.core.throttle", "app.labels.hidden")
+# Each feature keeps its tables in `models`. These lie beside the only code that uses them.
+_ELSEWHERE = ("app.core.files", "app.core.loose_files", "app.core.throttle", "app.labels.hidden")
 
 
 def _define_tables() -> None:

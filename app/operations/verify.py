@@ -6,21 +6,23 @@ from collections.abc import Callable, Iterator
 from sqlalchemy import func, select
 
 import scorer
+from app.core.actor import COMMAND_LINE
 from app.core.files import StoredFile
+from app.core.loose_files import failed_deletes
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.manifests import manifest_of
 from app.datasets.models import TestSet
 from app.labels.models import Evaluation
 from app.labels.scoring import evaluator
 from app.operations.copying import hash_of, recorded_hashes
 from app.submissions.models import Attempt, Submission
-
-_SCORE_KEYS = ("score", "two_afc")
+from app.submissions.uploads import load_predictions
 
 
 def find_faults(db: Db) -> Iterator[str]:
     yield from _file_faults(db)
+    for file in failed_deletes(db, COMMAND_LINE):
+        yield f"File {file.key} is erased, but could not be deleted from the store: {file.error}"
     for test_set in db.scalars(select(TestSet)).all():
         yield from _score_faults(db, test_set)
     counted = select(Attempt.id).where(
@@ -31,7 +33,7 @@ def find_faults(db: Db) -> Iterator[str]:
 
 
 def counts(db: Db) -> tuple[int, int]:
-    """Of files and of submissions."""
+    """Returns the numbers of files and of submissions."""
     files, submissions = (db.scalar(select(func.count(t.id))) for t in (StoredFile, Submission))
     return files or 0, submissions or 0
 
@@ -49,14 +51,12 @@ def _file_faults(db: Db) -> Iterator[str]:
 
 
 def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
-    manifest = manifest_of(db, test_set)
     evaluators: dict[int, Callable[[scorer.Predictions], Evaluation] | None] = {}
-    for id_ in db.scalars(select(Submission.id).filter_by(test_set_id=test_set.id)).all():
-        stored = select(Submission.predictions, Submission.digest).filter_by(id=id_)
-        content, digest = db.execute(stored).one()
+    entries = select(Submission.id, Submission.digest).filter_by(test_set_id=test_set.id)
+    for id_, digest in db.execute(entries).all():
         try:
-            predictions = scorer.Predictions.from_bytes(manifest, content)
-        except ValueError:
+            predictions = load_predictions(db, id_)
+        except (ValueError, FileNotFoundError):
             predictions = None
         if not predictions or predictions.digest != digest:
             yield f"Submission {id_}: the stored predictions are damaged."
@@ -82,18 +82,24 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
 
 
 def _agree(kept: Evaluation, fresh: Evaluation) -> bool:
-    """Another machine may round the last digit differently."""
-    if (kept.score, kept.result) == (fresh.score, fresh.result):
-        return True
-    ours, theirs = ({"": each.score} | dict(_scores_in(each.result)) for each in (kept, fresh))
-    return ours.keys() == theirs.keys() and all(
-        math.isclose(ours[place], theirs[place], abs_tol=1e-12) for place in ours
+    """Compares every number on record. Another machine may round the last digit differently."""
+    ours, theirs = (
+        {"": each.score} | dict(_numbers_in(each.result["partitions"])) for each in (kept, fresh)
     )
+    # A newer version may report more than was recorded.
+    return all(place in theirs and _is_close(value, theirs[place]) for place, value in ours.items())
 
 
-def _scores_in(part: Json, place: str = "") -> Iterator[tuple[str, float]]:
+def _is_close(ours: float | None, theirs: float | None) -> bool:
+    if ours is None or theirs is None:
+        return ours is theirs
+    return math.isclose(ours, theirs, abs_tol=1e-12)
+
+
+def _numbers_in(part: Json, place: str = "") -> Iterator[tuple[str, float | None]]:
+    """Yields single numbers only: the lists of intervals are drawn at random."""
     for key, value in part.items():
         if isinstance(value, dict):
-            yield from _scores_in(value, f"{place}/{key}")
-        elif key in _SCORE_KEYS and value is not None:
+            yield from _numbers_in(value, f"{place}/{key}")
+        elif value is None or isinstance(value, int | float):
             yield f"{place}/{key}", value

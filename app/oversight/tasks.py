@@ -8,12 +8,14 @@ from app.accounts.models import User
 from app.catalogue.challenges import organised_challenges, phases_of, tracks_of
 from app.challenges.models import Challenge, Round, Track
 from app.core.actor import Actor
+from app.core.loose_files import LooseFile
 from app.core.paging import organised_by
 from app.core.site import Db
 from app.eula.models import Agreement
 from app.eula.versions import STARTER_TEXT, get_version
 from app.labels.reports import track_report
 from app.mail.models import Mail
+from app.mail.outbox import is_current
 from app.submissions.listing import IS_DUPLICATE
 from app.submissions.models import Submission
 
@@ -40,7 +42,9 @@ def totals(db: Db, actor: Actor) -> dict[str, int]:
     }
     if actor.is_admin:
         counts["accounts"] = _count(db, User.deleted_at.is_(None))
-        counts["unsent_mails"] = _count(db, Mail.id > 0)
+        counts["unsent_mails"] = _count(db, Mail.next_try_at.is_not(None), is_current(db))
+        counts["failed_mails"] = _count(db, Mail.next_try_at.is_(None), is_current(db))
+        counts["undeleted_files"] = _count(db, LooseFile.error != "")
     return counts
 
 
@@ -64,6 +68,9 @@ def attention(db: Db, actor: Actor) -> tuple[dict[str, int], list[Task]]:
         unverified = _count(db, User.verified_at.is_(None), *active)
         counted.append(Task("Addresses not confirmed", "/admin/accounts?unverified=1", unverified))
         counted.append(Task("Mails not sent", "/admin/mail", counts["unsent_mails"]))
+        counted.append(Task("Mails that failed for good", "/admin/mail", counts["failed_mails"]))
+        text = "Erased files that the store has not deleted"
+        counted.append(Task(text, "/admin/files", counts["undeleted_files"]))
     return counts, [task for task in counted if task.count] + [
         Task(task.text, task.path, challenge=challenge.name)
         for challenge in organised_challenges(db, actor)
@@ -72,7 +79,7 @@ def attention(db: Db, actor: Actor) -> tuple[dict[str, int], list[Task]]:
 
 
 def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
-    """The steps from a new challenge to a final ranking that are still to take."""
+    """Lists the steps from a new challenge to a final ranking that are still to take."""
     base, phases, tasks = f"/admin/c/{challenge.slug}", phases_of(db, challenge), []
     if get_version(db, challenge).text == STARTER_TEXT.strip():
         tasks.append(Task("Replace the starter EULA with your own", f"{base}/eula"))

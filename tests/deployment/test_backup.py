@@ -10,6 +10,7 @@ import pytest
 
 from app.core.errors import Conflict, Invalid
 from app.operations.backup import back_up
+from app.operations.copying import TRANSIENT
 from app.operations.restore import restore
 from tests.deployment.load import Load, essence
 from tests.deployment.populate import boards_of, populate, rows_of
@@ -30,9 +31,7 @@ def moved(person, portal):
 
 
 def lasting_rows(portal):
-    return {
-        name: rows for name, rows in rows_of(portal).items() if name not in ("revision", "tallies")
-    }
+    return {name: rows for name, rows in rows_of(portal).items() if name not in TRANSIENT}
 
 
 def stored_files(portal):
@@ -95,6 +94,7 @@ def test_every_row_survives_moving_up_and_back(tmp_path, original, backup, stora
         installed(tmp_path / "back") as back,
     ):
         restored = fera("admin", "restore", backup, environment=environment_of(up))
+        assert restored.returncode == 0, restored.stderr
         assert (
             restored.stdout == f"Restored the database and {len(stored_files(original))} files.\n"
         )

@@ -1,9 +1,12 @@
 """Finding accounts and acting on them."""
 
+from typing import Literal
+
 from fastapi import Response
 
 from app.accounts import authenticator, management, recovery
 from app.catalogue.challenges import list_challenges
+from app.challenges import organisers
 from app.erasure.deletion import delete_account
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
@@ -25,13 +28,21 @@ def account(context: Context, user_id: int) -> Response:
         "admin/account.html",
         account=management.describe_account(db, actor, user_id),
         challenges=list_challenges(db, actor),
+        organised=organisers.organised_by_user(db, actor, user_id),
     )
 
 
 @admin.post("/{user_id}/change/{change}")
-def change(context: Context, user_id: int, change: management.Change) -> Response:
-    management.change_account(context.db, context.actor, user_id, change)
-    return context.done("The account is updated.")
+def change(
+    context: Context, user_id: int, change: Literal[management.Change, "promote", "demote"]
+) -> Response:
+    if change == "promote":
+        organisers.promote(context.db, context.actor, user_id)
+    elif change == "demote":
+        organisers.demote(context.db, context.actor, user_id)
+    else:
+        user_id = management.change_account(context.db, context.actor, user_id, change)
+    return context.done("The account is updated.", f"/admin/accounts/{user_id}")
 
 
 @admin.post("/{user_id}/reset-link")

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.accounts.models import existing_user
 from app.core.text import Email, OptionalParagraph
 from app.eula import review
 from app.eula.models import State
+from app.eula.paper import record_paper_copy
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 
@@ -25,14 +25,14 @@ def queue(context: Context, state: State = "pending", q: str = "", page: int = 1
 def approve_many(
     context: Context, ids: Annotated[list[int], Form(default_factory=list)]
 ) -> Response:
-    review.decide(context.db, context.actor, ids, "approved")
-    return context.done(f"{len(ids)} approved.")
+    return context.done(f"{review.approve_many(context.db, context.actor, ids)} approved.")
 
 
 @organiser.get("/{agreement_id}")
 def agreement(context: Context, agreement_id: int) -> Response:
     record = review.describe_agreement(context.db, context.actor, agreement_id)
-    return context.page("admin/agreement.html", agreement=record)
+    history = review.history_of(context.db, context.actor, record)
+    return context.page("admin/agreement.html", agreement=record, history=history)
 
 
 @organiser.post("/{agreement_id}/{decision}")
@@ -42,12 +42,10 @@ def decide(
     decision: review.Decision,
     reason: Annotated[OptionalParagraph, Form()] = "",
 ) -> Response:
-    review.decide(context.db, context.actor, [agreement_id], decision, reason)
+    review.decide(context.db, context.actor, agreement_id, decision, reason)
     return context.done(f"The EULA is {decision}.", "/admin/agreements")
 
 
 @of_challenge.post("/paper")
 def approve_on_paper(context: Context, email: Annotated[Email, Form()]) -> Response:
-    user = existing_user(context.db, email)
-    review.approve_on_paper(context.db, context.actor, context.challenge, user.id)
-    return context.done("The EULA is recorded as approved.")
+    return context.done(record_paper_copy(context.db, context.actor, context.challenge, email))

@@ -19,5 +19,8 @@ def eula(context: Context) -> Response:
 
 @organiser.post("/eula")
 def publish_eula(context: Context, new: Annotated[versions.NewVersion, Form()]) -> Response:
-    is_new = versions.publish_version(context.db, context.actor, context.challenge, new)
+    with context.editing(
+        lambda: {"text": versions.get_version(context.db, context.challenge).text}
+    ):
+        is_new = versions.publish_version(context.db, context.actor, context.challenge, new)
     return context.done("The new version is published." if is_new else "The text is unchanged.")

@@ -4,6 +4,7 @@ from fastapi import Response
 
 from app.audit.search import export_audit, search_audit
 from app.catalogue.challenges import organised_challenges
+from app.core.loose_files import failed_deletes
 from app.mail import outbox
 from app.oversight.tasks import attention
 from app.submissions.listing import list_submissions
@@ -49,6 +50,11 @@ def discard_all_mail(context: Context) -> Response:
 def discard_mail(context: Context, mail_id: int) -> Response:
     outbox.discard(context.db, context.actor, mail_id)
     return context.done("The message is discarded.")
+
+
+@admin.get("/files")
+def undeleted_files(context: Context) -> Response:
+    return context.page("admin/files.html", files=failed_deletes(context.db, context.actor))
 
 
 @organiser.get("/audit")

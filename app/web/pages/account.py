@@ -5,13 +5,13 @@ from typing import Annotated
 import segno
 from fastapi import Form, Response
 
-from app.accounts import authenticator, recovery, tokens
+from app.accounts import address_change, authenticator, recovery, tokens
 from app.accounts.management import describe_account
 from app.accounts.registration import Profile, update_profile
-from app.core.text import Line
+from app.core.text import Email, Line
 from app.erasure.deletion import delete_account
 from app.web.http.access import Access, routes
-from app.web.http.context import Context
+from app.web.http.context import Context, RequestContext
 from app.web.http.fields import RawText
 
 signed_in = routes(Access.SIGNED_IN, "/account")
@@ -23,15 +23,30 @@ def account(context: Context) -> Response:
     return context.page(
         "account/account.html",
         account=describe_account(db, actor, actor.user_id),
+        profile=_stored_profile(context),
         tokens=tokens.list_own(db, actor, "api"),
-        sessions=tokens.list_own(db, actor, "session"),
+        sessions=tokens.list_own(db, actor, "session", context.cookie("session")),
     )
+
+
+def _stored_profile(context: RequestContext) -> dict[str, str]:
+    stored = describe_account(context.db, context.actor, context.actor.user_id)
+    return {field: getattr(stored, field) for field in Profile.model_fields}
 
 
 @signed_in.post("/profile")
 def save_profile(context: Context, profile: Annotated[Profile, Form()]) -> Response:
-    update_profile(context.db, context.actor, profile)
+    with context.editing(lambda: _stored_profile(context)):
+        update_profile(context.db, context.actor, profile)
     return context.done("Your profile is saved.")
+
+
+@signed_in.post("/address")
+def change_address(
+    context: Context, email: Annotated[Email, Form()], password: RawText
+) -> Response:
+    address_change.request_change(context.db, context.actor, email, password)
+    return context.done(to="/check-your-mail")
 
 
 @signed_in.post("/password")
@@ -82,4 +97,5 @@ def disable_two_step(context: Context, password: RawText) -> Response:
 def delete(context: Context, password: RawText) -> Response:
     delete_account(context.db, context.actor, context.actor.user_id, password)
     context.set_cookie("session", "")
+    context.set_cookie("forms", "")
     return context.done("Your account is deleted.", "/")

@@ -6,6 +6,7 @@ from fastapi import Form, Response, UploadFile
 
 from app.core.files import DOCUMENT_BYTES
 from app.eula.gate import latest_agreement
+from app.eula.paper import claim_paper_copy, waiting_copy
 from app.eula.signing import signed_copy, upload_signed
 from app.eula.versions import get_version
 from app.web.http import bodies
@@ -26,6 +27,7 @@ def read_eula(context: Context, version: int | None = None) -> Response:
         eula=get_version(context.db, challenge, version),
         current_number=get_version(context.db, challenge).number,
         agreement=latest_agreement(context.db, user_id, challenge) if user_id else None,
+        paper_copy=waiting_copy(context.db, context.actor, challenge) if user_id else None,
         lines=SIGNATURE_LINES,
         most_bytes=DOCUMENT_BYTES,
     )
@@ -46,6 +48,12 @@ def download_eula(context: Context) -> Response:
 def upload_eula(context: Context, version: Annotated[int, Form()], file: UploadFile) -> Response:
     upload_signed(context.db, context.actor, context.challenge, version, file.file)
     return context.done("Thank you. An organiser will review your signed copy.")
+
+
+@signed_in.post("/account/paper-eulas/{slug}")
+def claim_copy(context: Context) -> Response:
+    claim_paper_copy(context.db, context.actor, context.challenge)
+    return context.done("Your EULA is approved.", f"/c/{context.challenge.slug}/dashboard")
 
 
 @signed_in.get("/agreements/{agreement_id}/file")

@@ -1,11 +1,12 @@
 """Registering, logging in, and getting back in."""
 
+from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import Form, Response
 
-from app.accounts import login, recovery, registration
+from app.accounts import address_change, links, login, recovery, registration
 from app.core.text import Email
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
@@ -31,14 +32,33 @@ def check_your_mail(context: Context) -> Response:
 
 
 @public.get("/verify/{secret}")
-def verification_form(context: Context) -> Response:
-    return context.page("account/verify.html")
+def verification_form(context: Context, secret: str) -> Response:
+    return _link_page(context, "verify", secret, "account/verify.html")
+
+
+def _link_page(
+    context: RequestContext, purpose: links.Link, secret: str, template: str
+) -> Response:
+    if links.is_live(context.db, purpose, secret):
+        return context.page(template)
+    return context.page("account/dead_link.html", HTTPStatus.GONE, purpose=purpose)
 
 
 @public.post("/verify/{secret}")
 def verify(context: Context, secret: str, password: RawText) -> Response:
     email = registration.verify_address(context.db, secret, password)
     return _log_in(context, email, password, "/dashboard", "Your address is confirmed.")
+
+
+@public.get("/verify/address/{secret}")
+def new_address_form(context: Context, secret: str) -> Response:
+    return _link_page(context, "address", secret, "account/new_address.html")
+
+
+@public.post("/verify/address/{secret}")
+def confirm_new_address(context: Context, secret: str, password: RawText) -> Response:
+    address_change.confirm_change(context.db, secret, password)
+    return context.done("Your address is changed.", "/account" if context.actor.id else "/login")
 
 
 @public.get("/login")
@@ -88,6 +108,7 @@ def log_out(context: Context) -> Response:
         login.log_out(context.db, context.cookie("session"))
     context.set_cookie("session", "")
     context.set_cookie("preview", "")
+    context.set_cookie("forms", "")
     return context.done("You are logged out.", "/")
 
 
@@ -103,8 +124,8 @@ def request_reset(context: Context, email: Annotated[Email, Form()]) -> Response
 
 
 @public.get("/reset/{secret}")
-def reset_form(context: Context) -> Response:
-    return context.page("account/reset.html")
+def reset_form(context: Context, secret: str) -> Response:
+    return _link_page(context, "reset", secret, "account/reset.html")
 
 
 @public.post("/reset/{secret}")

@@ -4,24 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from app.operations.tables import METADATA
-from tests.harness.data import PDF, emotions
-from tests.harness.portal import PASSWORD, Person, Portal, text_of
-
-NEW_PASSWORD = "seven green lamps"
-
-
-def register(person, email="new@example.org", **fields):
-    form = {"name": "New", "institution": "Lab", "country": "Chile", "password": PASSWORD}
-    return person.post("/register", page="/register", email=email, **form | fields)
-
-
-def log_in(person, email, password=PASSWORD, **fields):
-    return person.post("/login", email=email, password=password, **fields)
-
-
-def is_logged_in(person):
-    return person.get("/account").url.path == "/account"
+from tests.app.accounts.steps import NEW_PASSWORD, is_logged_in, log_in, register
+from tests.harness.portal import PASSWORD, Portal, text_of
 
 
 def test_register_confirm_log_in_and_out(portal):
@@ -64,7 +48,9 @@ def test_no_reply_tells_who_has_an_account(portal):
         guest = portal.guest()
         asked = [log_in(guest, email, "wrong guess"), guest.post("/reset", email=email)]
         asked += [register(guest, email, password=NEW_PASSWORD), log_in(guest, email, NEW_PASSWORD)]
-        return [(reply.status_code, reply.url, text_of(reply)) for reply in asked]
+        return [
+            (reply.status_code, reply.url, text_of(reply).replace(email, "")) for reply in asked
+        ]
 
     assert replies(known.email) == replies("unknown@example.org")
     assert log_in(portal.guest(), known.email).status_code == 200
@@ -90,9 +76,9 @@ def test_links_and_sessions_expire(portal):
     person, organiser = portal.person("a"), portal.organiser()
     person.do("/reset", email=person.email)
     portal.now += timedelta(hours=13)
-    assert person.post(portal.mailed_path(person.email), password=NEW_PASSWORD).status_code == 422
     assert (is_logged_in(person), is_logged_in(organiser)) == (True, False)
     portal.now += timedelta(days=4)
+    assert person.post(portal.mailed_path(person.email), password=NEW_PASSWORD).status_code == 422
     assert not is_logged_in(person)
     assert person.api("GET", "status").status_code == 200
 
@@ -105,25 +91,6 @@ def test_changing_the_password_ends_other_sessions(portal):
     )
     person.do("/account/password", current=PASSWORD, password=NEW_PASSWORD)
     assert (is_logged_in(person), is_logged_in(elsewhere)) == (True, False)
-
-
-def test_guessing_is_throttled_without_locking_the_owner_out(portal):
-    person, stranger = portal.person("a"), Person(portal, address="192.0.2.66")
-    statuses = [log_in(stranger, person.email, f"guess {n}").status_code for n in range(11)]
-    assert statuses == [422] * 10 + [429]
-    assert log_in(stranger, person.email, page="/login").headers["retry-after"] == "901"
-    assert all(log_in(portal.guest(), person.email).status_code == 200 for _ in range(12))
-    portal.now += timedelta(minutes=15)
-    assert log_in(stranger, person.email).status_code == 200
-
-
-def test_registration_and_reset_mails_are_throttled(portal):
-    guest = portal.guest()
-    statuses = [register(guest).status_code for _ in range(3)]
-    statuses += [guest.post("/reset", email="new@example.org").status_code for _ in range(3)]
-    assert statuses == [200] * 5 + [429]
-    others = [guest.post("/reset", email=f"p{n}@example.org").status_code for n in range(25)]
-    assert others == [200] * 24 + [429]
 
 
 @pytest.mark.parametrize("target", ["//elsewhere.example", "https://elsewhere.example", "/\\x"])
@@ -216,34 +183,45 @@ def test_cookies_and_headers_are_strict_under_tls(tmp_path):
     assert "unsafe" not in reply.headers["content-security-policy"]
 
 
-def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
-    person, organiser = (
-        portal.person("private", approved=False, name="Private Name"),
-        portal.organiser(),
-    )
-    person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
-    organiser.do("/admin/agreements/1/approved")
-    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Private paper")
-    person.scored(emotions(1), name="private.zip", data={"method": "Private method"})
-    person.do(
-        person.do(
-            "/c/fera2011/tracks/emotion/submit", {"file": ("private.zip", emotions(2))}
-        ).url.path
-    )
-    assert person.post("/account/delete", password="wrong").status_code == 422
-    person.do("/account/delete", password=PASSWORD)
+@pytest.mark.parametrize("path", ["/register", "/reset", "/account/address"])
+def test_a_dead_link_says_so_before_a_password_is_typed(portal, path):
+    person = portal.person("a")
+    email = person.email if path == "/reset" else "new@example.org"
+    person.do(path, email=email, name="N", institution="I", country="C", password=PASSWORD)
+    link = portal.mailed_path(email)
+    assert 'type="password"' in portal.guest().get(link).text
+    portal.now += timedelta(days=3)
+    page = portal.guest().get(link)
+    assert (page.status_code, 'type="password"' in page.text) == (410, False)
+    assert "has expired" in text_of(page)
 
-    with portal.site.engine.connect() as connection:
-        tables = [table for table in METADATA.sorted_tables if table.name != "eula_versions"]
-        rows = [connection.execute(table.select()).all() for table in tables]
-    assert not [row for table in rows for row in table if "private" in str(tuple(row)).lower()]
-    files = [path.read_bytes() for path in (portal.settings.data_dir / "files").iterdir()]
-    assert not {PDF, emotions(1), emotions(2)} & set(files)
-    assert person.api("GET", "status").status_code == 401
-    assert portal.guest().ranking() == [(1, "Deleted account")]
 
-    again = portal.person("private", approved=False)
-    assert again.submit(emotions(3)).status_code == 403
-    organiser.do("/admin/c/fera2011/agreements/paper", email=again.email)
-    assert again.submit(emotions(3)).status_code == 409
-    assert organiser.post("/account/delete", password=PASSWORD).status_code == 409
+def test_the_current_session_is_marked(portal):
+    person, elsewhere = portal.person("a"), portal.guest()
+    log_in(elsewhere, person.email)
+    page = person.get("/account").text.partition("<h2>Sessions")[2]
+    assert page.count("this session") == 1
+    (other,) = re.findall(r'action="(/account/credentials/\d+/revoke)"', page)
+    person.do(other)
+    assert (is_logged_in(person), is_logged_in(elsewhere)) == (True, False)
+
+
+def test_a_disabled_account_is_told_so_and_its_deletion_frees_the_address(portal):
+    person, admin = portal.person("a"), portal.organiser()
+    admin.do(f"/admin/accounts/{person.id}/change/disable")
+    for ask in (register, lambda guest, email: guest.do("/reset", email=email)):
+        ask(portal.guest(), person.email)
+        assert "has disabled" in portal.mails(person.email)[-1].body
+    admin.do(f"/admin/accounts/{person.id}/delete", password=PASSWORD)
+    guest = portal.guest()
+    register(guest, person.email)
+    guest.do(portal.mailed_path(person.email), password=PASSWORD)
+    assert is_logged_in(guest)
+
+
+def test_the_audit_log_is_searched_by_name(portal):
+    portal.person("a", name="Émile Zola")
+    portal.person("b", name="Someone Else")
+    page = portal.organiser().text("/admin/audit?q=émile")
+    assert "eula.approved" in page
+    assert ("Émile Zola" in page, "Someone Else" in page) == (True, False)

@@ -1,11 +1,13 @@
 import hashlib
+import re
 
 import pytest
 
 from tests.harness.data import PDF, emotions
-from tests.harness.portal import BENCHMARK, text_of
+from tests.harness.portal import BENCHMARK, PASSWORD, text_of
 
 EULA = "/c/fera2011/eula"
+PAPER = "/admin/c/fera2011/agreements/paper"
 PNG = b"\x89PNG\r\n\x1a\n scan"
 
 
@@ -22,7 +24,6 @@ def has_access(person):
 
 
 def test_access_follows_each_step(portal):
-    """Scenario 21."""
     person, organiser = portal.person("a", approved=False), portal.organiser("reviewer")
     assert not has_access(person)
     person.do(EULA, {"file": ("signed.pdf", PDF)}, version=1)
@@ -45,7 +46,6 @@ def test_access_follows_each_step(portal):
 
 
 def test_the_gate_holds_in_the_benchmark_and_for_older_tokens(contest):
-    """Scenario 15."""
     person, newcomer = contest.person("a"), contest.person("b", approved=False)
     contest.now = BENCHMARK
     draft = person.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(2))})
@@ -96,3 +96,86 @@ def test_a_signed_copy_cannot_run_script(portal):
         "nosniff",
     )
     assert headers["content-security-policy"].startswith("default-src 'none'; sandbox;")
+
+
+def test_a_rejection_comes_before_the_text(portal):
+    person = portal.person("a", approved=False)
+    person.do(EULA, {"file": ("s.pdf", PDF)}, version=1)
+    portal.organiser().do("/admin/agreements/1/rejected", reason="Page two is missing")
+    page = person.text(EULA)
+    assert page.index("Page two is missing") < page.index("By signing")
+
+
+def test_whoever_was_revoked_is_reviewed_singly_with_their_history(portal):
+    person, other = portal.person("a", name="Ada"), portal.person("b", approved=False)
+    organiser = portal.organiser()
+    organiser.do("/admin/agreements/1/revoked", reason="Shared the data")
+    person.do(EULA, {"file": ("s.pdf", PDF)}, version=1)
+    organiser.do("/admin/agreements/2/rejected", reason="No")
+    for each in (person, other):
+        each.do(EULA, {"file": ("s.pdf", PDF)}, version=1)
+    queue = organiser.get("/admin/agreements")
+    assert text_of(queue).count("revoked before") == 1
+    assert re.findall(r'name="ids" value="(\d+)"', queue.text) == ["4"]
+    refusal = organiser.post("/admin/agreements/approve", ids=[3, 4])
+    assert "access of Ada was revoked" in text_of(refusal)
+    on_paper = organiser.post(PAPER, email=person.email)
+    assert (on_paper.status_code, "gives it back" in text_of(on_paper)) == (409, True)
+    assert (has_access(person), has_access(other)) == (False, False)
+    assert "Shared the data" in organiser.text("/admin/agreements/3")
+    organiser.do("/admin/agreements/3/approved")
+    assert has_access(person)
+    organiser.do("/admin/c/fera2011/eula", text="New terms", requires_signing_again=True)
+    person.do(EULA, {"file": ("s.pdf", PDF)}, version=2)
+    organiser.do("/admin/agreements/approve", ids=[5])
+
+
+def test_a_refused_bulk_approval_names_everyone_in_its_way(portal):
+    organiser = portal.organiser()
+    people = [portal.person(name.lower(), False, name=name) for name in ("Ada", "Bo", "Cy")]
+    for person in (*people, people[0]):
+        person.do(EULA, {"file": ("s.pdf", PDF)}, version=1)
+    organiser.do("/admin/agreements/2/rejected", reason="Unsigned")
+    refusal = text_of(organiser.post("/admin/agreements/approve", ids=[1, 2, 3]))
+    assert (
+        "The copy of Ada has been replaced by a newer one. The copy of Bo is rejected." in refusal
+    )
+    assert "Cy" not in refusal
+
+
+def test_the_record_keeps_what_was_reviewed(portal):
+    person, organiser = portal.person("a", approved=False), portal.organiser()
+    person.do("/account/profile", name="Ada", institution="Public University", country="Chile")
+    person.do(EULA, {"file": ("s.pdf", PDF)}, version=1)
+    organiser.do("/admin/agreements/1/approved")
+    person.do("/account/profile", name="Bo", institution="Private Ltd", country="Peru")
+    record = organiser.text("/admin/agreements/1")
+    assert "Signed EULA of Ada" in record
+    assert "Institution Public University Country Chile Profile now Bo, Private Ltd, Peru" in record
+    assert "Private Ltd" not in organiser.text("/admin/agreements?state=approved")
+
+
+def test_a_copy_on_paper_is_not_the_upload_that_waits(portal):
+    person, organiser = portal.person("a", approved=False), portal.organiser()
+    person.do(EULA, {"file": ("s.pdf", PDF)}, version=1)
+    organiser.do("/admin/c/fera2011/eula", text="New terms")
+    organiser.do(PAPER, email=person.email)
+    assert has_access(person)
+    assert "FERA 2011 replaced" in organiser.text("/admin/agreements/1")
+    record = organiser.text("/admin/agreements/2")
+    assert ("received on paper" in record, "Version 2" in record) == (True, True)
+
+
+def test_announcements_reach_those_who_must_sign_again(portal):
+    handles = ("idle", "rejected", "revoked", "deleted")
+    idle, rejected, revoked, deleted = (portal.person(handle) for handle in handles)
+    stranger, organiser = portal.person("stranger", approved=False), portal.organiser()
+    organiser.do("/admin/c/fera2011/eula", text="New terms", requires_signing_again=True)
+    for person in (rejected, revoked, stranger):
+        person.do(EULA, {"file": ("s.pdf", PDF)}, version=2)
+    for step in ("5/rejected", "6/approved", "6/revoked", "7/rejected"):
+        organiser.do(f"/admin/agreements/{step}", reason="Because")
+    deleted.do("/account/delete", password=PASSWORD)
+    organiser.do("/admin/c/fera2011/announcements", title="Hurry", body="Now", by_mail=True)
+    waiting = organiser.text("/admin/mail?q=Hurry")
+    assert set(re.findall(r"Hurry to (.+?),", waiting)) == {idle.email, rejected.email}

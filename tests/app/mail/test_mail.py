@@ -1,44 +1,16 @@
-import email
-import email.policy
 import re
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from aiosmtpd.controller import Controller
 
-from app.mail.delivery import deliver_due
+from app.mail.outbox import queue
+from app.operations.background import tidy
+from tests.app.mail.smtp import deliver, smtp_server
 from tests.harness.portal import PASSWORD, Portal, text_of
 from tests.harness.servers import free_port, serving, wait_for
 
 FORM = {"name": "New", "institution": "Lab", "country": "Chile", "password": PASSWORD}
-
-
-class Inbox:
-    def __init__(self):
-        self.received = []
-
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        if address.startswith("gone"):
-            return "550 No such mailbox"
-        envelope.rcpt_tos.append(address)
-        return "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        message = email.message_from_bytes(envelope.content, policy=email.policy.default)
-        self.received.append((envelope.rcpt_tos, message))
-        return "250 OK"
-
-
-@contextmanager
-def smtp_server(portal):
-    port = int(portal.settings.smtp_url.get_secret_value().rpartition(":")[2])
-    server = Controller(Inbox(), hostname="127.0.0.1", port=port)
-    server.start()
-    try:
-        yield server.handler.received
-    finally:
-        server.stop()
 
 
 @pytest.fixture
@@ -46,11 +18,6 @@ def mailing(tmp_path, database_url):
     settings = {"smtp_url": f"smtp://127.0.0.1:{free_port()}", "mail_from": "fera@example.org"}
     with closing(Portal(tmp_path, database_url, **settings).load()) as portal:
         yield portal
-
-
-def deliver(portal):
-    with portal.site.session() as db:
-        return deliver_due(db)
 
 
 def test_a_running_portal_sends_the_link_and_keeps_no_copy(mailing):
@@ -65,7 +32,6 @@ def test_a_running_portal_sends_the_link_and_keeps_no_copy(mailing):
 
 
 def test_mail_that_is_down_is_shown_and_sent_later(mailing):
-    """Scenario 22."""
     mailing.guest().do("/register", email="new@example.org", **FORM)
     assert [deliver(mailing), deliver(mailing)] == [1, 0]
     assert "Connection refused" in mailing.organiser().text("/admin/mail")
@@ -75,8 +41,7 @@ def test_mail_that_is_down_is_shown_and_sent_later(mailing):
     assert len(received) == 1
 
 
-def test_without_mail_organisers_confirm_addresses_and_issue_links(portal):
-    """Scenario 22."""
+def test_without_mail_administrators_confirm_addresses_and_issue_links(portal):
     guest, organiser = portal.guest(), portal.organiser()
     assert "does not send mail" in text_of(guest.do("/register", email="new@example.org", **FORM))
     assert "Confirm your address to new@example.org" in organiser.text("/admin/mail")
@@ -116,3 +81,39 @@ def test_mail_that_is_of_no_use_any_more_does_not_pile_up(portal):
     organiser.do(f"/admin/accounts/{organiser.id + 1}/change/verify")
     assert [len(portal.mails(f"{each}@example.org")) for each in "ab"] == [0, 1]
     assert "No mail is waiting" in text_of(organiser.do("/admin/mail/delete", page="/admin/mail"))
+
+
+def test_without_mail_only_live_links_are_listed_and_the_administrators_keeps_working(portal):
+    person, admin, guest = portal.person("a", approved=False), portal.organiser(), portal.guest()
+
+    def listed_links():
+        return re.findall(r"/reset/fera_\w+", admin.get("/admin/mail").text)
+
+    guest.do("/reset", email=person.email)
+    page = admin.do(f"/admin/accounts/{person.id}/reset-link")
+    issued = re.search(r"/reset/fera_\w+", page.text)[0]
+    for _ in range(2):
+        guest.do("/reset", email=person.email)
+    portal.now += timedelta(hours=5)
+    assert [guest.get(link).status_code for link in listed_links()] == [200, 200]
+    guest.do(issued, password="seven green lamps")
+    assert listed_links() == []
+
+
+def test_a_link_that_expires_unsent_is_never_sent(mailing):
+    person, admin = mailing.person("a", approved=False), mailing.organiser()
+    mailing.guest().do("/reset", email=person.email)
+    mailing.now += timedelta(minutes=61)
+    assert "No mail is waiting" in admin.text("/admin/mail")
+    assert deliver(mailing) == 0
+    tidy(mailing.site)
+    assert mailing.mails(person.email) == []
+
+
+def test_confirming_takes_back_the_link_and_no_other_mail_of_its_subject(portal):
+    portal.guest().do("/register", email="new@example.org", **FORM)
+    (confirmation,) = portal.mails("new@example.org")
+    with portal.site.session() as db, db.writing():
+        queue(db, "new@example.org", confirmation.subject, "Another matter")
+    portal.guest().do(re.search(r"/verify/\w+", confirmation.body)[0], password=PASSWORD)
+    assert [mail.body[:14] for mail in portal.mails("new@example.org")] == ["Another matter"]
