@@ -1,18 +1,41 @@
 """Opens the installation that the environment names, and reports refusals plainly."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from dataclasses import replace
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import typer
+
+from app.core.actor import COMMAND_LINE, Actor
+from app.core.errors import NeedsConfirmation, PortalError
 
 if TYPE_CHECKING:
     from app.core.site import Db
 
 
+Outcome = TypeVar("Outcome")
+
+
 def fail(message: str) -> NoReturn:
     typer.echo(message, err=True)
     raise typer.Exit(1)
+
+
+def with_consent(yes: bool, act: Callable[[Actor], Outcome]) -> Outcome:
+    """Runs a use case, and asks about each consequence that it wants confirmed."""
+    actor = COMMAND_LINE
+    while True:
+        try:
+            return act(actor)
+        except NeedsConfirmation as question:
+            if not (yes or sys.stdin.isatty()):
+                fail(f"{question}\nNothing was changed. To go ahead, run it again with --yes.")
+            typer.echo(question)
+            if not (yes or typer.confirm("Go ahead?")):
+                fail("Nothing was changed.")
+            actor = replace(actor, confirmed=actor.confirmed | {question.key})
 
 
 @contextmanager
@@ -22,7 +45,6 @@ def installation() -> Iterator["Db"]:
 
     import app.operations.tables  # noqa: F401
     import scorer
-    from app.core.errors import PortalError
     from app.core.settings import Settings
     from app.core.site import Site
     from app.core.text import explained, plain_message

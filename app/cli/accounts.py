@@ -1,0 +1,89 @@
+"""The commands of `fera admin` that concern accounts."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from app.cli.installation import fail, installation
+from app.core.actor import COMMAND_LINE
+
+commands = typer.Typer()
+users = typer.Typer(help="Add and rescue accounts.", no_args_is_help=True)
+commands.add_typer(users, name="user")
+Address = Annotated[str, typer.Argument(help="The account's email address.")]
+
+
+@users.command("add")
+def add_user(
+    email: Address,
+    name: Annotated[str, typer.Option(help="Shown on leaderboards.")] = "",
+    is_admin: Annotated[
+        bool,
+        typer.Option(
+            "--organiser",
+            "--admin",
+            help="An administrator, who runs the site and every challenge.",
+        ),
+    ] = False,
+    password_stdin: Annotated[
+        bool, typer.Option("--password-stdin", help="Read the password from standard input.")
+    ] = False,
+) -> None:
+    """Add an account whose address counts as verified."""
+    from app.accounts.registration import NewAccount, add_account
+
+    password = (
+        sys.stdin.readline().rstrip("\r\n")
+        if password_stdin
+        else typer.prompt("Password", hide_input=True, confirmation_prompt=True)
+    )
+    with installation() as db:
+        account = NewAccount(email=email, password=password, name=name, is_admin=is_admin)
+        add_account(db, COMMAND_LINE, account)
+    role = " as an administrator" if is_admin else ""
+    typer.echo(f"Added {account.email}{role}.")
+
+
+@users.command()
+def rescue(email: Address) -> None:
+    """Let a locked-out person back in. Turns two-step login off and prints a reset link."""
+    from app.accounts import authenticator, recovery
+    from app.accounts.models import existing_user
+
+    with installation() as db:
+        user = existing_user(db, email)
+        if user.totp_secret:
+            authenticator.disable_for(db, COMMAND_LINE, user.id)
+        typer.echo(recovery.issue_reset_link(db, COMMAND_LINE, user.id))
+
+
+@commands.command()
+def approve(
+    email: Address,
+    challenge: Annotated[str, typer.Option(help="Which one, if there are several.")] = "",
+) -> None:
+    """Record a EULA received on paper."""
+    from app.accounts.models import existing_user
+    from app.catalogue.challenges import list_challenges
+    from app.eula.review import approve_on_paper
+
+    with installation() as db:
+        known = list_challenges(db, COMMAND_LINE)
+        chosen = [each for each in known if challenge in ("", each.slug)]
+        if len(chosen) != 1:
+            names = ", ".join(each.slug for each in known)
+            fail(f"Give --challenge, one of: {names}." if known else "Import a challenge first.")
+        approve_on_paper(db, COMMAND_LINE, chosen[0], existing_user(db, email).id)
+        typer.echo(f"Approved {email} for {chosen[0].slug}.")
+
+
+@commands.command()
+def token(email: Address) -> None:
+    """Print a new API token for an account."""
+    from app.accounts.models import existing_user
+    from app.accounts.tokens import create_token
+
+    with installation() as db:
+        user_id = existing_user(db, email).id
+        typer.echo(create_token(db, COMMAND_LINE, user_id, "Made by an administrator"))

@@ -1,0 +1,71 @@
+"""The commands of `fera admin` that keep an installation whole."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.installation import fail, installation, with_consent
+
+commands = typer.Typer()
+
+
+@commands.command()
+def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip to write.")]) -> None:
+    """Write database and files to one zip. It holds the labels. The server may keep running."""
+    from app.operations.backup import back_up
+
+    with installation() as db:
+        typer.echo(f"Wrote the database and {back_up(db.site, file)} files to {file}.")
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A backup.")],
+) -> None:
+    """Load a backup into an empty installation. Either database will do."""
+    from app.operations.restore import restore
+
+    with installation() as db:
+        typer.echo(f"Restored the database and {restore(db.site, file)} files.")
+
+
+@commands.command()
+def verify() -> None:
+    """Rehash every file and rescore every submission. Exits with 1 if anything is off."""
+    from app.operations.copying import require_data
+    from app.operations.strays import find_strays
+    from app.operations.verify import counts, find_faults
+
+    with installation() as db:
+        require_data(db.site)
+        if faults := list(find_faults(db)):
+            fail("\n".join(faults))
+        typer.echo("All is in order: {} files and {} submissions.".format(*counts(db)))
+        strays = []
+        with suppress(PermissionError):  # keys that may not list the bucket still serve the portal
+            strays = find_strays(db)
+        if strays:
+            typer.echo(
+                f"No record points to {len(strays)} of the files in the store. "
+                "`fera admin sweep` deletes them.",
+                err=True,
+            )
+
+
+@commands.command()
+def sweep(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Delete without being asked.")] = False,
+) -> None:
+    """Delete stored files that no record points to. It says how many, and asks first."""
+    from app.core.actor import COMMAND_LINE
+    from app.core.loose_files import failed_deletes
+    from app.operations.strays import sweep_store
+
+    with installation() as db:
+        typer.echo(f"Files deleted: {with_consent(yes, lambda actor: sweep_store(db, actor))}.")
+        if failed := failed_deletes(db, COMMAND_LINE):
+            fail(
+                "\n".join(f"File {file.key} could not be deleted: {file.error}" for file in failed)
+            )
