@@ -33,7 +33,7 @@ from scorer.rule_checks import CHOICES
 from scorer.rules import Mask, Rules
 from scorer.subjects import Subjects, load_subjects
 from scorer.table import Cell, Table
-from scorer.ties import tied_with_leader
+from scorer.ties import distances_from, tied_by_distances, tied_with_leader
 from scorer.tracks import as_rules, load_rules, preset, presets, rules_from_dict
 from scorer.truth import Truth
 from scorer.writers import examples, label_file, sample_submission, write_submission
@@ -81,6 +81,7 @@ __all__ = [
     "describe",
     "described",
     "disclosed",
+    "distances_from",
     "examples",
     "format_interval",
     "format_score",
@@ -113,6 +114,7 @@ __all__ = [
     "score_table",
     "summary_table",
     "terminal",
+    "tied_by_distances",
     "tied_with_leader",
     "two_afc",
     "words",

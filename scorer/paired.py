@@ -79,9 +79,7 @@ def _swapped_differences(a: VideoSums, b: VideoSums) -> Array:
     changes = changes[:, :, changes.any(axis=(0, 1))]
     if not changes.size:
         return np.zeros(1)
-    if changes.shape[2] > MOST_SWAPS:
-        changes = in_groups(changes, MOST_SWAPS)
-    changes, sizes = np.ascontiguousarray(changes), []
+    changes, sizes = np.ascontiguousarray(in_groups(changes, MOST_SWAPS)), []
     for swaps in _swaps(changes.shape[2]):
         moved = weighted_totals(changes, swaps)
         totals_a, totals_b = a.totals[..., np.newaxis] + moved, b.totals[..., np.newaxis] - moved

@@ -19,6 +19,8 @@ def random_stream() -> np.random.PCG64:
 def in_groups(sums: Array, groups: int) -> Array:
     """Deals the videos, which are the last axis, at random into groups and adds up each group."""
     videos = sums.shape[-1]
+    if videos <= groups:
+        return sums
     order = np.argsort(random_stream().random_raw((videos,)), kind="stable")
     starts = np.arange(groups) * videos // groups
     return np.add.reduceat(sums.take(order, axis=-1), starts, axis=-1)

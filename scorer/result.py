@@ -13,6 +13,7 @@ from scorer.metrics import Metric, metrics_for
 from scorer.metrics.base import Array, or_none
 from scorer.partitions import breakdown_of, partition_title
 from scorer.predictions import Predictions
+from scorer.profiles import stored_profile
 from scorer.result_json import CONFUSION, TWO_AFC, Json, detail_json, metric_json, partition_notes
 from scorer.truth import Truth
 from scorer.video_sums import VideoSums
@@ -130,13 +131,11 @@ class Result:
 
     @cached_property
     def profile(self) -> NDArray[np.float32]:
-        """Each video's share of the score, to first order. It sums to the score.
-
-        A leaderboard's paired test needs only these. They reveal labels, like `per_video`.
-        """
+        """Each video's share of the score, to first order. It sums to the score."""
         sums = self.video_sums
         return sums.metric.profile(sums.sums, self.truth.support, sums.zeros)
 
     def stored_profile(self) -> bytes:
-        """Gives `profile` in the form that `tied_with_leader` also takes."""
-        return self.profile.astype("<f4").tobytes()
+        """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""
+        # FERA's boards may also hold profiles of version 1.0, which have a share for every video.
+        return stored_profile(self.profile, self.video_sums, keep_every_share=self.rules.is_fera)

@@ -134,7 +134,7 @@ class Table:
 
     def to_frame(self) -> Any:
         """Gives a pandas data frame of the unrounded values, indexed by the first column."""
-        import pandas  # type: ignore[import-untyped, import-not-found, unused-ignore]
+        import pandas
 
         values = [[cell.value for cell in row] for row in self.cells]
         index, *columns = self.full_headings()

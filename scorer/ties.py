@@ -1,7 +1,7 @@
 """Which entries of a leaderboard a paired test cannot tell from the leader.
 
-This is the normal approximation to the permutation test of `compare`. It needs only each entry's
-profile, so it can run on thousands of entries whenever a board changes.
+Like `compare`, it swaps two entries at random, video by video. It works out the spread that this
+would give instead of trying it, so it can run on thousands of entries.
 """
 
 import math
@@ -14,40 +14,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.paired import LEVEL
+from scorer.profiles import Profiles, gaps_in_shares, gaps_in_sums, has_sums
 
-_CELLS_AT_ONCE = 2**20
+_BATCH = 250
+_ROUNDING = 1e-7  # of float32, which must not pass for a difference
 
 
-def tied_with_leader(
-    scores: Sequence[float], profiles: NDArray[Any] | Sequence[bytes]
-) -> list[bool]:
+def tied_with_leader(scores: Sequence[float], profiles: Profiles) -> list[bool]:
     """Tells, for each entry, whether the test cannot tell it from entry 0.
 
-    `profiles` holds each entry's `Result.profile` or `Result.stored_profile()`. The leader is
-    picked after the fact, so the threshold holds for all pairs at once.
+    `profiles` holds each entry's `Result.stored_profile()`. A bare `Result.profile` will do, but
+    gives only a first-order approximation.
     """
     if len(scores) < 2:
         return [True] * len(scores)
-    distances = np.abs(np.subtract(scores, scores[0]))
-    leader, threshold = _as_matrix(profiles[:1]), critical_value(len(scores))
-    step = max(_CELLS_AT_ONCE // leader.size, 1)
-    tied: list[bool] = []
-    for start in range(0, len(scores), step):
-        gaps = _as_matrix(profiles[start : start + step]) - leader
-        spreads = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-        # A continuity correction: the widest gap is not counted as evidence. Without it, equal
-        # systems are told apart too often where a few videos decide, as with rare AUs.
-        widest = np.abs(gaps).max(axis=1)
-        rounding = 1e-6 * abs(scores[0])  # of profiles, which have seven digits
-        reach = threshold * spreads + widest + rounding
-        tied += (distances[start : start + step] <= reach).tolist()
-    return tied
+    return tied_by_distances(scores, distances_from(profiles[0], profiles))
 
 
-def _as_matrix(profiles: Any) -> NDArray[Any]:
-    if isinstance(profiles[0], bytes | memoryview):
-        return np.frombuffer(b"".join(profiles), "<f4").reshape(len(profiles), -1)
-    return np.asarray(profiles)
+def distances_from(leader: Any, profiles: Profiles) -> list[float]:
+    """Gives how many standard deviations each entry lies from the leader.
+
+    Each number depends on its own pair alone, so it can be kept until the leader changes.
+    """
+    distances = np.empty(len(profiles))
+    with_sums = np.array([has_sums(profile) for profile in profiles], np.bool_) & has_sums(leader)
+    for chosen, gaps_of in (with_sums, gaps_in_sums), (~with_sums, gaps_in_shares):
+        places = np.flatnonzero(chosen).tolist()
+        for start in range(0, len(places), _BATCH):
+            batch = places[start : start + _BATCH]
+            distances[batch] = _distances(gaps_of(leader, [profiles[at] for at in batch]))
+    found: list[float] = distances.tolist()
+    return found
+
+
+def tied_by_distances(scores: Sequence[float], distances: Sequence[float]) -> list[bool]:
+    """Applies the threshold to a whole board's distances, with the leader first.
+
+    The leader is picked after the fact, so the threshold holds for all pairs at once.
+    """
+    threshold = critical_value(max(len(scores), 2))
+    pairs = zip(scores, distances, strict=True)
+    return [distance <= threshold or score == scores[0] for score, distance in pairs]
+
+
+def _distances(gaps: NDArray[Any]) -> NDArray[Any]:
+    # Half the widest gap is a continuity correction, for pairs that differ in only a few videos.
+    lead = np.abs(gaps.sum(axis=1)) - np.abs(gaps).max(axis=1) / 2
+    spread = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    distances: NDArray[Any] = np.maximum(lead, 0) / np.maximum(spread, _ROUNDING)
+    return distances
 
 
 @lru_cache(maxsize=1)

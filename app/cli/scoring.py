@@ -1,7 +1,6 @@
 """Offline commands: presets, score, check and compare."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -203,7 +202,6 @@ def _refusals(as_json: bool) -> Iterator[None]:
     import scorer
     from scorer.terminal import print_problems
 
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         yield
     except scorer.Refused as refusal:

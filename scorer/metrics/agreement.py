@@ -70,6 +70,7 @@ class MeanSquaredError(Ratio):
     name, title, values = "mse", "MSE", "real"
     bounds = (0, None)
     higher_is_better = False
+    is_linear = True
 
     def sums(self, truth: "Truth", predicted: Array) -> Array:
         errors = (predicted - truth.values) * truth.scored

@@ -31,6 +31,7 @@ class Metric(ABC):
     higher_is_better = True
     undefined = "for want of an annotated label"  # why a class can lack a score
     is_class_mean = True
+    is_linear = False  # true if, for one truth, the score is a plain sum over the videos
     resampling_type: type[np.floating[Any]] = np.float64
 
     @property
@@ -123,6 +124,8 @@ class Ratio(Metric):
 
 
 class _MeanOfVideos(Ratio):
+    is_linear = True
+
     def sums(self, truth: "Truth", predicted: Array) -> Array:
         raise TypeError("These sums come from `Metric.averaged_over_videos`.")
 

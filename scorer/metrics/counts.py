@@ -52,6 +52,7 @@ class MacroF1(BinaryF1):
 
 class Recall(_Counted):
     name, title, values = "recall", "Classification rate", "class"
+    is_linear = True
 
     def terms(self, totals: Array) -> tuple[Array, Array, Array]:
         hits, positives, _ = totals

@@ -8,6 +8,7 @@ import scorer
 from scorer.metrics.counts import wilson_interval
 from scorer.ties import critical_value
 from tests.scorer.builders import AU, EMOTION, LABELS, SCORED, TRUTH
+from tests.scorer.simulations import ties
 
 RATES = np.array([0.889, 0.2, 0.71, 0.462, 0.52])  # the paper's baseline
 SHOWN = np.linspace(0.2, 0.7, 12)[:, None]  # the share of videos that show each AU
@@ -65,11 +66,6 @@ class AuChallenge:
 
 
 both_tracks = pytest.mark.parametrize("challenge", [AuChallenge, EmotionChallenge])
-
-
-def ties(results):
-    ranked = sorted(results, key=lambda result: -result.score)
-    return scorer.tied_with_leader([r.score for r in ranked], np.array([r.profile for r in ranked]))
 
 
 def coverage(challenge, runs):

@@ -1,0 +1,58 @@
+"""Made-up challenges for any rules, in which all systems are equally good unless given skill."""
+
+import numpy as np
+
+import scorer
+
+
+class Challenge:
+    """Labels hold for a whole spell of frames, and a video that is hard for one is hard for all."""
+
+    def __init__(self, rules, rng, videos=80, frames=6):
+        self.rules, self.rng, self.hardness = rules, rng, rng.random(videos)
+        self.frames = frames if rules.unit == "frame" else 1
+        ids = tuple(f"v{number}" for number in range(videos))
+        self.manifest = scorer.Manifest(rules, ids, (frames,) * videos)
+        self.shape = rules.width, videos
+        self.actual = self.drawn()
+        self.truth = scorer.Truth(self.manifest, self.actual)
+
+    def spells(self, by_video):
+        return by_video.repeat(self.frames, axis=-1)
+
+    def drawn(self):
+        if self.rules.values == "real":
+            level = self.spells(self.rng.uniform(-0.5, 0.5, self.shape))
+            return level + self.rng.uniform(-0.5, 0.5, level.shape)
+        count = 2 if self.rules.targets else len(self.rules.classes)
+        return self.spells(self.rng.integers(count, size=self.shape))
+
+    def entry(self, skill=0.0):
+        wrong = self.spells(self.rng.random(self.shape) < self.hardness - skill)
+        guess = np.where(wrong, self.drawn(), self.actual)
+        return scorer.score(self.truth, scorer.Predictions(self.manifest, guess))
+
+
+class RareAus:
+    """Each AU shows briefly in a few of 71 videos. Now and then a system loses the face for a
+    whole video, and claims most AUs throughout."""
+
+    rules = scorer.AuProtocol(range(1, 13), columns=12)
+    videos = tuple(f"v{number}" for number in range(71))
+
+    def __init__(self, rng):
+        self.rng = rng
+        self.actual = (rng.random((71, 1, 12)) < 0.04) & (np.arange(8)[:, None] < 2)
+        self.truth = scorer.make_truth(self.rules, dict(zip(self.videos, self.actual, strict=True)))
+
+    def entry(self):
+        lost, found = self.rng.random((71, 1, 1)) < 0.02, self.rng.random((71, 1, 12)) < 0.8
+        guess = dict(zip(self.videos, (self.actual | lost) & found, strict=True))
+        return scorer.score(self.truth, scorer.make_predictions(self.truth.manifest, guess))
+
+
+def ties(results):
+    ranked = sorted(results, key=lambda result: result.score)
+    if results[0].metric.higher_is_better:
+        ranked.reverse()
+    return scorer.tied_with_leader([r.score for r in ranked], [r.stored_profile() for r in ranked])
