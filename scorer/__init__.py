@@ -11,11 +11,11 @@ from scorer.description import Description, describe
 from scorer.disclosure import disclosed
 from scorer.formatting import format_interval, format_score, round_interval, round_score
 from scorer.inputs import load_truth, make_predictions, make_truth, read_predictions, score
-from scorer.limits import Limits
+from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
 from scorer.metrics import METRICS, Metric, metrics_for
 from scorer.metrics.auc import two_afc
-from scorer.names import in_order, is_image_file, is_media_file, is_video_file, words
+from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
 from scorer.paired import Comparison, compare
 from scorer.partitions import PARTITIONS
 from scorer.predictions import Predictions
@@ -24,6 +24,7 @@ from scorer.protocol import AuProtocol, EmotionProtocol, Protocol
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
 from scorer.reading.matching import match_names
+from scorer.reading.sheets import read_rows
 from scorer.reading.sources import SUBMISSION_ENDINGS, Source, Upload, open_files
 from scorer.reading.text import decoded, decoded_pieces
 from scorer.result import Result
@@ -31,12 +32,13 @@ from scorer.result_json import Level, described
 from scorer.result_tables import result_tables, score_table, summary_table
 from scorer.rule_checks import CHOICES
 from scorer.rules import Mask, Rules
+from scorer.samples import examples, is_sample, sample_submission
 from scorer.subjects import Subjects, load_subjects
 from scorer.table import Cell, Table
 from scorer.ties import distances_from, tied_by_distances, tied_with_leader
 from scorer.tracks import as_rules, load_rules, preset, presets, rules_from_dict
 from scorer.truth import Truth
-from scorer.writers import examples, label_file, sample_submission, write_submission
+from scorer.writers import label_file, label_files, write_submission
 
 # The names that these had in version 1.0.
 default_protocol, protocol_from_dict = preset, rules_from_dict
@@ -44,6 +46,8 @@ default_protocol, protocol_from_dict = preset, rules_from_dict
 __all__ = [
     "CHOICES",
     "METRICS",
+    "MOST_FRAMES",
+    "MOST_VIDEOS",
     "PARTITIONS",
     "SCORER_VERSION",
     "SUBMISSION_ENDINGS",
@@ -86,10 +90,13 @@ __all__ = [
     "format_interval",
     "format_score",
     "in_order",
+    "is_audio_file",
     "is_image_file",
     "is_media_file",
+    "is_sample",
     "is_video_file",
     "label_file",
+    "label_files",
     "listed",
     "load_manifest",
     "load_rules",
@@ -105,6 +112,7 @@ __all__ = [
     "protocol_from_dict",
     "read_archive",
     "read_predictions",
+    "read_rows",
     "result_tables",
     "round_interval",
     "round_score",

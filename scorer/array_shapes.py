@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.layouts.fera.au_header import header_of
+from scorer.layouts.fera.au_layout import check_names
+from scorer.layouts.fera.au_track import lacks_mask
+from scorer.layouts.fera.emotions import emotion_index
 from scorer.names import words
 from scorer.problems import Fault, Unreadable, listed, quoted
-from scorer.reading.au_header import header_of
-from scorer.reading.au_layout import check_names
-from scorer.reading.au_track import lacks_mask
-from scorer.reading.emotions import emotion_index
 from scorer.rules import Rules
 
 

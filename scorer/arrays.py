@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.array_shapes import as_table
+from scorer.layouts.fera.au_track import SOME_CONFIDENCES
 from scorer.problems import Fault, Findings, Unreadable, counted
-from scorer.reading.au_track import SOME_CONFIDENCES
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
 from scorer.rules import Rules
 

@@ -42,10 +42,13 @@ def load_truth(
     array([[ True, False],
            [ True, False]])
     """
-    read: Any = truth_from_files if is_source(source) else truth_from_memory
-    truth: Truth = read(as_rules(track), source, videos)
     if subjects is not None and not isinstance(subjects, Subjects):
         subjects = load_subjects(subjects)
+    if is_source(source):
+        views = subjects.by_video if subjects else ()
+        truth = truth_from_files(as_rules(track), source, videos, views)
+    else:
+        truth = truth_from_memory(as_rules(track), source, videos)
     return truth.split_by(subjects, [breakdowns] if isinstance(breakdowns, str) else breakdowns)
 
 

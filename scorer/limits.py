@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from scorer.problems import Fault
+from scorer.problems import Fault, Refused
 
 MIB = 2**20
+MOST_FRAMES = 5_000_000
+MOST_VIDEOS = 100_000
 WIDEST_CELL = len("-1.000000000000000000e+00,")
 
 
@@ -17,25 +19,34 @@ class Limits:
     lines: int
 
     @classmethod
-    def for_size(cls, videos: int, frames: int, columns: int) -> "Limits":
-        """Room for labels and confidences in numpy's widest format, unzipped or as UTF-16."""
+    def for_size(cls, videos: int, frames: int, columns: int, files: int = 0) -> "Limits":
+        """Leaves room for labels and confidences in numpy's widest format, unzipped or as UTF-16.
+
+        `files` is the number of further files that a video's rows may be spread over.
+        """
         upload = 16 * MIB + 4096 * videos + 2 * frames * columns * WIDEST_CELL
         return cls(
             upload_bytes=upload,
             unpacked_bytes=2 * upload,
-            entries=2000 + 16 * videos,
+            entries=2000 + (16 + files) * videos,
             line_bytes=64 * 1024,
-            lines=50_000 + 100 * videos + 8 * frames,
+            lines=50_000 + 100 * videos + (8 + 2 * files) * frames,
         )
 
 
 # Labels define the manifest, so theirs cannot follow from one.
-LABEL_LIMITS = Limits.for_size(videos=10_000, frames=2_000_000, columns=50)
+LABEL_LIMITS = Limits.for_size(MOST_VIDEOS, MOST_FRAMES, columns=50, files=12)
 
 
 def too_large(what: str, limit: int, unit: str) -> Fault:
     return Fault(
         "too_large",
         f"{what} is over the limit of {limit:,} {unit}",
-        "Send only the text files, one per video, without videos, models or features.",
+        "Send only the tables, without videos, models or features.",
     )
+
+
+def too_much(limit: int, unit: str) -> Refused:
+    """Returns the refusal of labels that make too large a set."""
+    cause = f"The labels are over the limit of {limit:,} {unit}"
+    return Fault("too_large", cause, "Split them into several tracks.").refusal()

@@ -114,7 +114,7 @@ class Manifest:
         if rules.is_fera:
             return Limits.for_size(len(self.videos), sum(self.frames or ()), rules.columns)
         columns = max(rules.width, len(rules.classes)) + 3  # room for a row's keys
-        return Limits.for_size(len(self.videos), self.bounds[-1], columns)
+        return Limits.for_size(len(self.videos), self.bounds[-1], columns, 2 * len(rules.targets))
 
     @cached_property
     def bounds(self) -> tuple[int, ...]:

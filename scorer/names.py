@@ -42,6 +42,10 @@ def is_image_file(name: str) -> bool:
     return bool(_IMAGE_ENDING.search(name))
 
 
+def is_audio_file(name: str) -> bool:
+    return is_media_file(name) and not (is_video_file(name) or is_image_file(name))
+
+
 def is_media_file(name: str) -> bool:
     return bool(_MEDIA_ENDING.search(name))
 

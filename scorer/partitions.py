@@ -27,7 +27,7 @@ def partitions_of(
         return {"overall": tuple(videos)}
     partitions = subjects.partition(videos) | {"overall": tuple(videos)}
     for column in breakdowns:
-        groups = subjects.breakdown(column, videos)  # type: ignore[attr-defined, unused-ignore]
+        groups = subjects.breakdown(column, videos)
         for value, members in groups.items():
             partitions[f"{column}={value}"] = tuple(members)
     return partitions

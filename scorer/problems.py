@@ -1,9 +1,12 @@
 """Refusals: what is wrong with an input, where, and how to put it right."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+# After this many faults a file is no longer examined, so that refusing it stays quick.
+MOST_FAULTS = 40
 DETAILED_PLACES = 12
 PLACES_WITH_LATER_LINES = 3
 NAMED_LINES = 6
@@ -98,6 +101,18 @@ class Findings:
 
     def add_unreadable(self, error: Unreadable, video: str | None) -> None:
         self.add(error.fault, video, error.detail, error.line)
+
+    def update(self, other: "Findings") -> None:
+        for fault, places in other._places.items():
+            self._places[fault] = places | self._places.get(fault, {})
+
+    @contextmanager
+    def kept_in_refusals(self) -> Iterator[None]:
+        """Adds what was found to a refusal that ends the reading, as damage and limits do."""
+        try:
+            yield
+        except Refused as refusal:
+            raise Refused(refusal.problems + self.problems()) from refusal
 
     def problems(self) -> list[Problem]:
         return [_group(fault, list(places.values())) for fault, places in self._places.items()]

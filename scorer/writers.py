@@ -1,117 +1,144 @@
-"""Writes valid submissions, so that nobody has to get the format right by hand."""
+"""Writes valid submissions and label files, so that nobody has to get the format right by hand."""
 
-import io
-import re
 import zipfile
-from importlib.resources import files
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scorer.arrays import Labels, checked_confidences, checked_labels
-from scorer.manifest import Manifest, check_ids
-from scorer.protocol import FERA_AU, FERA_EMOTION, AuProtocol, Protocol
+from scorer.arrays import label_tables, widened
+from scorer.inputs import make_truth, read_predictions
+from scorer.layouts.fera import writing as fera
+from scorer.layouts.header import usual_header
+from scorer.layouts.job import Wanted
+from scorer.manifest import Manifest
+from scorer.memory import Threshold, predictions_from_memory
+from scorer.predictions import Predictions
+from scorer.reading.csv_text import Words, csv_columns, csv_rows
+from scorer.rules import Rules
+from scorer.tracks import as_rules, preset
+from scorer.truth import Truth
 
-# Each language's file ending, and how it writes a list of words.
-LANGUAGES = {"Python": ("py", '"', "[%s]"), "MATLAB": ("m", "'", "{%s}"), "R": ("R", '"', "c(%s)")}
+ROWS_AT_ONCE = 100_000
 
 
 def write_submission(
     path_or_file: str | PathLike[str] | IO[bytes],
-    labels: Labels,
-    confidences: Labels | None = None,
+    labels: Any,
+    confidences: Any = None,
     *,
-    protocol: Protocol | None = None,
+    protocol: str | Rules | None = None,
+    manifest: Manifest | None = None,
+    threshold: Threshold | None = None,
 ) -> None:
-    """Writes a zip from words, or from arrays of frames x all columns or frames x scored AUs.
+    """Writes a zip from `Predictions`, or from arrays or words in the shapes that `score` takes.
 
-    Faulty values raise `Refused` before anything is written. The same input gives the same bytes.
+    Name the track by its `manifest`, or else by `protocol`, a preset's name or `Rules`; without
+    either it is one of FERA 2011's. Faulty values raise `Refused` before anything is written.
+    The same input gives the same bytes.
     """
-    check_ids(tuple(labels))
-    protocol = protocol or _default_for(next(iter(labels.values())))
-    checked = checked_labels(protocol, labels, list(labels), {})
-    scores = {}
-    if confidences is not None:
-        frames = {video: len(np.atleast_1d(table)) for video, table in checked.items()}
-        scores = checked_confidences(protocol, confidences, frames)
+    if isinstance(labels, Predictions):
+        predictions = read_predictions(labels.manifest, labels, confidences, threshold=threshold)
+    elif manifest:
+        predictions = read_predictions(manifest, labels, confidences, threshold=threshold)
+    else:
+        rules = as_rules(protocol or _fera_track(labels))
+        predictions = predictions_from_memory(rules, labels, confidences, threshold=threshold)
+    rules, manifest = predictions.rules, predictions.manifest
+
     with zipfile.ZipFile(path_or_file, "w") as archive:
-        for video, value in checked.items():
-            _add(archive, f"{video}/{video}-{protocol.track}.dat", _label_text(value, protocol))
-            if scores and isinstance(protocol, AuProtocol):
-                text = _confidence_text(scores[video], protocol)
-                _add(archive, f"{video}/{video}-au-scores.dat", text)
+        if not (rules.is_fera or rules.columns):
+            _add(archive, "predictions.csv", _one_table(manifest, predictions.values))
+            if predictions.confidences is not None:
+                scores = _one_table(manifest, predictions.confidences)
+                _add(archive, "predictions-scores.csv", scores)
+            return
+        for video, span in manifest.spans.items():
+            table = predictions.values[:, span].T
+            if rules.columns and isinstance(labels, Mapping) and threshold is None:
+                # Columns that are not scored are kept, so that the zip can serve as labels.
+                given = {video: labels[video]} if video in labels else {video: table}
+                (table,) = label_tables(rules, given, [video], {}, is_truth=False)
+            name, text = fera.label_file(video, widened(table, rules), rules)
+            _add(archive, f"{video}/{name}", [text])
+            if predictions.confidences is not None:
+                text = fera.confidence_text(predictions.confidences[:, span], predictions)
+                _add(archive, f"{video}/{video}-au-scores.dat", [text])
+
+
+def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
+    """Yields each video with the name and bytes of a file that `load_truth` reads back as it is."""
+    rules, manifest = truth.rules, truth.manifest
+    is_wide = rules.columns and truth.raw.dtype == np.bool_
+    if (rules.is_fera or is_wide) and manifest.runs is None:
+        for video, span in manifest.spans.items():
+            yield video, *fera.label_file(video, truth.raw[:, span].T, rules)
+        return
+    names = Wanted(rules, is_truth=True).names
+    if rules.unit == "video":
+        header = csv_rows([names]) if rules.targets else b""
+        lines = csv_columns(_value_columns(truth.raw, rules), truth.raw.size).splitlines(True)
+        for video, line in zip(manifest.videos, lines, strict=True):
+            yield video, f"{video}-labels.csv", header + line
+        return
+    header = csv_rows([["timestamp" if rules.frame_seconds else "frame", *names]])
+    for video, span in manifest.spans.items():
+        columns = [_frame_column(manifest, span), *_value_columns(truth.raw[:, span], rules)]
+        yield video, f"{video}-labels.csv", header + csv_columns(columns, truth.raw.size)
 
 
 def label_file(
-    video: str, labels: ArrayLike, *, protocol: Protocol | None = None
+    video: str, labels: ArrayLike, *, protocol: str | Rules | None = None
 ) -> tuple[str, bytes]:
-    """The name and bytes of one video's clean file. Without a protocol, any word or width will do.
+    """Returns the name and bytes of one video's file. Without a track, any word or width will do.
 
     >>> label_file("train_001", "joy")
     ('train_001-emotion.dat', b'joy\\n')
     """
     if protocol is None and isinstance(labels, str):
         return f"{video}-emotion.dat", f"{labels}\n".encode()
-    if protocol is None:
-        width = np.shape(labels)[-1]
-        protocol = FERA_AU if width == len(FERA_AU.aus) else AuProtocol((1,), columns=width)
-    checked = checked_labels(protocol, {video: labels}, [video], {})[video]
-    return f"{video}-{protocol.track}.dat", _label_text(checked, protocol)
+    rules = as_rules(protocol) if protocol else fera.rules_for_width(np.shape(labels)[-1])
+    if rules.columns and np.shape(labels)[-1] != rules.columns:
+        (table,) = label_tables(rules, {video: labels}, [video], {}, is_truth=False)
+        labels = widened(table, rules)
+    ((_, name, text),) = label_files(make_truth(rules, {video: labels}))
+    return name, text
 
 
-def sample_submission(manifest: Manifest) -> bytes:
-    """A valid zip of arbitrary predictions, which depend on nothing but the manifest."""
-    classes = manifest.protocol.classes
-    labels: dict[str, ArrayLike] = {}
-    for number, video in enumerate(manifest.videos):
-        if manifest.frames is None:
-            labels[video] = classes[number % len(classes)]
-        else:
-            spell = np.arange(manifest.frames[number]) // 8 + number
-            labels[video] = np.add.outer(spell, np.arange(len(classes))) % 3 == 0
-    file = io.BytesIO()
-    write_submission(file, labels, protocol=manifest.protocol)
-    return file.getvalue()
+def _fera_track(labels: Mapping[str, Any]) -> Rules:
+    return preset("emotion" if isinstance(next(iter(labels.values()), None), str) else "au")
 
 
-def examples(protocol: Protocol = FERA_AU) -> dict[str, str]:
-    """Returns short scripts that write a submission for a track, by language."""
-    scripts = {}
-    for language, (ending, quote, brackets) in LANGUAGES.items():
-        if isinstance(protocol, AuProtocol):
-            name, setting, value = "au", "columns", str(protocol.columns)
-        else:
-            name = setting = "classes"
-            value = brackets % ", ".join(quote + word + quote for word in protocol.classes)
-        script = (files("scorer") / "examples" / f"{name}.{ending}").read_text("utf-8")
-        scripts[language] = re.sub(rf"(?m)^({setting} \S+ )[^;\n]+", rf"\g<1>{value}", script)
-    return scripts
-
-
-def _default_for(labels: ArrayLike) -> Protocol:
-    return FERA_EMOTION if isinstance(labels, str) else FERA_AU
-
-
-def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
+def _add(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes]) -> None:
     member = zipfile.ZipInfo(name)  # dated 1980, so that the bytes do not depend on the clock
-    member.external_attr = 0o100644 << 16
-    archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    member.external_attr, member.compress_type = 0o100644 << 16, zipfile.ZIP_DEFLATED
+    text = b"".join(pieces)
+    archive.writestr(member, text, compresslevel=1 if len(text) > 2**20 else None)
 
 
-def _label_text(labels: Any, protocol: Protocol) -> bytes:
-    if not isinstance(protocol, AuProtocol):
-        return f"{protocol.emotions[labels]}\n".encode()
-    text = np.full((len(labels), 2 * protocol.columns), ord(","), np.uint8)
-    text[:, ::2] = labels + ord("0")
-    text[:, -1] = ord("\n")
-    return text.tobytes()
+def _one_table(manifest: Manifest, values: NDArray[Any]) -> Iterator[bytes]:
+    rules = manifest.rules
+    yield csv_rows([usual_header(Wanted(rules)).split(",")])
+    # Ids are matched without their punctuation, and these marks would start a comment or a formula.
+    ids = [video.lstrip("#%=+-@ ") for video in manifest.videos]
+    videos = np.repeat(np.arange(len(ids)), np.diff(manifest.bounds))
+    for start in range(0, len(videos), ROWS_AT_ONCE):
+        span = slice(start, start + ROWS_AT_ONCE)
+        columns: list[NDArray[Any] | Words] = [Words(ids, videos[span])]
+        if rules.unit == "frame":
+            columns.append(_frame_column(manifest, span))
+        yield csv_columns(columns + _value_columns(values[:, span], rules), values.size)
 
 
-def _confidence_text(scores: NDArray[np.float64], protocol: AuProtocol) -> bytes:
-    cells = ["0"] * protocol.columns
-    for at, column in enumerate(protocol.scored_columns):
-        cells[column] = f"{{{at}!r}}"  # the shortest text that reads back as the same float
-    template = ",".join(cells) + "\n"
-    return "".join(template.format(*row) for row in scores.tolist()).encode()
+def _frame_column(manifest: Manifest, span: slice) -> NDArray[Any]:
+    numbers, seconds = manifest.frame_numbers[span], manifest.rules.frame_seconds
+    return np.round(numbers * seconds, 9) if seconds else numbers
+
+
+def _value_columns(values: NDArray[Any], rules: Rules) -> list[NDArray[Any] | Words]:
+    if rules.values != "class":
+        return list(values)
+    words = [*rules.classes, str(rules.missing)]
+    return [Words(words, np.where(values[0] == rules.missing, len(rules.classes), values[0]))]

@@ -10,4 +10,4 @@ for video, frames in manifest.frame_counts.items():
     output = np.random.default_rng().random((frames, columns))
     labels[video] = output > 0.5
     confidences[video] = output  # optional, for 2AFC
-scorer.write_submission("au.zip", labels, confidences, protocol=manifest.protocol)
+scorer.write_submission("au.zip", labels, confidences, manifest=manifest)

@@ -1,11 +1,7 @@
-"""From an upload to labels by video, in this order:
+"""From an upload to lines of text, whatever the track. `scorer.layouts` takes it from there.
 
 sources, archives, files    one list of files, within the limits
-matching                      which file belongs to which video
-text                          bytes to lines to cells
-au_track                      au_header and au_layout find the columns; au_labels and
-                              au_confidences read the rows, on the common base in au_tables
-emotion_track                 emotions reads one word; emotion_tables reads one table of them
-
-`submission` runs these steps.
+conversions                 numpy arrays and JSON as text
+matching                    which file belongs to which video
+text, values                bytes to lines to cells to numbers
 """

@@ -139,7 +139,10 @@ def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[b
 
 def _deflate64_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     """Inflates a member that zipfile hands over as if it were stored."""
-    import inflate64
+    try:
+        import inflate64
+    except ImportError:  # it is not installed on a Python that it has no wheel for
+        raise unsupported("a zip compressed with Deflate64").refusal() from None
 
     stored = copy.copy(member)
     stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
-from scorer.limits import Limits, too_large
+from scorer.limits import MOST_FRAMES, Limits, too_large, too_much
 from scorer.names import is_media_file
 
 # Small enough to stay in the processor's cache, and to bound memory for a file of any size.
@@ -38,7 +38,7 @@ class Budget:
     def __init__(self, limits: Limits, *, beside_media: bool = False) -> None:
         self.limits = limits
         self.beside_media = beside_media
-        self._files = self._bytes = self._lines = 0
+        self._files = self._bytes = self._lines = self._frames = 0
 
     def check_upload(self, size: int) -> None:
         if size > self.limits.upload_bytes and not self.beside_media:
@@ -56,8 +56,16 @@ class Budget:
 
     def spend_bytes(self, size: int) -> None:
         self._bytes += size
-        if self._bytes > self.limits.unpacked_bytes:
+        self.check_size(self._bytes)
+
+    def check_size(self, size: int) -> None:
+        if size > self.limits.unpacked_bytes:
             raise too_large("The unpacked size", self.limits.unpacked_bytes, "bytes").refusal()
+
+    def spend_frames(self, count: int) -> None:
+        self._frames += count
+        if self._frames > MOST_FRAMES:
+            raise too_much(MOST_FRAMES, "frames")
 
     def spend_lines(self, count: int) -> None:
         self._lines += count

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from scorer.limits import MOST_VIDEOS, too_much
+from scorer.manifest import check_ids
 from scorer.names import Key, VideoIndex, fera_id, in_order, words
 from scorer.problems import Fault, Findings, listed, quoted
 from scorer.reading.files import InputFile, input_file
@@ -20,8 +22,9 @@ CONFLICT = Fault(
     "A file's name and folder point to different videos",
     "Rename or move the file so that its path names one video.",
 )
+BAD_IDS = Fault("bad_video_id", "The videos' ids cannot be used", "Rename the files.")
 
-_PAPERWORK = re.compile(r"(?:read_?me|licen[cs]e|notes?|subjects|requirements|log)\b", re.I)
+PAPERWORK = re.compile(r"(?:read_?me|licen[cs]e|notes?|subjects|requirements|log)\b", re.I)
 _ROLE = re.compile(
     r"(?:(?:^|[-_. ]+)(?:aus?|emotions?|labels?|(?:ground.?)?truth|gt|pred(?:ictions?)?))+$", re.I
 )
@@ -45,7 +48,7 @@ def split_path(path: str) -> tuple[list[str], str]:
 
 
 def is_paperwork(file: InputFile) -> bool:
-    return bool(_PAPERWORK.match(split_path(file.path)[1]))
+    return bool(PAPERWORK.match(split_path(file.path)[1]))
 
 
 def match_files(
@@ -108,7 +111,7 @@ def report_missing(videos: Sequence[str], matches: Matches, track: str, findings
         names = [quoted(file.path) for file in matches.strays]
         remedy += (
             " Files are read if they have a video's id in their name and end in .dat, .txt, .csv"
-            f" or .tsv, but not from an archive inside another. Ignored: {listed(names, 3)}."
+            f" or .tsv, or if all are .npy files. Ignored: {listed(names, 3)}."
         )
     missing = Fault("missing_video", "A video's file is missing", remedy)
     for video in absent:
@@ -151,6 +154,16 @@ def discover_videos(files: Sequence[InputFile], track: str) -> tuple[str, ...]:
     # Among files that follow a pattern, a lone "results.txt" is a stray and not a video.
     found = certain if len(certain) >= len(possible) or len(certain) > 1 else certain | possible
     return in_order(video for key, video in found.items() if key)
+
+
+def check_label_ids(videos: tuple[str, ...]) -> None:
+    """Refuses the videos of a set of labels if they cannot make a manifest."""
+    if len(videos) > MOST_VIDEOS:
+        raise too_much(MOST_VIDEOS, "videos")
+    try:
+        check_ids(videos)
+    except ValueError as error:
+        raise BAD_IDS.refusal(str(error).rstrip(".")) from error
 
 
 def match_names(

@@ -36,6 +36,7 @@ Item = str | os.PathLike[str] | Upload
 Source = Item | Sequence[Item]
 
 SUBMISSION_ENDINGS = (*TABLE_ENDINGS, ".npy", ".npz", ".json")
+INNER_ENDINGS = (*ARCHIVE_ENDINGS, ".npz")
 CLUTTER = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
 CLUTTER_FOLDERS = frozenset({"__macosx", ".ipynb_checkpoints", ".git", "$recycle.bin"})
 
@@ -65,7 +66,7 @@ def open_inner_archives(files: list[InputFile], budget: Budget) -> Iterator[list
     """Lists the files of the archives among `files`, as if each archive were a folder."""
     with ExitStack() as stack:
         found = []
-        for archive in [file for file in files if file.has_ending(*ARCHIVE_ENDINGS, ".npz")]:
+        for archive in [file for file in files if file.has_ending(*INNER_ENDINGS)]:
             budget.spend_bytes(archive.size)
             stream = stack.enter_context(SpooledTemporaryFile(CHUNK_BYTES))
             for chunk in archive.chunks():

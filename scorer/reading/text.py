@@ -84,6 +84,28 @@ def lines_of(block: str) -> list[str]:
     return block.split("\n")[:-1]
 
 
+def rows_in(block: str, first_line: int) -> list[Line]:
+    """Returns a block's lines with their numbers, without blanks and comments."""
+    return [
+        Line(number, line)
+        for number, line in enumerate(lines_of(block), first_line)
+        if line and (line[0].isalnum() or not (is_blank(line) or is_comment(line)))
+    ]
+
+
+def joined(blocks: Iterable[str], size: int) -> Iterator[str]:
+    """Joins blocks until each has about `size` characters."""
+    pending, length = [], 0
+    for block in blocks:
+        pending.append(block)
+        length += len(block)
+        if length >= size:
+            yield "".join(pending)
+            pending, length = [], 0
+    if length:
+        yield "".join(pending)
+
+
 def is_blank(line: str) -> bool:
     return not line.strip(TRAILING + '"')
 

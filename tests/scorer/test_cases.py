@@ -8,6 +8,7 @@ from tests.scorer.builders import AU, SCORED, assert_matches
 from tests.support import CASES
 
 SAME = sorted([*CASES.glob("au/same/*"), *CASES.glob("emotion/same/*")])
+WITHOUT_SPEECH = [CASES / "au/same/twelve-named-columns.zip", CASES / "au/same/one-table.csv"]
 REFUSED = {
     "columns-shifted-by-one": ("misplaced_columns", "test_001", "shifted right by one"),
     "cut-off": ("damaged_archive", None, "cut off"),
@@ -39,7 +40,7 @@ def test_every_form_gives_the_expected_result(path):
     assert json.loads(json.dumps(result, allow_nan=False)) == result
 
 
-@pytest.mark.parametrize("path", [p for p in SAME if "twelve" not in p.name], ids=case_id)
+@pytest.mark.parametrize("path", [p for p in SAME if p not in WITHOUT_SPEECH], ids=case_id)
 def test_every_form_can_be_the_truth(path):
     track = path.parents[1].name
     clean = scorer.load_truth(track, path.with_name("clean.zip"))
@@ -52,13 +53,11 @@ def test_every_form_can_be_the_truth(path):
         assert found == expected
 
 
-@pytest.mark.parametrize(
-    "path", ["reported/au-truth-without-speech.zip", "au/same/twelve-named-columns.zip"]
-)
+@pytest.mark.parametrize("path", [CASES / "reported/au-truth-without-speech.zip", *WITHOUT_SPEECH])
 def test_truth_needs_the_column_that_a_mask_reads(path):
-    with pytest.raises(scorer.Refused, match=r"lack column 50.*AU25, AU26.*test_001"):
-        scorer.load_truth("au", CASES / path)
-    assert scorer.load_truth(scorer.AuProtocol(AU.aus), CASES / path).manifest.frames[0] == 31
+    with pytest.raises(scorer.Refused, match=r"lack column 50.*AU25, AU26.*test_001|lacks.*AU50"):
+        scorer.load_truth("au", path)
+    assert scorer.load_truth(scorer.AuProtocol(AU.aus), path).manifest.frames[0] == 31
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*/refused/*")), ids=case_id)

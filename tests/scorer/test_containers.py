@@ -161,9 +161,9 @@ def test_two_entries_of_one_name():
 
 
 def test_a_missing_video_mentions_what_was_ignored():
-    problem = only_problem({"inner.zip": zip_bytes(FILES)})
+    problem = only_problem({"model.onnx": ""})
     assert problem.videos == tuple(LABELS)
-    assert '"inner.zip"' in problem.message
+    assert '"model.onnx"' in problem.message
 
 
 def flip(data, at):

@@ -19,17 +19,18 @@ ROWS = [("train_001", "a", "train"), ("test_001", "a", "test"), ("test_002", "b"
 )
 def test_forms(header, row):
     subjects = scorer.load_subjects(upload(header + "".join(row.format(*r) for r in ROWS)))
-    assert subjects == scorer.Subjects({"train_001": "a"}, {"test_001": "a", "test_002": "b"})
+    assert subjects.train == {"train_001": "a"}
+    assert subjects.test == {"test_001": "a", "test_002": "b"}
 
 
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [
         ("", "no line names the columns"),
-        ("video,subject\ntest_001,a\n", "no line names the columns"),
+        ("video,split\ntest_001,test\n", "no line names the columns"),
         ("video,subject,split\n", "no row"),
         ("video,subject,actor,split\nv,a,b,test\n", "one thing twice"),
-        ("video,subject,split\nv,a,test\nw,,test\nx,a,dev\n", 'line 3 ."w,,test"., line 4'),
+        ("video,subject,split\nv,a,test\nw,,test\nx,a,other\n", 'line 3 ."w,,test"., line 4'),
         ("train_001,a,trian\ntest_001,a,test\n", 'line 1 ."train_001,a,trian"'),
         ("video,subject,split\nv,a,test\nV,a,train\n", "twice: V line 3 .first on line 2"),
     ],

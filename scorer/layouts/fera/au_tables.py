@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.problems import Fault, Findings, Unreadable, counted, quoted
-from scorer.protocol import FERA_EMOTION, AuProtocol
-from scorer.reading import au_layout
-from scorer.reading.au_header import is_data
+from scorer.layouts.fera import au_layout
+from scorer.layouts.fera.au_header import is_data
+from scorer.layouts.fera.row_order import OUT_OF_ORDER, RowOrder
+from scorer.layouts.fera.uniform import row_pattern
+from scorer.problems import MOST_FAULTS, Fault, Findings, Unreadable, counted, quoted
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import wrong_track
-from scorer.reading.row_order import OUT_OF_ORDER, RowOrder
 from scorer.reading.text import (
     COMMENT_MARKS,
     PADDING,
@@ -24,15 +24,14 @@ from scorer.reading.text import (
     full_width,
     is_blank,
     is_comment,
-    lines_of,
     raw_cells,
+    rows_in,
 )
-from scorer.reading.uniform import row_pattern
+from scorer.rules import Rules
+from scorer.tracks import preset
 
 MOST_LINES_ABOVE = 200
 MOST_TEXT_ABOVE = 32 * 1024
-# After this many faults a file's rows are only counted, so that refusing it stays quick.
-MOST_FAULTS = 40
 NO_TABLE = Fault(
     "no_table", "A file holds no table of numbers", "Write one row of numbers for each frame."
 )
@@ -54,11 +53,11 @@ class TableReader(ABC):
         self,
         video: str,
         frames: int | None,
-        protocol: AuProtocol,
+        rules: Rules,
         budget: Budget,
         findings: Findings,
     ) -> None:
-        self.video, self.frames, self.protocol = video, frames, protocol
+        self.video, self.frames, self.rules = video, frames, rules
         self.budget, self.findings = budget, findings
         self.lines_read = self.rows_examined = self.faults = 0
 
@@ -79,14 +78,16 @@ class TableReader(ABC):
             for block in text:
                 part = self._read_block(block)
                 rows += len(part)
+                if self.frames is None:
+                    self.budget.spend_frames(len(part))
                 if self.frames is None or rows <= self.frames:
                     parts.append(part)
         except Unreadable as error:
             self.report(error.fault, error.detail, error.line)
             return None
         if self.frames is not None and rows != self.frames:
-            is_turned = (rows, self.layout.width) == (self.protocol.columns, self.frames)
-            fault = au_layout.transposed(self.protocol) if is_turned else WRONG_ROWS
+            is_turned = (rows, self.layout.width) == (self.rules.columns, self.frames)
+            fault = au_layout.transposed(self.rules) if is_turned else WRONG_ROWS
             self.report(fault, f"{counted(rows, 'row')} for {counted(self.frames, 'frame')}")
             return None
         if self.order.is_broken:  # its first column may be no index at all
@@ -99,14 +100,14 @@ class TableReader(ABC):
         room = MOST_TEXT_ABOVE
         for block in text:
             pattern = None if above else row_pattern(block)
-            if pattern and (width := pattern.width) == self.protocol.columns:
+            if pattern and (width := pattern.width) == self.rules.columns:
                 return au_layout.plain_layout(pattern.separator, width, width), chain([block], text)
             start = 0
             while start < len(block):
                 end = block.index("\n", start)
                 line = Line(self.lines_read + 1, block[start:end])
                 if not is_blank(line.text):
-                    if is_data(line.text, self.protocol):
+                    if is_data(line.text, self.rules):
                         rest = chain([block[start:]], text)
                         return self._layout_of(above, line, rest), rest
                     above.append(line)
@@ -118,10 +119,10 @@ class TableReader(ABC):
         raise _no_table(above)
 
     def _layout_of(self, above: list[Line], first: Line, text: Iterator[str]) -> au_layout.Layout:
-        layout = au_layout.find_layout(above, first, self.protocol)
+        layout = au_layout.find_layout(above, first, self.rules)
         if layout is None:
             rows = sum(len(self._content(block)) for block in text)
-            raise au_layout.shape_fault(rows, first, self.frames, self.protocol)
+            raise au_layout.shape_fault(rows, first, self.frames, self.rules)
         return layout
 
     def _read_block(self, block: str) -> NDArray[Any]:
@@ -140,13 +141,9 @@ class TableReader(ABC):
         self.budget.spend_lines(count)
 
     def _content(self, block: str) -> list[Line]:
-        lines, start = lines_of(block), self.lines_read + 1
-        self._count_lines(len(lines))
-        return [
-            Line(number, line)
-            for number, line in enumerate(lines, start)
-            if line and (line[0].isdigit() or not (is_blank(line) or is_comment(line)))
-        ]
+        first = self.lines_read + 1
+        self._count_lines(block.count("\n"))
+        return rows_in(block, first)
 
     def rows(self, lines: list[Line]) -> Iterator[tuple[int, list[str] | None]]:
         """Each row's line number and cells. No cells means that the file is refused anyway."""
@@ -165,7 +162,7 @@ class TableReader(ABC):
                 yield number, cells
             else:
                 detail = f"{counted(len(cells), 'column')} instead of {width}"
-                self.report(au_layout.wrong_columns(self.protocol), detail, number)
+                self.report(au_layout.wrong_columns(self.rules), detail, number)
                 self.order.skip_row()
                 yield number, None
 
@@ -185,6 +182,6 @@ def _no_table(lines: list[Line]) -> Unreadable:
     first = next((line for line in lines if not is_comment(line.text)), None)
     if first is None:
         return Unreadable(NO_TABLE, "it is empty")
-    is_emotion = FERA_EMOTION.index_of(first.text.strip(PADDING)) is not None
+    is_emotion = preset("emotion").index_of(first.text.strip(PADDING)) is not None
     fault = wrong_track("au") if is_emotion else NO_TABLE
     return Unreadable(fault, f"it reads {quoted(first.text)}", first.number)

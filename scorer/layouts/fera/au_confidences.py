@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.reading.au_tables import TableReader
+from scorer.layouts.fera.au_tables import TableReader
 from scorer.reading.text import TRAILING, Line, full_width, lines_of
 from scorer.reading.values import BAD_CONFIDENCE, number_in
 
@@ -25,7 +25,7 @@ class ConfidenceReader(TableReader):
     @cached_property
     def positions(self) -> list[int]:
         position_of = {au: at for at, au in self.layout.aus.items()}
-        return [position_of[au] for au in self.protocol.aus]
+        return [position_of[au] for au in self.rules.aus]
 
     def at_once(self, block: str) -> NDArray[np.float64] | None:
         separator, width = self.layout.separator, self.layout.width

@@ -31,5 +31,4 @@ class Contents:
     labels: dict[str, Any] = field(default_factory=dict)
     confidences: NDArray[np.float64] | None = None
     ignored: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
     suspicions: list[str] = field(default_factory=list)

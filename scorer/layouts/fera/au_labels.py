@@ -5,9 +5,9 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.reading.au_tables import TableReader
+from scorer.layouts.fera.au_tables import TableReader
+from scorer.layouts.fera.uniform import row_pattern, split_margin, uniform_rows, words_as_digits
 from scorer.reading.text import Line
-from scorer.reading.uniform import row_pattern, split_margin, uniform_rows, words_as_digits
 from scorer.reading.values import FAULT_BY_CODE, LabelCodes
 
 
@@ -54,8 +54,8 @@ class LabelReader(TableReader):
 
     def _in_place(self, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """From the file's order of AUs to column k for AU k."""
-        if self.layout.counts_from_one and len(self.layout.aus) == self.protocol.columns:
+        if self.layout.counts_from_one and len(self.layout.aus) == self.rules.columns:
             return rows
-        table = np.zeros((len(rows), self.protocol.columns), np.bool_)
+        table = np.zeros((len(rows), self.rules.columns), np.bool_)
         table[:, np.subtract(list(self.layout.aus.values()), 1)] = rows
         return table

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.problems import Fault, Findings
-from scorer.protocol import AuProtocol
+from scorer.rules import Rules
 
 # How many more scored AUs another reading must fill. One video alone is weaker evidence.
 CLEARLY_MORE = 3
@@ -43,13 +43,11 @@ class Suspicion(NamedTuple):
         return findings.problems()[0].message
 
 
-def find_misplaced(
-    tables: Mapping[str, NDArray[np.bool_]], protocol: AuProtocol
-) -> Iterator[Suspicion]:
+def find_misplaced(tables: Mapping[str, NDArray[np.bool_]], rules: Rules) -> Iterator[Suspicion]:
     """Yields each other reading of the columns that fills clearly more of the scored AUs."""
     if not tables:
         return
-    videos, scored = np.array(list(tables), object), protocol.scored_columns
+    videos, scored = np.array(list(tables), object), rules.scored_columns
     counts = np.array(
         [table.view(np.uint8).sum(axis=0, dtype=np.int32) for table in tables.values()]
     )
@@ -59,7 +57,7 @@ def find_misplaced(
     used = _above_noise(counts, noise * frames[:, None])
     used_overall = _above_noise(counts.sum(axis=0), noise * frames.sum())
 
-    ways = _misplacements(protocol)
+    ways = _misplacements(rules)
     as_written = used[:, scored].sum(axis=1)
     moved = np.array([used[:, way.scored].sum(axis=1) for way in ways])
     best = max(ways, key=lambda way: used_overall[way.scored].sum())
@@ -79,12 +77,12 @@ def find_misplaced(
         yield Suspicion(_fault(shown, way, scored), videos[suspects].tolist(), is_certain)
 
 
-def _misplacements(protocol: AuProtocol) -> list[Misplacement]:
-    scored, masks = protocol.scored_columns, [mask.when - 1 for mask in protocol.masks]
+def _misplacements(rules: Rules) -> list[Misplacement]:
+    scored, masks = rules.scored_columns, [mask.when - 1 for mask in rules.masks]
 
     def shifted(name: str, step: int) -> Misplacement:
-        inside = [at + step for at in scored if 0 <= at + step < protocol.columns]
-        return Misplacement(name, inside, masks + [(at + step) % protocol.columns for at in masks])
+        inside = [at + step for at in scored if 0 <= at + step < rules.columns]
+        return Misplacement(name, inside, masks + [(at + step) % rules.columns for at in masks])
 
     packed = Misplacement(f"packed into columns 1 to {len(scored)}", [*range(len(scored))], masks)
     return [shifted("shifted right by one", 1), shifted("shifted left by one", -1), packed]

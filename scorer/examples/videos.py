@@ -4,9 +4,11 @@ import random
 from pathlib import Path
 
 manifest = json.loads(Path("manifest.json").read_text("utf-8"))
-classes = ["anger", "fear", "joy", "relief", "sadness"]
+names = ["label"]
+choices = ["anger", "fear", "joy", "relief", "sadness"]
 with Path("predictions.csv").open("w", newline="", encoding="utf-8") as file:
     table = csv.writer(file)
-    table.writerow(["video", "label"])
+    table.writerow(["video", *names])
     for video in manifest["videos"]:
-        table.writerow([video["id"], random.choice(classes)])  # your system's answer goes here
+        output = random.choices(choices, k=len(names))  # your system's output goes here
+        table.writerow([video["id"], *output])

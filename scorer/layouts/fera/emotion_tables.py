@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from scorer.layouts.fera.emotions import EMOTION_HEADING, emotion_index, several_words
+from scorer.limits import MOST_VIDEOS, too_large
 from scorer.names import VideoIndex, fera_id, id_in_cell, words
 from scorer.problems import Fault, Findings, Unreadable, listed, quoted, shortened
-from scorer.protocol import EmotionProtocol
-from scorer.reading.emotions import EMOTION_HEADING, emotion_index, several_words
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.text import cells_of, content_lines
 from scorer.reading.values import is_value
+from scorer.rules import Rules
 
+MOST_ROWS = 3 * MOST_VIDEOS  # room for rows of other splits
 _VIDEO_HEADING = re.compile(r"(?:video|clip|file)s?(?:.?(?:id|name))?|id|name", re.I)
 AMBIGUOUS = Fault(
     "ambiguous_table",
@@ -32,17 +35,19 @@ class Row(NamedTuple):
 
 
 class EmotionTable:
-    def __init__(self, file: InputFile, protocol: EmotionProtocol, budget: Budget) -> None:
-        self.file, self.protocol = file, protocol
+    def __init__(self, file: InputFile, rules: Rules, budget: Budget) -> None:
+        self.file, self.rules = file, rules
         self.rows: list[Row] = []
         self.error: Unreadable | None = None
         try:
-            lines = list(content_lines(file, budget))
+            lines = list(islice(content_lines(file, budget), MOST_ROWS + 1))
         except Unreadable as error:
             lines, self.error = [], error
+        if len(lines) > MOST_ROWS:
+            raise too_large("A table", MOST_ROWS, "rows").refusal()
         for number, text in lines:
             cells = cells_of(text)[:32]
-            emotions = [at for at, cell in enumerate(cells) if protocol.index_of(cell) is not None]
+            emotions = [at for at, cell in enumerate(cells) if rules.index_of(cell) is not None]
             self.rows.append(Row(number, cells, emotions if len(cells) > 1 else []))
         self.emotion_columns = Counter(at for row in self.rows for at in row.emotions)
 
@@ -83,7 +88,8 @@ class EmotionTable:
         unused = []
         for row, found in zip(self.rows, named, strict=True):
             if (video := found.get(video_column)) is None:
-                unused += [f"{self.file.path} line {row.line}"] * (len(row.emotions) == 1)
+                if len(row.emotions) == 1:
+                    unused.append(f"{self.file.path} line {row.line}")
             elif rows.setdefault(video, row) is not row:
                 findings.add(TWO_ROWS, video, f"first on line {rows[video].line}", row.line)
 
@@ -99,9 +105,9 @@ class EmotionTable:
                 continue
             row = rows[video]
             if len(set(row.emotions) - {video_column}) > 1:
-                findings.add(several_words(self.protocol), video, "", row.line)
+                findings.add(several_words(self.rules), video, "", row.line)
             try:
-                emotions[video] = emotion_index(row.cell(column), self.protocol, row.line)
+                emotions[video] = emotion_index(row.cell(column), self.rules, row.line)
             except Unreadable as error:
                 findings.add_unreadable(error, video)
         return emotions, unused

@@ -5,16 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.layouts.fera.au_confidences import ConfidenceReader
+from scorer.layouts.fera.au_labels import LabelReader
+from scorer.layouts.fera.au_layout import Layout
+from scorer.layouts.fera.emotion_track import FEW_FILES, tables_among
+from scorer.layouts.fera.misplaced import find_misplaced
+from scorer.layouts.fera.state import Contents, Reading
 from scorer.manifest import Manifest
 from scorer.problems import Fault, Findings, listed, quoted
-from scorer.protocol import FERA_EMOTION, AuProtocol, Mask
-from scorer.reading.au_confidences import ConfidenceReader
-from scorer.reading.au_labels import LabelReader
-from scorer.reading.au_layout import Layout
-from scorer.reading.emotion_track import FEW_FILES, tables_among
 from scorer.reading.matching import report_missing, wrong_track
-from scorer.reading.misplaced import find_misplaced
-from scorer.reading.state import Contents, Reading
+from scorer.rules import Mask, Rules
+from scorer.tracks import preset
 
 SOME_CONFIDENCES = Fault(
     "missing_confidences",
@@ -23,31 +24,31 @@ SOME_CONFIDENCES = Fault(
 )
 
 
-def read_aus(reading: Reading, protocol: AuProtocol, manifest: Manifest | None) -> Contents:
+def read_aus(reading: Reading, rules: Rules, manifest: Manifest | None) -> Contents:
     """Without a manifest, a table may have any number of rows."""
     matches, budget, findings = reading.matches, reading.budget, reading.findings
     if not matches.labels and not matches.other_track:
-        for stray in tables_among(matches.strays[:FEW_FILES], FERA_EMOTION, budget):
+        for stray in tables_among(matches.strays[:FEW_FILES], preset("emotion"), budget):
             if stray.emotion_columns:
                 raise wrong_track("au").refusal(quoted(stray.file.path))
     report_missing(reading.videos, matches, "au", findings)
     frames = manifest.frame_counts if manifest else {}
     tables, layouts = {}, {}
     for video, file in matches.labels.items():
-        reader = LabelReader(video, frames.get(video), protocol, budget, findings)
+        reader = LabelReader(video, frames.get(video), rules, budget, findings)
         if (table := reader.read(file)) is not None:
             tables[video], layouts[video] = table, reader.layout
     unnamed = {video: table for video, table in tables.items() if not layouts[video].is_named}
     suspicions = []
-    for suspicion in find_misplaced(unnamed, protocol):
+    for suspicion in find_misplaced(unnamed, rules):
         if suspicion.is_certain or manifest is None:
             suspicion.add_to(findings)
         else:
             suspicions.append(suspicion.sentence())
     if manifest is None:
-        _report_missing_masks(layouts, protocol, findings)
+        _report_missing_masks(layouts, rules, findings)
         return Contents(tables)
-    confidences = _read_confidences(reading, protocol, manifest) if matches.confidences else None
+    confidences = _read_confidences(reading, rules, manifest) if matches.confidences else None
     return Contents(tables, confidences, suspicions=suspicions)
 
 
@@ -61,25 +62,21 @@ def lacks_mask(mask: Mask) -> Fault:
     )
 
 
-def _report_missing_masks(
-    layouts: Mapping[str, Layout], protocol: AuProtocol, findings: Findings
-) -> None:
-    for mask in protocol.masks:
+def _report_missing_masks(layouts: Mapping[str, Layout], rules: Rules, findings: Findings) -> None:
+    for mask in rules.masks:
         for video, layout in layouts.items():
             if mask.when not in layout.aus.values():
                 findings.add(lacks_mask(mask), video)
 
 
-def _read_confidences(
-    reading: Reading, protocol: AuProtocol, manifest: Manifest
-) -> NDArray[np.float64]:
+def _read_confidences(reading: Reading, rules: Rules, manifest: Manifest) -> NDArray[np.float64]:
     matches, findings = reading.matches, reading.findings
     for video in matches.labels.keys() - matches.confidences.keys():
         findings.add(SOME_CONFIDENCES, video)
-    confidences = np.empty((len(protocol.aus), manifest.bounds[-1]))
+    confidences = np.empty((len(rules.aus), manifest.bounds[-1]))
     for video, file in matches.confidences.items():
         frames = manifest.frame_counts[video]
-        table = ConfidenceReader(video, frames, protocol, reading.budget, findings).read(file)
+        table = ConfidenceReader(video, frames, rules, reading.budget, findings).read(file)
         if table is not None:
             confidences[:, manifest.spans[video]] = table.T
     return confidences

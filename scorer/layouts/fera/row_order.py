@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 from operator import sub
 
+from scorer.layouts.fera.au_layout import Layout
 from scorer.problems import Fault, quoted
-from scorer.reading.au_layout import Layout
 from scorer.reading.text import PADDING
 from scorer.reading.values import frame_number_in, number_in
 

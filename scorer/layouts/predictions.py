@@ -1,0 +1,75 @@
+"""Reads predictions in any layout. It sees the manifest, and never the labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scorer.layouts.faults import missing_video
+from scorer.layouts.grid import Grid, row_keys
+from scorer.layouts.job import Wanted
+from scorer.layouts.reader import Reader, holds_confidences
+from scorer.layouts.video_names import VideoNames
+from scorer.manifest import Manifest
+from scorer.predictions import Predictions
+from scorer.problems import Findings, counted, listed, quoted, shortened
+from scorer.reading.files import Budget, InputFile
+
+
+def read_predictions(manifest: Manifest, files: Sequence[InputFile], budget: Budget) -> Predictions:
+    rules, videos, findings = manifest.rules, VideoNames(manifest.videos), Findings()
+    numbers = np.arange(len(manifest.videos), dtype=np.int32)
+    if manifest.frames is None:
+        keys = row_keys(numbers, np.zeros_like(numbers))
+    else:
+        keys = row_keys(np.repeat(numbers, manifest.frames), manifest.frame_numbers)
+
+    def read(chosen: list[InputFile], wanted: Wanted) -> tuple[Reader, Grid]:
+        reader = Reader(chosen, wanted, videos, budget, findings)
+        grid = Grid(wanted, manifest.videos, keys, findings)
+        for rows in reader.rows():
+            grid.add(rows)
+        return reader, grid
+
+    wanted = Wanted(rules)
+    marked = [file for file in files if file.is_text and holds_confidences(file, wanted, videos)]
+    marked_paths = {file.path for file in marked}
+    with findings.kept_in_refusals():
+        reader, grid = read([file for file in files if file.path not in marked_paths], wanted)
+        ignored, confidences = reader.ignored, None
+        remarks = [f"{quoted(file.path)} is read as confidences." for file in marked[:1]]
+        report_missing(reader, grid, remarks)
+        if marked:
+            scores_reader, scores = read(marked, Wanted(rules, is_confidences=True))
+            findings.update(scores_reader.stray_findings)
+            ignored = ignored + scores_reader.ignored
+            if scores_reader.has_rows:
+                report_missing(scores_reader, scores, [])
+                confidences = scores.values
+    findings.refuse_if_any()
+    ignored = sorted(map(shortened, ignored))
+    return Predictions(manifest, grid.values, confidences, ignored, _warnings(reader, grid))
+
+
+def report_missing(reader: Reader, grid: Grid, remarks: list[str]) -> None:
+    """Reports the videos and frames that no file gave, unless another fault explains them."""
+    if reader.has_faulty_table:
+        return
+    absent = grid.report_gaps(reader.faulty_videos)
+    if absent:
+        fault = missing_video(grid.wanted, absent[0], reader.remarks() + remarks)
+        for video in absent:
+            reader.findings.add(fault, video)
+    if absent and not reader.has_rows:
+        reader.findings.update(reader.stray_findings)
+
+
+def _warnings(reader: Reader, grid: Grid) -> list[str]:
+    warnings = []
+    if count := grid.further_frames:
+        warnings.append(
+            f"Ignored, since the manifest does not ask for them: {counted(count, 'further frame')}."
+        )
+    if names := list(map(quoted, reader.unknown_names)):
+        videos = counted(len(names), "video")
+        warnings.append(f"Ignored, since the manifest lacks them: {videos} ({listed(names, 3)}).")
+    return warnings

@@ -1,0 +1,57 @@
+"""Writes columns as comma-separated text in which every number reads back exactly."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# From this many cells on, Polars saves more time than importing it takes.
+MANY_CELLS = 200_000
+
+
+class Words(NamedTuple):
+    """A column of text, as its distinct words and which of them each row has."""
+
+    words: Sequence[str]
+    of_row: NDArray[Any]
+
+
+def csv_rows(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode(errors="backslashreplace")
+
+
+def csv_columns(columns: Sequence[NDArray[Any] | Words], all_cells: int) -> bytes:
+    """Writes columns of equal length. `all_cells` is the size of the job that they are part of."""
+    if all_cells < MANY_CELLS:
+        lists = [
+            [column.words[at] for at in column.of_row.tolist()]
+            if isinstance(column, Words)
+            else _plain(column).tolist()
+            for column in columns
+        ]
+        return csv_rows(zip(*lists, strict=True))
+    import polars as pl
+
+    table = {
+        str(at): pl.Series(column.words).gather(column.of_row)
+        if isinstance(column, Words)
+        else _plain(column)
+        for at, column in enumerate(columns)
+    }
+    text = io.BytesIO()
+    pl.DataFrame(table).write_csv(text, include_header=False)
+    return text.getvalue()
+
+
+def _plain(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Returns whole numbers as integers, and others with all the digits of a float64."""
+    if numbers.dtype.kind == "f":
+        numbers = numbers.astype(np.float64)
+        if not ((np.abs(numbers) < 2**31).all() and (numbers == np.floor(numbers)).all()):
+            return numbers
+    return numbers.astype(np.int64)
