@@ -1,5 +1,6 @@
 """Where the bytes of files lie: a private folder, or an S3 bucket."""
 
+import asyncio
 import os
 import shutil
 import threading
@@ -7,12 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Protocol
+from typing import IO, Protocol
 
 from app.core.engine import THREADS
-
-if TYPE_CHECKING:
-    from obstore.store import S3Store
 
 CHUNK = 2**20
 _PATIENCE_SECONDS, _PROBE_SECONDS = 0.5, 2
@@ -100,15 +98,15 @@ class BucketStore:
     _PART = 8 * CHUNK
 
     def __init__(self, url: str) -> None:
+        from obstore.store import S3Store
+
         with _as_os_error():
-            # By default a request retries for minutes.
-            retries = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
-            # Not every store has S3's call that deletes in bulk.
-            self.bucket = _open_bucket(url, retry_config=retries, disable_bulk_delete=True)
-            self._impatient_bucket = _open_bucket(
+            self.bucket = S3Store.from_url(
                 url,
-                retry_config={"max_retries": 0},
-                client_options={"timeout": timedelta(seconds=_PROBE_SECONDS)},
+                # By default a request retries for minutes.
+                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=10)},
+                # Not every store has S3's call that deletes in bulk.
+                disable_bulk_delete=True,
             )
         self._turns = threading.Semaphore(self.calls_at_once)
         self._is_hanging = False
@@ -145,7 +143,7 @@ class BucketStore:
         Waiting takes a request thread, and pages that need no file must still find one.
         """
         while not self._turns.acquire(timeout=0 if self._is_hanging else _PATIENCE_SECONDS):
-            if self._is_hanging or not self._answers():
+            if self._is_hanging or not asyncio.run(self._answers()):
                 self._is_hanging = True
                 raise OSError("The S3 storage cannot be used: it does not answer.")
         try:
@@ -155,19 +153,14 @@ class BucketStore:
         finally:
             self._turns.release()
 
-    def _answers(self) -> bool:
+    async def _answers(self) -> bool:
+        """Asks for a key that does not exist. A refusal is an answer too."""
         try:
             with _as_os_error():
-                self._impatient_bucket.head("probe")
+                await asyncio.wait_for(self.bucket.head_async("probe"), _PROBE_SECONDS)
         except OSError as error:
-            return isinstance(error, FileNotFoundError | PermissionError)
+            return not isinstance(error, TimeoutError)
         return True
-
-
-def _open_bucket(url: str, **options: Any) -> "S3Store":
-    from obstore.store import S3Store
-
-    return S3Store.from_url(url, **options)
 
 
 def _whole(key: str, chunk: bytes, size: int) -> bytes:

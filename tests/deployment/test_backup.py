@@ -1,17 +1,23 @@
 """Backing up, restoring, and what each refuses."""
 
 import hashlib
+import os
 import random
 import shutil
 import sqlite3
+import subprocess
+import sys
+import tracemalloc
 from contextlib import closing
 
 import pytest
+from sqlalchemy import update
 
 from app.core.errors import Conflict, Invalid
 from app.operations.backup import back_up
 from app.operations.copying import TRANSIENT
 from app.operations.restore import restore
+from app.submissions.models import Submission
 from tests.deployment.load import Load, essence
 from tests.deployment.populate import boards_of, populate, rows_of
 from tests.deployment.remote import MANY_ATTEMPTS, environment_of, faults_of, installed, serve
@@ -21,6 +27,13 @@ from tests.harness.portal import Person
 from tests.harness.servers import fera
 
 KINDS = ("sqlite", "postgres")
+DIE_DURING_A_BACKUP = """
+import os, pathlib, sys
+from app.core.site import Settings, Site
+from app.operations import backup
+backup.{step} = lambda *_: os._exit(9)
+backup.back_up(Site(Settings()), pathlib.Path(sys.argv[1]))
+"""
 
 
 def moved(person, portal):
@@ -221,3 +234,43 @@ def test_a_good_backup_is_never_replaced_by_a_bad_one(tmp_path, backup):
             back_up(portal.site, target)
     assert target.read_bytes() == b"last night's"
     assert {path.name for path in tmp_path.iterdir()} == {"data", target.name}
+
+
+@pytest.mark.parametrize("step", ["_add_file", "shutil.copyfileobj"])
+def test_a_killed_backup_leaves_nothing(tmp_path, original, step):
+    command = [sys.executable, "-c", DIE_DURING_A_BACKUP.format(step=step), tmp_path / "backup.zip"]
+    assert subprocess.run(command, env=os.environ | original.environment).returncode == 9
+    assert [*tmp_path.iterdir(), *original.site.scratch.iterdir()] == []
+
+
+def test_where_files_need_a_name_the_next_backup_removes_what_was_left(
+    tmp_path, original, monkeypatch
+):
+    monkeypatch.delattr(os, "O_TMPFILE")
+    (tmp_path / ".fera-backup-x").mkdir()
+    abandoned = ("a.zip.1.fera-unfinished", ".fera-backup-x/database.sqlite", ".fera-backup-x")
+    for name in (*abandoned, "older.zip"):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, 0))
+    (tmp_path / "running.zip.2.fera-unfinished").touch()
+    back_up(original.site, tmp_path / "backup.zip")
+    kept = {"backup.zip", "older.zip", "running.zip.2.fera-unfinished"}
+    assert {path.name for path in tmp_path.iterdir()} == kept
+    assert "database.sqlite" in files_in((tmp_path / "backup.zip").read_bytes())
+
+
+def test_large_rows_are_copied_a_few_at_a_time(tmp_path, portal, database_url):
+    for number in range(12):
+        portal.person(f"p{number}").scored(emotions(number))
+    large = 3 * 2**20
+    with portal.site.session() as db, db.writing():
+        db.execute(update(Submission).values(predictions=bytes(large)))
+    with installed(tmp_path / "new") as new:
+        tracemalloc.start()
+        try:
+            back_up(portal.site, tmp_path / "backup.zip")
+            restore(new.site, tmp_path / "backup.zip")
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert peak < 6 * large

@@ -6,6 +6,7 @@ import shutil
 import ssl
 import subprocess
 from contextlib import ExitStack, contextmanager
+from ipaddress import ip_network
 from types import SimpleNamespace
 
 import psutil
@@ -51,6 +52,12 @@ def test_only_caddy_is_exposed_and_only_caddy_is_believed():
     assert portal["environment"]["FERA_METRICS_TOKEN"] == ""
     for service in services.values():
         assert "volume" in [volume["type"] for volume in service["volumes"]]
+
+
+def test_ipv6_visitors_reach_caddy_from_their_own_addresses():
+    front = json.loads(compose_config(REQUIRED).stdout)["networks"]["front"]
+    assert front["enable_ipv6"]
+    assert [ip_network(each["subnet"]).version for each in front["ipam"]["config"]] == [4, 6]
 
 
 @contextmanager
@@ -127,6 +134,11 @@ def stack(tmp_path_factory):
         )
 
 
+def test_the_image_has_the_client_and_a_video_decoder(stack):
+    imported = stack.execute("python3", "-c", "import av, fera; fera.connect")
+    assert imported.returncode == 0, imported.stderr
+
+
 def test_nothing_runs_as_root(stack):
     portal = psutil.Process(stack.portal.pid)
     assert 0 not in {uid for each in (portal, *portal.children()) for uid in each.uids()}
@@ -143,8 +155,10 @@ def test_logging_in_and_uploading_through_tls(stack):
         assert done.returncode == 0, done.stderr
     page = person.do("/login", email=email, password=PASSWORD)
     assert "max-age" in page.headers["strict-transport-security"]
-    session = next(cookie for cookie in person.http.cookies.jar if "session" in cookie.name)
-    assert (session.name, session.secure) == ("__Host-fera_session", True)
+    person.post("/account/profile", page="/account", name="")
+    cookies = {cookie.name: cookie for cookie in person.http.cookies.jar}
+    assert {"__Host-fera_session", "__Host-fera_forms"} <= cookies.keys()
+    assert all(each.secure and each.has_nonstandard_attr("HttpOnly") for each in cookies.values())
     draft = person.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", case("emotion"))})
     result = person.do(draft.url.path)
     assert "0.441 0.730 0.556" in text_of(result)

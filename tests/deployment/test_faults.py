@@ -1,4 +1,4 @@
-"""Scenario 24: whatever fails, what was acknowledged is kept and nobody needs SQL."""
+"""Whatever fails, what was acknowledged is kept and nobody needs SQL."""
 
 import errno
 import os

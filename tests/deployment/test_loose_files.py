@@ -8,7 +8,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from typer.testing import CliRunner
 
+from app.cli.main import cli
 from app.core.actor import COMMAND_LINE
 from app.core.errors import Conflict, NeedsConfirmation
 from app.core.files import storing
@@ -109,3 +111,19 @@ def test_only_a_person_deletes_what_another_database_stored(tmp_path, storage_ur
             assert sweep_store(db, replace(COMMAND_LINE, confirms_all=True)) == 2
             assert (find_strays(db), faults_of(copy)) == ([], [])
         assert "notes.txt" in keys(copy)
+
+
+def test_verify_counts_strays_and_sweep_deletes_them_when_told(tmp_path):
+    with installed(tmp_path) as portal:
+        before = keys(portal.load())
+        portal.site.store.put("0" * 32, io.BytesIO(b"left by an older version"))
+
+    def admin(*arguments):
+        return CliRunner().invoke(cli, ["admin", *arguments], env=portal.environment)
+
+    verified, unasked = admin("verify"), admin("sweep")
+    assert (verified.exit_code, "1 of the files" in verified.stderr) == (0, True)
+    assert (unasked.exit_code, "--yes" in unasked.stderr) == (1, True)
+    assert keys(portal) > before
+    assert admin("sweep", "--yes").stdout.endswith("Files deleted: 1.\n")
+    assert keys(portal) == before

@@ -44,7 +44,6 @@ def submit_at_once(person, urls, files):
 
 
 def test_twenty_uploads_at_once_give_two_scores(pair):
-    """Scenario 1."""
     portal, urls = pair
     files = [emotions(40 + wrong) for wrong in range(20)]
     for number in range(3):
@@ -60,7 +59,6 @@ def test_twenty_uploads_at_once_give_two_scores(pair):
 
 
 def test_one_file_sent_to_both_costs_one_attempt(pair):
-    """Scenario 2."""
     portal, urls = pair
     person = portal.person("impatient")
     replies = submit_at_once(person, urls, [emotions(70)] * 10)

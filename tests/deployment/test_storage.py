@@ -38,6 +38,7 @@ def test_put_read_and_delete(store):
     assert (read(store, "a"), read(store, "empty")) == (b"0123456789", b"")
     assert read(store, "a", range(3, 7)) == b"3456"
     assert read(store, "a", range(9, 10)) == b"9"
+    assert sorted(store.keys()) == ["a", "empty"]
     store.delete("a")
     store.delete("a")
     for span in (None, range(2)):
@@ -71,7 +72,6 @@ def test_a_key_in_use_keeps_its_file(tmp_path):
 
 
 def test_a_cut_download_is_resumed(tmp_path, url):
-    """Scenario 23."""
     dataset = write_dataset(tmp_path / "dataset")
     video = dataset / "emotion/train/train_001/train_001.avi"
     video.write_bytes(random.Random(2).randbytes(11 * MIB))

@@ -1,0 +1,111 @@
+"""What version 1.0 wrote opens whole: its data folder, its backup and its PostgreSQL database.
+
+The archive was written by that version. It holds a final phase and a benchmark, a label fix, a
+team, a draft, two deleted accounts of which one has registered again, and mail that is waiting.
+"""
+
+import json
+import shutil
+from contextlib import ExitStack, closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from alembic import command
+from sqlalchemy import MetaData, func, select
+
+from app.core.engine import begin, connect, sqlite_url
+from app.core.schema import alembic_config
+from app.operations.restore import restore
+from tests.app.accounts.steps import register
+from tests.deployment.populate import rows_of
+from tests.deployment.remote import faults_of
+from tests.harness.data import PDF, case, emotions
+from tests.harness.databases import fresh_database
+from tests.harness.portal import PASSWORD, Portal
+
+ARCHIVE = Path(__file__).parent / "data_folders" / "finished-0002.zip"
+# The unconfirmed registration gets a row of its own. A dead link and a deleted name leave the mail.
+CHANGES = {"users": 1, "outbox": -2}
+
+
+def copy_at_old_schema(database, url):
+    old, new, tables = connect(sqlite_url(database)), connect(url), MetaData()
+    with old.connect() as source, new.connect() as target:
+        begin(target)
+        command.upgrade(alembic_config(target), "0002")
+        tables.reflect(source)
+        for table in tables.sorted_tables:
+            rows = source.execute(select(table)).mappings().all()
+            if rows and table.name not in ("alembic_version", "revision"):
+                target.execute(table.insert(), [dict(row) for row in rows])
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                target.execute(select(func.setval(sequence, max(row["id"] for row in rows))))
+        target.commit()
+    old.dispose()
+    new.dispose()
+
+
+@pytest.fixture(params=["folder-sqlite", "folder-postgres", "backup-sqlite", "backup-postgres"])
+def upgraded(request, tmp_path):
+    source, kind = request.param.split("-")
+    shutil.unpack_archive(ARCHIVE, tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text(encoding="utf-8"))
+    with ExitStack() as stack:
+        url = stack.enter_context(fresh_database(kind))
+        if source == "backup":
+            shutil.rmtree(tmp_path / "data")
+        elif url:
+            copy_at_old_schema(tmp_path / "data" / "fera.sqlite", url)
+        now = datetime.fromisoformat(expected["now"])
+        portal = stack.enter_context(closing(Portal(tmp_path, url, now)))
+        if source == "backup":
+            restore(portal.site, tmp_path / "backup.zip")
+        yield portal, expected
+
+
+def logged_in(portal, handle):
+    person = portal.guest()
+    if person.do("/login", email=f"{handle}@example.org", password=PASSWORD).url.path.endswith(
+        "code"
+    ):
+        person.do("/login/code", code=portal.code())
+    return person
+
+
+def test_everything_is_there_and_works(upgraded):
+    portal, expected = upgraded
+    rows = rows_of(portal)
+    for table in expected["rows"].keys() - {"tallies"}:
+        assert len(rows[table]) == expected["rows"][table] + CHANGES.get(table, 0), table
+    assert faults_of(portal) == []
+    admin, solo, founder = (logged_in(portal, each) for each in ("organiser", "solo", "founder"))
+    admin.token, founder.token = expected["tokens"]["organiser"], expected["tokens"]["mate"]
+    for place, wanted in expected["boards"].items():
+        phase, track = place.split("/")
+        entries = admin.board(track, params={"phase": phase})["entries"]
+        found = [[entry["rank"], entry["name"], round(entry["score"], 4)] for entry in entries]
+        assert found == [[rank, name, round(score, 4)] for rank, name, score in wanted], place
+    for submission in rows["submissions"]:
+        if not submission.is_reference:
+            assert admin.text(f"/submissions/{submission.id}")
+    assert solo.get("/submissions/2/file").content == case("emotion")
+    assert admin.get("/papers/1/file").content == PDF
+    assert "Mate" in founder.text("/c/fera2011/team")
+    assert founder.attempts_left() == 1
+    assert founder.text("/drafts/1")
+    assert portal.person("new").scored(emotions(0))["attempt"] == 1
+
+
+def test_deleted_accounts_stay_deleted_until_their_address_is_confirmed(upgraded):
+    portal, _ = upgraded
+    admin, back, gone = logged_in(portal, "organiser"), portal.guest(), portal.guest()
+    assert "Private" not in admin.text("/admin/mail")
+    assert "back@" not in admin.text("/admin/submissions")
+    back.do(portal.mailed_path("back@example.org"), password=PASSWORD)
+    assert "back@" in admin.text("/admin/submissions")
+    register(gone, "gone@example.org")
+    gone.do(portal.mailed_path("gone@example.org"), password=PASSWORD)
+    assert "gone@" in admin.text("/admin/submissions")
+    portal.guest().do(portal.mailed_path("solo@example.org"), password="seven green lamps")
+    assert not any("/reset/" in mail.body for mail in portal.mails("solo@example.org"))
