@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from app.audit.log import record
 from app.catalogue.challenges import get_phase, phases_of
@@ -16,7 +16,7 @@ from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.formats import iso_time, readable_time
 from app.core.site import Db
-from app.submissions.models import Submission
+from app.submissions.models import Grant, Submission
 from app.teams.teams import pool_reopened
 
 
@@ -159,6 +159,7 @@ def _last_received(db: Db, phase: Phase) -> datetime | None:
             Round.phase_id == phase.id,
             Submission.status != "disqualified",
             ~Submission.is_reference,
+            ~exists().where(Grant.submission_id == Submission.id),  # late with an extension
         )
     )
     return db.scalar(counting)

@@ -90,12 +90,6 @@ Link = Annotated[
 ]
 
 
-def field_message(error_type: str, message: str) -> str:
-    if "Expected UploadFile" in message:
-        return "Send a file, not text. With curl, put @ before its name."
-    return "Fill this in." if error_type == "missing" else message.removeprefix("Value error, ")
-
-
 def plain_message(fault: Mapping[str, Any]) -> str:
     """Turns one of pydantic's errors into a sentence for whoever typed the value."""
     kind, limits = fault["type"], fault.get("ctx", {})

@@ -36,6 +36,10 @@ def populate(portal):
     )
     organiser.do(f"{_ADMIN}/announcements", title="Made-up news", body="Nothing happened.")
     organiser.do(f"{_ADMIN}/tracks/emotion/quoted", name="Made-up baseline", score=0.25)
+    first.api("POST", "tracks/au/give-up")
+    portal.person("gone").do("/account/delete", password=PASSWORD)
+    chair = portal.organiser_of("fera2011", "chair")
+    chair.do(f"{_ADMIN}/agreements/paper", email="posted@example.org")
     portal.guest().do("/login", email=first.email, password=PASSWORD)
     return portal
 

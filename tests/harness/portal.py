@@ -13,10 +13,10 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from app.accounts import credentials
-from app.accounts.models import User
+from app.accounts.models import Organiser, User
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
-from app.catalogue.challenges import list_challenges
+from app.catalogue.challenges import get_challenge, list_challenges
 from app.core.actor import COMMAND_LINE
 from app.core.settings import Settings
 from app.core.site import Site
@@ -101,7 +101,17 @@ class Portal:
         return person
 
     def organiser(self, handle="organiser"):
+        """An administrator, who organises every challenge."""
         return self.person(handle, approved=False, organiser=True)
+
+    def organiser_of(self, slug, handle):
+        """The organiser of one challenge, who is no administrator."""
+        person = self.person(handle, approved=False)
+        with self.site.session() as db, db.writing():
+            db.find(User, person.id).totp_secret = TOTP_SECRET
+            challenge = get_challenge(db, COMMAND_LINE, slug)
+            db.add(Organiser(user_id=person.id, challenge_id=challenge.id))
+        return person
 
     def code(self, secret=TOTP_SECRET):
         return pyotp.TOTP(secret).at(self.site.clock())

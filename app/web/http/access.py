@@ -49,10 +49,20 @@ def routes(access: Access, prefix: str = "", **options: Any) -> APIRouter:
 
 
 def accepts(limit: Callable[[RequestContext], BodyLimit]) -> Callable[[Endpoint], Endpoint]:
-    """For an endpoint that takes more than a small form."""
+    """Lets an endpoint take more than a small form, up to the limit."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
         endpoint.__dict__["body_limit"] = limit
+        return endpoint
+
+    return mark
+
+
+def heavy_if(test: Callable[[RequestContext], bool]) -> Callable[[Endpoint], Endpoint]:
+    """Makes the requests that meet the test take turns, since each needs much memory."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        endpoint.__dict__["is_heavy"] = test
         return endpoint
 
     return mark
@@ -70,12 +80,14 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
         limit_for = self.endpoint.__dict__.get("body_limit")
+        is_heavy = self.endpoint.__dict__.get("is_heavy")
 
         def admit(context: RequestContext) -> BodyLimit:
             if context.request.method == "GET":
                 context.failure = kept_failure(context)
             _check_access(context, self.access)
             limit: BodyLimit = limit_for(context) if limit_for else FORM_LIMIT
+            context.is_heavy = bool(is_heavy and is_heavy(context))
             context.db.commit()  # frees the connection while a slow body arrives
             return limit
 
