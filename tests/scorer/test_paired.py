@@ -27,7 +27,8 @@ def test_equal_systems_are_seldom_told_apart_with_rare_aus():
     rng = np.random.default_rng(0)
     boards = [[board.entry() for _ in range(6)] for board in map(RareAus, [rng] * 200)]
     pairs = [board[at : at + 2] for board in boards for at in (0, 2, 4)]
-    assert np.mean([scorer.compare(*pair).significant for pair in pairs]) <= 0.07
+    # 600 runs of a true 5% stay under 8% in 999 cases of 1,000.
+    assert np.mean([scorer.compare(*pair).significant for pair in pairs]) < 0.08
     assert np.mean([not all(ties(pair)) for pair in pairs]) <= 0.05
     assert np.mean([not all(ties(board)) for board in boards]) <= 0.05
 
