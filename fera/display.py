@@ -1,19 +1,14 @@
 """Shows results as text or HTML. Names are other people's text, so nothing in them is obeyed."""
 
 import html
-import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING, TypeAlias
 
+if TYPE_CHECKING:
+    import scorer
 
-@dataclass(frozen=True)
-class Table:
-    headings: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-
-Block = str | Table
+Block: TypeAlias = "str | scorer.Table"
 
 
 class Displayed:
@@ -23,12 +18,18 @@ class Displayed:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n".join(map(_as_text, self._blocks()))
+        return "\n".join(map(_as_text, self._blocks())).strip("\n").replace("\n\n\n", "\n\n")
 
     def _repr_html_(self) -> str:
         # These classes keep Jupyter from setting a name between dollar signs as a formula.
         content = "".join(map(_as_html, self._blocks()))
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+def text_table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> "scorer.Table":
+    import scorer
+
+    return scorer.Table("", headings, rows, text_columns=len(headings))
 
 
 def plain(value: object) -> str:
@@ -45,28 +46,8 @@ def readable_interval(interval: Sequence[float]) -> str:
 
 
 def _as_text(block: Block) -> str:
-    if isinstance(block, str):
-        return plain(block)
-    from rich import box, console, table, text
-
-    drawn = table.Table(box=box.SIMPLE_HEAD)
-    for heading in block.headings:
-        drawn.add_column(text.Text(plain(heading)), overflow="fold")
-    for row in block.rows:
-        drawn.add_row(*(text.Text(plain(cell)) for cell in row))
-    output = io.StringIO()
-    console.Console(file=output, force_jupyter=False, color_system=None).print(drawn)
-    return "\n".join(line.rstrip() for line in output.getvalue().splitlines())
+    return plain(block) if isinstance(block, str) else f"\n{block!r}\n"
 
 
 def _as_html(block: Block) -> str:
-    if isinstance(block, str):
-        return _element("p", block)
-    head = "".join(_element("th", heading) for heading in block.headings)
-    rows = ["".join(_element("td", cell) for cell in row) for row in block.rows]
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-
-
-def _element(tag: str, value: object) -> str:
-    return f"<{tag}>{html.escape(plain(value))}</{tag}>"
+    return f"<p>{html.escape(plain(block))}</p>" if isinstance(block, str) else block.to_html()

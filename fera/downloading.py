@@ -52,9 +52,9 @@ class Download(Displayed):
             raise PortalError("Only the organisers have the test labels.")
         if not (folder / split).is_dir():
             raise PortalError(f"There is no folder {folder / split}. Is it released and unpacked?")
-        rules: str | scorer.Protocol = track
+        rules: str | scorer.Rules = track
         if (folder / "protocol.json").exists():
-            rules = scorer.protocol_from_dict(json.loads((folder / "protocol.json").read_bytes()))
+            rules = scorer.load_rules(folder / "protocol.json")
         subjects = folder / "subjects.csv"
         return scorer.load_truth(rules, folder / split, subjects if subjects.exists() else None)
 

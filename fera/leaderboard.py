@@ -5,7 +5,7 @@ from datetime import datetime
 from importlib import import_module
 from typing import Any
 
-from fera.display import Block, Displayed, Table, readable_interval
+from fera.display import Block, Displayed, readable_interval, text_table
 from fera.replies import Json, Reply
 
 
@@ -42,6 +42,7 @@ class Leaderboard(Reply, Displayed):
     total: int
     entries: list[Standing]
     references: list[Standing]
+    metric: str = "Score"
     higher_is_better: bool = True
 
     @classmethod
@@ -52,9 +53,10 @@ class Leaderboard(Reply, Displayed):
 
     @property
     def standings(self) -> list[Standing]:
-        """Entries and references together, best first."""
-        rows = self.entries + self.references
-        return sorted(rows, key=lambda row: row.score, reverse=self.higher_is_better)
+        """Entries and references together, best first, and then the unranked entries."""
+        unranked = [entry for entry in self.entries if entry.rank is None]
+        rows = [entry for entry in self.entries if entry.rank is not None] + self.references
+        return sorted(rows, key=lambda row: row.score, reverse=self.higher_is_better) + unranked
 
     def to_frame(self) -> Any:
         """Returns a pandas data frame with a row for each of `standings`."""
@@ -71,7 +73,7 @@ class Leaderboard(Reply, Displayed):
             "Rank": [_rank(row) for row in rows],
             "Name": [row.name for row in rows],
             "Institution": [row.institution for row in rows],
-            "Score": [f"{row.score:.4f}" for row in rows],
+            self.metric: [f"{row.score:.4f}" for row in rows],
             "95% interval": [_interval(row) for row in rows],
             "Method": [row.method for row in rows],
         }
@@ -82,7 +84,7 @@ class Leaderboard(Reply, Displayed):
             notes.append("Lower is better.")
         if any(map(_is_starred, rows)):
             notes.append("* cannot be told from the leader.")
-        table = Table(list(columns), list(zip(*columns.values(), strict=True)))
+        table = text_table(list(columns), list(zip(*columns.values(), strict=True)))
         return [title, table, " ".join(notes)]
 
 

@@ -33,7 +33,7 @@ def pack_path(path: Path) -> Iterator[NamedFile]:
             if unsent := [str(each) for each in files if each.suffix.lower() in _MISTAKEN]:
                 hint = (
                     "Archives, workbooks and MAT-files in a folder are not sent. "
-                    f"Did you mean one of: {scorer.problems.listed(unsent, 10)}?"
+                    f"Did you mean one of: {scorer.listed(unsent, 10)}?"
                 )
                 refusal.problems.append(scorer.Problem("not_sent", None, hint))
             raise

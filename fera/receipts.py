@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from fera.display import Block, Displayed, Table, readable_interval, readable_time
+from fera.display import Block, Displayed, readable_interval, readable_time
+from fera.errors import PortalError
 from fera.replies import Json, Reply
+
+DIGITS = 4  # as many as a portal gives
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,9 +40,10 @@ class Check(Reply, Displayed):
         return cls._from_json(json, scored_in=[each["phase"] for each in json["scored_before"]])
 
     def _blocks(self) -> list[Block]:
-        frames = f", {self.frames} frames" if self.frames else ""
-        blocks: list[Block] = [f"The submission is valid: {self.videos} videos{frames}."]
-        blocks.append(Table(list(self.classes), [[f"{x:.3g}" for x in self.classes.values()]]))
+        import scorer
+
+        blocks: list[Block] = [f"The submission is valid: {self._json['description']}."]
+        blocks.append(scorer.summary_table(self._json))
         if self.ignored:
             blocks.append(f"Ignored: {', '.join(self.ignored)}")
         blocks += [f"Warning: {text}" for text in [*self.warnings, *self.suspicions]]
@@ -93,8 +97,15 @@ class Receipt(Reply, Displayed):
         low, high = self.result["interval"]
         return low, high
 
-    def lines(self) -> list[str]:
-        """Returns the receipt without its result, as sentences."""
+    def to_latex(self) -> str:
+        """Returns the scores by class and partition as a table for a paper."""
+        import scorer
+
+        if self.result is None:
+            raise PortalError("The score is withheld for now.")
+        return scorer.score_table(self.result, DIGITS).to_latex()
+
+    def _lines(self) -> list[str]:
         what = "Submission" if self.is_new else "Already scored as submission"
         lines = [
             f"{what} #{self.id} in {self.phase}, received {readable_time(self.received_at)}. "
@@ -110,7 +121,12 @@ class Receipt(Reply, Displayed):
         return lines
 
     def _blocks(self) -> list[Block]:
+        import scorer
+
         if self.result is None:
-            return ["Received. The score is withheld for now.", *self.lines()]
+            return ["Received. The score is withheld for now.", *self._lines()]
         interval = f" (95% interval {readable_interval(self.interval)})" if self.interval else ""
-        return [f"Score: {self.score:.4f}{interval}", *self.lines()]
+        tables = scorer.result_tables(self.result, DIGITS)
+        notes = [f"Note: {note}" for note in self.result.get("notes", ())]
+        signature = f"Signature: {self.result['signature']}"
+        return [*tables, f"Score: {self.score:.4f}{interval}", *notes, signature, *self._lines()]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from fera.display import Block, Displayed, Table, readable_time
+from fera.display import Block, Displayed, readable_time, text_table
 from fera.errors import PortalError
 from fera.receipts import Receipt
 from fera.replies import Json, Reply
@@ -88,20 +88,20 @@ class Status(Reply, Displayed):
     def _blocks(self) -> list[Block]:
         headings = ("Track", "Phase", "State", "Deadline", "Attempts left")
         blocks: list[Block] = [f"EULA: {self.eula}", f"Next: {self.next_step}"]
-        blocks.append(Table(headings, [_round_row(each) for each in self.rounds]))
+        blocks.append(text_table(headings, [_round_row(each) for each in self.rounds]))
         if self.submissions:
-            blocks.append(submissions_table(self.submissions))
+            blocks.append(_submissions_table(self.submissions))
         return blocks
 
 
-def submissions_table(receipts: list[Receipt]) -> Table:
+def _submissions_table(receipts: list[Receipt]) -> Block:
     rows = []
     for each in receipts:
         score = "withheld" if each.score is None else f"{each.score:.4f}"
         rows.append(
             (each.id, each.track, each.phase, each.attempt, score, each.status, each.method)
         )
-    return Table(("Id", "Track", "Phase", "Attempt", "Score", "Status", "Method"), rows)
+    return text_table(("Id", "Track", "Phase", "Attempt", "Score", "Status", "Method"), rows)
 
 
 def _round_row(round_: Round) -> tuple[str, ...]:

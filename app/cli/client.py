@@ -135,7 +135,7 @@ def submit(
     if as_json:
         _print_json(receipt.to_dict())
     else:
-        _print_receipt(receipt)
+        print(receipt)
 
 
 def _ask_before_spending(draft: "Draft", yes: bool, accept_suspicions: bool) -> None:
@@ -150,17 +150,6 @@ def _ask_before_spending(draft: "Draft", yes: bool, accept_suspicions: bool) -> 
     question = plain(f"Spend 1 of your {left} remaining attempts in {draft.phase}?")
     if left and not yes and not typer.confirm(question, err=True):
         fail("Nothing was submitted.")
-
-
-def _print_receipt(receipt: "fera.Receipt") -> None:
-    from fera.display import plain
-    from scorer import terminal
-
-    if receipt.result and receipt.result["partitions"]:
-        terminal.print_result(receipt.result)
-        print(*map(plain, receipt.lines()), sep="\n")
-    else:
-        print(receipt)
 
 
 @commands.command()
@@ -227,7 +216,7 @@ def give_up(
         _print_json({"submissions": [receipt.to_dict() for receipt in receipts]})
         return
     for receipt in receipts:
-        _print_receipt(receipt)
+        print(receipt)
 
 
 def _print_json(document: object) -> None:
