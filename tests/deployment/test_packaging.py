@@ -49,6 +49,30 @@ def command(request, venv, tmp_path_factory):
     return venv / "bin" / "fera"
 
 
+SCRIPT = """
+import sys
+from importlib.resources import files
+
+import fera, scorer
+
+assert all(files(package).joinpath("py.typed").is_file() for package in (fera, scorer))
+portal = fera.connect()
+assert portal.download("data").truth("au").manifest.videos[0] == "train_001"
+assert 0 < portal.submit("au", sys.argv[1], method="Mine").score < 1
+assert "Mine" in repr(portal.leaderboard("au"))
+"""
+
+
+def use_the_library(python, project, url, token, samples):
+    """Runs a script and the command in a folder with an app.py and a baseline.py of its own."""
+    project.mkdir()
+    for name in ("app", "baseline"):
+        (project / f"{name}.py").write_text(f"raise SystemExit('my own {name}')")
+    options = {"cwd": project, "env": {"FERA_URL": url, "FERA_TOKEN": token, "PYTHONPATH": "."}}
+    run(python, "-c", SCRIPT, samples / "au-second.zip", **options)
+    run(python.with_name("fera"), "status", **options)
+
+
 def test_the_demo_scores_an_upload_and_leaves_nothing_behind(command, tmp_path, request):
     real, scratch = tmp_path / "real", tmp_path / "scratch"
     for folder in (real, scratch):
@@ -61,12 +85,14 @@ def test_the_demo_scores_an_upload_and_leaves_nothing_behind(command, tmp_path, 
     }
     with ServerProcess(tmp_path / "log", environment, (command, "demo"), cwd=scratch) as demo:
         welcome = demo.log.read_text()
-        person = Remote(demo.url, re.search(r"API token +(\S+)", welcome)[1])
+        token = re.search(r"API token +(\S+)", welcome)[1]
+        person = Remote(demo.url, token)
         samples = Path(re.search(r"Files to upload +(.+)", welcome)[1])
         assert samples.is_relative_to(scratch)
         for track in ("au", "emotion"):
             receipt = person.scored((samples / f"{track}-first.zip").read_bytes(), track)
             assert 0 < receipt["result"]["score"] < 1
+        use_the_library(command.with_name("python"), tmp_path / "project", demo.url, token, samples)
         for path in ("/", "/c/fera2011/format", "/docs", "/static/portal.css"):
             assert person.get(path).status_code == 200, path
         # One install is stopped as at a terminal, the other as by a service manager.
