@@ -20,7 +20,7 @@ from sqlalchemy.exc import OperationalError
 from app.core.errors import Conflict
 from app.core.files import sha256_of
 from app.forms import records
-from app.web.http.context import RequestContext
+from app.web.http.context import GUEST_PREFIX, RequestContext
 from app.web.http.workers import worker_for
 
 _PATIENCE_SECONDS = 60
@@ -90,7 +90,9 @@ async def _wait_for_outcome(context: RequestContext, secret: str) -> Response | 
     if content is None:
         return None
     outcome = _OUTCOMES.validate_json(content)
-    if context.cookie("session") not in outcome.sessions:
+    session = context.cookie("session")
+    has_logged_out = not outcome.sessions[1] and session.startswith(GUEST_PREFIX)
+    if session not in outcome.sessions and not has_logged_out:
         raise Conflict("This form was already sent.")
     response = Response(outcome.body, outcome.status)
     response.raw_headers = outcome.headers

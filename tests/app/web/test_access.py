@@ -10,11 +10,15 @@ from app.web import application
 from app.web.http.access import GuardedRoute
 from tests.harness.data import PDF, emotions
 
-ROLES = ("anonymous", "pending", "revoked", "other", "owner", "organiser")
+# A rival organises another challenge, and is an approved participant in this one.
+ROLES = ("anonymous", "pending", "revoked", "other", "rival", "owner", "organiser", "admin")
 EVERYONE, SIGNED_IN, APPROVED = set(ROLES), set(ROLES[1:]), set(ROLES[3:])
-OWNER, ORGANISER = {"owner", "organiser"}, {"organiser"}
+ORGANISER = {"organiser", "admin"}
+OWNER = {"owner"} | ORGANISER
 # Written apart from the routes' own declarations, which it checks. The first match counts.
 WHO_GETS_IN = {
+    r"\w+ /admin/(accounts|mail|files|new).*|POST /admin/c/{slug}/organisers.*": {"admin"},
+    r"GET /admin(/agreements|/submissions|/audit|/audit.csv)?": ORGANISER | {"rival"},
     r"\w+ /admin.*": ORGANISER,
     r"GET /metrics": set(),
     r"\w+ /(healthz|readyz|static/.*|openapi.json|docs|register|check-your-mail|)": EVERYONE,
@@ -43,14 +47,17 @@ PLACES = {
     "decision": "approved",
     "change": "verify",
 }
-FIELDS = {"title": "T", "name": "N", "email": "other@example.org", "version": "1"}
+FIELDS = {"title": "T", "body": "B", "name": "N", "email": "other@example.org", "version": "1"}
+FIELDS |= {"ids": "2", "reason": "R", "round": "emotion/benchmark"}
+# Whoever got in would leave the next one nothing to guard. test_every_form.py sends these.
+USED_UP = r"(POST|DELETE) .*(invitation_id.*|/preview|/delete|/remove|/take-back)$"
 
 
 @pytest.fixture
 def cast(portal):
     """People in each role, and a record of each kind that belongs to the owner."""
     organiser, owner = portal.organiser(), portal.person("owner", approved=False)
-    people = {"anonymous": portal.guest(), "owner": owner, "organiser": organiser}
+    people = {"anonymous": portal.guest(), "owner": owner, "admin": organiser}
     people |= {role: portal.person(role, approved=False) for role in ("pending", "revoked")}
     for role in ("owner", "pending", "revoked"):
         people[role].do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
@@ -59,11 +66,17 @@ def cast(portal):
     organiser.do("/admin/c/fera2011/pages", title="Rules", body="Be fair")
     organiser.do("/admin/c/fera2011/tracks/emotion/quoted", name="Quoted", score=0.5)
     people["other"], host = portal.person("other"), portal.person("host")
+    people["organiser"] = portal.organiser_of("fera2011", "chair")
+    organiser.do("/admin/new", name="Rival", slug="rival", tracks=["emotion"])
+    people["rival"] = portal.organiser_of("rival", "rival")
+    organiser.do("/admin/c/fera2011/agreements/paper", email=people["rival"].email)
     host.do("/c/fera2011/team", name="Hosts")
     host.do("/c/fera2011/team/invitations", email=owner.email)
     owner.scored(emotions(1))
     owner.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(2))})
     owner.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
+    grant = {"round": "au/benchmark", "reason": "A fault"}
+    organiser.do(f"/admin/c/fera2011/participants/{host.id}/grant", **grant)
     baseline = {"file": ("b.zip", emotions(9))}
     organiser.do("/admin/c/fera2011/tracks/emotion/references", baseline, name="Baseline")
     spare = re.findall(r"/credentials/(\d+)/", owner.get("/account").text)[0]
@@ -89,30 +102,51 @@ def is_kept_out(response):
 
 
 def test_every_route_as_everyone(portal, cast):
+    """Each route is tried by all who must be kept out, and then by all who get in."""
     people, ids = cast
     # Those that end a session or remove a record come last.
-    ending = ("/logout", "/delete", "/remove", "/published", "/preview", "/accept", "/drop")
+    ending = ("/delete", "/remove", "/published", "/preview", "/accept", "/drop", "/logout")
     routes = sorted(
-        portal.app.routes, key=lambda r: ("GET" not in r.methods, r.path.endswith(ending))
+        portal.app.routes,
+        key=lambda r: ("GET" not in r.methods, [r.path.endswith(end) for end in ending[::-1]]),
     )
     assert len(routes) > 100
-    for route in sorted(routes, key=lambda route: route.path == "/logout"):
+    faults = []
+    for route in routes:
         assert isinstance(route, GuardedRoute), f"{route.path} declares no access rule"
         (method,) = route.methods
         name = f"{method} {route.path}"
         allowed = next(who for rule, who in WHO_GETS_IN.items() if re.fullmatch(rule, name))
         path = re.sub(r"{(\w+)}", lambda m: str((PLACES | ids).get(m[1], 1)), route.path)
-        for role in sorted(ROLES, key=lambda role: role in allowed):
-            # Using these up would leave the next route nothing to guard; other tests do it.
-            if role in allowed and method != "GET" and re.search(r"invitation_id|preview$", name):
-                continue
+        if re.search(USED_UP, name):
+            roles = [role for role in ROLES if role not in allowed]
+        else:
+            roles = sorted(ROLES, key=lambda role: role in allowed)
+        for role in roles:
             response = call(people[role], method, path)
-            assert response.status_code < 500, (name, role)
-            assert is_kept_out(response) == (role not in allowed), (
-                name,
-                role,
-                response.status_code,
-            )
+            if response.status_code >= 500 or is_kept_out(response) == (role in allowed):
+                faults.append(f"{name} as {role}: {response.status_code}")
+    assert not faults, "\n".join(faults)
+
+
+def test_the_organiser_of_another_challenge_finds_nothing_of_this_one(cast):
+    people, _ = cast
+    for page in ("agreements?state=approved", "submissions", "audit", "audit.csv"):
+        assert "owner@example.org" in people["organiser"].text(f"/admin/{page}"), page
+        assert "owner@example.org" not in people["rival"].text(f"/admin/{page}"), page
+    assert "FERA 2011" not in people["rival"].text("/admin")
+    assert people["rival"].scored(emotions(4))["feedback"] == "classes"
+
+
+def test_an_id_from_this_challenge_opens_nothing_under_the_address_of_another(portal, cast):
+    people, ids = cast
+    routes = [r for r in portal.app.routes if re.match(r"/admin/c/{slug}/.*_id}", r.path)]
+    assert len(routes) > 10
+    places = PLACES | ids | {"slug": "rival"}
+    for route in routes:
+        path = re.sub(r"{(\w+)}", lambda m: str(places.get(m[1], 1)), route.path)
+        response = call(people["rival"], min(route.methods), path)
+        assert response.status_code in (403, 404, 409), (route.path, response.status_code)
 
 
 def test_a_route_without_a_rule_stops_the_server(portal, monkeypatch):

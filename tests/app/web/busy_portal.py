@@ -1,0 +1,90 @@
+"""A portal on whose pages every form appears, and what to type into those forms."""
+
+import re
+
+from tests.harness.data import PDF, case, emotions, zip_folder
+from tests.harness.portal import BENCHMARK, PASSWORD, RELEASE, TWO_PHASES
+
+HOME, ADMIN = "/c/fera2011", "/admin/c/fera2011"
+SIGNED = {"file": ("signed.pdf", PDF)}
+# By the field's name, for required fields that are blank.
+TYPED = {
+    "current": PASSWORD,
+    "email": "plain@example.org",
+    "opens_at": "2020-01-01T00:00",
+    "password": PASSWORD,
+    "score": "0.5",
+    "slug": "new",
+}
+TYPED_BY_ROUTE = {
+    "/account/address": {"email": "moved@example.org"},
+    "/admin/agreements/approve": {"ids": "1"},
+    "/admin/c/{slug}/participants/{user_id}/grant": {"round": "au/benchmark"},
+    "/admin/c/{slug}/phases/new": {"closes_at": "2020-02-01T00:00"},
+}
+
+
+def set_up(portal):
+    """Returns each person with the pages that they start from."""
+    portal.load(TWO_PHASES).now = RELEASE
+    admin, applicant = portal.organiser(), portal.person("applicant", approved=False)
+    applicant.do(f"{HOME}/eula", SIGNED, version=1)
+    entrant, founder, plain = map(portal.person, ("entrant", "founder", "plain"))
+    entrant.scored(emotions(1))
+    founder.do(f"{HOME}/team", name="Team")
+    founder.do(f"{HOME}/team/invitations", email=entrant.email)
+    portal.now = BENCHMARK
+    entrant.scored(emotions(2))
+    draft = entrant.do(f"{HOME}/tracks/emotion/submit", {"file": ("p.zip", emotions(3))})
+    _organise(portal, admin, founder)
+    people = {person: ["/dashboard"] for person in (admin, applicant, founder)}
+    return people | {entrant: [draft.url.path]} | _on_their_way_in(portal, admin, plain)
+
+
+def _organise(portal, admin, founder):
+    admin.do(f"{ADMIN}/pages", title="Rules", body="Be fair")
+    admin.do(f"{ADMIN}/participants/{founder.id}/grant", round="au/benchmark", reason="A fault")
+    admin.do(f"{ADMIN}/tracks/emotion/quoted", name="Quoted", score=0.5)
+    admin.do(f"{ADMIN}/tracks/emotion/references", {"file": ("b.zip", emotions(9))}, name="Base")
+    admin.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(4))}, note="Fix")
+    admin.do("/admin/new", name="Other", slug="other", tracks=["au", "emotion"])
+    past = {"opens_at": "2029-01-01T00:00", "closes_at": "2029-02-01T00:00"}
+    admin.do("/admin/c/other/phases/new", name="Past", slug="past", **past)
+    portal.person("posted", approved=False)
+    chair = portal.organiser_of("fera2011", "chair")
+    chair.do(f"{ADMIN}/agreements/paper", email="posted@example.org")
+
+
+def _on_their_way_in(portal, admin, plain):
+    guest, halfway, posted = portal.guest(), portal.guest(), portal.guest()
+    profile = {"name": "New", "institution": "I", "country": "C"}
+    guest.do("/register", email="new@example.org", password=PASSWORD, **profile)
+    guest.do("/reset", email=plain.email)
+    plain.do("/account/address", email="moving@example.org", password=PASSWORD)
+    addresses = ("new@example.org", plain.email, "moving@example.org")
+    links = [portal.mailed_path(address) for address in addresses]
+    halfway.do("/login", email=admin.email, password=PASSWORD)
+    posted.do("/login", email="posted@example.org", password=PASSWORD)
+    return {guest: ["/", *links], halfway: ["/login/code"], posted: ["/dashboard"], plain: links}
+
+
+def fill_in(portal, route, form, page):
+    """Returns the files and the text to send a form with."""
+    blank = [each for each in form.typed_inputs if not form.values.get(each["name"])]
+    typed = {each["name"]: TYPED.get(each["name"], "Text") for each in blank if "required" in each}
+    if "code" in typed:
+        key = re.search(r'id="key">(\w+)', page.text)
+        typed["code"] = portal.code(key[1]) if key else portal.code()
+    return _files_for(portal, route, form), typed | TYPED_BY_ROUTE.get(route, {})
+
+
+def _files_for(portal, route, form):
+    names = {each["name"] for each in form.inputs if each["type"] == "file"}
+    predictions = ("p.zip", case("au") if "/au" in form.action else emotions(5))
+    if "test" in names:
+        return {"test": predictions}
+    if route.endswith("/data"):
+        return {"file": ("data.zip", zip_folder(portal.dataset))}
+    if "/tracks/" in route and names:
+        return {"file": predictions}
+    return SIGNED if names else None

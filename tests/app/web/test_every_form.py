@@ -1,0 +1,202 @@
+"""Every form, found by following links, is sent twice and sent stale.
+
+A route that no form on these pages reaches fails the test, so a new form cannot escape it.
+"""
+
+import copy
+import html
+import re
+import shutil
+import sqlite3
+from collections import defaultdict
+from contextlib import closing
+
+import pytest
+
+from tests.app.web.busy_portal import fill_in, set_up
+from tests.harness.forms import forms_on
+from tests.harness.portal import Portal, text_of
+
+PAGES_PER_ROUTE = 12
+# They change with every request.
+BOOKKEEPING = ("revision", "form_records", "sqlite_sequence")
+
+
+class Crawl:
+    """The forms that people can reach, and a way back to the state in which they were drawn."""
+
+    def __init__(self, portal):
+        self.portal, self.forms = portal, defaultdict(list)
+        self.people = set_up(portal)
+        for person, pages in self.people.items():
+            self._follow_links(person, pages)
+        self._cookies = {
+            person: copy.deepcopy(list(person.http.cookies.jar)) for person in self.people
+        }
+        self._files = shutil.copytree(portal.site.store.folder, portal.folder / "files")
+        self._database = sqlite3.connect(":memory:")
+        with self._connect() as live:
+            live.backup(self._database)
+
+    def route_of(self, method, address):
+        path = address.partition("?")[0]
+        routes = [route for route in self.portal.app.routes if method in route.methods]
+        return next((route.path for route in routes if route.path_regex.match(path)), None)
+
+    def reset(self):
+        with self._connect() as live:
+            self._database.backup(live)
+        shutil.copytree(self._files, self.portal.site.store.folder, dirs_exist_ok=True)
+        self.portal.site.caches.clear()
+        for person in self.people:
+            self.reset_cookies(person)
+
+    def reset_cookies(self, person):
+        person.http.cookies.clear()
+        for cookie in self._cookies[person]:
+            person.http.cookies.jar.set_cookie(copy.copy(cookie))
+
+    def rows(self):
+        with self._connect() as live:
+            tables = live.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            names = [name for (name,) in tables if name not in BOOKKEEPING]
+            return {name: live.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+    def _connect(self):
+        return closing(sqlite3.connect(self.portal.settings.data_dir / "fera.sqlite"))
+
+    def _follow_links(self, person, pages):
+        waiting, seen, visits = list(pages), set(pages), defaultdict(int)
+        while waiting:
+            address = waiting.pop(0)
+            route = self.route_of("GET", address)
+            visits[route] += 1
+            page = person.get(address) if visits[route] <= PAGES_PER_ROUTE else None
+            if not page or "text/html" not in page.headers["content-type"]:
+                continue
+            assert page.status_code < 500, address
+            for form in forms_on(person, page):
+                self.forms[self.route_of("POST", form.action)].append((form, page))
+            links = map(html.unescape, re.findall(r'<a [^>]*href="(/[^"#]*)', page.text))
+            new = [link for link in dict.fromkeys(links) if link not in seen and "by=" not in link]
+            waiting += new
+            seen.update(new)
+
+
+@pytest.fixture(scope="module")
+def crawl(tmp_path_factory):
+    """Nothing delivers mail here. The setting only brings its forms out."""
+    with closing(Portal(tmp_path_factory.mktemp("forms"), smtp_url="smtp://127.0.0.1:1")) as portal:
+        yield Crawl(portal)
+
+
+def send_until_accepted(form, files, typed):
+    """Returns the form that was accepted, its fields and the answer, or the refusal's words."""
+    answer = form.send(files, follow=False, **typed)
+    if answer.status_code < 400 and "refused=" not in answer.headers.get("location", ""):
+        return form, files, typed, answer
+    page = form.person.get(answer.headers["location"]) if answer.is_redirect else answer
+    for question in forms_on(form.person, page):
+        if "_confirmed" in question.values:
+            return send_until_accepted(question, None, {})
+    return text_of(page)[:500]
+
+
+def first_accepted(crawl, route):
+    refusal = "no page has this form"
+    for form, page in crawl.forms[route]:
+        crawl.reset()
+        outcome = send_until_accepted(form, *fill_in(crawl.portal, route, form, page))
+        if not isinstance(outcome, str):
+            return outcome
+        refusal = outcome
+    return refusal
+
+
+def essence(answer):
+    cookies = sorted(answer.headers.get_list("set-cookie"))
+    return answer.status_code, answer.headers.get("location"), cookies, answer.content
+
+
+def test_every_form_sent_twice_acts_once_and_gives_the_first_outcome(crawl):
+    routes = [route.path for route in crawl.portal.app.routes if "POST" in route.methods]
+    routes = [route for route in routes if not route.startswith("/api/")]
+    assert len(routes) > 60
+    faults = {}
+    for route in routes:
+        outcome = first_accepted(crawl, route)
+        if isinstance(outcome, str):
+            faults[route] = f"never accepted: {outcome}"
+            continue
+        form, files, typed, first = outcome
+        rows = crawl.rows()
+        # The second click may leave after the first answer's cookies have arrived, or before.
+        answers = [form.send(files, follow=False, **typed)]
+        crawl.reset_cookies(form.person)
+        answers.append(form.send(files, follow=False, **typed))
+        if crawl.rows() != rows or any(essence(each) != essence(first) for each in answers):
+            faults[route] = "acted twice, or answered differently"
+    assert not faults, "\n".join(f"{route}: {fault}" for route, fault in faults.items())
+
+
+def another_value(field, value):
+    if field["type"] == "number":
+        return str(int(value or 0) + 1)
+    examples = {"url": "https://example.org/other", "email": "other@example.org"}
+    return examples.get(field["type"], f"{value}x")
+
+
+def edited_field(crawl, form, page, files, typed):
+    """Saves one changed field. Returns its name if the page then shows it, as edit forms do."""
+    for field in form.typed_inputs:
+        if field["type"] not in ("text", "textarea", "number", "url", "email"):
+            continue
+        name = field["name"]
+        changed = another_value(field, form.values[name])
+        crawl.reset()
+        if isinstance(send_until_accepted(form, files, typed | {name: changed}), str):
+            continue
+        again = forms_on(form.person, str(page.url))
+        if any(each.action == form.action and each.values.get(name) == changed for each in again):
+            return name
+    return None
+
+
+def test_every_edit_form_sent_stale_is_refused_and_undoes_nothing(crawl):
+    edits, faults = set(), {}
+    for route, found in crawl.forms.items():
+        for form, page in found[:3]:
+            files, typed = fill_in(crawl.portal, route, form, page)
+            if route in edits or not (name := edited_field(crawl, form, page, files, typed)):
+                continue
+            edits.add(route)
+            rows = crawl.rows()
+            answer = form.send(files, **typed | {"_once": "from another tab"})
+            changed = [table for table, now in crawl.rows().items() if now != rows[table]]
+            if (
+                answer.status_code != 409
+                or "It is now" not in answer.text
+                or changed != ["tallies"]
+            ):
+                faults[route] = (name, answer.status_code, changed)
+    assert faults == {}
+    assert edits >= {
+        "/account/profile",
+        "/admin/c/{slug}/eula",
+        "/admin/c/{slug}/phases/{phase}/edit",
+        "/admin/c/{slug}/posts/{post_id}",
+        "/admin/c/{slug}/texts",
+        "/submissions/{submission_id}/details",
+    }
+
+
+def test_enter_sends_no_form_that_spends_or_destroys(crawl):
+    """Typing one's password is deliberate enough."""
+    hasty = {
+        route
+        for route, found in crawl.forms.items()
+        for form, _ in found
+        if route == "/drafts/{draft_id}" or any("danger" in str(button) for button in form.buttons)
+        if form.is_sent_by_enter and "password" not in form.values
+    }
+    assert hasty == set()
