@@ -48,7 +48,7 @@ PLACES = {
     "change": "verify",
 }
 FIELDS = {"title": "T", "body": "B", "name": "N", "email": "other@example.org", "version": "1"}
-FIELDS |= {"ids": "2", "reason": "R", "round": "emotion/benchmark"}
+FIELDS |= {"ids": "1", "reason": "R", "round": "emotion/benchmark"}
 # Whoever got in would leave the next one nothing to guard. test_every_form.py sends these.
 USED_UP = r"(POST|DELETE) .*(invitation_id.*|/preview|/delete|/remove|/take-back)$"
 
