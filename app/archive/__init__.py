@@ -1,0 +1,1 @@
+"""One download of all that a challenge's participants have sent, for its organisers."""

@@ -1,0 +1,147 @@
+"""Lists what goes into the download: two tables, and the files that they name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import exists, select
+
+from app.accounts.models import User
+from app.catalogue.rounds import rounds_of
+from app.challenges.models import Challenge, Round
+from app.core.actor import Actor
+from app.core.files import StoredFile
+from app.core.formats import csv_table
+from app.core.site import Db
+from app.eula.models import Agreement
+from app.labels.models import Evaluation
+from app.leaderboard.board import get_board
+from app.papers.models import Paper
+from app.submissions.listing import ENTRANT_NAME
+from app.submissions.models import Attempt, Submission
+from app.teams.models import Membership, Team
+
+Scope = Literal["ranked", "all"]
+Cells = dict[str, object]
+
+_ENDING = re.compile(r"\.(zip|tar|tar\.gz|tgz|csv|tsv|txt|dat)$")
+_RESULT = ("phase", "track", "rank", "score", "method", "paper_url", "code_url", "predictions")
+_PERSON = ("name", "email", "team", "institution", "country", "eula", "paper_title", "paper")
+_RECEIPT = ("sent_by", "attempt", "status", "received_at", "description", "training_data", "sha256")
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file in the zip. Without a key, it is written anew from a submission's predictions."""
+
+    path: str
+    key: str | None
+    submission_id: int = 0
+
+
+@dataclass(frozen=True)
+class Contents:
+    tables: dict[str, bytes]
+    files: list[Member]
+
+
+def contents_of(db: Db, actor: Actor, challenge: Challenge, scope: Scope) -> Contents:
+    actor.require_organiser(challenge.id)
+    submissions: list[Cells] = []
+    files: list[Member] = []
+    results: defaultdict[int, list[Cells]] = defaultdict(list)
+    for round_ in rounds_of(db, actor, challenge.slug):
+        ranks = {each.submission_id: each.rank for each in get_board(db, actor, round_).entries}
+        ranked: dict[int, Cells] = {}
+        for row in _submissions(db, round_):
+            rank = ranks.get(row.id)
+            if rank or scope == "all":
+                files.append(Member(_path_of(round_, row), row.key, row.id))
+                place = {"phase": round_.phase.slug, "track": round_.track.slug, "rank": rank}
+                submissions.append({**row._mapping, **place, "predictions": files[-1].path})
+            if rank:
+                ranked[row.id] = submissions[-1]
+        for user_id, submission_id in _owners(db, round_):
+            if submission_id in ranked:
+                results[user_id].append(ranked[submission_id])
+    participants: list[Cells] = []
+    for person in _people(db, challenge):
+        paper = ""
+        if person.key:
+            paper = f"papers/{person.paper_id}-{_safe(person.team or person.name)}.pdf"
+            files.append(Member(paper, person.key))
+        for result in results[person.id] or [{}]:
+            # They may have left the team since, or joined another.
+            team = result.get("team", person.team)
+            participants.append({**result, **person._mapping, "team": team, "paper": paper})
+    tables = {
+        "participants.csv": _table((*_PERSON, *_RESULT), participants),
+        "submissions.csv": _table(("id", "entrant", *_RESULT, *_RECEIPT), submissions),
+    }
+    return Contents(tables, files)
+
+
+def _submissions(db: Db, round_: Round) -> Sequence[Any]:
+    columns = ("id", "method", "paper_url", "code_url", "file_name", *_RECEIPT)
+    return db.execute(
+        select(*(getattr(Submission, name) for name in columns))
+        .add_columns(ENTRANT_NAME.label("entrant"), Team.name.label("team"))
+        .add_columns(Evaluation.score, StoredFile.key)
+        .select_from(Submission)
+        .join(User, User.id == Submission.user_id)
+        .join(Evaluation, Evaluation.submission_id == Submission.id)
+        .outerjoin(Team, Team.id == Submission.team_id)
+        .outerjoin(StoredFile, StoredFile.id == Submission.file_id)
+        .where(Submission.round_id == round_.id, ~Submission.is_reference)
+        .where(Evaluation.label_version == round_.label_version)
+        .order_by(Submission.id)
+    ).all()
+
+
+def _owners(db: Db, round_: Round) -> Sequence[Any]:
+    """Pairs each entry with its sender, and with the members of its team who paid for it."""
+    is_member = exists().where(
+        Membership.user_id == Attempt.user_id, Membership.team_id == Submission.team_id
+    )
+    was_member = Submission.made_by_team & Attempt.is_readable
+    return db.execute(
+        select(Attempt.user_id, Attempt.submission_id)
+        .join(Submission)
+        .where(Attempt.round_id == round_.id)
+        .where((Attempt.user_id == Submission.user_id) | is_member | was_member)
+    ).all()
+
+
+def _people(db: Db, challenge: Challenge) -> Sequence[Any]:
+    """Lists everyone who has handed in the EULA and still has an account."""
+    signed = select(Agreement.state).filter_by(user_id=User.id, challenge_id=challenge.id)
+    eula = signed.order_by(Agreement.id.desc()).limit(1).scalar_subquery()
+    joined = select(Team.name).join(Membership).where(Team.challenge_id == challenge.id)
+    team = joined.where(Membership.user_id == User.id).scalar_subquery()
+    return db.execute(
+        select(User.id, User.name, User.email, User.institution, User.country)
+        .add_columns(eula.label("eula"), team.label("team"), StoredFile.key)
+        .add_columns(Paper.id.label("paper_id"), Paper.title.label("paper_title"))
+        .select_from(User)
+        .outerjoin(Paper, (Paper.user_id == User.id) & (Paper.challenge_id == challenge.id))
+        .outerjoin(StoredFile, StoredFile.id == Paper.file_id)
+        .where(eula.is_not(None), User.deleted_at.is_(None))
+        .order_by(User.id)
+    ).all()
+
+
+def _path_of(round_: Round, row: Any) -> str:
+    found = _ENDING.search(row.file_name.lower() if row.key else ".zip")
+    name = f"{row.id}-{_safe(row.entrant)}{found[0] if found else ''}"
+    return f"predictions/{round_.phase.slug}-{round_.track.slug}/{name}"
+
+
+def _safe(name: str) -> str:
+    """Keeps letters and digits, which every file system takes."""
+    return "-".join(re.findall(r"\w+", name))[:40] or "unnamed"
+
+
+def _table(header: Sequence[str], rows: list[Cells]) -> bytes:
+    return csv_table(header, ([row.get(name) for name in header] for row in rows))

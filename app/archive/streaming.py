@@ -1,0 +1,80 @@
+"""Writes the zip as it is sent, so that memory holds one piece of one file."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import scorer
+from app.archive.contents import Contents, Member, Scope, contents_of
+from app.audit.log import record
+from app.challenges.models import Challenge
+from app.core.actor import Actor
+from app.core.site import Db, Site
+from app.core.storage import CHUNK
+from app.submissions.uploads import load_predictions
+
+_MISSING = "These files were erased or could not be found while this download was made:"
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what zipfile writes until it is taken. It cannot seek, so nothing is rewritten."""
+
+    def __init__(self) -> None:
+        self._pending = bytearray()
+
+    def write(self, content: Any) -> int:
+        self._pending += content
+        return len(content)
+
+    def take(self) -> bytes:
+        taken = bytes(self._pending)
+        self._pending.clear()
+        return taken
+
+
+def download_everything(
+    db: Db, actor: Actor, challenge: Challenge, scope: Scope
+) -> Iterator[bytes]:
+    """Checks and records the download at once, and returns the pieces of its zip."""
+    contents = contents_of(db, actor, challenge, scope)
+    with db.writing(keeps_caches=True):
+        record(db, actor, "archive.downloaded", f"{scope} predictions", challenge_id=challenge.id)
+    return _zipped(db.site, contents)
+
+
+def _zipped(site: Site, contents: Contents) -> Iterator[bytes]:
+    pipe, missing = _Pipe(), []
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, table in contents.tables.items():
+            archive.writestr(name, table)
+        for member in contents.files:
+            chunks = site.store.read(member.key) if member.key else _rewritten(site, member)
+            try:
+                first = next(chunks, b"")
+            except FileNotFoundError:
+                missing.append(member.path)
+                continue
+            with archive.open(member.path, "w", force_zip64=True) as entry:
+                for chunk in chain([first], chunks):
+                    entry.write(chunk)
+                    yield pipe.take()
+        if missing:
+            archive.writestr("missing.txt", "\n".join([_MISSING, *missing, ""]))
+    yield pipe.take()
+
+
+def _rewritten(site: Site, member: Member) -> Iterator[bytes]:
+    """Writes the parsed predictions of an upload that was erased with its sender's account."""
+    with tempfile.TemporaryFile(dir=site.scratch) as file:
+        with site.session() as db:
+            predictions = load_predictions(db, member.submission_id)
+        spans, sure = predictions.manifest.spans, predictions.confidences
+        labels = {video: predictions.labels(video) for video in spans}
+        confidences = None if sure is None else {v: sure[:, span].T for v, span in spans.items()}
+        scorer.write_submission(file, labels, confidences, protocol=predictions.rules)
+        file.seek(0)
+        yield from iter(partial(file.read, CHUNK), b"")
