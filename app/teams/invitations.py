@@ -61,7 +61,7 @@ def invite(db: Db, actor: Actor, challenge: Challenge, email: str) -> None:
         if (user := user_by_email(db, email)) and user.is_active:
             subject = f"{challenge.name}: team invitation"
             body = f"{actor.name} invites you to the team “{team.name}”. Answer here:"
-            queue(db, email, subject, body, f"/c/{challenge.slug}/team")
+            queue(db, email, subject, body, f"/c/{challenge.slug}/team", about=actor.id)
 
 
 def drop_invitation(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> None:

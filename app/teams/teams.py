@@ -68,7 +68,7 @@ def accept(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> No
             body += f" {notice}"
         for address in db.scalars(members).all():
             subject = f"{challenge.name}: new team member"
-            queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard")
+            queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard", about=actor.id)
         _join(db, actor, challenge, team)
 
 
