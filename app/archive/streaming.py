@@ -72,9 +72,6 @@ def _rewritten(site: Site, member: Member) -> Iterator[bytes]:
     with tempfile.TemporaryFile(dir=site.scratch) as file:
         with site.session() as db:
             predictions = load_predictions(db, member.submission_id)
-        spans, sure = predictions.manifest.spans, predictions.confidences
-        labels = {video: predictions.labels(video) for video in spans}
-        confidences = None if sure is None else {v: sure[:, span].T for v, span in spans.items()}
-        scorer.write_submission(file, labels, confidences, protocol=predictions.rules)
+        scorer.write_submission(file, predictions)
         file.seek(0)
         yield from iter(partial(file.read, CHUNK), b"")

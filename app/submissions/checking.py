@@ -1,6 +1,5 @@
 """The free check. It sees the public manifest and the caller's own uploads, and no labels."""
 
-import io
 from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select
@@ -12,10 +11,12 @@ from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.tables import Json
 from app.core.throttle import Throttle
-from app.datasets.manifests import released_manifest
+from app.datasets.manifests import manifest_of, released_manifest
 from app.submissions.models import Attempt, Submission
 
 _CHECKS = Throttle("checks", limit=120, minutes=1)
+# FERA 2011 stays below this limit on an upload's size, with room to spare.
+_LARGE_UPLOAD = 48 * 2**20
 _SAME_LABELS = (
     select(Submission.id, Submission.digest, Submission.test_set_id, Phase.slug, Phase.name)
     .join(Attempt, Attempt.submission_id == Submission.id)
@@ -36,9 +37,9 @@ def check(
 
 
 def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predictions) -> Json:
-    """What was sent, with a warning wherever an attempt on it would tell nothing new."""
+    """Sums up what was sent, and warns wherever an attempt on it would tell nothing new."""
     summary, digest = predictions.summary(), predictions.digest
-    if predictions.labels_digest == _sample_of(db, predictions.manifest)[1]:
+    if scorer.is_sample(predictions):
         summary["warnings"].insert(0, "This is the sample submission, whose labels are arbitrary.")
     sought = {"user": actor.user_id, "track": round_.track.id, "labels": predictions.labels_digest}
     alike = db.connection().execute(_SAME_LABELS, sought).all()
@@ -55,16 +56,16 @@ def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predicti
 
 
 def sample(db: Db, actor: Actor, round_: Round) -> bytes:
-    return _sample_of(db, released_manifest(db, actor, round_))[0]
+    manifest = released_manifest(db, actor, round_)
+    key = (manifest.digest, manifest.track)
+    return db.site.caches["samples"].get(key, lambda: scorer.sample_submission(manifest))
 
 
-def _sample_of(db: Db, manifest: scorer.Manifest) -> tuple[bytes, str]:
-    def build() -> tuple[bytes, str]:
-        content = scorer.sample_submission(manifest)
-        upload = scorer.Upload("sample.zip", io.BytesIO(content))
-        return content, scorer.read_predictions(manifest, upload).labels_digest
-
-    return db.site.caches["samples"].get(manifest, build)
+def is_large(db: Db, round_: Round | None) -> bool:
+    """Tells whether a round's uploads can take so much memory that they should take turns."""
+    if not round_ or not round_.loaded_set:
+        return False
+    return manifest_of(db, round_.loaded_set).limits.upload_bytes > _LARGE_UPLOAD
 
 
 def read_uploads(manifest: scorer.Manifest, uploads: Sequence[scorer.Upload]) -> scorer.Predictions:
