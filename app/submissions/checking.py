@@ -61,9 +61,9 @@ def sample(db: Db, actor: Actor, round_: Round) -> bytes:
     return db.site.caches["samples"].get(key, lambda: scorer.sample_submission(manifest))
 
 
-def is_large(db: Db, round_: Round | None) -> bool:
+def is_large(db: Db, round_: Round) -> bool:
     """Tells whether a round's uploads can take so much memory that they should take turns."""
-    if not round_ or not round_.loaded_set:
+    if not round_.loaded_set:
         return False
     return manifest_of(db, round_.loaded_set).limits.upload_bytes > _LARGE_UPLOAD
 

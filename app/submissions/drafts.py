@@ -81,6 +81,11 @@ def describe_draft(db: Db, actor: Actor, draft_id: int) -> Checked:
     )
 
 
+def round_of_draft(db: Db, actor: Actor, draft_id: int) -> Round | None:
+    own = select(Draft.round_id).filter_by(id=draft_id, user_id=actor.user_id)
+    return db.scalar(select(Round).where(Round.id.in_(own)))
+
+
 def submitted_as(db: Db, actor: Actor, draft_id: int) -> int | None:
     """Finds the submission that one of the actor's drafts became, even after the draft is gone."""
     if not 0 < draft_id <= LARGEST_ID:

@@ -15,10 +15,11 @@ from app.submissions.submitting import submit
 from app.web.api import schemas
 from app.web.api.routers import ROUND, api_routes, as_json, binary
 from app.web.http import bodies
-from app.web.http.access import Access, accepts
+from app.web.http.access import Access, accepts, heavy_if
 from app.web.http.context import Context, RequestContext
 from app.web.http.fields import uploads_of
 from app.web.http.files import send_latex
+from app.web.http.large_uploads import is_large_upload
 
 approved = api_routes(Access.APPROVED, ROUND)
 
@@ -34,6 +35,7 @@ class SubmissionForm(SubmissionOptions, frozen=True):
     responses={200: {"model": Receipt, "description": "Sent before: the earlier submission"}},
 )
 @accepts(bodies.predictions)
+@heavy_if(is_large_upload)
 def submit_predictions(
     context: Context, form: Annotated[SubmissionForm, Form(media_type="multipart/form-data")]
 ) -> Response:
@@ -50,6 +52,7 @@ def submit_predictions(
 
 @approved.post("/check", response_model=schemas.CheckReport)
 @accepts(bodies.predictions)
+@heavy_if(is_large_upload)
 def check_predictions(context: Context, file: list[UploadFile]) -> Response:
     """Says whether the file would be accepted, and sums up what is in it. It costs nothing."""
     db, actor, round_ = context.db, context.actor, context.round

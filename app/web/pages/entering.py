@@ -13,10 +13,11 @@ from app.submissions.attempts import quota_of
 from app.submissions.details import SubmissionOptions
 from app.submissions.eligibility import eligibility_of
 from app.web.http import bodies
-from app.web.http.access import Access, accepts, routes
+from app.web.http.access import Access, accepts, heavy_if, routes
 from app.web.http.context import Context
 from app.web.http.fields import Files, uploads_of
 from app.web.http.files import send_bytes
+from app.web.http.large_uploads import is_large_draft, is_large_upload
 
 approved = routes(Access.APPROVED, "/c/{slug}/tracks/{track}")
 signed_in = routes(Access.SIGNED_IN, "/drafts/{draft_id}")
@@ -39,6 +40,7 @@ def upload_form(context: Context) -> Response:
 
 @approved.post("/submit")
 @accepts(bodies.predictions)
+@heavy_if(is_large_upload)
 def check_upload(context: Context, file: Files) -> Response:
     draft_id = drafts.save_draft(context.db, context.actor, context.round, uploads_of(file))
     return context.done(to=f"/drafts/{draft_id}")
@@ -68,6 +70,7 @@ def confirmation_form(context: Context, draft_id: int) -> Response:
 
 
 @signed_in.post("")
+@heavy_if(is_large_draft)
 def confirm(
     context: Context, draft_id: int, options: Annotated[SubmissionOptions, Form()]
 ) -> Response:

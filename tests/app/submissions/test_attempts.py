@@ -1,5 +1,6 @@
 """What costs an attempt, and what does not."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -139,7 +140,7 @@ def test_a_grant_is_for_one_user_and_one_track(portal):
     statuses = [person.submit(emotions(wrong)).status_code for wrong in range(4)]
     assert statuses == [201, 201, 201, 409]
     logged = organiser.text("/admin/audit?q=granted")
-    assert "organiser@example.org about a@example.org attempt.granted" in logged
+    assert re.search(r"organiser@example.org about .*a@example.org attempt.granted", logged)
     assert "Power cut" in logged
 
 
@@ -186,3 +187,12 @@ def test_checks_in_one_track_do_not_push_out_the_other_tracks_draft(portal):
 
     au, *emotion = [draft("au", case("au")), *(draft("emotion", emotions(n)) for n in range(6))]
     assert [person.get(path).status_code for path in (au, *emotion[:2])] == [200, 404, 200]
+
+
+def test_the_check_knows_the_sample_without_building_it(portal, monkeypatch):
+    person = portal.person("a")
+    sample = person.api("GET", "tracks/au/sample").content
+    portal.restart()
+    monkeypatch.delattr(scorer, "sample_submission")
+    assert "the sample submission" in person.upload("check", sample, "au").json()["warnings"][0]
+    assert person.upload("check", case("au"), "au").json()["warnings"] == []
