@@ -23,7 +23,7 @@ def count_frames(path: Path) -> int:
 
 def miscount_hint(path: Path, decoded: int, rows: int) -> str:
     """Explain a wrong row count that was taken from the video's header; otherwise return ""."""
-    with _open(path) as container:
+    with open_container(path) as container:
         claimed = container.streams.video[0].frames
     if claimed != rows or claimed <= decoded:
         return ""
@@ -64,7 +64,7 @@ def _luma(frame: av.VideoFrame) -> Image:
     return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
-def _open(path: Path) -> av.container.InputContainer:
+def open_container(path: Path) -> av.container.InputContainer:
     # Before version 19, PyAV fails on tags that are not UTF-8 unless it is told to ignore them.
     options: dict[str, Any] = {}
     if int(av.__version__.partition(".")[0]) < 19:
@@ -77,7 +77,7 @@ def _open(path: Path) -> av.container.InputContainer:
 def _decode(path: Path) -> Iterator[av.VideoFrame]:
     decoded = 0
     try:
-        with _open(path) as container:
+        with open_container(path) as container:
             if not container.streams.video:
                 raise _unreadable(path, "it has no video stream")
             stream = container.streams.video[0]

@@ -1,4 +1,6 @@
+import json
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from sqlalchemy import ForeignKey, Text, UniqueConstraint
@@ -15,7 +17,6 @@ Feedback = Literal["rationed", "full", "score", "none"]
 Visibility = Literal["default", "hidden", "public"]
 
 TRACK_TITLES = {"au": "Action units", "emotion": "Emotions"}
-METRIC_TITLES = {"au": "F1", "emotion": "classification rate"}
 MAIN_TEST_SET = "main"
 
 
@@ -31,6 +32,8 @@ class Challenge(Table):
     bibtex: Mapped[str] = mapped_column(server_default="")
     # challenge.toml as last imported, to tell what has changed in it since.
     imported: Mapped[Json | None] = mapped_column(deferred=True)
+    # What the last import passed over: {"names": the first of them, "count": how many}.
+    ignored: Mapped[Json | None] = mapped_column(deferred=True)
 
 
 class Track(Table):
@@ -43,12 +46,17 @@ class Track(Table):
     rules: Mapped[Json]
 
     @property
-    def protocol(self) -> scorer.Protocol:
-        return scorer.protocol_from_dict(self.rules)
+    def protocol(self) -> scorer.Rules:
+        return _parsed_rules(json.dumps(self.rules))
 
     @property
     def metric(self) -> str:
-        return METRIC_TITLES[self.protocol.track]
+        return self.protocol.ranked_by.title
+
+
+@lru_cache(maxsize=256)
+def _parsed_rules(text: str) -> scorer.Rules:
+    return scorer.rules_from_dict(json.loads(text))
 
 
 class Phase(Table):

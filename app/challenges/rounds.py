@@ -15,7 +15,7 @@ def update_rounds(db: Db, challenge: Challenge) -> None:
     """
     phases = phases_of(db, challenge)
     for track in tracks_of(db, challenge):
-        test_sets = {each.name: each.id for each in stored_test_sets(db, track)}
+        test_sets = {name: each.id for name, each in stored_test_sets(db, track).items()}
         stored = db.scalars(select(Round).filter_by(track_id=track.id))
         rounds = {round_.phase_id: round_ for round_ in stored}
         for phase in phases:

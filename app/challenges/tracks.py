@@ -1,63 +1,67 @@
 """Adds tracks and changes their rules."""
 
-import re
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 import scorer
 from app.audit.log import record
 from app.catalogue.challenges import tracks_of
-from app.challenges.models import TRACK_TITLES, Challenge, Track
+from app.challenges.models import Challenge, Track
 from app.challenges.rounds import update_rounds
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.site import Db
-from app.core.text import Input, OptionalParagraph
-from app.datasets.stored import stored_test_sets, stored_training_set
+from app.core.text import Slug, one_line
+from app.datasets.stored import has_data
+
+MOST_TRACKS = 50
+_OTHER_FOLDERS = ("extras", "media")
 
 
-class TrackRules(Input, frozen=True):
-    """As typed into the form: lists with commas or spaces, and masks such as "50: 25, 26"."""
-
-    classes: OptionalParagraph = ""
-    masks: OptionalParagraph = ""
-    columns: int = 50
-
-    def as_protocol(self, kind: str) -> scorer.Protocol:
-        try:
-            if kind == "emotion":
-                separator = r"[,;\n]" if re.search(r"[,;\n]", self.classes) else r"\s"
-                typed = map(str.strip, re.split(separator, self.classes.lower()))
-                return scorer.EmotionProtocol(tuple(filter(None, typed)))  # type: ignore[no-any-return]
-            masks = (_numbers(line) for line in self.masks.splitlines() if line.strip())
-            rules = tuple(scorer.Mask(mask[0], mask[1:]) for mask in masks)
-            return scorer.AuProtocol(_numbers(self.classes), rules, self.columns)  # type: ignore[no-any-return]
-        except ValueError as error:
-            raise Invalid(str(error)) from None
+def _free_for_a_track(slug: str) -> str:
+    if slug in _OTHER_FOLDERS:
+        raise ValueError(f"A data set's folder {slug} has another meaning. Choose another name.")
+    return slug
 
 
-def _numbers(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"[\s,;:]*((A[UD] ?)?\d{1,4}([\s,;:]+|$))+", text, re.IGNORECASE):
-        raise ValueError(f"“{text}” is not a list of AU numbers, such as 1, 2, 4.")
-    return tuple(map(int, re.findall(r"\d+", text)))
+TrackSlug = Annotated[Slug, AfterValidator(_free_for_a_track)]
 
 
-def set_track(db: Db, actor: Actor, challenge: Challenge, protocol: scorer.Protocol) -> Track:
-    """Adds the track, or changes what it scores."""
+def add_track(db: Db, actor: Actor, challenge: Challenge, slug: str, rules: scorer.Rules) -> Track:
     actor.require_organiser(challenge.id)
     with db.writing():
-        track = next((t for t in tracks_of(db, challenge) if t.slug == protocol.track), None)
-        if track and track.protocol == protocol:
+        if any(track.slug == slug for track in tracks_of(db, challenge)):
+            raise Invalid("Another track has this short name.", "short_name")
+        return set_track(db, actor, challenge, slug, rules)
+
+
+def set_track(db: Db, actor: Actor, challenge: Challenge, slug: str, rules: scorer.Rules) -> Track:
+    """Adds the track or changes its rules. Its name is their title."""
+    actor.require_organiser(challenge.id)
+    rules = replace(rules, title=one_line(rules.title)[:200] or slug)
+    with db.writing():
+        tracks = {track.slug: track for track in tracks_of(db, challenge)}
+        track = tracks.get(slug)
+        if track and track.protocol.to_dict() == rules.to_dict():
             return track
-        if stored_test_sets(db, track) or stored_training_set(db, track):
-            raise Conflict(
-                f"The {protocol.track} track's data was read under its present classes. "
-                "Remove the data on the challenge's Data page, then change them."
-            )
-        track = track or Track(
-            challenge_id=challenge.id, slug=protocol.track, name=TRACK_TITLES[protocol.track]
-        )
-        track.rules = protocol.to_dict()
-        detail = f"{protocol.track}: {', '.join(protocol.classes)}"
+        if not track and len(tracks) >= MOST_TRACKS:
+            raise Conflict(f"A challenge can have {MOST_TRACKS} tracks.")
+        require_changeable(db, track, rules)
+        track = track or Track(challenge_id=challenge.id, slug=slug)
+        track.name, track.rules = rules.title, rules.to_dict()
+        detail = f"{slug}: {rules.metric} of {scorer.listed(rules.classes, 20)}"
         record(db, actor, "track.set", detail, challenge_id=challenge.id)
         db.insert(track)
         update_rounds(db, challenge)
         return track
+
+
+def require_changeable(db: Db, track: Track | None, rules: scorer.Rules) -> None:
+    """Refuses to change what a track scores while it holds data. Its texts may change."""
+    if track and track.protocol != rules and has_data(db, track):
+        raise Conflict(
+            f"The {track.slug} track's data was read under its present rules. "
+            "Remove the data on the challenge's Data page, then change them."
+        )

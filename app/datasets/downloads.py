@@ -17,7 +17,7 @@ from app.core.site import Db
 from app.datasets.models import TrainingSet
 from app.eula.gate import require_reader
 
-Split = Literal["train", "test"]
+Split = Literal["train", "val", "test"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None
     if split == "test" and not actor.organises(round_.challenge.id):
         round_.require_released(db.now)
     if not (found := _archives(db, round_).get(split)):
-        raise NotFound("The organisers have not uploaded these videos.")
+        raise NotFound("This split is not on the portal. The organisers may host it elsewhere.")
     file, released_at = found
     if db.now < released_at and not actor.organises(round_.challenge.id):
         raise Forbidden(f"These files are released on {readable_time(released_at)}.")
@@ -62,9 +62,15 @@ def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None
 
 def _archives(db: Db, round_: Round) -> dict[Split, tuple[StoredFile, datetime]]:
     archives: dict[Split, tuple[StoredFile, datetime]] = {}
-    training = select(StoredFile).join(TrainingSet).where(TrainingSet.track_id == round_.track.id)
-    if file := db.scalar(training):
-        archives["train"] = (file, phases_of(db, round_.challenge)[0].opens_at)
+    open_splits = (
+        select(TrainingSet.split, StoredFile)
+        .join(StoredFile, StoredFile.id == TrainingSet.archive_id)
+        .where(TrainingSet.track_id == round_.track.id)
+        .order_by(TrainingSet.split)
+    )
+    if rows := db.execute(open_splits).all():
+        opening = phases_of(db, round_.challenge)[0].opens_at
+        archives = {split: (file, opening) for split, file in rows}
     if round_.loaded_set and round_.loaded_set.archive_id:
         file = db.find(StoredFile, round_.loaded_set.archive_id)
         archives["test"] = (file, round_.phase.test_release_at)

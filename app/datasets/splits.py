@@ -1,29 +1,36 @@
 """One split of a data set, as read from an organiser's files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import scorer
 from app.core.tables import Json
-from app.datasets.videos import Videos
-from scorer.names import is_video_file
+from app.datasets.media.finding import Media
 
 
 @dataclass
 class LabelledVideos:
     truth: scorer.Truth
-    videos: Videos
+    media: Media
     subjects: scorer.Subjects | None
+    # For each video whose label rows and decoded frames differ, both counts in words.
+    miscounts: dict[str, str] = field(default_factory=dict)
+    frames_checked: bool = False
 
     @property
     def report(self) -> Json:
-        """The counts behind the paper's Tables I and II."""
+        """Gives the counts behind the paper's Tables I and II, and what was checked."""
         manifest = self.truth.manifest
         return {
             "videos": {name: len(videos) for name, videos in self.truth.partitions.items()},
             "census": self.truth.census(),
             "frames": sum(manifest.frames) if manifest.frames else None,
-            "video_files": len(self.videos.paths),
-            "frames_checked": self.videos.frames_checked,
-            "ignored": [name for name in self.truth.ignored if not is_video_file(name)][:20],
             "notes": list(self.truth.notes),
+        } | self.media_report
+
+    @property
+    def media_report(self) -> Json:
+        return {
+            "video_files": len(self.media.by_name),
+            "frames_checked": self.frames_checked,
+            "miscounts": self.miscounts,
         }

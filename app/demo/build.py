@@ -2,10 +2,12 @@
 
 import io
 import secrets
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator as Random
 
 import app.operations.tables  # noqa: F401
 import scorer
@@ -13,64 +15,58 @@ from app.accounts.models import User
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
 from app.catalogue.rounds import get_round
+from app.challenges.models import Challenge, Round, Track
 from app.core.actor import COMMAND_LINE, Actor
 from app.core.settings import Settings
 from app.core.site import Db, Site
-from app.demo.data import Labels, guesses, write_dataset
+from app.demo.data import Labels, guesses, write_dataset, write_track
 from app.eula.review import approve_on_paper
 from app.eula.signing import upload_signed
+from app.importing.challenge_file import read_challenge_file
 from app.importing.datasets import import_dataset
+from app.importing.layout import CHALLENGE_FILE
 from app.leaderboard.references import add_scored
-from app.submissions.submitting import Details, submit
+from app.submissions.details import Details
+from app.submissions.submitting import submit
 
-_CHALLENGE = '''
-name = "FERA demo"
-summary = "A made-up challenge with the rules and sizes of FERA 2011."
-description = """
-The real GEMEP-FERA videos are licensed, so this demo has **random labels and no videos**.
-Its scores say nothing about any method. Everything else works as in a real challenge.
-"""
-eula = """
-This is a demo, and there is no data to license. A real EULA would say something like:
-
-1. I use the data only for this challenge.
-2. I work at an academic or other public institution.
-3. I do not pass the data on.
-"""
-'''
 _SKILLS = (0.7, 0.67, 0.64, 0.56, 0.52, 0.45, 0.41, 0.33, 0.24)
+_WILD_SIZES = {"train": 14, "val": 4, "test": 18}
+_ROLES = ("organiser", "participant", "researcher", "waiting")
 
 
 def build_demo(folder: Path, address: str) -> tuple[Site, str]:
-    """The installation, and the text that says how to use it."""
+    """Returns the installation, and the text that says how to use it."""
     site = Site(Settings(data_dir=folder / "data", public_url=address), is_demo=True)
     rng, samples = np.random.default_rng(2011), folder / "samples"
-    hidden = write_dataset(folder / "dataset", rng)
-    (folder / "dataset" / "challenge.toml").write_text(_CHALLENGE, "utf-8")
-    _write_samples(samples, hidden, rng)
-    logins = {role: secrets.token_hex(8) for role in ("organiser", "participant", "waiting")}
+    samples.mkdir()
+    (samples / "signed-eula.pdf").write_bytes(_signed_copy())
+    logins = {role: secrets.token_hex(8) for role in _ROLES}
     with site.session() as db:
-        challenge, _ = import_dataset(db, COMMAND_LINE, folder / "dataset")
-        organiser, participant, waiting = (_account(db, *login) for login in logins.items())
-        approve_on_paper(db, COMMAND_LINE, challenge, participant.user_id)
-        upload_signed(db, waiting, challenge, 1, io.BytesIO(_signed_copy()))
+        organiser, participant, researcher, waiting = (_account(db, *it) for it in logins.items())
+        entrants = [_account(db, f"entrant{n}", secrets.token_hex(8)) for n in range(1, 10)]
+        fera, fera_labels = _load_fera(db, folder / "dataset", rng)
+        wild, wild_labels = _load_wild(db, folder / "wild", rng)
+        for challenge, hidden, person, rivals in (
+            (fera, fera_labels, participant, entrants),
+            (wild, wild_labels, researcher, entrants[:4]),
+        ):
+            for each in (person, *rivals):
+                approve_on_paper(db, COMMAND_LINE, challenge, each.user_id)
+            for slug, labels in hidden.items():
+                round_ = get_round(db, COMMAND_LINE, challenge.slug, slug, None)
+                _fill_leaderboard(
+                    db, round_, labels, replace(organiser, is_admin=True), rivals, rng
+                )
+                _write_samples(samples, round_.track, labels, rng)
+        upload_signed(db, waiting, fera, 1, io.BytesIO(_signed_copy()))
         token = create_token(db, COMMAND_LINE, participant.user_id, "Demo")
-        rounds = {kind: get_round(db, COMMAND_LINE, challenge.slug, kind, None) for kind in hidden}
-        for number, skill in enumerate(rng.permutation(_SKILLS), 1):
-            entrant = _account(db, f"entrant{number}", secrets.token_hex(8))
-            approve_on_paper(db, COMMAND_LINE, challenge, entrant.user_id)
-            for kind, round_ in rounds.items():
-                files = _zipped(guesses(hidden[kind], skill, rng))
-                submit(db, entrant, round_, files, Details(method="Made-up predictions"), db.now)
-        for kind, round_ in rounds.items():
-            files = _zipped(guesses(hidden[kind], 0, rng))
-            add_scored(db, replace(organiser, is_admin=True), round_, "Random guesses", files)
     lines = [
         f"FERA demo, with made-up data: {address}",
         "",
         f"  Participant  participant@example.org  {logins['participant']}",
         f"  Organiser    organiser@example.org    {logins['organiser']}",
         f"  In review    waiting@example.org      {logins['waiting']}",
+        f"  Wild faces   researcher@example.org   {logins['researcher']}",
         "",
         f"  Participant's API token  {token}",
         f"  Files to upload          {samples}",
@@ -78,6 +74,33 @@ def build_demo(folder: Path, address: str) -> tuple[Site, str]:
         "Ctrl+C stops the demo and deletes its data.",
     ]
     return site, "\n".join(lines)
+
+
+def _load_fera(db: Db, folder: Path, rng: Random) -> tuple[Challenge, dict[str, Labels]]:
+    hidden = write_dataset(folder, rng)
+    shutil.copyfile(Path(__file__).with_name("fera.toml"), folder / CHALLENGE_FILE)
+    return import_dataset(db, COMMAND_LINE, folder).challenge, hidden
+
+
+def _load_wild(db: Db, folder: Path, rng: Random) -> tuple[Challenge, dict[str, Labels]]:
+    folder.mkdir()
+    shutil.copyfile(Path(__file__).with_name("wild.toml"), folder / CHALLENGE_FILE)
+    hidden = {
+        slug: write_track(folder / slug, scorer.rules_from_dict(keys), _WILD_SIZES, rng)
+        for slug, keys in read_challenge_file(folder).tracks.items()
+    }
+    return import_dataset(db, COMMAND_LINE, folder).challenge, hidden
+
+
+def _fill_leaderboard(
+    db: Db, round_: Round, labels: Labels, organiser: Actor, entrants: list[Actor], rng: Random
+) -> None:
+    rules = round_.track.protocol
+    for entrant, skill in zip(entrants, rng.permutation(_SKILLS), strict=False):
+        files = _zipped(guesses(labels, skill, rng, rules), rules)
+        submit(db, entrant, round_, files, Details(method="Made-up predictions"), db.now)
+    files = _zipped(guesses(labels, 0, rng, rules), rules)
+    add_scored(db, organiser, round_, "Random guesses", files)
 
 
 def _account(db: Db, role: str, password: str) -> Actor:
@@ -92,25 +115,29 @@ def _account(db: Db, role: str, password: str) -> Actor:
     return db.find(User, add_account(db, COMMAND_LINE, account)).as_actor
 
 
-def _zipped(labels: Labels) -> list[scorer.Upload]:
+def _zipped(labels: Labels, rules: scorer.Rules) -> list[scorer.Upload]:
     file = io.BytesIO()
-    scorer.write_submission(file, labels)
+    scorer.write_submission(file, labels, protocol=rules)
     return [scorer.Upload("predictions.zip", file)]
 
 
-def _write_samples(folder: Path, hidden: dict[str, Labels], rng: np.random.Generator) -> None:
-    folder.mkdir()
-    (folder / "signed-eula.pdf").write_bytes(_signed_copy())
-    for kind, truth in hidden.items():
-        scorer.write_submission(folder / f"{kind}-first.zip", guesses(truth, 0.45, rng))
-        better = guesses(truth, 0.62, rng)
+def _write_samples(folder: Path, track: Track, truth: Labels, rng: Random) -> None:
+    """Writes a fair submission, a better one, and one that lacks two videos."""
+    rules = track.protocol
+
+    def write(name: str, labels: Labels, confidences: Labels | None = None) -> None:
+        path = folder / f"{track.slug}-{name}.zip"
+        scorer.write_submission(path, labels, confidences, protocol=rules)
+
+    write("first", guesses(truth, 0.45, rng, rules))
+    better, confidences = guesses(truth, 0.62, rng, rules), None
+    if rules.kind.takes_confidences:
         confidences = {
-            video: (value + rng.normal(0, 0.4, value.shape)).round(3)
-            for video, value in better.items()
-            if kind == "au"
+            video: (labels + rng.normal(0, 0.4, labels.shape)).round(3)
+            for video, labels in better.items()
         }
-        scorer.write_submission(folder / f"{kind}-second.zip", better, confidences or None)
-        scorer.write_submission(folder / f"{kind}-faulty.zip", dict(list(better.items())[:-2]))
+    write("second", better, confidences)
+    write("faulty", dict(list(better.items())[:-2]))
 
 
 def _signed_copy() -> bytes:

@@ -1,4 +1,4 @@
-"""Made-up labels with the video and subject counts of FERA 2011, and systems to guess them."""
+"""Made-up labels for any track, and systems to guess them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,56 +9,103 @@ import numpy as np
 import scorer
 from app.core.formats import csv_table
 
+# The video counts of FERA 2011.
 SIZES = {"au": {"train": 87, "test": 71}, "emotion": {"train": 155, "test": 134}}
 # Seven subjects in training, and six in the test set, of whom three are unseen.
-_SUBJECTS = {"train": range(1, 8), "test": range(5, 11)}
+_SUBJECTS = {"train": range(1, 8), "val": range(1, 8), "test": range(5, 11)}
+_VIEWS = ("front", "left", "right")
 _SPELL = 8
+_AU_RATES = (0.3, 0.3, 0.35, 0.4, 0.4, 0.3, 0.55, 0.1, 0.25, 0.12, 0.6, 0.3)
 Labels = Mapping[str, Any]
 
 
 def write_dataset(folder: Path, rng: np.random.Generator, stretch: int = 1) -> dict[str, Labels]:
-    """Labels only, for videos `stretch` times as long as FERA's. Returns the test labels."""
-    hidden: dict[str, Labels] = {}
-    for kind, sizes in SIZES.items():
-        rows = []
-        for split, size in sizes.items():
-            labels = {f"{split}_{n:03d}": _made_up(kind, rng, stretch) for n in range(1, size + 1)}
-            for number, (video, value) in enumerate(labels.items()):
-                name, content = scorer.label_file(video, value)
-                (folder / kind / split / video).mkdir(parents=True)
-                (folder / kind / split / video / name).write_bytes(content)
-                subjects = _SUBJECTS[split]
-                rows.append((video, f"s{subjects[number % len(subjects)]}", split))
-        hidden[kind] = labels
-        (folder / kind / "subjects.csv").write_bytes(csv_table(("video", "subject", "split"), rows))
-    return hidden
+    """Writes FERA 2011's two tracks, with videos `stretch` times as long as its own."""
+    return {
+        slug: write_track(folder / slug, scorer.preset(slug), sizes, rng, stretch)
+        for slug, sizes in SIZES.items()
+    }
 
 
-def guesses(truth: Labels, skill: float, rng: np.random.Generator) -> Labels:
-    """What a system would say that is right about `skill` of the time and guesses otherwise."""
-    guessed = {}
-    for video, value in truth.items():
-        if isinstance(value, str):
-            guessed[video] = value if rng.random() < skill else _made_up("emotion", rng)
-        else:
-            knows = _spells(len(value), skill, rng)
-            guessed[video] = np.where(knows, value, _frames(len(value), rng))
-    return guessed
+def write_track(
+    folder: Path,
+    rules: scorer.Rules,
+    sizes: Mapping[str, int],
+    rng: np.random.Generator,
+    stretch: int = 1,
+) -> Labels:
+    """Writes labels and subjects without media, and returns the test labels."""
+    rows, by_split = [], {}
+    for split, size in sizes.items():
+        labels = by_split[split] = {
+            f"{split}_{number:03d}": _with_gaps(rules, _made_up(rules, rng, stretch), rng)
+            for number in range(1, size + 1)
+        }
+        for video, name, content in scorer.label_files(scorer.make_truth(rules, labels)):
+            (folder / split / video).mkdir(parents=True, exist_ok=True)
+            (folder / split / video / name).write_bytes(content)
+        subjects = _SUBJECTS[split]
+        for number, video in enumerate(labels):
+            views = [_VIEWS[number % len(_VIEWS)] for _ in rules.breakdowns]
+            rows.append((video, f"s{subjects[number % len(subjects)]}", split, *views))
+    header = ("video", "subject", "split", *rules.breakdowns)
+    (folder / "subjects.csv").write_bytes(csv_table(header, rows))
+    return by_split["test"]
 
 
-def _made_up(kind: str, rng: np.random.Generator, stretch: int = 1) -> Any:
-    if kind == "emotion":
-        return str(rng.choice(scorer.default_protocol(kind).classes))
-    return _frames(int(rng.integers(40, 91)) * stretch, rng)
+def guesses(
+    truth: Labels, skill: float, rng: np.random.Generator, rules: scorer.Rules | None = None
+) -> Labels:
+    """Makes what a system would say that is right about `skill` of the time.
+
+    Without `rules`, the labels are those of one of FERA 2011's tracks.
+    """
+    is_words = isinstance(next(iter(truth.values())), str)
+    rules = rules or scorer.preset("emotion" if is_words else "au")
+    return {video: _guess(rules, labels, skill, rng) for video, labels in truth.items()}
 
 
-def _frames(count: int, rng: np.random.Generator) -> Any:
-    rates = np.zeros(50)
-    coded = [int(name[2:]) - 1 for name in scorer.default_protocol("au").classes] + [49]
-    rates[coded] = [0.3, 0.3, 0.35, 0.4, 0.4, 0.3, 0.55, 0.1, 0.25, 0.12, 0.6, 0.3, 0.3]
-    return _spells(count, rates, rng)
+def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Generator) -> Any:
+    if isinstance(labels, str):
+        return labels if rng.random() < skill else _made_up(rules, rng)
+    rows = len(labels) if rules.unit == "frame" else 1
+    right = np.reshape(labels, (rows, rules.width))
+    knows = (_spells(rows, rules.width, rng) < skill) & (right != rules.missing)
+    guessed = np.where(knows, right, _rows(rules, rows, rng))
+    if rules.active_from:
+        guessed = guessed >= rules.active_from
+    return guessed.reshape(np.shape(labels))
 
 
-def _spells(count: int, rate: Any, rng: np.random.Generator) -> Any:
-    """Frames x 50 of true and false, in runs, as faces hold an expression for a while."""
-    return np.repeat(rng.random((count // _SPELL + 1, 50)) < rate, _SPELL, axis=0)[:count]
+def _made_up(rules: scorer.Rules, rng: np.random.Generator, stretch: int = 1) -> Any:
+    if rules.unit == "video":
+        return _rows(rules, 1, rng)[0] if rules.targets else str(rng.choice(rules.classes))
+    rows = _rows(rules, int(rng.integers(40, 91)) * stretch, rng)
+    return rows if rules.targets else rows[:, 0]
+
+
+def _with_gaps(rules: scorer.Rules, labels: Any, rng: np.random.Generator) -> Any:
+    """Marks a few frames as not annotated, if the rules have a label for that."""
+    if rules.missing is None or rules.unit == "video":
+        return labels
+    marked = labels.astype(float if rules.range else int)
+    marked[rng.random(len(labels)) < 0.05] = rules.missing
+    return marked
+
+
+def _rows(rules: scorer.Rules, count: int, rng: np.random.Generator) -> Any:
+    draws = _spells(count, rules.width, rng)
+    if rules.range:
+        low, high = rules.range
+        return (low + draws * (high - low)).round(2)
+    if not rules.targets:
+        return (draws * len(rules.classes)).astype(int)
+    rates = np.zeros(rules.width)
+    rates[rules.scored_columns] = np.resize(_AU_RATES, len(rules.targets))
+    rates[[mask.when - 1 for mask in rules.masks]] = 0.3
+    return np.where(draws < rates, rules.active_from, 0) if rules.active_from else draws < rates
+
+
+def _spells(count: int, width: int, rng: np.random.Generator) -> Any:
+    """Draws numbers from 0 to 1 in runs of rows, as faces hold an expression for a while."""
+    return np.repeat(rng.random((count // _SPELL + 1, width)), _SPELL, axis=0)[:count]

@@ -16,47 +16,58 @@ from app.challenges.editing import (
 from app.challenges.models import Challenge, Phase
 from app.challenges.phase_settings import PhaseSettings, settings_of
 from app.challenges.phases import save_phase
-from app.challenges.posts import add_post, edit_post, posts_of
+from app.challenges.posts import PostText, add_post, edit_post, posts_of
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.text import Input
+from app.datasets.extras import set_extra
 from app.eula.versions import NewVersion, publish_version
-from app.importing.challenge_file import ChallengeFile
+from app.importing.challenge_file import ChallengeFile, last_imported
 
 _TIMES = {"time_zone", "opens_at", "test_release_at", "closes_at"}
 
 
+def create_from_file(db: Db, actor: Actor, file: ChallengeFile) -> Challenge:
+    return create_challenge(db, actor, NewChallenge(slug=file.slug, name=file.name), file.eula)
+
+
+def changed_keys(challenge: Challenge | None, file: ChallengeFile) -> set[str]:
+    """Lists the keys that the file sets, and that it did not set so at its last import."""
+    before = last_imported(challenge)
+    unchanged = before.model_fields_set - _differing(before, file)
+    return file.model_fields_set - unchanged - {"slug"}
+
+
 def apply_file(
-    db: Db,
-    actor: Actor,
-    challenge: Challenge | None,
-    file: ChallengeFile,
-    kinds: tuple[str, ...],
-) -> Challenge:
-    is_new = challenge is None
-    if challenge is None:
-        new = NewChallenge.model_validate({"slug": file.slug, "name": file.name, "tracks": kinds})
-        challenge = create_challenge(db, actor, new, file.eula)
-    before = ChallengeFile.model_validate(challenge.imported or {})
-    if file.eula and file.eula != before.eula:
+    db: Db, actor: Actor, challenge: Challenge, file: ChallengeFile, is_new: bool
+) -> None:
+    """Applies all but the tracks. A new challenge is published, and gets a phase if it has none."""
+    before, changed = last_imported(challenge), changed_keys(challenge, file)
+    if file.eula and "eula" in changed:
         publish_version(db, actor, challenge, NewVersion(text=file.eula))
-    changed = file.model_fields_set - (before.model_fields_set - _differing(before, file))
     texts = {key: getattr(file if key in changed else challenge, key) for key in Texts.model_fields}
     edit_texts(db, actor, challenge, Texts(**texts))
-    pages = {page.title: page.id for page in posts_of(db, challenge, "page")}
-    for page in [page for page in file.pages if page not in before.pages]:
-        if page.title in pages:
-            edit_post(db, actor, challenge, pages[page.title], page)
-        else:
-            add_post(db, actor, challenge, "page", page)
-    _apply_phases(db, actor, challenge, before.phases, file.phases)
+    _apply_pages(db, actor, challenge, [page for page in file.pages if page not in before.pages])
+    for link in [link for link in file.links if link not in before.links]:
+        set_extra(db, actor, challenge, link.title, link.test_set, url=link.url)
+    phases: Sequence[PhaseSettings] = file.phases
+    if is_new and not phases:
+        phases = [PhaseSettings(slug="benchmark", name="Benchmark", opens_at=db.now)]
+    _apply_phases(db, actor, challenge, before.phases, phases)
     if is_new:
         set_published(db, actor, challenge, True)
-    challenge.imported = (challenge.imported or {}) | file.model_dump(
-        mode="json", exclude_unset=True
-    )
-    return challenge
+    as_json = file.model_dump(mode="json", exclude_unset=True)
+    challenge.imported = (challenge.imported or {}) | as_json
+
+
+def _apply_pages(db: Db, actor: Actor, challenge: Challenge, pages: Sequence[PostText]) -> None:
+    stored = {page.title: page.id for page in posts_of(db, challenge, "page")}
+    for page in pages:
+        if page.title in stored:
+            edit_post(db, actor, challenge, stored[page.title], page)
+        else:
+            add_post(db, actor, challenge, "page", page)
 
 
 def _apply_phases(
@@ -67,8 +78,6 @@ def _apply_phases(
     phases: Sequence[PhaseSettings],
 ) -> None:
     stored = {phase.slug: phase for phase in phases_of(db, challenge)}
-    if not stored and not phases:
-        phases = [PhaseSettings(slug="benchmark", name="Benchmark", opens_at=db.now)]
     slugs, earlier = [phase.slug for phase in phases], {phase.slug: phase for phase in before}
     if twice := [slug for slug in slugs if slugs.count(slug) > 1]:
         raise Invalid(f"challenge.toml has two phases called {twice[0]}.")

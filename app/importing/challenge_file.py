@@ -5,13 +5,19 @@ from pathlib import Path
 from typing import Annotated
 
 import webencodings
-from pydantic import Field, StrictInt, ValidationError, field_validator
+from pydantic import Field, JsonValue, StrictInt, ValidationError, field_validator
 
 import scorer
+from app.challenges.editing import Texts
+from app.challenges.models import Challenge
 from app.challenges.phase_settings import PhaseSettings
 from app.challenges.posts import PostText
+from app.challenges.tracks import MOST_TRACKS, TrackSlug
 from app.core.errors import Invalid
-from app.core.text import Input, Line, OptionalLine, OptionalMarkdown, Slug, explained
+from app.core.tables import Json
+from app.core.text import Input, Line, OptionalMarkdown, Slug, explained
+from app.datasets.extras import NewLink
+from app.importing.layout import CHALLENGE_FILE
 
 
 class _Mask(Input, frozen=True, extra="forbid"):
@@ -39,33 +45,54 @@ class _Phase(PhaseSettings, frozen=True, extra="forbid"):
         return deadline
 
 
-class ChallengeFile(Input, frozen=True, extra="forbid"):
+class _Link(NewLink, frozen=True, extra="forbid"):
+    pass
+
+
+class ChallengeFile(Texts, frozen=True, extra="forbid"):
     """Unknown keys are refused, since a misspelt deadline would otherwise mean none."""
 
     slug: Slug = "fera2011"
     name: Line = "FERA 2011"
-    summary: OptionalLine = ""
-    description: OptionalMarkdown = ""
     eula: OptionalMarkdown = ""
     au: _AuTrack | None = None
     emotion: _EmotionTrack | None = None
+    tracks: dict[TrackSlug, dict[str, JsonValue]] = Field(default={}, max_length=MOST_TRACKS)
     phases: Annotated[tuple[_Phase, ...], Field(max_length=50)] = ()
     pages: tuple[PostText, ...] = ()
+    links: tuple[_Link, ...] = ()
 
-    def protocol(self, kind: str) -> scorer.Protocol | None:
-        rules = self.au if kind == "au" else self.emotion
+    def table_of(self, track: str) -> Json | None:
+        """Gives a track's keys, from [tracks.NAME] or from FERA's own [au] and [emotion]."""
+        short = {"au": self.au, "emotion": self.emotion}.get(track)
+        if short and track in self.tracks:
+            raise Invalid(f"challenge.toml has both [{track}] and [tracks.{track}]. Keep one.")
+        return short.model_dump() if short else self.tracks.get(track)
+
+    def rules_of(self, track: str) -> scorer.Rules | None:
+        if (table := self.table_of(track)) is None:
+            return None
+        place = f"tracks.{track}" if track in self.tracks else track
+        # A track that is named after a preset need not say so again.
+        if track in self.tracks and track in scorer.presets() and "values" not in table:
+            table = {"preset": track} | table
         try:
-            return scorer.protocol_from_dict(rules.model_dump()) if rules else None
+            return scorer.rules_from_dict(table)
         except ValueError as error:
-            raise Invalid(f"challenge.toml, [{kind}]: {error}") from None
+            raise Invalid(f"challenge.toml, [{place}]: {error}") from None
+
+
+def last_imported(challenge: Challenge | None) -> ChallengeFile:
+    return ChallengeFile.model_validate((challenge and challenge.imported) or {})
 
 
 def read_challenge_file(folder: Path) -> ChallengeFile:
-    path = folder / "challenge.toml"
-    if not path.exists():
+    found = [path for path in folder.iterdir() if path.name.lower() == CHALLENGE_FILE]
+    if not found:
         return ChallengeFile()
     try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+        # Strictly, since these texts are shown to people as they are.
+        text, _ = webencodings.decode(found[0].read_bytes(), "utf-8", errors="strict")
         return ChallengeFile.model_validate(tomllib.loads(text))
     except ValidationError as error:
         raise explained(error, "challenge.toml, ") from None

@@ -1,143 +1,136 @@
-"""Loads a data set whole or not at all, from a folder or from uploads."""
+"""Loads a data set whole or not at all, and asks before it replaces data or moves a score."""
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import select
 
 import scorer
-from app.catalogue.challenges import get_track, tracks_of
-from app.challenges.models import TRACK_TITLES, Challenge, Track
-from app.challenges.tracks import (
-    set_track,
-)
+from app.catalogue.challenges import tracks_of
+from app.challenges.models import Challenge
+from app.challenges.rounds import update_rounds
+from app.challenges.tracks import set_track
 from app.core.actor import Actor
-from app.core.errors import Invalid
+from app.core.errors import Conflict
+from app.core.files import StoredFile, storing
+from app.core.progress import Progress, unreported
 from app.core.site import Db
-from app.importing.applying import apply_file
-from app.importing.challenge_file import read_challenge_file
-from app.importing.inspection import folder_of_test_set, inspect_track
-from app.importing.loading import Packed, load, pack
+from app.datasets.extras import MEDIA_TYPE, set_extra
+from app.importing.applying import apply_file, changed_keys, create_from_file
+from app.importing.challenge_file import ChallengeFile, read_challenge_file
+from app.importing.layout import dataset_root
+from app.importing.loading import pack, store_track
+from app.importing.planning import data_state, plan_import
+from app.importing.plans import Plan
+from app.importing.question import question_about
+from app.importing.reading import read_dataset
 from app.importing.unpacking import unpack
-from app.label_fixes.rescoring import put_in_force
+from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix
 
-Uploads = Sequence[scorer.Upload]
-_LAYOUT = "It needs au/ or emotion/, each with train/ or test/ inside."
+_MOST_NAMED = 1000
 
 
-@dataclass(frozen=True)
-class TrackFiles:
-    kind: str
-    train: Uploads
-    test: Uploads
-    subjects: Uploads
-    test_set: str
+@dataclass
+class Outcome:
+    challenge: Challenge
+    has_changes: bool
+    ignored: list[str]
+    fixes: list[LabelFix]
+    # What putting each fix in force did, if that was part of the import.
+    rescorings: list[str] = field(default_factory=list)
 
 
-def import_dataset(db: Db, actor: Actor, source: Path) -> tuple[Challenge, list[LabelFix]]:
-    """Creates or updates the challenge that the folder or archive describes, and rescores."""
+def import_dataset(db: Db, actor: Actor, source: Path, progress: Progress = unreported) -> Outcome:
+    """Creates or updates the challenge that a folder or archive describes, and rescores."""
     actor.require_admin()
     with ExitStack() as stack:
         if source.is_file():
             upload = scorer.Upload(source.name, stack.enter_context(source.open("rb")))
-            source = stack.enter_context(_unpacked(db, {"": [upload]}))
-        root = _dataset_root(source)
-        file = read_challenge_file(root)
-        challenge = db.scalar(select(Challenge).filter_by(slug=file.slug))
-        tracks = {track.slug: track for track in tracks_of(db, challenge)} if challenge else {}
-        protocols = {
-            kind: file.protocol(kind)
-            or (tracks[kind].protocol if kind in tracks else scorer.default_protocol(kind))
-            for kind in _track_folders(root)
-        }
-        packed = _inspect_and_pack(db, stack, root, tracks, protocols)
-        with db.writing():
-            challenge = apply_file(db, actor, challenge, file, tuple(protocols))
-            fixes = []
-            for kind, protocol in protocols.items():
-                track = set_track(db, actor, challenge, protocol)
-                fixes += load(db, actor, challenge, track, packed[kind], "")
-    for fix in fixes:
-        put_in_force(db, actor, challenge, fix.test_set_id, fix.number)
-    return challenge, fixes
+            source = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=db.site.scratch)))
+            unpack([upload], source, db.site.settings.max_data_bytes, progress)
+        return load_folder(db, actor, None, source, rescores=True, progress=progress)
 
 
-def upload_dataset(db: Db, actor: Actor, challenge: Challenge, uploads: Uploads) -> list[LabelFix]:
-    actor.require_organiser(challenge.id)
-    with _unpacked(db, {"": uploads}) as folder:
-        return _load_folder(db, actor, challenge, _dataset_root(folder), "")
-
-
-def upload_track(
-    db: Db, actor: Actor, challenge: Challenge, files: TrackFiles, note: str
-) -> list[LabelFix]:
-    actor.require_organiser(challenge.id)
-    if not files.train and not files.test:
-        raise Invalid("Choose training files, test files or both. Subjects go along with them.")
-    layout = {
-        f"{files.kind}/train": files.train,
-        f"{files.kind}/{folder_of_test_set(files.test_set)}": files.test,
-        files.kind: [scorer.Upload("subjects.csv", each.file) for each in files.subjects],
-    }
-    with _unpacked(db, layout) as folder:
-        return _load_folder(db, actor, challenge, folder, note)
-
-
-def _load_folder(
-    db: Db, actor: Actor, challenge: Challenge, root: Path, note: str
-) -> list[LabelFix]:
-    tracks = {kind: get_track(db, challenge, kind) for kind in _track_folders(root)}
-    protocols = {kind: track.protocol for kind, track in tracks.items()}
-    with ExitStack() as stack:
-        packed = _inspect_and_pack(db, stack, root, tracks, protocols)
-        with db.writing():
-            return [
-                fix
-                for kind, track in tracks.items()
-                for fix in load(db, actor, challenge, track, packed[kind], note)
-            ]
-
-
-def _inspect_and_pack(
+def load_folder(
     db: Db,
-    stack: ExitStack,
-    root: Path,
-    tracks: Mapping[str, Track],
-    protocols: Mapping[str, scorer.Protocol],
-) -> dict[str, Packed]:
-    found = {
-        kind: inspect_track(db, tracks.get(kind), protocols[kind], folder)
-        for kind, folder in _track_folders(root).items()
-    }
-    if problems := [problem for each in found.values() for problem in each.problems]:
-        raise scorer.Refused(problems)
-    if not found or not all(each.training or each.test_sets for each in found.values()):
-        raise Invalid(f"This holds no labels where they are expected. {_LAYOUT}")
-    return {kind: pack(db, stack, each) for kind, each in found.items()}
+    actor: Actor,
+    challenge: Challenge | None,
+    folder: Path,
+    *,
+    note: str = "",
+    rescores: bool = False,
+    ignored: Sequence[str] = (),
+    progress: Progress = unreported,
+) -> Outcome:
+    """Loads a data set into `challenge` or, without one, into the one that its file names.
+
+    Raises `NeedsConfirmation` before anything is replaced. New labels for a test set with
+    submissions wait as a label fix; with `rescores`, the question covers putting them in force.
+    `ignored` names what was passed over in making the folder.
+    """
+    if challenge:
+        actor.require_organiser(challenge.id)
+    else:
+        actor.require_admin()
+    root = dataset_root(folder, _known_tracks(db, challenge))
+    file = read_challenge_file(root)
+    challenge = challenge or _named_by(db, file)
+    state = data_state(db, challenge)
+    plan = plan_import(db, challenge, read_dataset(db, challenge, root, file, progress))
+    plan.dataset.ignored += ignored
+    if question := question_about(db, challenge, plan, rescores):
+        actor.require_confirmed(question)
+    has_changes = plan.changes_data or bool(changed_keys(challenge, file))
+    with ExitStack() as stack:
+        for track in plan.tracks:
+            pack(db, stack, track, progress)
+        extras = [_stored_file(db, stack, extra.path) for extra in plan.extras]
+        with db.writing():
+            if data_state(db, challenge) != state:
+                raise Conflict("The challenge changed while this was being checked. Try again.")
+            challenge, fixes = _store(db, actor, challenge, plan, extras, note)
+    outcome = Outcome(challenge, has_changes, plan.dataset.ignored, fixes)
+    if rescores:
+        outcome.rescorings = [put_in_force(db, actor, challenge, fix, progress) for fix in fixes]
+    return outcome
 
 
-@contextmanager
-def _unpacked(db: Db, layout: Mapping[str, Uploads]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=db.site.scratch) as folder:
-        for place, uploads in layout.items():
-            unpack(uploads, Path(folder, place), db.site.settings.max_data_bytes)
-        yield Path(folder)
+def _known_tracks(db: Db, challenge: Challenge | None) -> set[str]:
+    """Lists the folder names that mean a track without a challenge.toml to say so."""
+    challenge = challenge or _named_by(db, ChallengeFile())
+    stored = [track.slug for track in tracks_of(db, challenge)] if challenge else []
+    return {*scorer.presets(), *stored}
 
 
-def _track_folders(root: Path) -> dict[str, Path]:
-    folders = {path.name.lower(): path for path in root.iterdir() if path.is_dir()}
-    return {kind: folders[kind] for kind in TRACK_TITLES if kind in folders}
+def _named_by(db: Db, file: ChallengeFile) -> Challenge | None:
+    return db.scalar(select(Challenge).filter_by(slug=file.slug))
 
 
-def _dataset_root(folder: Path) -> Path:
-    """Looks through wrapping folders."""
-    while not _track_folders(folder):
-        inner = [path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "._"]
-        if len(inner) != 1:
-            raise Invalid(f"This is not a data set. {_LAYOUT}")
-        folder = inner[0]
-    return folder
+def _stored_file(db: Db, stack: ExitStack, path: Path) -> StoredFile:
+    with path.open("rb") as content:
+        return stack.enter_context(storing(db, content, MEDIA_TYPE))
+
+
+def _store(
+    db: Db,
+    actor: Actor,
+    existing: Challenge | None,
+    plan: Plan,
+    extras: list[StoredFile],
+    note: str,
+) -> tuple[Challenge, list[LabelFix]]:
+    dataset, fixes = plan.dataset, []
+    challenge = existing or create_from_file(db, actor, dataset.file)
+    for each in plan.tracks:
+        track = set_track(db, actor, challenge, each.contents.slug, each.contents.rules)
+        fixes += store_track(db, actor, track, each, note)
+    for extra, file in zip(plan.extras, extras, strict=True):
+        set_extra(db, actor, challenge, extra.title, extra.test_set, file=file)
+    apply_file(db, actor, challenge, dataset.file, is_new=not existing)
+    update_rounds(db, challenge)
+    challenge.ignored = {"names": dataset.ignored[:_MOST_NAMED], "count": len(dataset.ignored)}
+    return challenge, fixes

@@ -1,133 +1,174 @@
 """Reads one track of a data set folder and lists all that is wrong with it. It stores nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import scorer
-from app.challenges.models import MAIN_TEST_SET, Track
+from app.challenges.models import Track
+from app.core.progress import Progress
 from app.core.site import Db
+from app.datasets.media.decoding import check_media
+from app.datasets.media.finding import find_media
+from app.datasets.models import OpenSplit
 from app.datasets.splits import LabelledVideos
-from app.datasets.stored import stored_test_sets, stored_training_set
-from app.datasets.videos import find_videos
+from app.datasets.stored import stored_test_sets, stored_training_sets
+from app.importing import checks
+from app.importing.layout import MEDIA, children_of, files_under, split_named, test_set_named
 from app.labels.versions import stored_subjects
-from scorer.names import words
-from scorer.problems import Fault, Findings
+from scorer import Fault, Findings, words
 
-Fingerprints = Mapping[str, str | None]
-
-_IN_BOTH = Fault(
-    "test_video_in_training",
-    "A test video is also among the training data, so its labels would be published",
-    "Remove it from one of the two.",
-)
-_WRONG_SPLIT = Fault(
-    "wrong_split",
-    "A video among the training data is a test video by its name or by the subjects table",
-    "Move it to the test folder, or correct the name or the table.",
-)
 _UNKNOWN_SPLIT = Fault(
     "unknown_split",
     "This folder's name is not that of a split",
-    "Call it train, test or, for a further test set, test-NAME.",
+    "Call it train, val, test or, for a further test set, test-NAME.",
 )
-_ALL_ZERO = Fault("all_zero", "No scored AU is active in any frame", "Upload the real labels.")
-_TELLING_NAME = Fault(
-    "telling_name",
-    "Test videos are named after their emotion or subject, and participants see the names",
-    "Rename them, for example to test_001.",
-)
+_SPLIT_TWICE = Fault("two_folders", "Another folder holds the same split", "Join the two.")
 
 
 @dataclass
-class Inspection:
-    kind: str
-    training: LabelledVideos | None = None
+class TrackContents:
+    """`stored` is the track in the database, if there is one, whose data this must fit."""
+
+    slug: str
+    rules: scorer.Rules
+    stored: Track | None
+    training: dict[OpenSplit, LabelledVideos] = field(default_factory=dict)
     test_sets: dict[str, LabelledVideos] = field(default_factory=dict)
     problems: list[scorer.Problem] = field(default_factory=list)
+    # What was not read as labels, and the media that splits may share.
+    others: list[Path] = field(default_factory=list)
+
+    @property
+    def splits(self) -> list[LabelledVideos]:
+        return [*self.training.values(), *self.test_sets.values()]
+
+
+class TrackReader:
+    """Fills a `TrackContents` from its folder."""
+
+    def __init__(
+        self, db: Db, contents: TrackContents, shared: Sequence[Path], progress: Progress
+    ) -> None:
+        self.db, self.contents, self.progress = db, contents, progress
+        self.shared_media = [path for path in shared if scorer.is_media_file(path.name)]
+        self.subjects: scorer.Subjects | None = None
+
+    def read(self, folder: Path) -> None:
+        for split, path in self._split_folders(folder).items():
+            with self._noting(path.name) as findings:
+                if name := test_set_named(split):
+                    self.contents.test_sets[name] = self._read_test_set(name, path, findings)
+                else:
+                    self._read_training_set("val" if split == "val" else "train", path, findings)
+        with self._noting("test") as findings:
+            self._check_apart(findings)
 
     @contextmanager
-    def noting(self, place: str) -> Iterator[Findings]:
+    def _noting(self, place: str) -> Iterator[Findings]:
         findings = Findings()
         try:
             yield findings
             findings.refuse_if_any()
         except scorer.Refused as refusal:
-            self.problems += [
-                replace(problem, message=f"{self.kind}/{place}: {problem.message}")
+            self.contents.problems += [
+                replace(problem, message=f"{self.contents.slug}/{place}: {problem.message}")
                 for problem in refusal.problems
             ]
 
+    def _split_folders(self, folder: Path) -> dict[str, Path]:
+        """Finds the splits, and takes in the subjects table and the media that they share."""
+        splits: dict[str, Path] = {}
+        for path in children_of(folder):
+            name = path.name.lower()
+            with self._noting(path.name) as findings:
+                if path.is_file() and path.stem.lower() == "subjects" and not self.subjects:
+                    self.subjects = scorer.load_subjects(path)
+                elif path.is_dir() and (split := split_named(name)):
+                    if splits.setdefault(split, path) != path:
+                        findings.add(_SPLIT_TWICE, None, splits[split].name)
+                elif path.is_dir() and name == MEDIA:
+                    files = files_under(path)
+                    self.shared_media += [each for each in files if scorer.is_media_file(each.name)]
+                    self.contents.others += files
+                elif path.is_dir() and name.startswith(("test", "train", "val")):
+                    findings.add(_UNKNOWN_SPLIT, None)
+                else:
+                    self.contents.others.append(path)
+        return splits
 
-def folder_of_test_set(test_set: str) -> str:
-    return "test" if test_set == MAIN_TEST_SET else f"test-{test_set}"
+    def _read_training_set(self, name: OpenSplit, folder: Path, findings: Findings) -> None:
+        listed = [*self.subjects.train, *self.subjects.val] if self.subjects else []
+        split = self.contents.training[name] = self._read_split(folder, listed, None, findings)
+        split.subjects = self.subjects
+        checks.check_training_ids(split, findings)
+
+    def _read_test_set(self, name: str, folder: Path, findings: Findings) -> LabelledVideos:
+        stored = stored_test_sets(self.db, self.contents.stored).get(name)
+        subjects = self.subjects or stored_subjects(self.db, stored)
+        listed = [*(subjects.test if subjects else ()), *(stored.videos if stored else ())]
+        split = self._read_split(folder, listed, subjects, findings)
+        checks.check_test_labels(split, findings)
+        return split
+
+    def _read_split(
+        self,
+        folder: Path,
+        listed: Sequence[str],
+        subjects: scorer.Subjects | None,
+        findings: Findings,
+    ) -> LabelledVideos:
+        """`listed` are ids that are known from elsewhere, among which views are looked for."""
+        place = f"{self.contents.slug}/{folder.name}"
+
+        def progress(step: str, done: int, total: int) -> None:
+            self.progress(f"{place}: {step}", done, total)
+
+        progress("Reading labels", 0, 1)
+        own = [path for path in files_under(folder) if scorer.is_media_file(path.name)]
+        truth = scorer.load_truth(self.contents.rules, folder)
+        strays = [name for name in truth.ignored if not scorer.is_media_file(name)]
+        self.contents.others += [folder.parent / name for name in strays]
+        if self.contents.rules.views:
+            files = [path for path in (*own, *self.shared_media) if scorer.is_video_file(path.name)]
+            videos = _with_views(truth.manifest, [*listed, *(path.stem for path in files)])
+            if tuple(videos) != truth.manifest.videos:
+                truth = scorer.load_truth(self.contents.rules, folder, videos=videos)
+        truth = truth.split_by(subjects)
+        media = find_media(own, self.shared_media, truth.manifest, findings)
+        check_media(media, self.db.site.scratch, findings, progress)
+        split = LabelledVideos(truth, media, subjects)
+        checks.compare_frames(split, findings)
+        return split
+
+    def _check_apart(self, findings: Findings) -> None:
+        """Compares every test set with every open split, whether it is stored or new."""
+        found, track = self.contents, self.contents.stored
+        training: dict[OpenSplit, Mapping[str, str | None]] = {
+            name: each.videos for name, each in stored_training_sets(self.db, track).items()
+        }
+        training |= {name: split.media.fingerprints for name, split in found.training.items()}
+        tests: dict[str, Mapping[str, str | None]] = {
+            name: each.videos for name, each in stored_test_sets(self.db, track).items()
+        }
+        # A label fix comes without media, so the stored hashes still count.
+        new = {name: split for name, split in found.test_sets.items() if split.media.files}
+        tests |= {name: split.media.fingerprints for name, split in new.items()}
+        for test in [*tests.values(), *(s.media.fingerprints for s in found.test_sets.values())]:
+            for each in training.values():
+                checks.check_apart(test, each, findings)
 
 
-def inspect_track(
-    db: Db, track: Track | None, protocol: scorer.Protocol, folder: Path
-) -> Inspection:
-    """`track` is the stored track, if there is one, whose data this must fit."""
-    inspection, subjects = Inspection(protocol.track), None
-    children = {path.name.lower(): path for path in sorted(folder.iterdir())}
-    stored = {each.name: each for each in stored_test_sets(db, track)}
-    if tables := [path for path in children.values() if path.stem.lower() == "subjects"]:
-        with inspection.noting(tables[0].name):
-            subjects = scorer.load_subjects(tables[0])
-    if "train" in children:
-        with inspection.noting("train") as findings:
-            truth = scorer.load_truth(protocol, children["train"])
-            videos = find_videos(children["train"], truth.manifest, findings)
-            inspection.training = LabelledVideos(truth, videos, subjects)
-            named_test = [video for video in videos.hashes if words(video)[0] == "test"]
-            listed_test = dict.fromkeys(subjects.test if subjects else ())
-            for video in _shared(videos.hashes, listed_test) + named_test:
-                findings.add(_WRONG_SPLIT, video)
-    for name, path in children.items():
-        if path.is_dir() and (name == "test" or name.startswith("test-")):
-            test_set = name.removeprefix("test").removeprefix("-") or MAIN_TEST_SET
-            known = subjects or stored_subjects(db, stored.get(test_set))
-            with inspection.noting(name) as findings:
-                inspection.test_sets[test_set] = _read_test_set(protocol, path, known, findings)
-        elif path.is_dir() and name != "train" and name.startswith(("test", "train")):
-            with inspection.noting(name) as findings:
-                findings.add(_UNKNOWN_SPLIT, None)
-    with inspection.noting("test") as findings:
-        _check_apart(db, track, inspection, findings)
-    return inspection
-
-
-def _read_test_set(
-    protocol: scorer.Protocol, folder: Path, subjects: scorer.Subjects | None, findings: Findings
-) -> LabelledVideos:
-    truth = scorer.load_truth(protocol, folder, subjects)
-    ids = truth.manifest.videos
-    if not truth.positive.any():
-        findings.add(_ALL_ZERO, None)
-    # One id that holds its emotion or subject may be chance. Most of them doing so is not.
-    secrets = [{video: truth.labels(video) for video in ids}] if protocol.track == "emotion" else []
-    if subjects and len(set(subjects.test.values())) < len(ids):
-        secrets.append(dict(subjects.test))
-    for secret in secrets:
-        telling = [video for video in ids if _holds(video, secret.get(video, ""))]
-        for video in telling if len(telling) > len(ids) / 2 else ():
-            findings.add(_TELLING_NAME, video)
-    return LabelledVideos(truth, find_videos(folder, truth.manifest, findings), subjects)
-
-
-def _holds(name: str, secret: str) -> bool:
-    return bool(secret) and f" {' '.join(words(secret))} " in f" {' '.join(words(name))} "
-
-
-def _check_apart(db: Db, track: Track | None, found: Inspection, findings: Findings) -> None:
-    stored = stored_training_set(db, track)
-    training = found.training.videos.hashes if found.training else stored.videos if stored else {}
-    tests: list[Fingerprints] = [split.videos.hashes for split in found.test_sets.values()]
-    for test in tests + [each.videos for each in stored_test_sets(db, track)]:
-        for video in _shared(test, training):
-            findings.add(_IN_BOTH, video)
-
-
-def _shared(these: Fingerprints, those: Fingerprints) -> list[str]:
-    names, hashes = set(map(words, those)), set(filter(None, those.values()))
-    return [video for video, sha256 in these.items() if words(video) in names or sha256 in hashes]
+def _with_views(labelled: scorer.Manifest, names: Sequence[str]) -> list[str]:
+    """Puts the views X_1, X_2 and so on in the place of X, whose labels they share."""
+    views: dict[tuple[str, ...], dict[tuple[str, ...], str]] = {
+        words(video): {} for video in labelled.videos
+    }
+    for name in names:
+        key = words(name)
+        if key in views:
+            views[key].setdefault(key, name)
+        elif key[:-1] in views and key[-1].isdigit():
+            views[key[:-1]].setdefault(key, name)
+    return [view for id_ in labelled.videos for view in (list(views[words(id_)].values()) or [id_])]

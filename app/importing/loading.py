@@ -1,154 +1,101 @@
-"""Stores an inspected track: the zips for participants, and the hidden labels."""
+"""Stores what a plan calls for: the zips for participants, and the hidden labels."""
 
-import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from functools import partial
 
-from sqlalchemy import select
-
-import scorer
 from app.audit.log import record
-from app.catalogue.rounds import has_submissions
-from app.challenges.models import Challenge, Round, Track
-from app.challenges.rounds import update_rounds
+from app.challenges.models import Track
 from app.core.actor import Actor
-from app.core.errors import Conflict
 from app.core.files import StoredFile, erase, storing
-from app.core.formats import csv_table
+from app.core.progress import Progress
 from app.core.site import Db
-from app.datasets.archives import write_archive
-from app.datasets.models import TestSet, TrainingSet
-from app.datasets.splits import LabelledVideos
-from app.datasets.stored import stored_test_sets, stored_training_set
-from app.importing.inspection import Inspection
-from app.labels.versions import LabelFix, swapped_videos, switch_version, version_for
-
-_WOULD_LOSE_VIDEOS = "This would replace the {} by one without videos. Upload the videos with it."
+from app.datasets.archives import write_test_zip, write_training_zip
+from app.datasets.models import OpenSplit, TestSet, TrainingSet
+from app.datasets.stored import stored_training_sets
+from app.importing.plans import TestPlan, TrackPlan, TrainingPlan
+from app.labels.versions import LabelFix, add_version, switch_version, update_report
 
 
-@dataclass(frozen=True)
-class Packed:
-    inspection: Inspection
-    training: StoredFile | None
-    tests: dict[str, StoredFile]
+def pack(db: Db, stack: ExitStack, plan: TrackPlan, progress: Progress) -> None:
+    """Does the slow part, before the transaction. `stack` removes zips that end up unused."""
+    slug, scratch = plan.contents.slug, db.site.scratch
 
-
-def pack(db: Db, stack: ExitStack, found: Inspection) -> Packed:
-    """The slow part, done before the transaction. `stack` removes zips that end up unused."""
-
-    def stored(split: str, videos: LabelledVideos, texts: Mapping[str, bytes]) -> StoredFile:
-        with tempfile.TemporaryFile(dir=db.site.scratch) as file:
-            write_archive(file, f"{found.kind}/{split}", videos.videos.paths, texts)
+    def stored(title: str, write: Callable[..., None]) -> StoredFile:
+        with tempfile.TemporaryFile(dir=scratch) as file:
+            write(
+                file, progress=lambda step, done, total: progress(f"{title}: {step}", done, total)
+            )
             return stack.enter_context(storing(db, file, "application/zip"))
 
-    training = None
-    if found.training:
-        training = stored("train", found.training, _training_texts(found.training))
-    tests = {
-        name: stored("test", split, {})
-        for name, split in found.test_sets.items()
-        if split.videos.paths
-    }
-    return Packed(found, training, tests)
+    for name, training in plan.training.items():
+        if training.needs_zip:
+            write = partial(write_training_zip, track=slug, name=name, split=training.split)
+            training.zip = stored(f"{slug}/{name}", write)
+    for test in plan.test_sets.values():
+        if test.needs_zip:
+            write = partial(write_test_zip, track=slug, split=test.split, scratch=scratch)
+            test.zip = stored(f"{slug}/test", write)
 
 
-def load(
-    db: Db, actor: Actor, challenge: Challenge, track: Track, packed: Packed, note: str
-) -> list[LabelFix]:
-    actor.require_organiser(challenge.id)
+def store_track(db: Db, actor: Actor, track: Track, plan: TrackPlan, note: str) -> list[LabelFix]:
+    """Stores a packed plan, inside the caller's transaction. Returns the label fixes that wait."""
+    for split, training in plan.training.items():
+        _store_training_set(db, actor, track, split, training)
     fixes = []
-    with db.writing():
-        if packed.training and (split := packed.inspection.training):
-            training = stored_training_set(db, track) or TrainingSet(track_id=track.id)
-            if training.id and training.report["video_files"] and not split.videos.paths:
-                raise Conflict(_WOULD_LOSE_VIDEOS.format(f"{track.slug} training set"))
-            training.videos, training.report = dict(split.videos.hashes), split.report
-            if _swap_archive(db, training, packed.training):
-                record(db, actor, "data.loaded", f"{track.slug}, train", challenge_id=challenge.id)
-        for name, split in packed.inspection.test_sets.items():
-            stored = select(TestSet.id).filter_by(track_id=track.id, name=name)
-            in_use = has_submissions(db, Round.test_set_id.in_(stored))
-            test_set = _test_set_for(db, track, name, split, in_use)
-            place = f"{track.slug}, test set {name}"
-            if version := version_for(db, test_set, split, note):
-                detail = f"{place}, version {version.number}. {note}".strip()
-                record(db, actor, "labels.uploaded", detail, challenge_id=challenge.id)
-                if in_use:
-                    _require_same_videos(track, test_set, split)
-                    version.is_waiting = True
-                    fixes.append(LabelFix(test_set.id, version.number))
-                else:
-                    switch_version(db, test_set, version.number)
-            if name in packed.tests:
-                test_set.videos = dict(split.videos.hashes)
-                if _swap_archive(db, test_set, packed.tests[name]):
-                    record(db, actor, "data.loaded", place, challenge_id=challenge.id)
-        update_rounds(db, challenge)
+    for name, test in plan.test_sets.items():
+        test_set = _store_test_set(db, actor, track, name, test)
+        if not test.has_new_labels:
+            update_report(db, test_set, test.split)
+            continue
+        number = test.waiting_number or _store_labels(db, actor, track, test_set, test, note)
+        if test.is_fix:
+            fixes.append(LabelFix(test_set.id, number))
+        else:
+            switch_version(db, test_set, number)
     return fixes
 
 
-def _require_same_videos(track: Track, test_set: TestSet, split: LabelledVideos) -> None:
-    """A repaired video keeps its labels, and a label fix its videos. Ids alone tell nothing."""
-    if other := swapped_videos(test_set, split):
-        raise Conflict(
-            f"The {track.slug} test set “{test_set.name}” has submissions, and this upload has "
-            f"both other labels and other video files ({scorer.problems.listed(other)}). Load it "
-            "under a new test set name or, for a label fix, upload the labels alone."
-        )
+def _store_training_set(
+    db: Db, actor: Actor, track: Track, split: OpenSplit, plan: TrainingPlan
+) -> None:
+    stored = stored_training_sets(db, track).get(split)
+    training = stored or TrainingSet(track_id=track.id, split=split)
+    training.videos = dict(plan.split.media.fingerprints)
+    training.report = plan.split.report | {"digest": plan.digest}
+    if plan.zip:
+        _replace_zip(db, training, plan.zip)
+        record(db, actor, "data.loaded", f"{track.slug}, {split}", challenge_id=track.challenge_id)
 
 
-def _training_texts(split: LabelledVideos) -> dict[str, bytes]:
-    truth, kind = split.truth, split.truth.protocol.track
-    texts = {}
-    for video in truth.manifest.videos:
-        name, content = scorer.label_file(video, truth.labels(video), protocol=truth.protocol)
-        texts[f"{kind}/train/{video}/{name}"] = content
-    if split.subjects:
-        rows = [(video, subject, "train") for video, subject in split.subjects.train.items()]
-        texts[f"{kind}/subjects.csv"] = csv_table(("video", "subject", "split"), sorted(rows))
-    if truth.protocol != scorer.default_protocol(kind):
-        texts[f"{kind}/protocol.json"] = json.dumps(truth.protocol.to_dict()).encode()
-    return texts
+def _store_test_set(db: Db, actor: Actor, track: Track, name: str, plan: TestPlan) -> TestSet:
+    """Stores the public side: the manifest and the media."""
+    test_set = plan.stored or TestSet(track_id=track.id, name=name, label_version=0)
+    manifest = plan.split.truth.manifest.named(track.slug)
+    if test_set.manifest_digest != manifest.digest:
+        test_set.manifest, test_set.manifest_digest = manifest.to_dict(), manifest.digest
+        test_set.videos = dict.fromkeys(manifest.videos)
+        db.insert(test_set)
+    if plan.zip:
+        test_set.videos, test_set.is_stripped = dict(plan.split.media.fingerprints), True
+        _replace_zip(db, test_set, plan.zip)
+        place = f"{track.slug}, test set {name}"
+        record(db, actor, "data.loaded", place, challenge_id=track.challenge_id)
+    return test_set
 
 
-def _swap_archive(db: Db, owner: TrainingSet | TestSet, new: StoredFile) -> bool:
+def _store_labels(
+    db: Db, actor: Actor, track: Track, test_set: TestSet, plan: TestPlan, note: str
+) -> int:
+    number = add_version(db, test_set, plan.split, note, is_waiting=plan.is_fix)
+    detail = f"{track.slug}, test set {test_set.name}, version {number}. {note}".strip()
+    record(db, actor, "labels.uploaded", detail, challenge_id=track.challenge_id)
+    return number
+
+
+def _replace_zip(db: Db, owner: TrainingSet | TestSet, new: StoredFile) -> None:
     old = owner.archive_id
-    if old and db.find(StoredFile, old).sha256 == new.sha256:
-        return False
     owner.archive_id = db.insert(new).id
     db.add(owner)
     erase(db, old)
-    return True
-
-
-def _test_set_for(db: Db, track: Track, name: str, split: LabelledVideos, in_use: bool) -> TestSet:
-    manifest = split.truth.manifest
-    stored = {each.name: each for each in stored_test_sets(db, track)}
-    test_set = stored.get(name) or TestSet(track_id=track.id, name=name, label_version=0)
-    if test_set.manifest_digest == manifest.digest:
-        return test_set
-    missing = [video for video in test_set.videos or () if video not in manifest.videos]
-    if in_use and len(manifest.videos) + len(missing) == len(test_set.videos) and missing:
-        raise Conflict(
-            f"A label fix needs the labels of all {len(test_set.videos)} {track.slug} test videos, "
-            f"changed or not. These lack {scorer.problems.listed(missing)}."
-        )
-    if in_use:
-        raise Conflict(
-            f"The {track.slug} test set “{name}” has submissions, and these labels are for other "
-            f"videos or frame counts ({_difference(test_set, manifest)}). Upload labels for the "
-            "same videos, or load these as a new test set for a phase of its own."
-        )
-    if test_set.archive_id and not split.videos.paths:
-        raise Conflict(_WOULD_LOSE_VIDEOS.format(f"{track.slug} test set “{name}”"))
-    test_set.manifest, test_set.manifest_digest = manifest.to_dict(), manifest.digest
-    test_set.videos = dict.fromkeys(manifest.videos)
-    return db.insert(test_set)
-
-
-def _difference(test_set: TestSet, new: scorer.Manifest) -> str:
-    old = scorer.Manifest.from_dict(test_set.manifest)
-    before, after = ({(v, m.frame_counts.get(v)) for v in m.videos} for m in (old, new))
-    return scorer.problems.listed(sorted({video for video, _ in before ^ after}))

@@ -1,35 +1,89 @@
-"""Shows how a label fix would move the ranks."""
+"""Shows how other labels would move scores and ranks. Nothing here writes."""
 
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
+import scorer
 from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge, Round
+from app.challenges.models import Challenge, Round, Track
 from app.core.actor import Actor
 from app.core.site import Db
-from app.label_fixes.rescoring import score_under
-from app.leaderboard.board import get_board
+from app.datasets.models import TestSet
+from app.label_fixes.deciding import entrants_of, rescored_count
+from app.label_fixes.rescoring import rescorable, test_set_of, unscored
+from app.labels.models import Evaluation
+from app.labels.versions import LabelFix, relabelled_in, waiting_fixes
 from app.leaderboard.ranking import build_board
-from app.leaderboard.standings import Standing
+from app.leaderboard.standings import Standing as Entry
+from app.submissions.uploads import load_predictions
+
+_SAMPLED = 5
 
 
 @dataclass(frozen=True)
 class Move:
-    before: Standing | None
-    after: Standing
+    before: Entry | None
+    after: Entry
 
 
-def preview_fix(
-    db: Db, actor: Actor, challenge: Challenge, test_set_id: int, number: int
-) -> list[tuple[Round, list[Move]]]:
-    """For each phase that would be rescored, its entries now and under version `number`."""
-    actor.require_organiser(challenge.id)
-    score_under(db, actor, challenge, test_set_id, number)
-    previews = []
-    for round_ in rounds_of(db, actor, challenge.slug):
-        uses_it = round_.loaded_set and round_.loaded_set.id == test_set_id
-        if uses_it and not round_.phase.finalised_at:
-            now, fixed = get_board(db, actor, round_), build_board(db, round_, number, False)
-            before = dict(zip(now.entrants, now.entries, strict=True))
-            moves = map(Move, map(before.get, fixed.entrants), fixed.entries)
-            previews.append((round_, list(moves)))
-    return previews
+@dataclass(frozen=True)
+class Preview:
+    track: Track
+    is_waiting: bool
+    is_in_force: bool
+    relabelled: list[str]
+    submissions: int
+    entrants: int
+    # Submissions that have no score under this version yet. While there are any, no move is known.
+    unscored: int
+    moves: list[tuple[Round, list[Move]]]
+    final_phases: list[str]
+
+
+def preview_fix(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> Preview:
+    """Compares each phase's ranking under the version in force and under this one."""
+    test_set = test_set_of(db, actor, challenge, fix)
+    rounds = [r for r in rounds_of(db, actor, challenge.slug) if r.test_set_id == test_set.id]
+    lacking = len(unscored(db, fix))
+    moving = [] if lacking else [round_ for round_ in rounds if not round_.phase.finalised_at]
+    return Preview(
+        track=db.find(Track, test_set.track_id),
+        is_waiting=fix in waiting_fixes(db, challenge),
+        is_in_force=fix.number == test_set.label_version,
+        relabelled=relabelled_in(db, test_set, fix.number),
+        submissions=rescored_count(db, test_set),
+        entrants=len(entrants_of(db, test_set)),
+        unscored=lacking,
+        moves=[(round_, _moves(db, round_, fix.number)) for round_ in moving],
+        final_phases=[round_.phase.name for round_ in rounds if round_.phase.finalised_at],
+    )
+
+
+def _moves(db: Db, round_: Round, number: int) -> list[Move]:
+    boards = (build_board(db, round_, each, False) for each in (round_.label_version, number))
+    before, after = (dict(zip(each.entrants, each.entries, strict=True)) for each in boards)
+    return [Move(before.get(entrant), entry) for entrant, entry in after.items()]
+
+
+def effect_of(db: Db, test_set: TestSet, truth: scorer.Truth) -> str:
+    """Says what labels that are not stored yet would do, with the latest scores as examples."""
+    count = rescored_count(db, test_set)
+    if not count:
+        return "No score would change, since all its submissions are in final phases."
+    latest = (
+        select(Evaluation.submission_id, Evaluation.score)
+        .where(Evaluation.submission_id.in_(rescorable(test_set.id)))
+        .where(Evaluation.label_version == test_set.label_version)
+        .order_by(Evaluation.submission_id.desc())
+        .limit(_SAMPLED)
+    )
+    moves = [
+        f"{before:.4f} to {scorer.score(truth, load_predictions(db, id_)).score:.4f}"
+        for id_, before in db.execute(latest).all()
+    ]
+    entrants = scorer.problems.counted(len(entrants_of(db, test_set)), "entrant")
+    return (
+        f"That would rescore {scorer.problems.counted(count, 'submission')} and mail {entrants}. "
+        f"The latest would go from {', '.join(moves)}."
+    )

@@ -4,8 +4,14 @@ import io
 import json
 import shutil
 import zipfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
 
 import scorer
+from app.demo.data import guesses, write_track
 from tests.support import CASES
 
 PDF = b"%PDF-1.4\nsigned\n%%EOF\n"
@@ -19,18 +25,71 @@ def case(track, name="clean.zip", folder="same"):
     return (CASES / track / folder / name).read_bytes()
 
 
+@cache
+def video(frames=1, shade=0):
+    """A tiny AVI file of one shade of grey."""
+    import av
+
+    file = io.BytesIO()
+    with av.open(file, "w", "avi") as container:
+        stream = container.add_stream("mpeg4", rate=25, width=16, height=16)
+        for _ in range(frames):
+            image = av.VideoFrame.from_ndarray(np.full((16, 16), shade, np.uint8), "gray")
+            container.mux(stream.encode(image))
+        container.mux(stream.encode())
+    return file.getvalue()
+
+
+@dataclass
+class MadeUpTrack:
+    rules: scorer.Rules
+    labels: dict
+    folder: Path
+
+    @property
+    def truth(self):
+        return scorer.load_truth(self.rules, self.folder / "test", self.folder / "subjects.csv")
+
+    def guesses(self, skill, seed=0):
+        """Arrays or words by video, of which about `skill` are right. 1 is perfect."""
+        return guesses(self.labels, skill, np.random.default_rng(seed), self.rules)
+
+    def predictions(self, skill, seed=0):
+        """The same, as a zip to submit."""
+        return zipped(self.guesses(skill, seed), protocol=self.rules)
+
+
+def write_tracks(folder, tracks, toml="", seed=0, videos=12):
+    """A small data set of labels only, with train, val and test, to load as `fera2011`.
+
+    `tracks` maps each short name to a preset's name, or to the keys of its [tracks.NAME].
+    """
+    made_up, rng = {}, np.random.default_rng(seed)
+    for slug, given in tracks.items():
+        keys = {"preset": given} if isinstance(given, str) else given
+        rules = scorer.rules_from_dict(keys)
+        labels = write_track(folder / slug, rules, {"train": 7, "val": 2, "test": videos}, rng)
+        made_up[slug] = MadeUpTrack(rules, labels, folder / slug)
+        toml += f"\n[tracks.{slug}]\n"
+        toml += "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+    (folder / "challenge.toml").write_text(toml)
+    return made_up
+
+
 def write_dataset(folder, toml=None):
     """The cases' truth as test labels, with two training videos and emotion video files."""
     for track in ("au", "emotion"):
         shutil.unpack_archive(CASES / track / "truth.zip", folder / track / "test")
         shutil.copy(CASES / track / "subjects.csv", folder / track)
-    for video, word in (("train_001", "joy"), ("train_002", "fear")):
+    for clip, word in (("train_001", "joy"), ("train_002", "fear")):
         for track, label in (("au", ",".join("10" * 25) + "\n"), ("emotion", word)):
-            (folder / track / "train" / video).mkdir(parents=True)
-            (folder / track / "train" / video / f"{video}-{track}.dat").write_text(label)
-    # Only AU videos are decoded on import, so these need not be real.
+            (folder / track / "train" / clip).mkdir(parents=True)
+            (folder / track / "train" / clip / f"{clip}-{track}.dat").write_text(label)
+    # An import decodes equal files once, so a few distinct ones keep it quick.
     for place in (folder / "emotion").glob("*/*/"):
-        (place / f"{place.name}.avi").write_bytes(f"RIFF{place.name}".encode() * 40)
+        split, number = place.name.split("_")
+        shade = 40 * (int(number) % 2) + (100 if split == "train" else 0)
+        (place / f"{place.name}.avi").write_bytes(video(shade=shade))
     if toml:
         (folder / "challenge.toml").write_text(toml)
     return folder
@@ -38,7 +97,7 @@ def write_dataset(folder, toml=None):
 
 def true_emotions():
     truth = scorer.load_truth("emotion", CASES / "emotion" / "truth.zip")
-    return {video: truth.labels(video) for video in truth.manifest.videos}
+    return {clip: truth.labels(clip) for clip in truth.manifest.videos}
 
 
 def zipped(labels, **options):
@@ -50,8 +109,8 @@ def zipped(labels, **options):
 def emotions(wrong):
     """Predictions with the first `wrong` videos wrong: the more, the lower the score."""
     labels = true_emotions()
-    for video in list(labels)[:wrong]:
-        labels[video] = "joy" if labels[video] != "joy" else "fear"
+    for clip in list(labels)[:wrong]:
+        labels[clip] = "joy" if labels[clip] != "joy" else "fear"
     return zipped(labels)
 
 

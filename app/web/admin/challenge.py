@@ -1,31 +1,49 @@
-"""Creating a challenge, its texts and tracks, the preview, and its papers."""
+"""Creating and removing a challenge, its texts, the preview, and its papers."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.catalogue.challenges import tracks_of
+import scorer
+from app.catalogue.challenges import list_challenges, tracks_of
 from app.challenges import editing
-from app.challenges.tracks import TrackRules, set_track
+from app.challenges.copying import Copy, copy_challenge
+from app.core.errors import Invalid
+from app.core.text import OptionalLine
+from app.importing.removing import remove_challenge
 from app.oversight.tasks import open_tasks
 from app.papers.papers import list_papers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
-from scorer import default_protocol
 
 organiser, admin = routes(Access.ORGANISER, "/admin"), routes(Access.ADMIN, "/admin")
+_CREATED = "The challenge is created. Only organisers see it until you publish it."
 
 
 @admin.get("/new")
 def creation_form(context: Context) -> Response:
-    return context.page("admin/new_challenge.html")
+    return context.page(
+        "admin/new_challenge.html",
+        presets=scorer.presets(),
+        earlier=list_challenges(context.db, context.actor),
+    )
 
 
 @admin.post("/new")
 def create(context: Context, new: Annotated[editing.NewChallenge, Form()]) -> Response:
     challenge = editing.create_challenge(context.db, context.actor, new)
-    notice = "The challenge is created. Only organisers see it until you publish it."
-    return context.done(notice, f"/admin/c/{challenge.slug}")
+    return context.done(_CREATED, f"/admin/c/{challenge.slug}")
+
+
+@admin.get("/c/{slug}/copy")
+def copy_form(context: Context) -> Response:
+    return context.page("admin/copy_challenge.html", challenge=context.challenge)
+
+
+@admin.post("/c/{slug}/copy")
+def copy(context: Context, names: Annotated[Copy, Form()]) -> Response:
+    challenge = copy_challenge(context.db, context.actor, context.challenge, names)
+    return context.done(f"{_CREATED} Check its dates and texts.", f"/admin/c/{challenge.slug}")
 
 
 @organiser.get("/c/{slug}")
@@ -35,23 +53,35 @@ def settings(context: Context) -> Response:
         "admin/challenge.html",
         challenge=challenge,
         tasks=open_tasks(db, context.actor, challenge),
-        protocols={track.slug: track.protocol for track in tracks_of(db, challenge)},
-        default_protocol=default_protocol,
+        tracks=tracks_of(db, challenge),
     )
+
+
+@organiser.get("/c/{slug}/texts")
+def texts_form(context: Context) -> Response:
+    values = editing.texts_of(context.challenge)
+    return context.page("admin/texts.html", challenge=context.challenge, values=values)
 
 
 @organiser.post("/c/{slug}/texts")
 def save_texts(context: Context, texts: Annotated[editing.Texts, Form()]) -> Response:
-    editing.edit_texts(context.db, context.actor, context.challenge, texts)
-    return context.done("The texts are saved.")
+    challenge = context.challenge
+    with context.editing(lambda: editing.texts_of(challenge)):
+        editing.edit_texts(context.db, context.actor, challenge, texts)
+    return context.done("The texts are saved.", f"/admin/c/{challenge.slug}")
 
 
-@organiser.post("/c/{slug}/rules/{kind}")
-def save_rules(
-    context: Context, kind: Literal["au", "emotion"], rules: Annotated[TrackRules, Form()]
-) -> Response:
-    set_track(context.db, context.actor, context.challenge, rules.as_protocol(kind))
-    return context.done("The track is saved.")
+@admin.get("/c/{slug}/remove")
+def removal_form(context: Context) -> Response:
+    return context.page("admin/remove_challenge.html", challenge=context.challenge)
+
+
+@admin.post("/c/{slug}/remove")
+def remove(context: Context, short_name: Annotated[OptionalLine, Form()] = "") -> Response:
+    if short_name != context.challenge.slug:
+        raise Invalid(f"To remove this challenge, type {context.challenge.slug}.", "short_name")
+    remove_challenge(context.db, context.actor, context.challenge)
+    return context.done("The challenge is removed.", "/admin")
 
 
 @organiser.post("/c/{slug}/published")

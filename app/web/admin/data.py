@@ -1,109 +1,133 @@
-"""Uploading data and labels, and putting a label fix in force."""
+"""Uploading, preparing and removing a challenge's data."""
 
 from typing import Annotated
 
 from fastapi import Form, Response
 
+import scorer
 from app.catalogue.challenges import get_track, tracks_of
 from app.challenges.models import MAIN_TEST_SET
-from app.core.paging import page_of_list
-from app.core.text import OptionalLine, Slug
-from app.importing import datasets
-from app.importing.removing import remove_data
-from app.label_fixes.preview import preview_fix
-from app.label_fixes.rescoring import put_in_force
-from app.labels.reports import track_report
-from app.labels.versions import LabelFix, relabelled_videos, set_aside, waiting_fixes
+from app.core.errors import Invalid
+from app.core.tables import Json
+from app.core.text import OptionalLine, OptionalParagraph, Slug
+from app.datasets.models import SPLIT_TITLES
+from app.datasets.stored import test_set_names
+from app.importing.layout import folder_of_test_set
+from app.importing.name_tables import read_name_table, tracks_with_name_table
+from app.importing.preparing import Choices
+from app.importing.removing import remove_data, remove_test_set
+from app.jobs.folders import Uploads
+from app.jobs.jobs import start_job, unfinished_jobs
+from app.jobs.models import Kind
+from app.labels.reports import split_summary, track_report
+from app.web.admin.jobs import follow
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes
 from app.web.http.context import Context, RequestContext
 from app.web.http.fields import Files, uploads_of
+from app.web.http.files import send_bytes
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 
 
 @organiser.get("/data")
 def data(context: Context) -> Response:
-    db, challenge = context.db, context.challenge
-    reports = [track_report(db, context.actor, track) for track in tracks_of(db, challenge)]
-    return context.page("admin/data.html", challenge=challenge, reports=reports)
+    db, actor, challenge = context.db, context.actor, context.challenge
+    return context.page(
+        "admin/data.html",
+        challenge=challenge,
+        reports=[track_report(db, actor, track) for track in tracks_of(db, challenge)],
+        jobs=unfinished_jobs(db, actor, challenge),
+        name_tables=tracks_with_name_table(db, challenge),
+        split_titles=SPLIT_TITLES,
+        split_summary=split_summary,
+        describe=scorer.describe,
+    )
 
 
 @organiser.post("/data")
 @accepts(bodies.a_data_set)
 def upload_dataset(context: Context, file: Files) -> Response:
-    fixes = datasets.upload_dataset(context.db, context.actor, context.challenge, uploads_of(file))
-    return _loaded(context, fixes)
+    if not uploads_of(file):
+        raise Invalid("Choose a file.", "file")
+    return _start(context, "import", {}, {"": uploads_of(file)})
 
 
-@organiser.post("/data/{kind}")
+@organiser.get("/data/{track_slug}")
+def upload_form(context: Context, track_slug: str) -> Response:
+    return context.page(
+        "admin/data_part.html",
+        challenge=context.challenge,
+        track=get_track(context.db, context.challenge, track_slug),
+        test_sets={name: name for name in test_set_names(context.db, context.challenge)},
+    )
+
+
+@organiser.post("/data/{track_slug}")
 @accepts(bodies.a_data_set)
 def upload_track(
     context: Context,
-    kind: str,
+    track_slug: str,
     train: Files,
+    val: Files,
     test: Files,
     subjects: Files,
     test_set: Annotated[Slug, Form()] = MAIN_TEST_SET,
+    new_test_set: Annotated[Slug | None, Form()] = None,
     note: Annotated[OptionalLine, Form()] = "",
 ) -> Response:
-    track = get_track(context.db, context.challenge, kind)
-    files = datasets.TrackFiles(
-        track.slug, uploads_of(train), uploads_of(test), uploads_of(subjects), test_set
-    )
-    return _loaded(
-        context, datasets.upload_track(context.db, context.actor, context.challenge, files, note)
-    )
+    slug = get_track(context.db, context.challenge, track_slug).slug
+    splits = {"train": train, "val": val, folder_of_test_set(new_test_set or test_set): test}
+    uploads = {f"{slug}/{folder}": uploads_of(files) for folder, files in splits.items()}
+    if not any(uploads.values()):
+        raise Invalid("Choose training, validation or test files. Subjects go along with them.")
+    uploads[slug] = [scorer.Upload("subjects.csv", each.file) for each in uploads_of(subjects)]
+    return _start(context, "import", {"note": note}, uploads)
 
 
-def _loaded(context: RequestContext, fixes: list[LabelFix]) -> Response:
-    if not fixes:
-        return context.done("The data is checked and loaded. Compare the counts below with yours.")
-    return context.done(
-        "The labels are stored, but not in force yet.", _address_of(context, fixes[0])
-    )
+@organiser.get("/prepare")
+def prepare_form(context: Context) -> Response:
+    return context.page("admin/prepare.html", challenge=context.challenge)
 
 
-def _address_of(context: RequestContext, fix: LabelFix) -> str:
-    return f"/admin/c/{context.challenge.slug}/labels/{fix.test_set_id}/{fix.number}"
+@organiser.post("/prepare")
+@accepts(bodies.a_data_set)
+def prepare(
+    context: Context,
+    clips: Files,
+    sheet: Files,
+    unseen: Annotated[OptionalParagraph, Form()] = "",
+    label: Annotated[OptionalLine, Form()] = "",
+    seed: Annotated[int, Form(ge=0, le=10**9)] = 0,
+) -> Response:
+    if not uploads_of(clips):
+        raise Invalid("Choose the clips, or a zip of them.", "clips")
+    if len(uploads_of(sheet)) != 1:
+        raise Invalid("Choose one sheet.", "sheet")
+    table = scorer.Upload("sheet.csv", uploads_of(sheet)[0].file)
+    choices = Choices(unseen=unseen, label=label, seed=seed).model_dump()
+    uploads = {"clips": uploads_of(clips), "sheet": [table]}
+    return _start(context, "prepare", {"choices": choices}, uploads)
 
 
-def _on_to_next_fix(context: RequestContext, notice: str) -> Response:
-    if waiting := waiting_fixes(context.db, context.challenge):
-        return context.done(
-            f"{notice} Another label fix is waiting.", _address_of(context, waiting[0])
-        )
-    return context.done(notice, f"/admin/c/{context.challenge.slug}/data")
+def _start(context: RequestContext, kind: Kind, arguments: Json, uploads: Uploads) -> Response:
+    job = start_job(context.db, context.actor, context.challenge, kind, arguments, uploads)
+    return follow(context, job)
 
 
-@organiser.post("/data/{kind}/remove")
-def remove(context: Context, kind: str) -> Response:
-    remove_data(context.db, context.actor, context.challenge, kind)
+@organiser.get("/data/{track_slug}/names.csv")
+def name_table(context: Context, track_slug: str) -> Response:
+    content = read_name_table(context.db, context.actor, context.challenge, track_slug)
+    return send_bytes(content, f"{context.challenge.slug}-{track_slug}-names.csv", "text/csv")
+
+
+@organiser.post("/data/{track_slug}/remove")
+def remove(context: Context, track_slug: str) -> Response:
+    remove_data(context.db, context.actor, context.challenge, track_slug)
     return context.done("The track's data is removed.")
 
 
-@organiser.get("/labels/{test_set_id}/{number}")
-def preview(context: Context, test_set_id: int, number: int, page: int = 1) -> Response:
-    fix = LabelFix(test_set_id, number)
-    moves = preview_fix(context.db, context.actor, context.challenge, test_set_id, number)
-    previews = [(round_, page_of_list(rows, page)) for round_, rows in moves]
-    return context.page(
-        "admin/label_fix.html",
-        challenge=context.challenge,
-        previews=previews,
-        number=number,
-        relabelled=relabelled_videos(context.db, context.actor, fix),
-        is_waiting=fix in waiting_fixes(context.db, context.challenge),
-    )
-
-
-@organiser.post("/labels/{test_set_id}/{number}")
-def rescore(context: Context, test_set_id: int, number: int) -> Response:
-    put_in_force(context.db, context.actor, context.challenge, test_set_id, number)
-    return _on_to_next_fix(context, f"Label version {number} is in force, and entrants are mailed.")
-
-
-@organiser.post("/labels/{test_set_id}/{number}/aside")
-def put_aside(context: Context, test_set_id: int, number: int) -> Response:
-    set_aside(context.db, context.actor, context.challenge, LabelFix(test_set_id, number))
-    return _on_to_next_fix(context, f"Label version {number} is set aside.")
+@organiser.post("/data/{track_slug}/test-sets/{test_set}/remove")
+def remove_one_test_set(context: Context, track_slug: str, test_set: str) -> Response:
+    remove_test_set(context.db, context.actor, context.challenge, track_slug, test_set)
+    return context.done("The test set is removed.")

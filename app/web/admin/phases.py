@@ -132,9 +132,7 @@ def _values(phase: Phase) -> Json:
 
 def _test_sets(context: RequestContext) -> list[str]:
     db, challenge = context.db, context.challenge
-    names = {
-        each.name for track in tracks_of(db, challenge) for each in stored_test_sets(db, track)
-    }
+    names = {name for track in tracks_of(db, challenge) for name in stored_test_sets(db, track)}
     return sorted(names | {MAIN_TEST_SET} | {phase.test_set for phase in phases_of(db, challenge)})
 
 

@@ -32,6 +32,7 @@ def _front_page(context: RequestContext, challenge: Challenge) -> Response:
         "challenge/home.html",
         challenge=challenge,
         tracks=tracks_of(context.db, challenge),
+        describe=scorer.describe,
         phases=phases,
         featured=next(iter(still_to_close or phases[::-1]), None),
         pages=posts_of(context.db, challenge, "page"),
@@ -51,5 +52,6 @@ def file_format(context: Context) -> Response:
         "challenge/format.html",
         challenge=context.challenge,
         tracks=tracks_of(context.db, context.challenge),
-        examples=scorer.examples(),
+        describe=scorer.describe,
+        examples=scorer.examples,
     )

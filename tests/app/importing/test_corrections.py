@@ -10,7 +10,7 @@ from datetime import timedelta
 import pytest
 
 from app.core.errors import Conflict, Invalid
-from tests.harness.data import case, emotions, files_in, zip_folder, zip_of
+from tests.harness.data import case, emotions, files_in, video, zip_folder
 from tests.harness.portal import BENCHMARK, CLOSES, OPENS, RELEASE, TWO_PHASES, text_of
 
 ADMIN = "/admin/c/fera2011"
@@ -79,8 +79,9 @@ def test_importing_the_first_folder_again_does_not_undo_a_label_fix(contest):
 
 def test_a_wrong_upload_before_any_submission_is_undone_by_the_right_one(contest):
     organiser, wrong = contest.organiser(), with_other_labels(contest, "emotion")
-    next((wrong / "emotion/test").rglob("*.avi")).write_bytes(b"Other bytes")
-    assert [upload(organiser, each).status_code for each in (wrong, contest.dataset)] == [200, 200]
+    next((wrong / "emotion/test").rglob("*.avi")).write_bytes(video(shade=77))
+    for each in (wrong, contest.dataset):
+        organiser.do(f"{ADMIN}/data", {"file": ("data.zip", zip_folder(each))})
     assert contest.person("a").scored(emotions(0))["result"]["score"] == 1
 
 
@@ -162,10 +163,15 @@ def test_a_video_can_be_repaired_but_not_swapped_for_another(contest, relabelled
     person = contest.person("a")
     person.scored(emotions(3))
     folder = with_other_labels(contest, *relabelled)
-    next((folder / "emotion/test").rglob("*.avi")).write_bytes(b"Other bytes")
-    assert upload(contest.organiser(), folder).status_code == status
-    served = files_in(person.api("GET", "tracks/emotion/downloads/test").content)
-    assert (b"Other bytes" in served.values()) == (status == 200)
+    next((folder / "emotion/test").rglob("*.avi")).write_bytes(video(shade=77))
+    organiser, download = contest.organiser(), "tracks/emotion/downloads/test"
+    before, answer = files_in(person.api("GET", download).content), upload(organiser, folder)
+    assert answer.status_code == status
+    if status == 200:
+        assert "Replace the media of 1 video" in text_of(answer)
+        organiser.do(answer.url.path)
+    after = files_in(person.api("GET", download).content)
+    assert sum(before[name] != after[name] for name in before) == (1 if status == 200 else 0)
 
 
 def test_a_removed_baseline_ties_nothing_and_leaves_no_score_behind(portal):
@@ -188,18 +194,15 @@ def test_uploads_that_would_load_less_than_was_meant_are_refused(portal):
     def refusal_of(name, content):
         return text_of(organiser.post(f"{ADMIN}/data", {"file": (name, bytes(content))}))
 
-    video = random.Random(1).randbytes(300_000)
-    next((folder / "emotion/test").rglob("*.avi")).write_bytes(video)
+    noise = random.Random(1).randbytes(300_000)
+    next((folder / "emotion/test").rglob("*.avi")).write_bytes(noise)
     file = io.BytesIO()
     with tarfile.open(fileobj=file, mode="w:gz") as tar:
         tar.add(folder, "data")
     damaged = bytearray(file.getvalue())
-    damaged[damaged.index(video[150_000:150_016])] ^= 255
+    damaged[damaged.index(noise[150_000:150_016])] ^= 255
     assert "damaged" in refusal_of("data.tgz", damaged)
-    deflate64 = bytearray(zip_of({"au/test/x.dat": "1"}))
-    deflate64[8] = deflate64[deflate64.index(b"PK\1\2") + 10] = 9
-    assert "Pack it as a tar" in refusal_of("data.zip", deflate64)
-    (folder / "emotion/test").rename(folder / "emotion/test_set")
+    (folder / "emotion/test").rename(folder / "emotion/test_old")
     assert "not that of a split" in refusal_of("data.zip", zip_folder(folder))
 
 
@@ -222,7 +225,7 @@ def test_a_test_release_that_was_left_empty_is_shown_empty(contest):
         form = contest.organiser(phase).get(f"{ADMIN}/phases/{phase}/edit").text
         return re.search(r'name="test_release_at"[^>]* value="(.*?)"', form)[1]
 
-    assert (shown("challenge"), shown("benchmark")) == ("2030-03-01T02:00:00", "")
+    assert (shown("challenge"), shown("benchmark")) == ("2030-03-01T02:00", "")
 
 
 def test_a_label_fix_shows_what_it_changes_and_tells_entrants(contest):

@@ -3,13 +3,21 @@
 import shutil
 import tarfile
 
-import av
 import numpy as np
 import pytest
 
 import scorer
 from app.core.errors import PortalError
-from tests.harness.data import case, emotions, files_in, write_dataset, zip_folder, zip_of, zipped
+from tests.harness.data import (
+    case,
+    emotions,
+    files_in,
+    video,
+    write_dataset,
+    zip_folder,
+    zip_of,
+    zipped,
+)
 from tests.harness.portal import TWO_PHASES, text_of
 from tests.harness.servers import fera
 
@@ -30,15 +38,6 @@ emotions = ["anger", "contempt", "disgust", "fear", "happy", "sad", "surprise"]
 @pytest.fixture
 def folder(tmp_path):
     return write_dataset(tmp_path / "set")
-
-
-def write_video(path, frames, shade=0):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("mpeg4", rate=25, width=32, height=32)
-        for _ in range(frames):
-            image = av.VideoFrame.from_ndarray(np.full((32, 32), shade, np.uint8), "gray")
-            container.mux(stream.encode(image))
-        container.mux(stream.encode())
 
 
 def assert_untouched(portal):
@@ -102,12 +101,20 @@ def toml(text):
     [
         (put_test_video_in_training, "is a test video"),
         (train_on_a_copy, "also among the training data"),
-        (name_videos_after_labels, "named after their emotion"),
+        (name_videos_after_labels, "named after their label"),
         (lambda folder: (folder / "au/subjects.csv").write_text("test_001,a,test"), "test_002"),
         (
             lambda folder: (folder / "au/train/train_001/train_001.avi").write_text("x"),
             "not decode",
         ),
+        (
+            lambda folder: (folder / "emotion/test/test_009/test_009.avi").write_text("no video"),
+            "not decode: test_009",
+        ),
+        (lambda folder: (folder / "au/Training").mkdir(), "same split"),
+        (toml('[tracks.va]\npreset = "abaw-va"\nmetrik = "ccc"'), r"tracks.va.*mean metric"),
+        (toml('[tracks.media]\npreset = "abaw-va"'), "another meaning"),
+        (toml("[au]\naus = [1]\n[tracks.au]"), "Keep one"),
         (toml("name = "), "not valid TOML"),
         (toml(TWO_PHASES.replace("closes_at", "deadline")), "phases.0.deadline"),
         (toml(TWO_PHASES.replace("T03", "T05")), "overlaps"),
@@ -123,11 +130,11 @@ def test_faulty_sets_are_refused_whole(empty_portal, folder, spoil, cause):
 
 
 def test_label_rows_are_checked_against_decoded_frames(empty_portal, folder):
-    write_video(folder / "au/train/train_001/train_001.avi", 1)
-    write_video(folder / "au/train/train_002/train_002.avi", 3, shade=99)
+    (folder / "au/train/train_001/train_001.avi").write_bytes(video(1))
+    (folder / "au/train/train_002/train_002.avi").write_bytes(video(3, shade=99))
     with pytest.raises(scorer.Refused, match=r"train_002 \(1 rows, 3 frames\)"):
         empty_portal.load(folder=folder)
-    write_video(folder / "au/train/train_002/train_002.avi", 1, shade=99)
+    (folder / "au/train/train_002/train_002.avi").write_bytes(video(1, shade=99))
     assert "Rows match the decoded frames" in empty_portal.load(folder=folder).organiser().text(
         DATA
     )
@@ -205,11 +212,11 @@ def test_a_damaged_or_oversized_archive_is_refused(portal, folder):
 
 def test_classes_change_only_without_data(portal):
     organiser, rules = portal.organiser(), "/admin/c/fera2011/rules"
-    assert organiser.post(f"{rules}/au", classes="1, 2").status_code == 409
+    assert organiser.post(f"{rules}/au", classes="1, 2", masks="").status_code == 409
     organiser.do(f"{DATA}/au/remove")
     assert organiser.post(f"{rules}/au", classes="1-4").status_code == 422
     organiser.do(f"{rules}/au", classes="AU1, AU2 12", masks="50: 12")
-    assert "AU12 is not scored in frames" in organiser.text("/")
+    assert "are not scored for AU12" in organiser.text("/")
     portal.person("a").scored(emotions(1))
     assert organiser.post(f"{DATA}/emotion/remove").status_code == 409
 
@@ -221,8 +228,8 @@ def test_two_challenges_share_a_server_and_nothing_else(portal, tmp_path):
     labels = {"au": {"clip_1": frames}, "emotion": {"clip_1": "contempt", "clip_2": "surprise"}}
     for track, videos in labels.items():
         (tmp_path / "lab" / track / "test").mkdir(parents=True)
-        for video, value in videos.items():
-            name, content = scorer.label_file(video, value)
+        for clip, value in videos.items():
+            name, content = scorer.label_file(clip, value)
             (tmp_path / "lab" / track / "test" / name).write_bytes(content)
     (tmp_path / "lab" / "challenge.toml").write_text(OTHER_CHALLENGE)
     portal.load(folder=tmp_path / "lab")

@@ -1,0 +1,179 @@
+"""A track's rules as the fields of a form, and back."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import scorer
+from app.core.errors import Invalid
+from app.core.tables import Json
+from app.core.text import one_line
+
+# Where a track with rules of its own starts from, by its kind of values.
+OWN_RULES: dict[str, Json] = {
+    "binary": {"unit": "frame", "targets": ["AU1", "AU2"], "title": "Present or absent"},
+    "class": {"unit": "video", "classes": ["first", "second"], "title": "One of several classes"},
+    "real": {"unit": "video", "targets": ["rating"], "range": [0, 1], "title": "Numbers"},
+}
+_LONGEST = 20_000
+
+
+def _items(text: str) -> list[str]:
+    separator = r"[,;\n]" if re.search(r"[,;\n]", text) else r"\s"
+    return list(filter(None, map(one_line, re.split(separator, text))))
+
+
+def _names(text: str) -> list[str]:
+    """Reads a list of names, in which action units may stand as bare numbers."""
+    if re.fullmatch(r"[\s,;]*((A[UD] ?)?\d{1,4}([\s,;]+|$))+", text, re.IGNORECASE):
+        return [f"AU{int(number)}" for number in re.findall(r"\d+", text)]
+    return _items(text)
+
+
+def _number(text: str) -> float:
+    if not re.fullmatch(r"-?\d{1,9}([.,]\d{1,9})?", text.replace("\N{MINUS SIGN}", "-")):
+        raise ValueError(f"“{text}” is not a number.")
+    number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    return int(number) if number.is_integer() else number
+
+
+def _range(text: str) -> list[float]:
+    ends = re.split(r"\s+to\s+|[,;]\s+|\s+", text.strip("[] "))
+    if len(ends) != 2:
+        raise ValueError("Give the lowest and the highest, as in “-1 to 1”.")
+    return list(map(_number, ends))
+
+
+def _masks(text: str) -> list[Json]:
+    masks = []
+    for line in filter(str.strip, text.splitlines()):
+        numbers = list(map(int, re.findall(r"\d{1,4}", line)))
+        if len(numbers) < 2 or re.search(r"\d\s*-", line):
+            raise ValueError(f"“{line}” is not a mask, such as “50: 25, 26”.")
+        masks.append({"when": numbers[0], "drops": numbers[1:]})
+    return masks
+
+
+def _masks_text(masks: tuple[scorer.Mask, ...]) -> str:
+    return "\n".join(f"{mask.when}: {', '.join(map(str, mask.drops))}" for mask in masks)
+
+
+@dataclass(frozen=True)
+class RuleField:
+    """One key of the rules. A blank field means the key's default."""
+
+    key: str
+    label: str
+    hint: str = ""
+    parse: Callable[[str], Any] = one_line
+    show: Callable[[Any], str] = str
+    choices: Mapping[str, str] | None = None
+    rows: int = 0
+    # Most organisers never need it.
+    is_rare: bool = False
+
+
+def fields_for(rules: scorer.Rules) -> list[RuleField]:
+    """Lists the fields that apply to these rules' kind of values."""
+    metrics = {name: each.title for name, each in scorer.metrics_for(rules.values).items()}
+    names = "Targets" if rules.targets else "Classes"
+    fields = [
+        RuleField("title", "Name"),
+        RuleField("classes", names, "With commas between them.", _names, ", ".join, rows=2),
+        RuleField("unit", "A label for each", choices={"frame": "Frame", "video": "Clip or image"}),
+        RuleField("metric", "Ranked by", choices=metrics),
+    ]
+    if rules.range:
+        hint = "The lowest and the highest label, as in “-1 to 1”."
+        fields.append(RuleField("range", "Range", hint, _range, lambda r: f"{r[0]} to {r[1]}"))
+    if rules.columns:
+        hint = "One a line. “50: 25, 26” drops AU25 and AU26 in frames whose truth has column 50."
+        fields.append(RuleField("masks", "Masks", hint, _masks, _masks_text, rows=2))
+        fields.append(RuleField("columns", "Columns in a file", parse=_number))
+    fields += _COMMON
+    if not rules.range:
+        fields.append(_ABSENT)
+    if rules.targets and not rules.range:
+        fields.append(_ACTIVE_FROM)
+    return fields
+
+
+_COMMON = [
+    RuleField("outside_data", "Rule on outside training data", "Shown with the task, if any."),
+    RuleField(
+        "breakdowns",
+        "Breakdowns",
+        "Further columns of subjects.csv to give results by, such as view.",
+        _items,
+        ", ".join,
+    ),
+    RuleField("missing", "Label for “not annotated”", "Such as -1 or 9.", _number, is_rare=True),
+    RuleField(
+        "missing_drops",
+        "That label drops",
+        choices={"cell": "Only its own cell", "row": "The whole frame"},
+        is_rare=True,
+    ),
+    RuleField(
+        "average",
+        "Frames are scored",
+        choices={"pooled": "All together", "videos": "Video by video, then averaged"},
+        is_rare=True,
+    ),
+    RuleField(
+        "views",
+        "Views",
+        parse=bool,
+        show=lambda views: "yes" if views else "",
+        choices={"": "Each video has its own labels", "yes": "X_1, X_2 and so on share those of X"},
+        is_rare=True,
+    ),
+    RuleField(
+        "frame_seconds", "Seconds per row", "If rows carry timestamps.", _number, is_rare=True
+    ),
+]
+_ABSENT = RuleField(
+    "absent",
+    "A class that never occurs",
+    choices={"skip": "Is left out of the mean", "zero": "Counts as 0"},
+    is_rare=True,
+)
+_ACTIVE_FROM = RuleField(
+    "active_from", "Active from intensity", "If the labels are intensities.", _number, is_rare=True
+)
+
+
+def starting_rules(name: str) -> scorer.Rules:
+    """Gives a preset's rules, or plain ones for a kind of values."""
+    if name in OWN_RULES:
+        metric = next(iter(scorer.metrics_for(name)))
+        return scorer.rules_from_dict(OWN_RULES[name] | {"values": name, "metric": metric})
+    if name not in scorer.presets():
+        raise Invalid("Choose a preset from the list.")
+    return scorer.preset(name)
+
+
+def as_fields(rules: scorer.Rules) -> dict[str, str]:
+    values = [(field, getattr(rules, field.key)) for field in fields_for(rules)]
+    return {f.key: "" if value is None else f.show(value) for f, value in values}
+
+
+def from_fields(base: scorer.Rules, typed: Mapping[str, object]) -> scorer.Rules:
+    """Changes `base` by what was typed. Keys whose fields were not sent stay as they are."""
+    keys = base.keys_and_values() | {"track": base.track}
+    for field in [field for field in fields_for(base) if field.key in typed]:
+        key = "targets" if field.key == "classes" and base.targets else field.key
+        text = str(typed[field.key]).strip()
+        keys.pop(key, None)
+        if len(text) > _LONGEST:
+            raise Invalid("This is too long.", field.key)
+        try:
+            if text:
+                keys[key] = field.parse(text)
+        except ValueError as error:
+            raise Invalid(str(error), field.key) from None
+    try:
+        return scorer.rules_from_dict(keys)
+    except ValueError as error:
+        raise Invalid(str(error)) from None

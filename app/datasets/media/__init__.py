@@ -1,0 +1,1 @@
+"""Videos, still images, face crops and audio: finding, decoding and cleaning them."""

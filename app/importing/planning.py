@@ -1,0 +1,184 @@
+"""Works out what a data set would change, before anything is stored."""
+
+import tempfile
+from collections.abc import Mapping
+
+from sqlalchemy import select
+
+import scorer
+from app.catalogue.challenges import tracks_of
+from app.catalogue.rounds import has_submissions
+from app.challenges.models import Challenge, Round
+from app.core.errors import Conflict
+from app.core.files import StoredFile, sha256_of
+from app.core.progress import unreported
+from app.core.site import Db
+from app.datasets.archives import digest_of, training_texts, write_training_zip
+from app.datasets.extras import find_extra
+from app.datasets.models import SPLIT_TITLES, Extra, OpenSplit, TestSet, TrainingSet
+from app.datasets.stored import stored_test_sets, stored_training_sets
+from app.importing.inspection import TrackContents
+from app.importing.plans import Plan, TestPlan, TrackPlan, TrainingPlan
+from app.importing.reading import Dataset, ExtraFile
+from app.labels.versions import matching_versions, relabelled_by
+from scorer import listed
+from scorer.problems import counted
+
+_WOULD_LOSE_VIDEOS = "This would replace {} by one without videos. Upload the videos with it."
+
+
+def plan_import(db: Db, challenge: Challenge | None, dataset: Dataset) -> Plan:
+    """Compares the data set with what is stored, and refuses what can never be loaded."""
+    extras = [extra for extra in dataset.extras if not _is_stored(db, challenge, extra)]
+    return Plan(dataset, [_plan_track(db, track) for track in dataset.tracks], extras)
+
+
+def _plan_track(db: Db, track: TrackContents) -> TrackPlan:
+    training = {name: _plan_training_set(db, track, name) for name in track.training}
+    test_sets = {name: _plan_test_set(db, track, name) for name in track.test_sets}
+    return TrackPlan(track, training, test_sets)
+
+
+def _plan_training_set(db: Db, track: TrackContents, name: OpenSplit) -> TrainingPlan:
+    split, stored = track.training[name], stored_training_sets(db, track.stored).get(name)
+    plan = TrainingPlan(f"the {track.slug} {SPLIT_TITLES[name]}", split)
+    plan.digest = digest_of(training_texts(track.slug, name, split))
+    if not stored:
+        return plan
+    if stored.report["video_files"] and not split.media.files:
+        raise Conflict(_WOULD_LOSE_VIDEOS.format(plan.title))
+    difference = _difference(stored.videos, split.media.fingerprints)
+    if not difference and not _has_same_texts(db, track.slug, stored, plan):
+        difference = "its labels or subjects differ"
+    if difference:
+        plan.losses.append(f"Replace {plan.title}, and erase its present zip: {difference}.")
+    plan.needs_zip = bool(difference) or stored.videos != split.media.fingerprints
+    return plan
+
+
+def _has_same_texts(db: Db, track: str, stored: TrainingSet, plan: TrainingPlan) -> bool:
+    if "digest" in stored.report:
+        return bool(stored.report["digest"] == plan.digest)
+    # A set that was stored without a digest can only be compared by its zip.
+    with tempfile.TemporaryFile(dir=db.site.scratch) as file:
+        write_training_zip(file, track, stored.split, plan.split, unreported)
+        file.seek(0)
+        return sha256_of(file) == db.find(StoredFile, stored.archive_id).sha256
+
+
+def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
+    split, stored = track.test_sets[name], stored_test_sets(db, track.stored).get(name)
+    title = f"the {track.slug} test set “{name}”"
+    plan = TestPlan(title, split, needs_zip=bool(split.media.files), stored=stored)
+    if not stored:
+        return plan
+    in_use = has_submissions(db, Round.test_set_id == stored.id)
+    if stored.manifest_digest != split.truth.manifest.digest:
+        _plan_other_videos(plan, stored, in_use)
+        return plan
+    swapped = _swapped(stored.videos, split.media.fingerprints)
+    if swapped:
+        plan.losses.append(f"Replace the media of {_some(swapped)} in {title}.")
+    if stored.is_stripped and stored.videos == split.media.fingerprints:
+        plan.needs_zip = False
+    versions = matching_versions(db, stored, split.truth)
+    plan.has_new_labels = stored.label_version not in versions
+    if plan.has_new_labels and in_use and swapped:
+        # A repaired video keeps its labels, and a label fix its videos. Ids alone tell nothing.
+        raise Conflict(
+            f"There are submissions for {title}, and this upload has both other labels and other "
+            f"video files ({listed(swapped)}). Load it under a new test set name or, for a label "
+            "fix, upload the labels alone."
+        )
+    if plan.has_new_labels:
+        plan.waiting_number = None if swapped else _waiting_number(plan, stored, versions)
+        _plan_new_labels(db, plan, stored, in_use)
+    return plan
+
+
+def _plan_other_videos(plan: TestPlan, stored: TestSet, in_use: bool) -> None:
+    old, new = scorer.Manifest.from_dict(stored.manifest), plan.split.truth.manifest
+    missing = [video for video in old.videos if video not in new.spans]
+    if in_use and missing and len(new.videos) + len(missing) == len(old.videos):
+        raise Conflict(
+            f"A label fix needs the labels of all {len(old.videos)} videos of {plan.title}, "
+            f"changed or not. These lack {listed(missing)}."
+        )
+    before, after = ({(v, m.frame_counts.get(v)) for v in m.videos} for m in (old, new))
+    differing = listed(sorted({video for video, _ in before ^ after})) or "the frame numbers"
+    if in_use:
+        raise Conflict(
+            f"There are submissions for {plan.title}, and these labels are for other videos or "
+            f"frame counts ({differing}). Upload labels for the same videos, or load these as a "
+            "new test set for a phase of its own."
+        )
+    if stored.archive_id and not plan.split.media.files:
+        raise Conflict(_WOULD_LOSE_VIDEOS.format(plan.title))
+    plan.losses.append(
+        f"Replace {plan.title} ({counted(len(old.videos), 'video')}) by another "
+        f"({counted(len(new.videos), 'video')}). They differ in {differing}."
+    )
+
+
+def _waiting_number(plan: TestPlan, stored: TestSet, versions: Mapping[int, bool]) -> int | None:
+    """Finds these labels among the waiting versions. Being an older version is a mistake."""
+    if waiting := [number for number, is_waiting in versions.items() if is_waiting]:
+        return waiting[0]
+    if versions:
+        # Most likely a stale folder, which would undo what was decided in the browser.
+        raise Conflict(
+            f"The labels for {plan.title} are version {max(versions)}, but version "
+            f"{stored.label_version} was chosen since. Use that version's files, or first put "
+            f"version {max(versions)} in force under Data and labels."
+        )
+    return None
+
+
+def _plan_new_labels(db: Db, plan: TestPlan, stored: TestSet, in_use: bool) -> None:
+    relabelled = relabelled_by(db, stored, plan.split.truth)
+    what = f"the labels of {_some(relabelled)}" if relabelled else "the partitions"
+    plan.relabelling, plan.is_fix = f"Change {what} in {plan.title}.", in_use
+    if not in_use:
+        plan.losses.append(plan.relabelling)
+
+
+def _is_stored(db: Db, challenge: Challenge | None, extra: ExtraFile) -> bool:
+    """Tells whether this very file is offered already, and with the same release."""
+    stored = find_extra(db, challenge, extra.title)
+    if not stored or not stored.file_id or stored.test_set != extra.test_set:
+        return False
+    return db.find(StoredFile, stored.file_id).sha256 == extra.sha256
+
+
+def data_state(db: Db, challenge: Challenge | None) -> list[object]:
+    """Sums up all that a plan rests on, to notice a change while its zips were being packed."""
+    if not challenge:
+        return []
+    state: list[object] = list(
+        db.scalars(select(Extra.file_id).filter_by(challenge_id=challenge.id))
+    )
+    for track in tracks_of(db, challenge):
+        state += [track.rules, *(s.archive_id for s in stored_training_sets(db, track).values())]
+        for each in stored_test_sets(db, track).values():
+            in_use = has_submissions(db, Round.test_set_id == each.id)
+            state.append((each.id, each.archive_id, each.label_version, in_use))
+    return state
+
+
+def _swapped(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> list[str]:
+    """Lists the ids that have media on both sides, and not the same."""
+    return [video for video in old if old[video] and new.get(video) not in (None, old[video])]
+
+
+def _difference(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> str:
+    parts = {
+        "drops": [video for video in old if video not in new],
+        "adds": [video for video in new if video not in old],
+        "has other media for": _swapped(old, new),
+    }
+    said = [f"{verb} {_some(videos)}" for verb, videos in parts.items() if videos]
+    return f"the new one {' and '.join(said)}" if said else ""
+
+
+def _some(videos: list[str]) -> str:
+    return f"{counted(len(videos), 'video')} ({listed(videos)})"

@@ -1,0 +1,49 @@
+"""Puts into words what an import needs the organiser's consent for."""
+
+from app.challenges.models import Challenge
+from app.core.site import Db
+from app.datasets.extras import find_extra
+from app.importing.applying import changed_keys
+from app.importing.plans import Plan
+from app.label_fixes.preview import effect_of
+from app.labels.reports import listed_counts
+
+
+def question_about(db: Db, challenge: Challenge | None, plan: Plan, rescores: bool) -> str:
+    """Lists what would change, or gives "" if nothing is replaced and no score moves."""
+    file = plan.dataset.file
+    splits = [split for track in plan.tracks for split in track.splits]
+    lines = [loss for split in splits for loss in split.losses]
+    lines += [
+        f"Accept the labels' frame counts in {each.title}, although the decoded frames differ for "
+        f"{listed_counts(each.split.miscounts)}."
+        for each in splits
+        if each.split.miscounts and each.needs_zip
+    ]
+    lines += [
+        f"Replace the extra file {extra.title}."
+        for extra in plan.extras
+        if find_extra(db, challenge, extra.title)
+    ]
+    keys = sorted(changed_keys(challenge, file))
+    if challenge and keys and "slug" in file.model_fields_set and file.slug != challenge.slug:
+        lines.append(f"Use a challenge.toml that was written for another challenge, {file.slug}.")
+    # A label fix that waits is not asked about here, since its preview does that.
+    if lines or rescores:
+        lines += _label_fixes(db, plan, rescores)
+    if not lines:
+        return ""
+    if challenge and keys:
+        lines.append(f"Take these from challenge.toml: {', '.join(keys)}.")
+    name = challenge.name if challenge else file.name
+    return "\n".join([f"In “{name}”, this import would:", *(f"- {line}" for line in lines)])
+
+
+def _label_fixes(db: Db, plan: Plan, rescores: bool) -> list[str]:
+    waits = "" if rescores else " You see how ranks move, and decide, before that takes effect."
+    return [
+        f"{test.relabelling} {effect_of(db, test.stored, test.split.truth)}{waits}"
+        for track in plan.tracks
+        for test in track.test_sets.values()
+        if test.stored and test.is_fix
+    ]

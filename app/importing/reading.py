@@ -1,0 +1,107 @@
+"""Reads a whole data set folder, and refuses it if anything in it is faulty."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import scorer
+from app.catalogue.challenges import tracks_of
+from app.challenges.models import Challenge, Track
+from app.challenges.tracks import require_changeable
+from app.core.errors import Invalid
+from app.core.progress import Progress
+from app.core.site import Db
+from app.datasets.extras import title_of
+from app.datasets.media.decoding import hash_of
+from app.importing.challenge_file import ChallengeFile, last_imported
+from app.importing.inspection import TrackContents, TrackReader
+from app.importing.layout import (
+    CHALLENGE_FILE,
+    EXTRAS,
+    LAYOUT,
+    MEDIA,
+    children_of,
+    files_under,
+    test_set_named,
+)
+
+
+@dataclass(frozen=True)
+class ExtraFile:
+    title: str
+    path: Path
+    sha256: str
+    test_set: str
+
+
+@dataclass
+class Dataset:
+    file: ChallengeFile
+    tracks: list[TrackContents] = field(default_factory=list)
+    extras: list[ExtraFile] = field(default_factory=list)
+    # The files and folders that play no part, by their paths in the data set.
+    ignored: list[str] = field(default_factory=list)
+
+
+def read_dataset(
+    db: Db, challenge: Challenge | None, root: Path, file: ChallengeFile, progress: Progress
+) -> Dataset:
+    dataset = Dataset(file)
+    children = [path for path in children_of(root) if path.name.lower() != CHALLENGE_FILE]
+    folders = {path.name.lower(): path for path in children if path.is_dir()}
+    stored = {track.slug: track for track in tracks_of(db, challenge)} if challenge else {}
+    for slug in dict.fromkeys([*file.tracks, *folders]):
+        if rules := _rules_for(slug, file, last_imported(challenge), stored.get(slug)):
+            require_changeable(db, stored.get(slug), rules)
+            dataset.tracks.append(TrackContents(slug, rules, stored.get(slug)))
+    known = {folders.get(name) for name in (MEDIA, EXTRAS, *(t.slug for t in dataset.tracks))}
+    shared = files_under(folders[MEDIA]) if MEDIA in folders else []
+    others = [path for path in children if path not in known] + shared
+    for track in [track for track in dataset.tracks if track.slug in folders]:
+        TrackReader(db, track, shared, progress).read(folders[track.slug])
+        others += track.others
+        if not track.splits and not track.problems:
+            raise Invalid(f"{track.slug}/ holds no labels where they are expected. {LAYOUT}")
+    if problems := [problem for track in dataset.tracks for problem in track.problems]:
+        raise scorer.Refused(problems)
+    if not (dataset.tracks or challenge):
+        raise Invalid(f"This data set has no track. {LAYOUT}")
+    if EXTRAS in folders:
+        others += _read_extras(folders[EXTRAS], dataset)
+    dataset.ignored = _unused(root, others, dataset)
+    return dataset
+
+
+def _rules_for(
+    slug: str, file: ChallengeFile, before: ChallengeFile, stored: Track | None
+) -> scorer.Rules | None:
+    """Takes challenge.toml's rules if they are new, else the stored ones, else a preset's."""
+    if stored and file.table_of(slug) in (None, before.table_of(slug)):
+        return stored.protocol
+    return file.rules_of(slug) or scorer.presets().get(slug)
+
+
+def _read_extras(folder: Path, dataset: Dataset) -> list[Path]:
+    """Takes the files in extras/ and in its folders test/ and test-NAME/. Returns the rest."""
+    places = {folder: ""}
+    for path in children_of(folder):
+        if path.is_dir() and (test_set := test_set_named(path.name)):
+            places[path] = test_set
+    passed_over = []
+    for place, test_set in places.items():
+        for path in children_of(place):
+            if path.is_file():
+                dataset.extras.append(ExtraFile(title_of(path.name), path, hash_of(path), test_set))
+            elif path not in places:
+                passed_over.append(path)
+    titles = [extra.title for extra in dataset.extras]
+    if twice := [title for title in titles if titles.count(title) > 1]:
+        raise Invalid(f"{EXTRAS}/ has two files called {twice[0]}. Rename one.")
+    return passed_over
+
+
+def _unused(root: Path, others: list[Path], dataset: Dataset) -> list[str]:
+    used = {path for track in dataset.tracks for each in track.splits for path in each.media.sha256}
+    return [
+        path.relative_to(root).as_posix() + ("/" if path.is_dir() else "")
+        for path in sorted(set(others) - used)
+    ]

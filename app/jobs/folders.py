@@ -1,0 +1,62 @@
+"""A job's folder: its uploads, and the lock that its runner holds."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+import scorer
+from app.core.progress import Progress
+from app.core.site import Site
+from app.core.storage import CHUNK
+from app.importing.unpacking import unpack
+
+# Uploads by their place in the folder that they are unpacked to.
+Uploads = Mapping[str, Sequence[scorer.Upload]]
+# Like all scratch folders whose name starts with tmp, it is removed after a day.
+_PREFIX = "tmp-job-"
+
+
+def folder_of(site: Site, key: str) -> Path:
+    return site.scratch / f"{_PREFIX}{key}"
+
+
+def local_keys(site: Site) -> list[str]:
+    return [path.name.removeprefix(_PREFIX) for path in site.scratch.glob(f"{_PREFIX}*")]
+
+
+def lock_of(folder: Path) -> BaseFileLock:
+    """Makes a lock that the system releases when its holder is killed. It never waits."""
+    return FileLock(folder / "lock", timeout=0)
+
+
+def keep_uploads(folder: Path, uploads: Uploads) -> list[tuple[str, str]]:
+    """Copies the uploads into the folder by number, and returns each one's place and name."""
+    (folder / "uploads").mkdir(parents=True)
+    listed = [(place, upload) for place, some in uploads.items() for upload in some]
+    for number, (_, upload) in enumerate(listed):
+        upload.file.seek(0)
+        with (folder / "uploads" / str(number)).open("wb") as copy:
+            shutil.copyfileobj(upload.file, copy, CHUNK)
+    return [(place, upload.name) for place, upload in listed]
+
+
+def unpacked(site: Site, folder: Path, names: Sequence[Sequence[str]], progress: Progress) -> Path:
+    """Unpacks the uploads, unless an earlier run has done so to the end."""
+    whole, partial = folder / "unpacked", folder / "unpacking"
+    if whole.exists():
+        return whole
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    with ExitStack() as stack:
+        by_place: dict[str, list[scorer.Upload]] = {}
+        for number, (place, name) in enumerate(names):
+            file = stack.enter_context((folder / "uploads" / str(number)).open("rb"))
+            by_place.setdefault(place, []).append(scorer.Upload(name, file))
+        for place, uploads in by_place.items():
+            unpack(uploads, partial / place, site.settings.max_data_bytes, progress)
+    partial.rename(whole)
+    shutil.rmtree(folder / "uploads")
+    return whole

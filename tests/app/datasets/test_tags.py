@@ -1,0 +1,219 @@
+"""Test media reach participants without their tags, and otherwise unchanged."""
+
+import io
+import json
+import struct
+import zlib
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageOps, PngImagePlugin
+from sqlalchemy import update
+
+import scorer
+from app.core.actor import COMMAND_LINE
+from app.datasets import models
+from app.datasets.media import tags
+from app.datasets.media.tags import strip_tags, stripped_name
+from app.importing.datasets import import_dataset
+from tests.harness.data import files_in
+
+SECRET = "actor7_furious"
+PIXELS = np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8)
+
+
+def tag(container, *streams):
+    container.metadata.update(title=SECRET, comment=SECRET, artist=SECRET)
+    for stream in streams:
+        stream.metadata.update(title=SECRET, handler_name=SECRET)
+
+
+def sound(stream, start):
+    samples = np.random.default_rng(start).integers(-9000, 9000, (1, 2 * 1920), np.int16)
+    frame = av.AudioFrame.from_ndarray(samples, "s16", "stereo")
+    frame.sample_rate, frame.pts = 48000, start * 1920
+    return stream.encode(frame)
+
+
+def write_tagged_video(path, codec="libx264", audio="aac", size=(64, 48), times=range(9)):
+    with av.open(str(path), "w") as container:
+        video = container.add_stream(codec, rate=25, width=size[0], height=size[1])
+        voice = container.add_stream(audio, rate=48000, layout="stereo")
+        tag(container, video, voice)
+        if path.suffix in (".mp4", ".mov", ".mkv"):
+            video.set_display_rotation(90)
+            chapter = {"id": 1, "start": 0, "end": 5, "time_base": Fraction(1, 25)}
+            container.set_chapters([chapter | {"metadata": {"title": SECRET}}])
+        if path.suffix == ".mkv":
+            container.add_attachment("notes.txt", "text/plain", SECRET.encode())
+        for number, time in enumerate(times):
+            frame = av.VideoFrame.from_ndarray(np.roll(PIXELS, number, axis=1), "rgb24")
+            frame.pts = time
+            container.mux([*video.encode(frame), *sound(voice, number)])
+        container.mux([*video.encode(), *voice.encode()])
+    return path
+
+
+def pictures(source):
+    with av.open(source) as container:
+        frames = list(container.decode(video=0))
+        return [
+            (each.to_ndarray(format="rgb24").tobytes(), round(each.time - frames[0].time, 3))
+            for each in frames
+        ], frames[0].rotation
+
+
+def samples(path):
+    with av.open(path) as container:
+        return b"".join(frame.to_ndarray().tobytes() for frame in container.decode(audio=0))
+
+
+def stripped(path):
+    """Also checks that no tag is left, and that a second copy has the same bytes."""
+    copies = [path.with_name(stripped_name(f"{name}{path.suffix}")) for name in ("one", "two")]
+    for copy in copies:
+        strip_tags(path, copy)
+    content = copies[0].read_bytes()
+    assert content == copies[1].read_bytes()
+    assert SECRET.encode() not in content
+    assert SECRET.encode("utf-16-le") not in content
+    return copies[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mp4", {}),
+        ("uneven.mp4", {"times": [0, 1, 2, 7, 8, 20, 21]}),
+        ("a.mov", {"audio": "pcm_s16le"}),
+        ("a.mkv", {"audio": "flac"}),
+        ("a.webm", {"codec": "libvpx", "audio": "libopus"}),
+        ("dropped.avi", {"codec": "mpeg4", "audio": "pcm_s16le", "times": [0, 1, 4, 5]}),
+        ("a.wmv", {"codec": "wmv2", "audio": "pcm_s16le"}),
+        ("a.mpg", {"codec": "mpeg2video", "audio": "mp2"}),
+        ("a.mts", {"audio": "ac3"}),
+        ("a.mxf", {"codec": "mpeg2video", "audio": "pcm_s16le"}),
+        ("a.dv", {"codec": "dvvideo", "audio": "pcm_s16le", "size": (720, 576), "times": [0, 1]}),
+    ],
+)
+def test_a_video_keeps_its_frames_times_rotation_and_sound(tmp_path, name, options):
+    original = write_tagged_video(tmp_path / name, **options)
+    copy = stripped(original)
+    assert pictures(copy) == pictures(original)
+    assert samples(copy) == samples(original)
+    with av.open(copy) as container:
+        assert sorted(stream.type for stream in container.streams) == ["audio", "video"]
+        assert not container.chapters()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.wav", "pcm_s16le"),
+        ("a.flac", "flac"),
+        ("a.mp3", "mp3"),
+        ("a.m4a", "aac"),
+        ("a.ogg", "libopus"),
+    ],
+)
+def test_audio_keeps_its_samples(tmp_path, name, codec):
+    with av.open(str(tmp_path / name), "w") as container:
+        voice = container.add_stream(codec, rate=48000, layout="stereo")
+        tag(container, voice)
+        for number in range(9):
+            container.mux(sound(voice, number))
+        container.mux(voice.encode())
+    assert SECRET.encode() in (tmp_path / name).read_bytes()
+    assert samples(stripped(tmp_path / name)) == samples(tmp_path / name)
+
+
+def exif(orientation):
+    fields = Image.Exif()
+    fields[0x010E], fields[0x0112] = SECRET, orientation
+    return fields
+
+
+def png_text():
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Comment", SECRET)
+    return text
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("turned.jpg", {"exif": exif(6), "comment": SECRET, "xmp": SECRET.encode()}),
+        ("scans.jpeg", {"progressive": True, "restart_marker_blocks": 1, "comment": SECRET}),
+        ("a.png", {"pnginfo": png_text(), "exif": exif(1)}),
+        ("really_png.jpg", {"format": "png", "pnginfo": png_text()}),
+        ("a.tif", {"description": SECRET}),
+        ("a.webp", {"lossless": True, "exif": exif(1)}),
+    ],
+)
+def test_an_image_keeps_its_pixels_and_orientation(tmp_path, name, options):
+    def shown(path):
+        with Image.open(path) as image:
+            return np.array(ImageOps.exif_transpose(image).convert("RGB")).tolist()
+
+    original = tmp_path / name
+    Image.fromarray(PIXELS).save(original, **options)
+    assert SECRET.encode() in original.read_bytes()
+    original.write_bytes(original.read_bytes() + SECRET.encode())
+    assert shown(stripped(original)) == shown(original)
+
+
+def test_a_png_keeps_no_private_chunk(tmp_path):
+    Image.fromarray(PIXELS).save(tmp_path / "a.png")
+    content, chunk = (tmp_path / "a.png").read_bytes(), b"prVt" + SECRET.encode()
+    private = struct.pack(">I", len(SECRET)) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    (tmp_path / "a.png").write_bytes(content[:-12] + private + content[-12:])
+    assert stripped(tmp_path / "a.png").read_bytes().endswith(content[-12:])
+
+
+@pytest.fixture
+def tagged_set(tmp_path):
+    (test := tmp_path / "set/emotion/test").mkdir(parents=True)
+    (test / "labels.csv").write_text("video,emotion\ntest_001,anger\ntest_002,joy")
+    write_tagged_video(test / "test_001.mp4")
+    write_tagged_video(test / "test_002.MTS", audio="ac3")
+    return tmp_path / "set"
+
+
+def test_the_download_has_no_tags_and_is_the_same_every_time(empty_portal, tagged_set):
+    def downloaded():
+        empty_portal.load(folder=tagged_set)
+        return organiser.api("GET", "tracks/emotion/downloads/test").content
+
+    organiser = empty_portal.organiser()
+    content = downloaded()
+    assert SECRET.encode() not in content
+    files = files_in(content)
+    served = io.BytesIO(files["emotion/test/test_001/test_001.mp4"])
+    assert pictures(served) == pictures(tagged_set / "emotion/test/test_001.mp4")
+    assert "emotion/test/test_002/test_002.mts" in files
+    manifest = organiser.api("GET", "tracks/emotion/manifest").json()
+    assert json.loads(files["emotion/manifest.json"])["videos"] == manifest["videos"]
+    organiser.do("/admin/c/fera2011/data/emotion/remove")
+    assert downloaded() == content
+
+
+def test_an_earlier_zip_is_pointed_out_and_rebuilt_unasked(empty_portal, tagged_set, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(tags, "strip_tags", lambda old, new: new.write_bytes(old.read_bytes()))
+        organiser = empty_portal.load(folder=tagged_set).organiser()
+    with empty_portal.site.session() as db:
+        with db.writing():
+            db.execute(update(models.TestSet).values(is_stripped=False))
+        assert SECRET.encode() in organiser.api("GET", "tracks/emotion/downloads/test").content
+        assert "still have their tags" in organiser.text("/admin/c/fera2011/data")
+        import_dataset(db, COMMAND_LINE, tagged_set)
+    assert SECRET.encode() not in organiser.api("GET", "tracks/emotion/downloads/test").content
+    assert "still have their tags" not in organiser.text("/admin/c/fera2011/data")
+
+
+def test_a_copy_that_loses_frames_is_never_served(empty_portal, tagged_set, monkeypatch):
+    monkeypatch.setattr(tags, "strip_tags", lambda _, new: write_tagged_video(new, times=[0]))
+    with pytest.raises(scorer.Refused, match=r"cannot be copied without its tags.*test_001\.mp4"):
+        empty_portal.load(folder=tagged_set)

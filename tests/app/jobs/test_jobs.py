@@ -1,0 +1,155 @@
+"""Long imports and rescoring go on in the background, show their progress and survive a kill."""
+
+import sys
+import threading
+
+import pytest
+from sqlalchemy import func, select, update
+
+from app.accounts.models import User
+from app.jobs import running
+from app.jobs.models import Job
+from app.labels.models import Evaluation
+from tests.harness.data import emotions, files_in, video, zip_of
+from tests.harness.portal import text_of
+from tests.harness.servers import ServerProcess, wait_for
+
+ADMIN = "/admin/c/fera2011"
+# A server whose decoding and scoring leave a mark for each call, and hang from the fourth.
+SERVER = """
+import os, sys, time
+from app.cli.main import cli
+from app.datasets.media import decoding
+from app.label_fixes import rescoring
+
+def counted(function):
+    def call(*arguments):
+        with open(os.environ["MARKS"], "a") as marks:
+            marks.write("x")
+            number = marks.tell()
+        if number > 3 and os.environ["HANGS"]:
+            time.sleep(600)
+        return function(*arguments)
+    return call
+
+os.cpu_count = lambda: 1
+decoding.decoded_length = counted(decoding.decoded_length)
+rescoring.load_predictions = counted(rescoring.load_predictions)
+rescoring._MOST_PER_COMMIT = 1
+cli()
+"""
+
+
+def background(portal):
+    running.run_waiting_jobs(portal.site, threading.Event())
+
+
+@pytest.fixture
+def organiser(portal, monkeypatch):
+    """Whose every job is handed over to the background at its first report."""
+    monkeypatch.setattr(running, "REQUEST_SECONDS", -1)
+    background(portal)
+    return portal.organiser()
+
+
+def validation_set(count=6, word="joy"):
+    files = {f"val_{n}.avi": video(frames=n + 2) for n in range(count)}
+    return {"val": ("val.zip", zip_of(files | {f"val_{n}.dat": word for n in range(count)}))}
+
+
+def count_of(portal, *conditions):
+    with portal.site.session() as db:
+        return db.scalar(select(func.count()).where(*conditions))
+
+
+def killed_and_resumed(portal, is_far_enough):
+    """Kills a server during its fourth step, lets another finish, and counts the steps of both."""
+    marks, command = portal.folder / "marks", (sys.executable, "-c", SERVER, "serve")
+    environment = portal.environment | {"MARKS": str(marks)}
+    with ServerProcess(portal.folder / "log", environment | {"HANGS": "1"}, command) as server:
+        wait_for(lambda: marks.exists() and len(marks.read_text()) == 4, "the fourth step")
+        wait_for(is_far_enough, "the third step's record")
+        background(portal)  # Another worker leaves the job to the one that has it.
+        server.kill()
+    assert count_of(portal, Job.state == "working") == 1
+    with ServerProcess(portal.folder / "log", environment | {"HANGS": ""}, command):
+        wait_for(lambda: not list(portal.site.scratch.glob("tmp-job-*")), "the job's end")
+    return len(marks.read_text())
+
+
+def test_a_killed_import_resumes_without_decoding_again(portal, organiser):
+    page = organiser.do(f"{ADMIN}/data/emotion", validation_set())
+    assert '<meta http-equiv="refresh"' in page.text
+    assert "Unpacking val.zip, 0 of 12" in text_of(page)
+    assert "is under way" in organiser.text(f"{ADMIN}/data")
+    journal = portal.site.scratch / "tmp-decoded/lengths"
+    assert killed_and_resumed(portal, lambda: " 4 whole" in journal.read_text()) == 6 + 1
+    assert "checked and loaded" in organiser.text(page.url.path)
+    assert len(files_in(organiser.api("GET", "tracks/emotion/downloads/val").content)) == 12
+
+
+def test_killed_rescoring_resumes_and_switches_all_at_once(portal, organiser):
+    portal.person("first").scored(emotions(0))
+    page = organiser.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(5))})
+    background(portal)
+    preview = organiser.get(page.url.path).url.path
+    for wrong in range(1, 6):
+        portal.person(f"p{wrong}").scored(emotions(wrong))
+    page = organiser.do(preview)
+    assert "Scoring the submissions, 0 of 5" in text_of(page)
+
+    def is_far_enough():
+        assert organiser.ranking()[0] == (1, "first")
+        return count_of(portal, Evaluation.label_version == 2) == 1 + 3
+
+    assert killed_and_resumed(portal, is_far_enough) == 5 + 1
+    assert "It rescored 6 submissions" in organiser.text(page.url.path)
+    assert organiser.ranking()[0] == (1, "p5")
+    assert len([m for m in portal.mails("p5@example.org") if "rescored" in m.subject]) == 1
+
+
+def test_a_failure_in_the_background_is_kept_until_it_is_dismissed(portal, organiser):
+    page = organiser.do(f"{ADMIN}/data/emotion", validation_set(word="glee")).url.path
+    background(portal)
+    assert "glee" in organiser.text(page)
+    assert "has failed" in organiser.text(f"{ADMIN}/data")
+    assert "has failed" not in text_of(organiser.do(f"{page}/cancel"))
+    assert not list(portal.site.scratch.glob("tmp-job-*"))
+
+
+def test_a_question_from_the_background_is_answered_later(portal, organiser):
+    page = organiser.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(5))}).url.path
+    background(portal)
+    assert "Change the labels of 5 videos" in organiser.text(page)
+    organiser.do(page)
+    background(portal)
+    assert "checked and loaded" in organiser.text(page)
+    assert portal.person("a").scored(emotions(5))["result"]["score"] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome"),
+    [
+        (update(Job).values(crashes=3), "given up"),
+        (update(User).values(is_admin=False), "Only this challenge's organisers"),
+    ],
+)
+def test_a_job_ends_after_three_crashes_or_with_its_organisers_role(
+    portal, organiser, change, outcome
+):
+    page = organiser.do(f"{ADMIN}/data/emotion", validation_set()).url.path
+    with portal.site.session() as db, db.writing():
+        db.execute(change)
+    background(portal)
+    assert outcome in portal.organiser("other").text(page)
+    assert "Validation set" not in portal.organiser("third").text(f"{ADMIN}/data")
+
+
+def test_a_stopped_job_loads_nothing_and_leaves_nothing(portal, organiser):
+    page = organiser.do(f"{ADMIN}/data/emotion", validation_set()).url.path
+    organiser.do("/admin/new", name="Other", slug="other")
+    assert organiser.post(f"{page.replace('fera2011', 'other')}/cancel").status_code == 404
+    organiser.do(f"{page}/cancel")
+    background(portal)
+    assert "Validation set" not in organiser.text(f"{ADMIN}/data")
+    assert not list(portal.site.scratch.glob("tmp-job-*"))
