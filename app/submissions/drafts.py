@@ -17,17 +17,17 @@ from app.core.tables import Json
 from app.datasets.manifests import released_manifest
 from app.submissions.admission import require_attempt
 from app.submissions.attempts import Quota, quota_of
-from app.submissions.checking import check, summary_of
+from app.submissions.checking import check, is_large, summary_of
 from app.submissions.details import SubmissionOptions
 from app.submissions.eligibility import Eligibility, eligibility_of
 from app.submissions.models import Draft, Submission
 from app.submissions.receipts import find_receipt
 from app.submissions.recording import scored_transaction
-from app.submissions.submitting import Outcome, earlier_or_admit, require_accepted, spend_attempt
+from app.submissions.submitting import Outcome, admit, require_accepted, spend_attempt
 from app.submissions.uploads import StoredUpload, storing_upload, unpack_predictions
 
 _LIFETIME = timedelta(days=1)
-_KEPT_PER_ROUND = 5
+_KEPT_PER_ROUND, _KEPT_IF_LARGE = 5, 2
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,12 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
     predictions = check(db, actor, round_, uploads)
     summary = summary_of(db, actor, round_, predictions)
     whose = {"user_id": actor.user_id, "round_id": round_.id}
+    kept = _KEPT_IF_LARGE if is_large(db, round_) else _KEPT_PER_ROUND
     with storing_upload(db, uploads, predictions) as upload, db.writing(keeps_caches=True):
         columns = upload.insert_files(db)
         draft = db.insert(Draft(checked_at=db.now, summary=summary, **whose, **columns))
         own = select(Draft.id).filter_by(**whose).order_by(Draft.id.desc())
-        discard_drafts(db, Draft.id.in_(own.offset(_KEPT_PER_ROUND)))
+        discard_drafts(db, Draft.id.in_(own.offset(kept)))
     return draft.id
 
 
@@ -109,26 +110,11 @@ def confirm_draft(
     db: Db, actor: Actor, draft_id: int, options: SubmissionOptions, received_at: datetime
 ) -> Outcome:
     """Spends an attempt on a draft. Confirming it again gives the first outcome."""
-    if submission_id := submitted_as(db, actor, draft_id):
-        return Outcome(find_receipt(db, actor, submission_id)[1], is_new=True)
-    draft = _own_draft(db, actor, draft_id)
-    round_ = round_by_id(db, draft.round_id)
-    manifest = released_manifest(db, actor, round_)
-    if earlier := earlier_or_admit(db, actor, round_, draft.digest, received_at):
-        is_new = earlier == submitted_as(db, actor, draft_id)
-        return Outcome(find_receipt(db, actor, earlier)[1], is_new)
-    require_accepted(draft.summary.get("suspicions", ()), options.accept_suspicions)
-    predictions = _predictions_of(db, manifest, draft_id)
-    labels_digest = predictions.labels_digest
-    with scored_transaction(db, round_, predictions) as (round_, evaluation):
-        upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
-        outcome = spend_attempt(
-            db, actor, round_, upload, evaluation, options, received_at, consent=options
-        )
-        submission = db.find(Submission, outcome.receipt.id)
-        if outcome.is_new:
-            submission.draft_id = draft_id
-        return Outcome(outcome.receipt, is_new=submission.draft_id == draft_id)
+    submission_id = submitted_as(db, actor, draft_id)
+    if not submission_id:
+        submission_id = _submit_draft(db, actor, draft_id, options, received_at)
+    _, receipt = find_receipt(db, actor, submission_id)
+    return Outcome(receipt, is_new=submission_id == submitted_as(db, actor, draft_id))
 
 
 def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
@@ -144,6 +130,27 @@ def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
 def forget_expired(db: Db) -> None:
     with db.writing(keeps_caches=True):
         discard_drafts(db, Draft.checked_at < db.now - _LIFETIME)
+
+
+def _submit_draft(
+    db: Db, actor: Actor, draft_id: int, options: SubmissionOptions, received_at: datetime
+) -> int:
+    draft = _own_draft(db, actor, draft_id)
+    round_ = round_by_id(db, draft.round_id)
+    manifest = released_manifest(db, actor, round_)
+    if earlier := admit(db, actor, round_, draft.digest, received_at).earlier_with(draft.digest):
+        return earlier
+    require_accepted(draft.summary.get("suspicions", ()), options.accept_suspicions)
+    predictions = _predictions_of(db, manifest, draft_id)
+    labels_digest = predictions.labels_digest
+    with scored_transaction(db, round_, predictions) as (round_, evaluation):
+        upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
+        submission_id, is_new = spend_attempt(
+            db, actor, round_, upload, evaluation, options, received_at, consent=options
+        )
+        if is_new:
+            db.find(Submission, submission_id).draft_id = draft_id
+    return submission_id
 
 
 def _predictions_of(db: Db, manifest: scorer.Manifest, draft_id: int) -> scorer.Predictions:

@@ -36,8 +36,9 @@ def grant_attempt(
         is_unranked = bool(eligibility_of(db, user.id, round_, quota).unranked)
         if warnings := _warnings(db, phase, ends_at, is_unranked):
             actor.require_confirmed(" ".join(warnings))
-        # More can be spent than is allowed, say after the phase's limit was lowered.
-        for _ in range(len(quota.spent) - quota.allowed):
+        # More can be spent than is allowed, if the limit was lowered or the team formed late.
+        spent = {id_ for member in quota.members for id_ in quota_of(db, member, round_).spent}
+        for _ in range(len(spent) - quota.allowed):
             db.add(Grant(user_id=user.id, round_id=round_.id))
         db.add(Grant(user_id=user.id, round_id=round_.id, ends_at=ends_at))
         until = f", until {readable_time(ends_at, phase.time_zone)}" if ends_at else ""

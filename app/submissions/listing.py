@@ -66,7 +66,7 @@ def list_submissions(db: Db, actor: Actor, search: str, duplicates: bool, page: 
 
 
 def describe_for_organiser(db: Db, actor: Actor, submission_id: int) -> dict[str, Any]:
-    """Who sent it, who sent the same, every score it has had, and its score on each video."""
+    """Gives its sender, who sent the same, every score it has had, and its score by video."""
     round_ = db.find(Round, db.find(Submission, submission_id).round_id)
     actor.require_organiser(round_.challenge.id)
     evaluations: Sequence[Any] = db.execute(

@@ -15,7 +15,7 @@ from app.datasets.manifests import manifest_of
 from app.eula.gate import require_approval
 from app.labels.models import Evaluation
 from app.submissions.admission import require_attempt
-from app.submissions.attempts import charge, quota_of
+from app.submissions.attempts import Quota, charge, quota_of
 from app.submissions.checking import read_uploads
 from app.submissions.details import Consent
 from app.submissions.details import Details as Details
@@ -52,16 +52,15 @@ def submit(
     _UNSCORED_UPLOADS.require_room(db, actor.user_id)
     try:
         predictions = read_uploads(manifest_of(db, round_.test_set), uploads)
-        earlier = earlier_or_admit(db, actor, round_, predictions.digest, received_at)
-        if earlier:
-            outcome = Outcome(own_receipt(db, actor, round_, earlier), is_new=False)
-        else:
+        quota = admit(db, actor, round_, predictions.digest, received_at)
+        submission_id, is_new = quota.earlier_with(predictions.digest), False
+        if not submission_id:
             require_accepted(predictions.suspicions, consent.accept_suspicions)
             with (
                 storing_upload(db, uploads, predictions) as upload,
                 scored_transaction(db, round_, predictions) as (round_, evaluation),
             ):
-                outcome = spend_attempt(
+                submission_id, is_new = spend_attempt(
                     db, actor, round_, upload, evaluation, details, received_at, consent
                 )
     except (scorer.Refused, Conflict, Invalid):
@@ -69,22 +68,18 @@ def submit(
         if not quota_of(db, actor.user_id, round_, received_at).is_extended:
             round_.require_open(received_at)  # fixing the file would not help, so say this first
         raise
-    if not outcome.is_new:
+    if not is_new:
         _UNSCORED_UPLOADS.count(db, actor.user_id)
-    return outcome
+    return Outcome(own_receipt(db, actor, round_, submission_id), is_new)
 
 
-def earlier_or_admit(
-    db: Db, actor: Actor, round_: Round, digest: str, received_at: datetime
-) -> int | None:
-    """Returns the earlier submission of these predictions, or else requires a free attempt."""
-    require_approval(db, actor, round_.challenge)
+def admit(db: Db, actor: Actor, round_: Round, digest: str, received_at: datetime) -> Quota:
+    """Returns the actor's quota, if they have an attempt or these predictions need none."""
     quota = quota_of(db, actor.user_id, round_, received_at)
-    # Before the deadline is looked at: a retry after a lost reply may well arrive late.
-    if earlier := quota.earlier_with(digest):
-        return earlier
-    require_attempt(db, actor, round_, quota)
-    return None
+    # A repeat is let in whatever the time: a retry after a lost reply may well arrive late.
+    if not quota.earlier_with(digest):
+        require_attempt(db, actor, round_, quota)
+    return quota
 
 
 def require_accepted(suspicions: Sequence[str], is_accepted: bool) -> None:
@@ -105,11 +100,15 @@ def spend_attempt(
     details: Details,
     received_at: datetime,
     consent: Consent,
-) -> Outcome:
-    """Charges every member and writes the submission down, inside `scored_transaction`."""
-    if earlier := earlier_or_admit(db, actor, round_, upload.digest, received_at):
-        return Outcome(own_receipt(db, actor, round_, earlier), is_new=False)
-    quota = quota_of(db, actor.user_id, round_, received_at)
+) -> tuple[int, bool]:
+    """Charges every member and writes the submission down, inside `scored_transaction`.
+
+    Returns its id, and whether it is new: the same predictions may have come in meanwhile.
+    """
+    require_approval(db, actor, round_.challenge)
+    quota = admit(db, actor, round_, upload.digest, received_at)
+    if earlier := quota.earlier_with(upload.digest):
+        return earlier, False
     if quota.team_id:
         # A team formed after a deadline may have been over the limit when the phase reopened.
         pool(db, round_, quota.team_id, quota.members, received_at)
@@ -131,4 +130,4 @@ def spend_attempt(
     record_disclosure(db, round_, quota)
     detail = f"#{submission.id}, {round_.label}, attempt {submission.attempt}"
     record(db, actor, "submission.scored", detail, challenge_id=round_.challenge.id)
-    return Outcome(own_receipt(db, actor, round_, submission.id), is_new=True)
+    return submission.id, True

@@ -107,3 +107,13 @@ def test_an_extension_that_is_taken_back_closes_the_round_again(late):
     grant(organiser, person, END)
     organiser.do(*take_back_actions(organiser, person))
     assert person.submit(emotions(1)).status_code == 403
+
+
+def test_an_extension_is_usable_by_a_team_that_formed_after_the_deadline(contest):
+    organiser, a, b = contest.organiser(), contest.person("a"), contest.person("b")
+    for sender, wrong in ((a, 1), (b, 2), (b, 3)):
+        sender.scored(emotions(wrong))
+    contest.now = CLOSES
+    form_team(a, b)
+    grant(organiser, a, END)
+    assert [a.submit(emotions(wrong)).status_code for wrong in (4, 5)] == [201, 403]
