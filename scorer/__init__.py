@@ -19,7 +19,7 @@ from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, 
 from scorer.paired import Comparison, compare
 from scorer.partitions import PARTITIONS
 from scorer.predictions import Predictions
-from scorer.problems import Fault, Findings, Problem, Refused, listed
+from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
 from scorer.protocol import AuProtocol, EmotionProtocol, Protocol
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
@@ -33,7 +33,7 @@ from scorer.result_tables import result_tables, score_table, summary_table
 from scorer.rule_checks import CHOICES
 from scorer.rules import Mask, Rules
 from scorer.samples import examples, is_sample, sample_submission
-from scorer.subjects import Subjects, load_subjects
+from scorer.subjects import Subjects, load_subjects, subject_key
 from scorer.table import Cell, Table
 from scorer.ties import distances_from, tied_by_distances, tied_with_leader
 from scorer.tracks import as_rules, load_rules, preset, presets, rules_from_dict
@@ -79,6 +79,7 @@ __all__ = [
     "as_rules",
     "check_ids",
     "compare",
+    "counted",
     "decoded",
     "decoded_pieces",
     "default_protocol",
@@ -120,6 +121,7 @@ __all__ = [
     "sample_submission",
     "score",
     "score_table",
+    "subject_key",
     "summary_table",
     "terminal",
     "tied_by_distances",

@@ -57,7 +57,7 @@ class Subjects:
     def subject_of(self, videos: Sequence[str]) -> dict[str, str]:
         """Returns a name for each video's subject that is equal for one person."""
         subjects = _look_up(self.by_video, videos, UNLISTED)
-        return {video: _canonical(subject) for video, subject in subjects.items()}
+        return {video: subject_key(subject) for video, subject in subjects.items()}
 
     def partition(self, videos: Sequence[str]) -> dict[str, tuple[str, ...]]:
         """Splits the videos to be scored by whether their subject was seen in training.
@@ -71,7 +71,7 @@ class Subjects:
         scored = set(map(words, videos)) - set(map(words, self.test))
         known = self.train if scored else self.train | self.val
         seen = {
-            _canonical(str(name)) for video, name in known.items() if words(video) not in scored
+            subject_key(str(name)) for video, name in known.items() if words(video) not in scored
         }
         return {
             "person_independent": tuple(v for v in videos if subject_of[v] not in seen),
@@ -91,7 +91,7 @@ class Subjects:
         spellings: dict[str, str] = {}
         groups: dict[str, list[str]] = {}
         for video, value in values.items():
-            groups.setdefault(spellings.setdefault(_canonical(value), value), []).append(video)
+            groups.setdefault(spellings.setdefault(subject_key(value), value), []).append(video)
         # By length first, so that view 10 comes after view 9.
         order = sorted(groups, key=lambda value: (len(value) if value.isdecimal() else 99, value))
         return {value: tuple(groups[value]) for value in order}
@@ -108,7 +108,7 @@ def _look_up(cells: dict[str, str], videos: Sequence[str], if_absent: Fault) -> 
     return found
 
 
-def _canonical(subject: str) -> str:
+def subject_key(subject: str) -> str:
     """Returns what is left of a name without the differences that typing and saving make."""
     name = " ".join(_NO_BREAK_BYTE.sub(" ", unicodedata.normalize("NFC", subject)).split())
     if number := re.fullmatch(r"(\d+)(?:[.,]0+)?", name):  # a spreadsheet turns 01 into 1 or 1.0
@@ -131,7 +131,7 @@ def load_subjects(source: Source) -> Subjects:
         if not (words(video) and subject and split) or len(cells) > len(names):
             findings.add(BAD_ROW, None, quoted(",".join(given)), number)
             continue
-        subject = spellings.setdefault(_canonical(subject), subject)
+        subject = spellings.setdefault(subject_key(subject), subject)
         line, *earlier = first_rows.setdefault(words(video), (number, subject, split))
         if line == number:
             getattr(subjects, split)[video] = subject

@@ -59,5 +59,5 @@ class Rows(NamedTuple):
     videos: NDArray[np.int32]
     frames: NDArray[np.int32] | None  # None if only their order tells the frames
     targets: list[int]  # which of `Wanted.names` each of `values` is
-    values: Sequence[NDArray[Any]]
+    values: Sequence[NDArray[Any]] | NDArray[Any]
     unread: Mapping[tuple[int, int], str]  # by target and row, the text that was no number

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorer.layouts.faults import missing_video
-from scorer.layouts.grid import Grid, row_keys
+from scorer.layouts.grid import Grid
 from scorer.layouts.job import Wanted
+from scorer.layouts.places import row_keys
 from scorer.layouts.reader import Reader, holds_confidences
 from scorer.layouts.video_names import VideoNames
 from scorer.manifest import Manifest

@@ -105,7 +105,7 @@ class Table:
         if self.columns.probabilities:
             targets, (values, unread) = [0], self._likeliest(cells)
         else:
-            target_at = {at: target for target, at in self.columns.values.items()}
+            target_at = {at: target for target, at in sorted(self.columns.values.items())}
             targets, values = list(target_at.values()), [cells.numbers[at] for at in target_at]
             unread = {
                 (target_at[at], row): text

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.layouts.faults import MISSING_TARGETS, missing_video
-from scorer.layouts.grid import FRAME_BITS, Grid, row_keys
+from scorer.layouts.grid import Grid
 from scorer.layouts.header import usual_header
 from scorer.layouts.job import Rows, Wanted
+from scorer.layouts.places import frames_in, row_keys
 from scorer.layouts.reader import Reader, holds_confidences
 from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.layouts.views import recording_of, with_views
@@ -132,17 +133,17 @@ def _videos_in(blocks: Iterable[Rows], count: int) -> NDArray[np.bool_]:
 def _truth(grid: Grid, sources: dict[str, str], ignored: list[str]) -> Truth:
     """Makes the truth in which each video has the labels of its source."""
     rules, videos = grid.wanted.rules, in_order(sources)
-    values, keys, frames = grid.values, grid.keys, np.diff(grid.bounds)
+    values, keys, bounds = grid.values, grid.places.keys, grid.places.bounds
+    frames = np.diff(bounds)
     if videos != grid.videos:
         place = {video: number for number, video in enumerate(grid.videos)}
         taken = [place[sources[video]] for video in videos]
         frames = frames[taken]
         if frames.sum() > MOST_FRAMES:
             raise too_much(MOST_FRAMES, "frames")
-        rows = np.concatenate([np.arange(*grid.bounds[at : at + 2]) for at in taken])
+        rows = np.concatenate([np.arange(*bounds[at : at + 2]) for at in taken])
         values, keys = values[:, rows], keys[rows]
     if rules.unit == "video":
         return Truth(Manifest(rules, videos), values, ignored=ignored)
-    numbers = keys & (2**FRAME_BITS - 1)
-    manifest = Manifest.numbered(rules, videos, tuple(frames.tolist()), numbers)
+    manifest = Manifest.numbered(rules, videos, tuple(frames.tolist()), frames_in(keys))
     return Truth(manifest, values, ignored=ignored)
