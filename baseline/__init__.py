@@ -1,1 +1,1 @@
-"""The methods of the two FERA 2011 papers: videos in, prediction files out."""
+"""Baseline methods: videos in, prediction files out."""

@@ -1,4 +1,4 @@
-"""Trained models on disk, and applying them to new videos.
+"""Trained models on disk.
 
 A model file holds arrays and JSON, never pickles, so loading one runs nobody's code.
 """
@@ -6,32 +6,36 @@ A model file holds arrays and JSON, never pickles, so loading one runs nobody's 
 import dataclasses
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import scorer
-from baseline.cache import Features, check_videos, compute_missing
-from baseline.cert.detectors import Detector, Detectors
-from baseline.cert.emotion import CertEmotions, Dynamics
-from baseline.cert.regression import Classifier
-from baseline.entries import Answers, Model
+from baseline.arrays import Array
+from baseline.cache import Features
 from baseline.errors import BaselineError
-from baseline.features import FEATURE_VERSION, Array
 from baseline.files import write_arrays
-from baseline.lbp.models import AuGroup, LbpAus, LbpEmotions
-from baseline.learning.machines import Machine, Machines
-from baseline.learning.projection import Projection
+from baseline.methods.registry import METHODS
 from baseline.settings import Extraction
-from baseline.workers import Workers, one_thread
+from baseline.training import Model
+
+FEATURE_VERSION = 1  # Raise it when features change so much that older models would be wrong.
+
+
+@dataclasses.dataclass(frozen=True)
+class SavedModel:
+    track: str
+    rules: scorer.Rules
+    model: Model[Features]
 
 
 @dataclasses.dataclass(frozen=True)
 class SavedModels:
+    method: str
     extraction: Extraction
-    models: tuple[tuple[scorer.Protocol, Model[Features]], ...]
+    models: tuple[SavedModel, ...]
     feature_version: int = FEATURE_VERSION
 
     def save(self, path: Path) -> None:
@@ -43,52 +47,53 @@ class SavedModels:
     def load(path: Path) -> "SavedModels":
         try:
             with np.load(path) as arrays:
-                saved = _rebuild(json.loads(arrays["layout"].item()), arrays)
+                saved = _rebuild(_upgraded(json.loads(arrays["layout"].item())), arrays)
         except (EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile):
             saved = None
-        if not isinstance(saved, SavedModels) or saved.feature_version != FEATURE_VERSION:
+        is_known = isinstance(saved, SavedModels) and saved.method in METHODS
+        if not is_known or saved.feature_version != FEATURE_VERSION:
             raise BaselineError(
                 f"{path} is not a model of this version. "
                 "Give a *-model.npz that `fera baseline run` wrote."
             )
+        assert isinstance(saved, SavedModels)
         return saved
 
-    def apply(
-        self, videos: Mapping[str, Path], cache: Path, workers: Workers
-    ) -> tuple[dict[scorer.Protocol, Answers], list[str]]:
-        """Each track's answers, and the videos in which no face was found."""
-        paths = [(path, None) for path in videos.values()]
-        features = dict(
-            zip(videos, check_videos(paths, self.extraction, cache, workers), strict=True)
-        )
-        compute_missing(list(features.values()), workers)
-        with one_thread():
-            answers = {
-                protocol: Answers.of({video: model.predict(f) for video, f in features.items()})
-                for protocol, model in self.models
-            }
-        return answers, [video for video, entry in features.items() if not entry["found"].any()]
 
-
-_PARTS = {
+_PARTS: dict[str, Callable[..., Any]] = {
     part.__name__: part
-    for parts in (
-        (SavedModels, Extraction, scorer.AuProtocol, scorer.EmotionProtocol, scorer.Mask),
-        (LbpAus, AuGroup, LbpEmotions, Machines, Machine, Projection),
-        (Detectors, Detector, CertEmotions, Dynamics, Classifier),
-    )
-    for part in parts
+    for method in METHODS.values()
+    for part in (SavedModels, SavedModel, Extraction, *method.model_parts)
 }
+_PARTS |= {  # The names in files of version 1.0.
+    "Machines": _PARTS["RbfSvms"],
+    "Machine": _PARTS["RbfSvm"],
+    "AuProtocol": scorer.AuProtocol,
+    "EmotionProtocol": scorer.EmotionProtocol,
+    "Mask": scorer.Mask,
+}
+
+
+def _upgraded(layout: Any) -> Any:
+    """Bring the layout of version 1.0, which knew two methods and two tracks, up to date."""
+    fields = layout["fields"]
+    if "method" not in fields:
+        fields["method"] = "cert" if fields["extraction"]["fields"].pop("for_cert") else "lbp"
+        for place, (rules, model) in enumerate(fields["models"]):
+            track = "au" if rules["part"] == "AuProtocol" else "emotion"
+            own = {"track": track, "rules": rules, "model": model}
+            fields["models"][place] = {"part": "SavedModel", "fields": own}
+    return layout
 
 
 def _flatten(value: Any, arrays: dict[str, Array]) -> Any:
     if isinstance(value, np.ndarray):
         arrays[name := f"array{len(arrays)}"] = value
         return {"array": name}
-    if isinstance(value, tuple):
-        return [_flatten(item, arrays) for item in value]
     if isinstance(value, scorer.Rules):
         return {"rules": value.to_dict()}
+    if isinstance(value, tuple):
+        return [_flatten(item, arrays) for item in value]
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
         fields = {name: _flatten(getattr(value, name), arrays) for name in names}
@@ -100,8 +105,8 @@ def _rebuild(layout: Any, arrays: Mapping[str, Array]) -> Any:
     match layout:
         case {"array": name}:
             return arrays[name]
-        case {"rules": keys}:
-            return scorer.rules_from_dict(keys)
+        case {"rules": rules}:
+            return scorer.rules_from_dict(rules)
         case {"part": part, "fields": dict(fields)}:
             return _PARTS[part](**{name: _rebuild(item, arrays) for name, item in fields.items()})
         case list():

@@ -4,37 +4,34 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Method = Literal["lbp", "cert"]
+MethodName = Literal["lbp", "cert", "landmarks", "channels"]
 PoseUnit = Literal["degrees", "radians"]
-TRACK_TITLES = {"au": "AU track", "emotion": "Emotion track"}
-METHOD_TITLES = {"lbp": "LBP baseline", "cert": "CERT method"}
+MOST_FRAMES = 1_000_000  # Eleven hours: a larger frame number is a timestamp or a slip.
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """All that features depend on besides the video."""
+    """The settings that features depend on."""
 
     detect_every: int = 12
     bins: int = 10
-    for_cert: bool = False  # Adds Gabor features, smile and pose.
 
 
 @dataclass(frozen=True)
 class Options:
-    method: Method = "lbp"
+    method: MethodName | None = None  # None picks the first method that suits the input.
     track: str | None = None  # None runs every track that the data set has.
     detect_every: int = Extraction.detect_every
     bins: int = Extraction.bins
     folds: int = 5
-    seed: int = 0  # Of the naive emotion draw; nothing else is random.
-    cross_validate: bool = False  # Tracks without test labels are cross-validated anyway.
-    compare: bool = True  # Run the LBP baseline beside the CERT method, given test labels.
+    seed: int = 0  # Of the naive draw of classes; nothing else is random.
+    cross_validate: bool = False  # Tracks with nothing else to score are cross-validated anyway.
+    compare: bool = True  # Run the earlier methods too, where there are labels to score them by.
+    per_person: bool = False  # Also report the method with each person's channels centred.
     channels: Path | None = None
     pose_unit: PoseUnit | None = None
     cache: Path | None = None
 
-    def extraction(self, method: str) -> Extraction:
-        return Extraction(self.detect_every, self.bins, for_cert=method == "cert")
-
-    def validates(self, has_test_labels: bool) -> bool:
-        return self.cross_validate or not has_test_labels
+    @property
+    def extraction(self) -> Extraction:
+        return Extraction(self.detect_every, self.bins)

@@ -1,14 +1,17 @@
 """Decoding: a video file in, upright frames out, one at a time."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from baseline.errors import BaselineError
+from baseline.settings import MOST_FRAMES
 
 Image = NDArray[np.uint8]
 
@@ -16,9 +19,36 @@ Image = NDArray[np.uint8]
 LUMA_FIRST = {"gray", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
 
 
+@dataclass(frozen=True)
+class Clip:
+    """The media of one id: a video, a still image, or a folder of numbered frames."""
+
+    path: Path
+    side: str | None = None  # "left" or "right", where it is one of two people in the picture.
+
+
+def files_of(path: Path) -> list[Path]:
+    """List a folder's image for each frame. One that is missing takes the nearest one's place."""
+    if not path.is_dir():
+        return [path]
+    numbered = {int(file.stem): file for file in sorted(path.iterdir()) if _is_frame(file)}
+    numbers = np.array(sorted(numbered))
+    if not numbered or numbers[-1] > MOST_FRAMES:
+        raise _unreadable(path, f"its images must be numbered from 1 to at most {MOST_FRAMES}")
+    wanted = np.arange(min(1, numbers[0]), numbers[-1] + 1)
+    nearest = numbers[np.searchsorted((numbers[:-1] + numbers[1:]) / 2, wanted)]
+    return [numbered[number] for number in nearest.tolist()]
+
+
+def _is_frame(file: Path) -> bool:
+    from scorer import is_image_file  # Counting a video's frames does without the scorer.
+
+    return file.stem.isdecimal() and is_image_file(file.name)
+
+
 def count_frames(path: Path) -> int:
     """Count the frames that decode, which containers often misreport."""
-    return sum(1 for _ in _decode(path))
+    return sum(1 for _ in frames(path))
 
 
 def miscount_hint(path: Path, decoded: int, rows: int) -> str:
@@ -33,12 +63,45 @@ def miscount_hint(path: Path, decoded: int, rows: int) -> str:
     )
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A decoded frame. Its pictures are made on request, as a player would show them."""
+
+    decoded: av.VideoFrame
+    upright: Callable[[Image], Image]
+    reformatter: VideoReformatter  # Shared by a video's frames, as setting one up is slow.
+
+    def gray(self) -> Image:
+        return np.ascontiguousarray(self.upright(_luma(self.decoded)))
+
+    def rgb(self) -> Image:
+        options: dict[str, Any] = {"threads": 1} if _pyav_version() >= 18 else {}
+        converted = self.reformatter.reformat(self.decoded, format="rgb24", **options)
+        return np.ascontiguousarray(self.upright(np.asarray(converted.to_ndarray(), np.uint8)))
+
+
+def frames(path: Path) -> Iterator[Frame]:
+    """Yield a video's frames in order. A still image is a video of one frame."""
+    reformatter = VideoReformatter()
+    for file in files_of(path):
+        upright = None
+        for frame in _decode(file):
+            upright = upright or _orientation(frame)
+            yield Frame(frame, upright, reformatter)
+
+
 def gray_frames(path: Path) -> Iterator[Image]:
-    """Yield each frame's luma, turned and mirrored as a player would show it."""
-    upright = None
-    for frame in _decode(path):
-        upright = upright or _orientation(frame)
-        yield np.ascontiguousarray(upright(_luma(frame)))
+    return (frame.gray() for frame in frames(path))
+
+
+def frame_rate(path: Path) -> float:
+    """Return the frames a second that the video's header states."""
+    next(frames(path))  # This refuses a file that is no video.
+    with open_container(path) as container:
+        stream = container.streams.video[0]
+        if rate := stream.average_rate or stream.guessed_rate:
+            return float(rate)
+    raise _unreadable(path, "it states no frame rate")
 
 
 def _orientation(frame: av.VideoFrame) -> Callable[[Image], Image]:
@@ -65,13 +128,18 @@ def _luma(frame: av.VideoFrame) -> Image:
 
 
 def open_container(path: Path) -> av.container.InputContainer:
+    """Open a media file for reading, whatever its name and its tags."""
     # Before version 19, PyAV fails on tags that are not UTF-8 unless it is told to ignore them.
     options: dict[str, Any] = {}
-    if int(av.__version__.partition(".")[0]) < 19:
+    if _pyav_version() < 19:
         options["metadata_errors"] = "ignore"
     # An absolute path keeps FFmpeg from reading "name:..." as a protocol.
     container: av.container.InputContainer = av.open(str(path.absolute()), "r", **options)
     return container
+
+
+def _pyav_version() -> int:
+    return int(av.__version__.partition(".")[0])
 
 
 def _decode(path: Path) -> Iterator[av.VideoFrame]:
@@ -81,7 +149,7 @@ def _decode(path: Path) -> Iterator[av.VideoFrame]:
             if not container.streams.video:
                 raise _unreadable(path, "it has no video stream")
             stream = container.streams.video[0]
-            stream.thread_count = 1  # Videos are spread over cores instead.
+            stream.codec_context.thread_count = 1  # Videos are spread over cores instead.
             for packet in container.demux():
                 is_video = packet.stream is stream
                 # A cut that falls in the sound matters only if pictures are missing too.

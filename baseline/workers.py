@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 import cv2
@@ -26,14 +26,20 @@ class Workers:
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], title: str = ""
     ) -> list[Result]:
-        """Results in the order of `items`. A title shows a progress bar."""
+        """Give the results in the order of `items`. A title shows a progress bar."""
         jobs = self.jobs if len(items) > 1 else 1
         parallel = Parallel(jobs, return_as="generator", max_nbytes=None)
         results = parallel(delayed(_on_one_thread)(function, item) for item in items)
         return list(self._shown(results, len(items), title))
 
+    def attempt(
+        self, function: Callable[[Item], Result], items: Sequence[Item], title: str = ""
+    ) -> list[Result | BaselineError]:
+        """Work like `map`, but give a refused item's error as its result."""
+        return self.map(partial(_attempt, function), items, title)
+
     def track(self, items: Sequence[Item], title: str) -> Iterable[Item]:
-        """A progress bar for a loop that runs in this process."""
+        """Show a progress bar for a loop that runs in this process."""
         return self._shown(items, len(items), title)
 
     def _shown(self, items: Iterable[Item], count: int, title: str) -> Iterator[Item]:
@@ -52,7 +58,7 @@ ALONE = Workers()
 
 @contextmanager
 def cluster(scheduler: str, progress: bool = False) -> Iterator[Workers]:
-    """The workers of a Dask scheduler. They must see the videos and the cache at our paths."""
+    """Use the workers of a Dask scheduler. They must see the videos and the cache at our paths."""
     from distributed import Client
 
     try:
@@ -68,7 +74,7 @@ def cluster(scheduler: str, progress: bool = False) -> Iterator[Workers]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Sums split over threads round differently, which would tie results to `--jobs`."""
+    """Work on one thread, as sums split over threads would tie results to `--jobs`."""
     cv2.setNumThreads(1)
     with _thread_pools().limit(limits=1):
         yield
@@ -76,8 +82,15 @@ def one_thread() -> Iterator[None]:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    """It knows the libraries loaded by the first call, so import before starting any work."""
+    """Find the thread pools. Only libraries that are loaded by the first call are known."""
     return ThreadpoolController()
+
+
+def _attempt(function: Callable[[Item], Result], item: Item) -> Result | BaselineError:
+    try:
+        return function(item)
+    except BaselineError as error:
+        return error
 
 
 def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:

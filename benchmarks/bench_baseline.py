@@ -11,14 +11,15 @@ import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from baseline.cert.channels import PAPER_AUS
-from baseline.features import extract
-from baseline.learning.machines import COSTS, GAMMAS, MOST_TUNING_ROWS
+from baseline.channels import PAPER_AUS
+from baseline.learning.rbf_svms import COSTS, GAMMAS, MOST_TUNING_ROWS
 from baseline.learning.selection import pooled_f1, rbf_validation_margins, subject_folds
+from baseline.methods.lbp.extractor import LbpExtractor
 from baseline.settings import Extraction
 from baseline.synth.acting import perform
 from baseline.synth.dataset import Size, film, synthesise
 from baseline.synth.people import Person
+from baseline.video import Clip
 from baseline.workers import one_thread
 from benchmarks import reference_features
 from benchmarks.harness import Row, duration, race, seconds_of
@@ -103,7 +104,8 @@ def _features(scratch: Path) -> Row:
     videos = real or [_drawn_video(scratch / f"{seed}.avi", seed) for seed in range(3)]
 
     def ours() -> int:
-        return sum(len(extract(video, Extraction())["features"]) for video in videos)
+        extract = LbpExtractor(Extraction()).extract
+        return sum(len(extract(Clip(video))["features"]) for video in videos)
 
     what = f"Video to features, {ours()} {'real' if real else 'synthetic'} frames at 720x576"
     return race(what, ours, lambda: list(map(reference_features.extract, videos)), 10, repeats=3)
@@ -111,7 +113,7 @@ def _features(scratch: Path) -> Row:
 
 def _drawn_video(path: Path, seed: int, frames: int = 80, pixels: tuple[int, int] = PIXELS) -> Path:
     rng = np.random.default_rng(seed)
-    film(path, Person.invent(rng), perform(rng, frames, pixels, "joy"), pixels)
+    film(path, Person.invent(rng), perform(rng, frames, pixels, "joy")[0], pixels)
     return path
 
 
@@ -138,7 +140,7 @@ def _selection(name: str, rows: int, components: int, repeats: int) -> Row:
         pooled_f1(column, folds, margins)
 
     what = f"Model selection for {name}, {rows:,} synthetic rows, 5 folds"
-    row = race(what, ours, lambda: plain.fit(points, labels), 4, repeats)
+    row = race(what, ours, lambda: plain.fit(points, labels), 3, repeats)
     by_fold = [pooled_f1(column, [fold], [m])[0] for fold, m in zip(folds, margins, strict=True)]
     theirs = plain.cv_results_["mean_test_score"]
     np.testing.assert_allclose(np.mean(by_fold, axis=0).T.ravel(), theirs, atol=0.01)

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from baseline.cert import gabor
-from baseline.cert.channels import PAPER_CHANNELS, Channels
-from baseline.cert.edva import WINDOWS, edva
+from baseline.channels import PAPER_CHANNELS, Channels
+from baseline.edva import WINDOWS, edva
+from baseline.methods.cert import gabor
 from benchmarks.harness import Row, duration, race, seconds_of
 
 

@@ -13,6 +13,7 @@ from baseline.video import Image
 
 Points = NDArray[np.complex128]
 Eyes = Points  # Two points, the eye on the image's left first.
+NO_EYES = np.full(2, complex(np.nan, np.nan))
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class Template:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return shrink(np.asarray(face, np.uint8), self.size, self.size)
+
+    def blank(self) -> Image:
+        return np.zeros((self.size, self.size), np.uint8)
 
     def to_frame(self, points: Points, eyes: Eyes) -> Points:
         """Where points of the picture cut at `eyes` lie in the frame."""

@@ -1,1 +1,1 @@
-"""What both methods learn with: subject folds, training frames and support vector machines."""
+"""What the methods learn with: subject folds, support vector machines and linear models."""

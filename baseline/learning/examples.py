@@ -1,20 +1,11 @@
-"""Training videos, and the choice of the frames that AU detectors learn from."""
+"""Training videos, and the rows that are taken from them."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
-from baseline.cache import Features
-from baseline.features import Array
-from baseline.learning.selection import Indices
-from baseline.learning.svm import Flags
-from scorer import AuProtocol
+from baseline.arrays import Array, Flags
 
 Source = TypeVar("Source")
-
-UPPER_FACE = frozenset([*range(1, 8), *range(41, 47)])  # Brows, lids and cheeks; eye closures.
 
 
 @dataclass(frozen=True)
@@ -23,7 +14,7 @@ class Example(Generic[Source]):
 
     video: str
     subject: str
-    labels: Any  # Frames x columns, or the emotion's word.
+    labels: Any  # As `scorer.Truth.labels` gives them.
     source: Source
 
 
@@ -35,49 +26,3 @@ class Rows:
 
     def __getitem__(self, which: Array | slice) -> "Rows":
         return Rows(self.features[which], self.labels[which], self.subjects[which])
-
-
-@dataclass(frozen=True)
-class TrainingFrames:
-    """The frames from which some AUs of one half of the face are learnt."""
-
-    aus: tuple[int, ...]
-    upper: bool
-    rows: Rows
-
-
-def training_frames(
-    examples: Sequence[Example[Features]],
-    protocol: AuProtocol,
-    aus: Sequence[int],
-    feature: str,
-    every_frame: bool = False,
-) -> Iterator[TrainingFrames]:
-    """One set for each half of the face, and another for AUs that speech masks."""
-    groups: dict[tuple[bool, tuple[int, ...]], list[int]] = {}
-    for au in aus:
-        masks = tuple(mask.when for mask in protocol.masks if au in mask.drops)
-        groups.setdefault((au in UPPER_FACE, masks), []).append(au)
-    for (upper, masks), members in groups.items():
-        half = [au - 1 for au in aus if (au in UPPER_FACE) == upper]
-        features, labels, subjects = [], [], []
-        for example in examples:
-            masked = example.labels[:, [column - 1 for column in masks]].any(axis=1)
-            usable = example.source["found"] & ~masked
-            distinct = distinct_frames(example.labels[:, half], usable)
-            frames = np.flatnonzero(usable) if every_frame else distinct
-            features.append(example.source[feature][frames])
-            labels.append(example.labels[frames][:, np.subtract(members, 1)])
-            subjects += [example.subject] * len(frames)
-        if subjects:
-            rows = Rows(np.concatenate(features), np.concatenate(labels), np.array(subjects))
-            yield TrainingFrames(tuple(members), upper, rows)
-
-
-def distinct_frames(labels: Flags, usable: Flags) -> Indices:
-    """The middle frame of the first block of each distinct combination, among usable frames."""
-    table = np.column_stack([usable, labels])
-    starts = np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(axis=1)])
-    middles = (starts + np.r_[starts[1:], len(table)] - 1) // 2
-    firsts = np.sort(np.unique(table[starts], axis=0, return_index=True)[1])
-    return np.array([frame for frame in middles[firsts] if usable[frame]], np.intp)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from baseline.learning.svm import Matrix
+from baseline.arrays import Matrix
 
 
 @dataclass(frozen=True)
@@ -17,20 +17,16 @@ class Projection:
     @classmethod
     def fit(cls, features: NDArray[Any], variance: float) -> Self:
         """Keep the fewest components that hold the share `variance` of the variance."""
+        from sklearn.decomposition import PCA  # It is slow to load, and only training needs it.
+
         mean = features.mean(axis=0).astype(np.float32)
         centred = features - mean
-        # The smaller of the two Gram matrices has the same spectrum as the larger.
-        wide = len(centred) < centred.shape[1]
-        gram = centred @ centred.T if wide else centred.T @ centred
-        energies, vectors = np.linalg.eigh(gram.astype(np.float64))
-        held = np.cumsum(np.maximum(energies[::-1], 0))
-        count = int(np.searchsorted(held, variance * held[-1])) + 1
-        axes = vectors[:, ::-1][:, :count].astype(np.float32)
-        if wide:
-            axes = centred.T @ axes
-            axes /= np.maximum(np.linalg.norm(axes, axis=0), 1e-12)
+        if not centred.any():
+            return cls(mean, np.zeros((len(mean), 1), np.float32))
+        solver = "covariance_eigh" if len(centred) >= len(mean) / 2 else "full"
+        axes = PCA(variance, svd_solver=solver).fit(centred).components_.T
         # One factor for all components: stretching each would make the noisiest count the most.
-        return cls(mean, axes / max(abs(centred @ axes).max(), np.float32(1e-12)))
+        return cls(mean, axes / abs(centred @ axes).max())
 
     def __call__(self, features: NDArray[Any]) -> Matrix:
         return np.asarray((features - self.mean) @ self.axes, np.float32)

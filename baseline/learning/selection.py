@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from baseline.arrays import Flags, Floats, Indices, Matrix
 from baseline.learning import svm
-from baseline.learning.svm import Flags, Matrix
 
-Indices = NDArray[np.intp]
 Fold = tuple[Indices, Indices]  # Training rows, validation rows.
 
 
@@ -40,7 +38,7 @@ def rbf_validation_margins(
     """Margins by validation row, class, gamma and cost. Distances are computed once."""
     within = svm.squared_distances(training, training)
     across = svm.squared_distances(validation, training)
-    kernel = np.empty_like(within)
+    kernel = np.empty(within.shape)
     margins = [
         validation_margins(svm.rbf(within, gamma, kernel), svm.rbf(across, gamma), labels, costs)
         for gamma in gammas
@@ -67,3 +65,18 @@ def best_points(
         np.ndindex(shape), key=lambda place: math.dist(place, np.divide(shape, 2) - 0.5)
     )
     return [max(places, key=scores.item) for scores in f1]
+
+
+def best_thresholds(truth: Flags, outputs: Floats) -> Floats:
+    """Find each column's threshold with the highest F1, midway between the outputs it parts."""
+    from sklearn.metrics import precision_recall_curve
+
+    best = np.full(truth.shape[1], np.inf)
+    for column in np.flatnonzero(truth.any(axis=0)):
+        precision, recall, levels = precision_recall_curve(truth[:, column], outputs[:, column])
+        f1 = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
+        lowest_active = f1[:-1].argmax()
+        best[column] = (
+            levels[lowest_active - 1 : lowest_active + 1].mean() if lowest_active else -np.inf
+        )
+    return best

@@ -1,38 +1,42 @@
 """What a data set holds, and whether it could be GEMEP-FERA."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import scorer
 from baseline.cache import Features
-from baseline.corpus import Corpus
-from baseline.dataset import Split, Track
-from baseline.report import published
-from baseline.report.columns import Json
-from baseline.synth.dataset import MARKER
-from scorer.problems import listed
+from baseline.data.corpus import Corpus
+from baseline.data.dataset import HiddenLabels, Track
+from baseline.subjects.clustering import MOST_VIDEOS
+from baseline.tables import published
+from baseline.tables.columns import Json
+from scorer import listed
+
+_MEASURES = {"recall": "classification rate", "accuracy": "accuracy", "pearson": "correlation"}
 
 
-def is_synthetic(root: Path) -> bool:
-    return (root / MARKER).exists()
-
-
-def census(track: Track, corpus: Corpus[Features] | None) -> dict[str, Any]:
-    videos = corpus.splits if corpus else {}
+def census(track: Track, hidden: HiddenLabels, corpus: Corpus[Features] | None) -> dict[str, Any]:
+    """Describe a track: what it asks for, and the videos of each split."""
+    rules, videos = track.rules, corpus.splits if corpus else {}
+    truths = hidden | {"train": track.training_truth}
+    counts = {"train": 0, "test": 0} | {name: len(own.ids) for name, own in track.splits.items()}
     splits = {
-        name: _split(split, videos.get(name, {}).values())
-        for name, split in (("train", track.train), ("test", track.test))
+        name: _split(count, truths.get(name), videos.get(name, {}).values())
+        for name, count in counts.items()
     }
-    is_fera = track.protocol == scorer.default_protocol(track.name)
-    real, by_class = published.VIDEOS[track.name], published.VIDEOS_BY_CLASS[track.name]
-    same_videos = is_fera and all(s["videos"] == real[name] for name, s in splits.items())
+    is_fera = track.name in published.VIDEOS and rules == scorer.preset(track.name)
+    same_videos = is_fera and counts == published.VIDEOS[track.name]
     same_classes = same_videos and all(
-        count == int(by_class[name][label])
+        count == int(published.VIDEOS_BY_CLASS[track.name][name][label])
         for name, split in splits.items()
         for label, count in split["classes"].items()
     )
     return {
+        "title": track.title,
+        "values": rules.values,
+        "metric": rules.metric,
+        "measure": _MEASURES.get(rules.metric, rules.metric.upper()),
+        "class_heading": rules.kind.class_heading,
         **splits,
         "is_fera": is_fera,
         "has_gemep_video_counts": same_videos,
@@ -41,7 +45,7 @@ def census(track: Track, corpus: Corpus[Features] | None) -> dict[str, Any]:
 
 
 def verdict(results: Json) -> str:
-    """Whether the run's numbers can be held against the published ones."""
+    """Say whether the run's numbers can be held against the published ones."""
     tracks = results["tracks"].values()
     if not all(track["has_gemep_video_counts"] for track in tracks):
         counts = "The data does not have GEMEP-FERA's counts of videos"
@@ -59,28 +63,36 @@ def verdict(results: Json) -> str:
 
 
 def data_notes(track: Track, corpus: Corpus[Features] | None) -> Iterator[str]:
-    if corpus and not track.subjects:
-        count = len({example.subject for example in corpus.examples})
-        yield (
-            f"{track.name}/subjects.csv is absent, so the folds use {count} subjects "
-            "guessed by clustering faces. Check them with `fera baseline subjects`."
-        )
-    if ignored := track.train.ignored + track.test.ignored:
+    if ignored := [name for split in track.splits.values() for name in split.ignored]:
         yield f"Files in {track.name} that were not taken for videos or labels: {listed(ignored)}."
-    if not track.test.ids:
+    if "test" not in track.predicted:
         yield f"{track.name}/test holds no videos, so no zip was written for it."
-    for split, videos in corpus.splits.items() if corpus else ():
-        if faceless := [video for video, entry in videos.items() if not entry["found"].any()]:
+    if not corpus:
+        return
+    if not track.subjects:
+        yield f"{track.name}/subjects.csv is absent, so the folds {_guessed_folds(corpus)}"
+    for split, videos in corpus.splits.items():
+        if faceless := [video for video, features in videos.items() if not features["found"].any()]:
             fate = "left out" if split == "train" else "given a default answer"
             yield f"No face was found in {track.name}/{split}, so {fate}: {listed(faceless, 20)}."
 
 
-def _split(split: Split, features: Iterable[Features]) -> dict[str, Any]:
-    found = [entry["found"] for entry in features]
+def _guessed_folds(corpus: Corpus[Features]) -> str:
+    if all(example.subject == example.video for example in corpus.examples):
+        return f"go by video, as faces are not clustered beyond {MOST_VIDEOS:,} videos."
+    count = len({example.subject for example in corpus.examples})
+    return (
+        f"use {count} subjects guessed by clustering faces. "
+        "Check them with `fera baseline subjects`."
+    )
+
+
+def _split(videos: int, truth: scorer.Truth | None, features: Iterable[Features]) -> dict[str, Any]:
+    found = [video["found"] for video in features]
     frames = sum(map(len, found))
     return {
-        "videos": len(split.ids),
-        "classes": split.truth.census()["overall"] if split.truth else {},
+        "videos": videos,
+        "classes": truth.census()["overall"] if truth else {},
         "frames": frames or None,
         "share_with_face": sum(int(flags.sum()) for flags in found) / frames if frames else None,
     }

@@ -10,23 +10,15 @@ import cv2
 import jinja2
 
 from baseline.cache import Features
-from baseline.corpus import Corpus
+from baseline.data.corpus import Corpus
 from baseline.files import write
-from baseline.report import published
+from baseline.methods.registry import METHODS
+from baseline.report import common_tables
 from baseline.report.census import verdict
-from baseline.report.cert_tables import cert_tables
-from baseline.report.challenge_tables import (
-    MEASURES,
-    challenge_tables,
-    data_tables,
-    training_tables,
-    validation_tables,
-)
-from baseline.report.choices import choices
-from baseline.report.columns import Json
-from baseline.report.plots import cert_plots, data_uri, score_plots
-from baseline.report.table import markdown
-from baseline.settings import METHOD_TITLES, TRACK_TITLES
+from baseline.report.plots import data_uri, plot
+from baseline.tables.columns import SCORED_ON, Json, found
+from baseline.tables.section import Section
+from baseline.tables.table import Table
 from scorer import format_score
 
 SCORED = ("report.html", "tables.json", "tables.md", "tables.tex")
@@ -37,25 +29,29 @@ FACES_A_SPLIT = 12
 def write_report(
     out: Path, results: dict[str, Any], corpora: Mapping[str, Corpus[Features]]
 ) -> list[Path]:
-    """Adds the verdict, the choices and the tables to `results`."""
-    sections = {
-        "challenge": list(challenge_tables(results)),
-        "cert": list(cert_tables(results)),
-        "validation": list(validation_tables(results)),
-        "data": list(data_tables(results)),
-        "training": list(training_tables(results)),
+    """Write the report, after adding the verdict, the choices and the tables to `results`."""
+    common = {
+        "scores": list(common_tables.score_tables(results)),
+        "validation": list(common_tables.validation_tables(results)),
+        "data": list(common_tables.data_tables(results)),
+        "training": list(common_tables.training_tables(results)),
     }
-    tables = [table for section in sections.values() for table in section]
+    own = _method_sections(results)
+    of_methods = [table for section in own.values() for table in section.tables]
+    tables = [*common["scores"], *of_methods, *common["validation"], *common["data"]]
+    tables += common["training"]
     results["verdict"] = caveat = verdict(results)
-    results["choices"] = choices(results)
-    results["tables"] = {table.key: table.to_dict() for table in tables}
+    results["choices"] = _choices(results)
+    results["tables"] = by_key = {table.key: table.to_dict() for table in tables}
+    for section in own.values():
+        by_key |= {key: by_key[same] for key, same in section.other_keys.items() if same in by_key}
     contents = (
-        _page(results, sections, corpora),
+        _page(results, common, own, corpora),
         json.dumps(results, indent=1, allow_nan=False) + "\n",
-        "\n".join([f"{markdown(caveat)}\n", *(table.to_markdown() for table in tables)]),
-        "\n".join(table.to_latex(caveat) for table in tables),
+        "\n".join([f"{caveat}\n", *map(_markdown, tables)]),
+        "\n".join(table.for_text(caveat).to_latex(f"tab:{table.key}") for table in tables),
     )
-    scored = any(naive["test"] for naive in results["naive"].values())
+    scored = bool(common["scores"])
     names, superseded = (SCORED, UNSCORED) if scored else (UNSCORED, SCORED)
     for name, content, old in zip(names, contents, superseded, strict=True):
         write(out / name, content)
@@ -64,30 +60,50 @@ def write_report(
 
 
 def headlines(results: Json) -> Iterator[dict[str, str]]:
-    """One line for each score of each method and track."""
-    for track in results["tracks"]:
-        for method, entries in results["methods"].items():
-            for kind, where in (("test", "test set"), ("cross_validation", "cross-validation")):
-                if result := entries.get(track, {}).get(kind):
+    """Yield a line for each score of each method and track."""
+    for track, facts in results["tracks"].items():
+        measure = facts["measure"] if facts["metric"] == "accuracy" else f"mean {facts['measure']}"
+        for method, title in results["titles"].items():
+            for kind, where in SCORED_ON.items():
+                if result := found(results, method, track, kind):
                     yield {
-                        "method": METHOD_TITLES[method],
-                        "track": TRACK_TITLES[track],
-                        "measure": f"mean {MEASURES[track]}, {where}{_over(result)}",
+                        "method": title,
+                        "track": facts["title"],
+                        "measure": f"{measure}, {where}{_over(result)}",
                         "score": format_score(result["score"]),
                         "naive": format_score(results["naive"][track][kind]["score"]),
-                        "zip": entries[track]["zip"] if kind == "test" else "",
+                        "zip": found(results, method, track, "zip") if kind == "test" else "",
                     }
 
 
 def _over(result: Json) -> str:
-    """A mean over fewer classes than the papers' must say so."""
-    scores = [found["score"] for found in result["partitions"]["overall"]["classes"].values()]
+    """Say so if a mean is over fewer classes than the track has."""
+    scores = [own["score"] for own in result["partitions"]["overall"]["classes"].values()]
     if None not in scores:
         return ""
     return f", over {len(scores) - scores.count(None)} of {len(scores)} classes"
 
 
-def _page(results: Json, sections: Json, corpora: Mapping[str, Corpus[Features]]) -> str:
+def _markdown(table: Table) -> str:
+    return f"## {table.title}\n\n{table.for_text().to_markdown()}\n"
+
+
+def _method_sections(results: Json) -> dict[str, Section]:
+    sections = {name: METHODS[name].section(results) for name in results["methods"]}
+    return {name: section for name, section in sections.items() if section}
+
+
+def _choices(results: Json) -> dict[str, str]:
+    choices: dict[str, str] = {}
+    for name in results["methods"]:
+        choices |= METHODS[name].choices(results)
+    choices["Naive classes"] = f"One uniform draw, with seed {results['settings']['seed']}."
+    return choices
+
+
+def _page(
+    results: Json, common: Json, own: Mapping[str, Section], corpora: Mapping[str, Corpus[Features]]
+) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("baseline.report"),
         autoescape=True,
@@ -95,23 +111,22 @@ def _page(results: Json, sections: Json, corpora: Mapping[str, Corpus[Features]]
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["plot"] = plot
     return templates.get_template("report.html").render(
         results=results,
-        sections=sections,
+        sections=common,
+        method_sections={name: s for name, s in own.items() if s.tables or s.figures},
         headlines=list(headlines(results)),
-        score_plots=list(score_plots(results)),
-        cert_plots=list(cert_plots(results)),
+        score_plots=list(common_tables.score_plots(results)),
         faces={track: _faces(corpus) for track, corpus in corpora.items()},
-        track_titles=TRACK_TITLES,
-        published=published,
     )
 
 
 def _faces(corpus: Corpus[Features]) -> list[tuple[str, str]]:
-    """Evenly spaced videos of each split, with the first face registered in each."""
+    """Pick evenly spaced videos of each split, with the first face registered in each."""
     sheet = []
     for videos in corpus.splits.values():
-        with_face = [video for video, entry in videos.items() if entry["found"].any()]
+        with_face = [video for video, own in videos.items() if own["found"].any()]
         for video in with_face[:: math.ceil(len(with_face) / FACES_A_SPLIT) or 1]:
             jpeg = cv2.imencode(".jpg", videos[video]["face"])[1].tobytes()
             sheet.append((video, data_uri("jpeg", jpeg)))

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.spatial.distance import pdist, squareform
-from sklearn.metrics import silhouette_score
 
+from baseline.arrays import Array
 from baseline.errors import BaselineError
-from baseline.features import Array
 
 MOST_SUBJECTS = 200
+MOST_VIDEOS = 3000  # Clustering compares every pair.
 STRANGERS = 1.0  # Looks this far apart are of different people.
 NO_FACE = "no_face"
 
 
 def guess_subjects(looks: Sequence[Array], count: int | None = None, least: int = 2) -> list[str]:
-    """Without a `count`, there are as many subjects as give the most distinct clusters."""
+    """Name each look's subject. Without a `count`, the most distinct clusters are taken."""
     seen = [look for look in looks if len(look)]
     if count and count > len(seen):
         raise BaselineError(f"Only {len(seen)} videos show a face, so --count {count} is too many.")
@@ -25,6 +23,10 @@ def guess_subjects(looks: Sequence[Array], count: int | None = None, least: int 
 
 
 def _cluster(looks: Array, count: int | None, least: int) -> list[int]:
+    from scipy.cluster.hierarchy import cut_tree, linkage  # Slow to load, and `apply` needs none.
+    from scipy.spatial.distance import pdist, squareform
+    from sklearn.metrics import silhouette_score
+
     if len(looks) <= (count or least):
         return list(range(len(looks)))
     distances = pdist(looks)
@@ -34,7 +36,7 @@ def _cluster(looks: Array, count: int | None, least: int) -> list[int]:
     if not count:
         # Silhouettes alone would part dark backdrops from light ones and stop there.
         cuts = [cut for cut in cuts if _widest(square, cut) < STRANGERS] or [np.arange(len(looks))]
-    if len(cuts) > 1:
+    if len(cuts) > 1 and cuts[0].any():  # Where one person will do, there is no silhouette.
         cuts.sort(key=lambda cut: -silhouette_score(square, cut, metric="precomputed"))
     return [int(cluster) for cluster in cuts[0]]
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from baseline.synth.drawing import Expression, Pose
 
 AUS = (1, 2, 4, 5, 6, 7, 9, 10, 12, 15, 17, 18, 25, 26)
+DRAWN_AUS = (*AUS, 14, 23, 24)  # Other challenges score these too.
 BLINK, SPEECH, COLUMNS = 45, 50, 50
 RAMP = 3  # Frames from rest to full intensity.
 
@@ -38,23 +39,37 @@ MANNERS = {
 class Performance:
     expressions: list[Expression]
     poses: list[Pose]
-    labels: NDArray[np.bool_]  # Frames x 50, coded as FERA codes them.
+
+
+def staged(
+    levels: dict[int, Signal], rng: np.random.Generator, size: tuple[int, int]
+) -> Performance:
+    """Show the given AUs, with a blink and some head motion."""
+    frames = len(levels[AUS[0]])
+    levels = levels | {BLINK: episode(rng, frames, 4) * (rng.random() < 0.5)}
+    expressions: list[Expression] = [
+        {au: level[frame] for au, level in levels.items()} for frame in range(frames)
+    ]
+    return Performance(expressions, _head_motion(rng, frames, size, Manner()))
 
 
 def perform(
     rng: np.random.Generator, frames: int, size: tuple[int, int], emotion: str | None
-) -> Performance:
-    """An emotion shows most of its AUs and a few others. Without one, AUs come at random."""
+) -> tuple[Performance, NDArray[np.bool_]]:
+    """Act a video for FERA's tracks, and code it in FERA's 50 columns.
+
+    An emotion shows most of its AUs and a few others. Without one, AUs come at random.
+    """
     manner = MANNERS[emotion] if emotion else Manner()
     levels = {}
     for au in AUS:
         chance, span = (0.15 if emotion else 0.6), rng.uniform(0.25, 0.6)
         if au in manner.aus:
             chance, span = 0.85, rng.uniform(0.7, 1)
-        levels[au] = _episode(rng, frames, span * frames) * (rng.random() < chance)
+        levels[au] = episode(rng, frames, span * frames) * (rng.random() < chance)
     levels[25] = np.maximum(levels[25], levels[26])
-    levels[BLINK] = _episode(rng, frames, 4) * (rng.random() < 0.5)
-    levels[SPEECH] = _episode(rng, frames, 0.25 * frames)
+    levels[BLINK] = episode(rng, frames, 4) * (rng.random() < 0.5)
+    levels[SPEECH] = episode(rng, frames, 0.25 * frames)
 
     labels = np.zeros((frames, COLUMNS), bool)
     for au, level in levels.items():
@@ -69,11 +84,11 @@ def perform(
     expressions: list[Expression] = [
         {au: strength[au] * level[frame] for au, level in levels.items()} for frame in range(frames)
     ]
-    return Performance(expressions, _head_motion(rng, frames, size, manner), labels)
+    return Performance(expressions, _head_motion(rng, frames, size, manner)), labels
 
 
-def _episode(rng: np.random.Generator, frames: int, length: float) -> Signal:
-    """Rises from 0 to 1 and falls again, above one half for `length` frames.
+def episode(rng: np.random.Generator, frames: int, length: float) -> Signal:
+    """Rise from 0 to 1 and fall again, above one half for `length` frames.
 
     It wraps round the video's ends, so that a frame's position says nothing about its labels.
     """

@@ -1,5 +1,6 @@
 """One frame: an expression drawn on a person's face, and the head posed before the camera."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ _ROWS, _COLUMNS = np.mgrid[:CANVAS, :CANVAS].astype(np.float32)
 _CIRCLE = np.exp(2j * np.pi * np.arange(16) / 16)
 
 # The furrows of each AU on the face's right half: where they hang from, and three points of each.
-_FURROWS = {
+_FURROWS: dict[int, tuple[str, list[tuple[complex, complex, complex]]]] = {
     1: ("eyes", [(-0.66j, 0.12 - 0.66j, 0.26 - 0.62j), (-0.56j, 0.1 - 0.56j, 0.2 - 0.54j)]),
     2: ("eyes", [(0.4 - 0.6j, 0.6 - 0.65j, 0.8 - 0.56j), (0.4 - 0.7j, 0.6 - 0.75j, 0.8 - 0.66j)]),
     4: ("eyes", [(0.09 - 0.42j, 0.06 - 0.25j, 0.09 - 0.08j)]),
@@ -24,6 +25,7 @@ _FURROWS = {
     9: ("eyes", [(0.02 + 0.08j, 0.1 + 0.12j, 0.17 + 0.22j)]),
     10: ("nose", [(0.24 - 0.2j, 0.4 - 0.06j, 0.46 + 0.14j)]),
     12: ("mouth", [(0.56 - 0.32j, 0.68 - 0.14j, 0.64 + 0.08j)]),
+    14: ("mouth", [(0.5 - 0.1j, 0.54, 0.5 + 0.1j)]),
     15: ("mouth", [(0.46 + 0.1j, 0.53 + 0.24j, 0.52 + 0.42j)]),
     17: ("chin", [(0.24j, 0.14 + 0.26j, 0.27 + 0.35j), (0.35j, 0.07 + 0.36j, 0.14 + 0.4j)]),
     18: (
@@ -45,7 +47,7 @@ class Pose:
 
 
 def draw(person: Person, expression: Expression, pose: Pose, size: tuple[int, int]) -> Image:
-    face = person.still.copy()
+    face, expression = person.still.copy(), defaultdict(float, expression)
     _furrows(face, person, expression)
     _eyes(face, person, expression)
     _mouth(face, person, expression)
@@ -58,7 +60,9 @@ def _furrows(face: Image, person: Person, au: Expression) -> None:
     mouth = person.mouth_height
     heights = {"eyes": 0, "nose": person.nose_length, "mouth": mouth, "chin": mouth + 0.2 * au[26]}
     for number, (anchor, lines) in _FURROWS.items():
-        for line in lines if au[number] > 0.2 else ():
+        if au[number] <= 0.2:
+            continue
+        for line in lines:
             points = [point + 1j * heights[anchor] for point in curve(*line)]
             stroke(face, points, person.skin * (0.9 - 0.35 * au[number]), 0.025)
 
@@ -85,11 +89,11 @@ def _eyes(face: Image, person: Person, au: Expression) -> None:
 
 def _mouth(face: Image, person: Person, au: Expression) -> None:
     middle = 1j * person.mouth_height
-    width = person.mouth_width + 0.13 * au[12] - 0.15 * au[18]
+    width = person.mouth_width + 0.13 * au[12] - 0.15 * au[18] + 0.05 * au[14] - 0.08 * au[23]
     corner = middle + width + 1j * (0.11 * au[15] - 0.13 * au[12] + 0.04 * au[26])
     top = middle - 1j * (0.035 * au[25] + 0.04 * au[10])
     bottom = top + 1j * (0.1 * au[25] + 0.18 * au[26])
-    lip = 1j * (0.075 + 0.04 * au[18])
+    lip = 1j * (0.075 + 0.04 * au[18] - 0.015 * au[23] - 0.05 * au[24])
 
     def between(upper: complex, lower: complex) -> list[complex]:
         other = -corner.conjugate()

@@ -31,3 +31,11 @@ def both_methods(dataset, cache, tmp_path_factory):
     out = tmp_path_factory.mktemp("both")
     run(dataset, out, Options(method="cert", cache=cache))
     return out
+
+
+@pytest.fixture(scope="module")
+def face_model(shared):
+    """The pretrained model, named in the environment so that nothing is downloaded."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FERA_FACE_MODEL", str(path := shared / "models" / "face_landmarker.task"))
+        yield path

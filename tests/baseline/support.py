@@ -6,12 +6,16 @@ import av
 import numpy as np
 from typer.testing import CliRunner
 
+from baseline.cache import CachedVideo, Features
 from baseline.cli import commands
+from baseline.data.dataset import load_track
+from baseline.data.track_rules import find_tracks
 from baseline.faces.tracking import follow
 from baseline.settings import Extraction
 from baseline.synth.acting import perform
 from baseline.synth.drawing import draw
 from baseline.synth.people import Person
+from baseline.video import Clip
 
 PIXELS = (360, 288)
 BLANK = np.full(PIXELS[::-1], 60, np.uint8)
@@ -21,6 +25,15 @@ def fera(*arguments):
     return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
 
 
+def cached(video, extractor, cache):
+    return Features(CachedVideo.of(Clip(video), cache), extractor)
+
+
+def load(root, name):
+    """Return a track and its hidden labels."""
+    return load_track(root / name, find_tracks(root)[name])
+
+
 def tables(out, name="tables.json"):
     return json.loads((out / name).read_text())
 
@@ -28,7 +41,7 @@ def tables(out, name="tables.json"):
 def drawn(seed, frames=30):
     """The frames of one drawn person, and the true point between the eyes in each."""
     rng = np.random.default_rng(seed)
-    person, acted = Person.invent(rng), perform(rng, frames, PIXELS, "joy")
+    person, (acted, _) = Person.invent(rng), perform(rng, frames, PIXELS, "joy")
     steps = zip(acted.expressions, acted.poses, strict=True)
     return [draw(person, *step, PIXELS) for step in steps], [pose.centre for pose in acted.poses]
 
@@ -36,8 +49,9 @@ def drawn(seed, frames=30):
 def write_video(path, frames, codec="mpeg4", pixel_format="yuv420p", times=None):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25, {"qmax": "3"} if codec == "mpeg4" else {})
-        stream.height, stream.width = frames[0].shape
-        stream.pix_fmt = pixel_format
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape
+        encoder.pix_fmt = pixel_format
         for time, picture in zip(times or range(len(frames)), frames, strict=True):
             frame = av.VideoFrame.from_ndarray(picture, "gray")
             frame.pts = time

@@ -8,7 +8,7 @@ import pytest
 import scorer
 from tests.baseline.support import fera, hide_test_labels, tables
 
-EMOTIONS = scorer.default_protocol("emotion").classes
+EMOTIONS = scorer.preset("emotion").classes
 HEADER = "frame,AU01,AU04,AU12,AU15,AU26,anger,fear,happiness,sadness,input"
 
 

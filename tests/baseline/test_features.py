@@ -3,13 +3,18 @@ import shutil
 import numpy as np
 import pytest
 
-from baseline import cache, features
-from baseline.cache import Features, compute_missing
-from baseline.features import extract
+from baseline import video as decoding
+from baseline.cache import compute_missing
+from baseline.faces import extraction
+from baseline.methods.cert.extractor import CertExtractor
+from baseline.methods.lbp.extractor import LbpExtractor
 from baseline.settings import Extraction
 from baseline.subjects.looks import cached_look
+from baseline.video import Clip
 from baseline.workers import ALONE
-from tests.baseline.support import BLANK, drawn, fera, write_video
+from tests.baseline.support import BLANK, cached, drawn, fera, write_video
+
+LBP, CERT = LbpExtractor(Extraction()), CertExtractor(Extraction())
 
 
 @pytest.fixture
@@ -45,7 +50,7 @@ def test_two_videos_of_one_name_are_refused(videos, tmp_path):
 def test_a_frame_without_a_face_takes_the_nearest_ones_features(tmp_path):
     first, second = drawn(0, 5)[0][0], drawn(1, 5)[0][0]
     video = write_video(tmp_path / "gap.avi", [BLANK, first, BLANK, BLANK, second, BLANK])
-    arrays = extract(video, Extraction(for_cert=True))
+    arrays = LBP.extract(Clip(video)) | CERT.extract(Clip(video))
     assert arrays["found"].tolist() == [False, True, False, False, True, False]
     assert np.array_equal(np.isnan(arrays["eyes"]).all(axis=1), ~arrays["found"])
     for name in ("features", "gabor"):
@@ -55,7 +60,7 @@ def test_a_frame_without_a_face_takes_the_nearest_ones_features(tmp_path):
 
 def test_the_cache_goes_by_content_and_settings(videos, tmp_path):
     def place(video, **settings):
-        return Features.of(video, Extraction(**settings), tmp_path).path("features")
+        return cached(video, LbpExtractor(Extraction(**settings)), tmp_path).path("features")
 
     assert place(shutil.copy(videos[0], tmp_path / "renamed.avi")) == place(videos[0])
     others = [place(videos[1]), place(videos[0], bins=59), place(videos[0], detect_every=1)]
@@ -63,38 +68,38 @@ def test_the_cache_goes_by_content_and_settings(videos, tmp_path):
 
 
 def test_a_killed_run_resumes_and_a_damaged_entry_is_made_again(videos, tmp_path, monkeypatch):
-    entries = [Features.of(video, Extraction(), tmp_path / "cache") for video in videos]
-    extracted = []
+    entries = [cached(video, LBP, tmp_path / "cache") for video in videos]
+    extracted, extract = [], LbpExtractor.extract
 
-    def dying_once(video, *rest):
-        extracted.append(video.stem)
+    def dying_once(self, clip, eyes):
+        extracted.append(clip.path.stem)
         if len(extracted) == 3:
             raise KeyboardInterrupt
-        return extract(video, *rest)
+        return extract(self, clip, eyes)
 
-    monkeypatch.setattr(cache, "extract", dying_once)
+    monkeypatch.setattr(LbpExtractor, "extract", dying_once)
     with pytest.raises(KeyboardInterrupt):
         compute_missing(entries, ALONE)
     damaged = entries[0].path("features")
     damaged.write_bytes(damaged.read_bytes()[:-1])
     compute_missing(entries, ALONE)
     assert extracted == ["clip0", "clip1", "clip2", "clip0", "clip2"]
-    assert [entry.frame_count() for entry in entries] == [6, 6, 6]
+    assert [entry.video.frame_count() for entry in entries] == [6, 6, 6]
 
 
 def test_methods_bins_and_looks_share_the_eyes(tmp_path, monkeypatch):
     video = write_video(tmp_path / "clip.avi", [BLANK, *drawn(0, 5)[0]])
-    settings = Extraction(bins=59, for_cert=True)
-    fresh = extract(video, settings)
-    Features.of(video, Extraction(), tmp_path).compute()
-    monkeypatch.delattr(features, "follow")
-    entry = Features.of(video, settings, tmp_path)
-    entry.compute()
-    look = cached_look(entry)
-    for name, values in fresh.items():
-        np.testing.assert_array_equal(entry[name], values)
+    others = (CERT, LbpExtractor(Extraction(bins=59)))
+    fresh = [extractor.extract(Clip(video)) for extractor in others]
+    cached(video, LBP, tmp_path).compute()
+    monkeypatch.delattr(extraction, "follow")
+    for extractor, arrays in zip(others, fresh, strict=True):
+        (features := cached(video, extractor, tmp_path)).compute()
+        for name, values in arrays.items():
+            np.testing.assert_array_equal(features[name], values)
+    look = cached_look(features)
 
-    monkeypatch.delattr(features, "gray_frames")
-    lbp = Features.of(video, Extraction(bins=59), tmp_path)
-    assert not lbp.missing()
+    monkeypatch.delattr(decoding, "_decode")
+    lbp = cached(video, LBP, tmp_path)
+    assert (lbp.missing(), lbp.video.frame_count()) == ([], 6)
     np.testing.assert_array_equal(cached_look(lbp), look)

@@ -6,8 +6,8 @@ from hypothesis.extra.numpy import arrays
 from skimage.feature import local_binary_pattern
 
 from baseline.faces.detection import detect_face
+from baseline.faces.histograms import bin_of_pattern, histograms, patterns
 from baseline.faces.registration import LBP_FACE
-from baseline.lbp.histograms import bin_of_pattern, histograms, patterns
 from baseline.video import gray_frames
 
 METHODS = {10: "uniform", 59: "nri_uniform"}

@@ -8,14 +8,15 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
-from baseline.lbp.models import half_of, vote
-from baseline.learning import machines, svm
-from baseline.learning.examples import Example, Rows, distinct_frames, training_frames
-from baseline.learning.machines import Machines
+from baseline.learning import rbf_svms, svm
+from baseline.learning.au_frames import distinct_frames, training_frames
+from baseline.learning.examples import Example, Rows
 from baseline.learning.projection import Projection
+from baseline.learning.rbf_svms import RbfSvms
 from baseline.learning.selection import pooled_f1, rbf_validation_margins, subject_folds
+from baseline.methods.lbp.models import half_of, vote
 from baseline.workers import ALONE
-from scorer import default_protocol
+from scorer import preset
 
 
 def noisy_classes(seed, rows=120):
@@ -27,10 +28,10 @@ def noisy_classes(seed, rows=120):
 
 @settings(max_examples=25)
 @given(st.integers(0, 1000), st.sampled_from([0.02, 0.2, 2]))
-def test_the_solver_gives_libsvms_margins(seed, gamma):
+def test_a_shared_kernel_gives_the_margins_of_separate_svms(seed, gamma):
     points, labels, _ = noisy_classes(seed)
     kernel = svm.rbf(svm.squared_distances(points, points), gamma)
-    costs = (0.5, 4, 64)
+    costs = (0.5, 4, 64, 256)
     for cost, (weights, bias) in zip(
         costs, svm.fit_costs(kernel, labels[:, 0], costs), strict=True
     ):
@@ -82,16 +83,16 @@ def test_pca_is_fitted_without_the_validation_subjects(monkeypatch):
         return fit(features, variance)
 
     monkeypatch.setattr(Projection, "fit", spy)
-    Machines.train(Rows(points, labels, np.array(subjects)), 0.95, 6, ALONE)
+    RbfSvms.train(Rows(points, labels, np.array(subjects)), 0.95, 6, ALONE)
     assert sorted(tuple(set(range(6)) - fitted) for fitted in seen) == [(), *zip(range(6))]
 
 
 @pytest.mark.parametrize("most_rows", [1000, 100])
 def test_trained_machines_are_svms_with_the_chosen_parameters(monkeypatch, most_rows):
-    monkeypatch.setattr(machines, "MOST_TUNING_ROWS", most_rows)
+    monkeypatch.setattr(rbf_svms, "MOST_TUNING_ROWS", most_rows)
     points, labels, subjects = noisy_classes(2, 200)
     labels = np.column_stack([labels, np.zeros(200, bool), np.ones(200, bool)])
-    trained = Machines.train(Rows(points, labels, np.sort(subjects)), 0.99, 5, ALONE)
+    trained = RbfSvms.train(Rows(points, labels, np.sort(subjects)), 0.99, 5, ALONE)
     new = noisy_classes(3)[0]
     margins = trained.margins(new)
     for column, one in enumerate(trained.machines[:2]):
@@ -108,7 +109,7 @@ def test_tuning_goes_by_the_rows_to_be_scored():
     rows = Rows(points, labels, np.array(subjects))
     # With no positive to find, every setting ties, and the middle of the grid wins.
     blank = Rows(points, np.zeros_like(labels), rows.subjects)
-    tuned, tied = (Machines.train(rows, 0.99, 5, ALONE, scored) for scored in (None, blank))
+    tuned, tied = (RbfSvms.train(rows, 0.99, 5, ALONE, scored) for scored in (None, blank))
     assert {(one.gamma, one.cost) for one in tied.machines} == {(1 / 8, 16)}
     assert {(one.gamma, one.cost) for one in tuned.machines} != {(1 / 8, 16)}
 
@@ -129,7 +130,7 @@ def test_each_half_has_its_own_frames_and_speech_is_left_out_for_25_and_26():
     labels = np.zeros((12, 50), bool)
     labels[0:5, 50 - 1] = labels[2:5, 12 - 1] = labels[9:, 25 - 1] = labels[7:, 1 - 1] = True
     source = {"found": np.ones(12, bool), "number": np.arange(12)}
-    protocol = default_protocol("au")
+    protocol = preset("au")
     sets = training_frames([Example("v", "a", labels, source)], protocol, protocol.aus, "number")
     assert {(s.aus, s.upper): s.rows.features.tolist() for s in sets} == {
         ((1, 2, 4, 6, 7), True): [3, 9],
@@ -151,7 +152,7 @@ def test_the_vote_counts_frames_and_margins_only_break_ties():
 
 def test_a_long_video_is_predicted_in_blocks(monkeypatch):
     points, labels, subjects = noisy_classes(5)
-    trained = Machines.train(Rows(points, labels, np.array(subjects)), 0.99, 3, ALONE)
+    trained = RbfSvms.train(Rows(points, labels, np.array(subjects)), 0.99, 3, ALONE)
     whole = trained.margins(points)
     monkeypatch.setattr(svm, "BLOCK_ROWS", 50)
     assert trained.margins(points) == pytest.approx(whole, abs=1e-2)

@@ -108,7 +108,7 @@ def test_a_bad_protocol(root, text):
 
 
 def test_a_folder_that_is_no_data_set(root):
-    assert "has no folder au/train or emotion/train" in refusal(root / "au")
+    assert "has no folder such as au/train or emotion/train" in refusal(root / "au")
 
 
 def test_videos_without_faces(root):

@@ -9,19 +9,19 @@ import pytest
 from distributed import LocalCluster
 
 import scorer
-from baseline.cache import Features
-from baseline.cert import from_video
-from baseline.cert.detector_training import DetectorTraining
-from baseline.cert.experiments import Experiments
-from baseline.dataset import load_track
-from baseline.preparation import prepare
+from baseline.data.preparation import Preparation
+from baseline.methods.cert import from_video
+from baseline.methods.cert.detector_training import DetectorTraining
+from baseline.methods.cert.experiments import Experiments
+from baseline.methods.cert.extractor import CertExtractor
 from baseline.run import run
 from baseline.saved import SavedModels
 from baseline.settings import Extraction, Options
 from baseline.video import count_frames
 from baseline.workers import ALONE
-from tests.baseline.support import BLANK, fera, hide_test_labels, tables, write_video
+from tests.baseline.support import BLANK, cached, fera, hide_test_labels, load, tables, write_video
 
+CERT = CertExtractor(Extraction())
 ENTRIES = [(method, track) for method in ("lbp", "cert") for track in ("au", "emotion")]
 
 
@@ -98,8 +98,7 @@ def test_a_participant_gets_the_same_zips_and_cross_validation(copy, both_method
 def test_cores_and_a_cluster_give_the_same_zips(dataset, cache, both_methods, tmp_path):
     def forget_some_videos():
         for video in dataset.glob("*/*/*_00[12]/*.avi"):
-            for path in own.glob(f"{Features.of(video, Extraction(), own).key}-*"):
-                path.unlink()
+            shutil.rmtree(cached(video, CERT, own).video.folder)
 
     own = shutil.copytree(cache, tmp_path / "cache")
     common = ("run", dataset, "--cache", own, "--out")
@@ -150,7 +149,7 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
     assert notes.count("No face was found in") == 4
     assert notes.count("predicted absent: AU1.") == notes.count("predicted absent: fear.") == 2
     assert 0.8 < results["tracks"]["au"]["test"]["share_with_face"] < 1
-    manifest = load_track(copy, "au").test.truth.manifest
+    manifest = load(copy, "au")[1]["test"].manifest
     for entries in results["methods"].values():
         assert entries["emotion"]["test"]["partitions"]["overall"]["confusion"][1] == [0] * 5
         active = scorer.read_predictions(manifest, tmp_path / "out" / entries["au"]["zip"]).active
@@ -159,11 +158,11 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
 
 
 def test_detectors_without_a_subject_are_those_that_never_saw_them(dataset, cache):
-    track = load_track(dataset, "au")
-    examples = prepare([track], Extraction(for_cert=True), cache, 5, ALONE)["au"].examples
+    track = load(dataset, "au")[0]
+    examples = Preparation(cache, 5, ALONE).corpora([track], CERT)[0].examples
     others = [example for example in examples if example.subject != "actor01"]
-    training = DetectorTraining(examples, track.protocol, 5)
-    never = DetectorTraining(others, track.protocol, 5).without()
+    training = DetectorTraining(examples, track.rules, 5)
+    never = DetectorTraining(others, track.rules, 5).without()
     assert training.without("actor01").describe() == never.describe()
     frames = examples[0].source["gabor"]
     expected = pytest.approx(never.margins(frames), abs=0.01)
@@ -195,8 +194,8 @@ def test_people_unseen_in_the_emotion_track_never_teach_its_detectors(
 ):
     def detectors():
         results = rerun(copy, track="emotion", compare=False)
-        ((_, model),) = SavedModels.load(tmp_path / "out" / "cert-model.npz").models
-        return model.detectors.describe(), "".join(results["notes"])
+        (saved,) = SavedModels.load(tmp_path / "out" / "cert-model.npz").models
+        return saved.model.detectors.describe(), "".join(results["notes"])
 
     table = copy / "au" / "subjects.csv"
     rows = table.read_text().splitlines()
@@ -239,7 +238,7 @@ def test_pose_follows_the_true_head_motion_and_tells_emotions(dataset, cache, bo
     poses = []
     for track, video in dict.fromkeys(truth[["track", "video"]].tolist()):
         (path,) = dataset.glob(f"{track}/*/{video}/*.avi")
-        poses.append(Features.of(path, Extraction(for_cert=True), cache)["pose"])
+        poses.append(cached(path, CERT, cache)["pose"])
     for name, measured in zip(("yaw", "pitch", "roll"), np.concatenate(poses).T, strict=True):
         assert np.corrcoef(measured, truth[name])[0, 1] >= 0.8
     groups = tables(both_methods)["methods"]["cert"]["emotion"]["channel_groups"]

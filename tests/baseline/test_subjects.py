@@ -2,8 +2,8 @@ import cv2
 from sklearn.metrics import adjusted_rand_score
 
 import scorer
+from baseline.proposal import propose
 from baseline.subjects.clustering import NO_FACE
-from baseline.subjects.proposal import propose
 from baseline.workers import ALONE
 from tests.baseline.support import BLANK, drawn, fera, write_video
 

@@ -1,0 +1,1 @@
+"""Reading a data set, and preparing it for a method."""

@@ -1,0 +1,88 @@
+"""The videos of one split, and which of their frames its rows of labels stand for."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+import scorer
+from baseline.arrays import Indices
+from baseline.errors import BaselineError
+from baseline.video import Clip, frame_rate, miscount_hint
+
+# Other challenges' labels were made with other decoders, and run a little past some videos' end.
+SPARE_FRAMES, SPARE_SHARE = 5, 0.02
+
+
+@dataclass(frozen=True)
+class Split:
+    """All that is public about a split. Its labels are kept elsewhere."""
+
+    rules: scorer.Rules
+    ids: tuple[str, ...] = ()
+    clips: dict[str, Clip] = field(default_factory=dict)  # Channels from files need none.
+    manifest: scorer.Manifest | None = None  # None if nothing says which rows are asked for.
+    rates: dict[str, float] = field(default_factory=dict)  # Frames a second, if rows go by time.
+    ignored: tuple[str, ...] = ()  # Files that are neither media nor labels.
+
+    def complete_manifest(self, frame_counts: Mapping[str, int]) -> scorer.Manifest:
+        """Return the manifest, or else one that asks for every video from start to end."""
+        if self.manifest:
+            return self.manifest
+        if self.rules.unit == "video":
+            return scorer.Manifest(self.rules, self.ids)
+        numbers = [self._numbers(video, frame_counts[video]) for video in self.ids]
+        rows = tuple(map(len, numbers))
+        return scorer.Manifest.numbered(self.rules, self.ids, rows, np.concatenate(numbers))
+
+    def frames_of_rows(self, video: str, frame_count: int) -> Indices:
+        """Return the frame of each row, counting from 0. Rows past the end take the last frame."""
+        return np.minimum(self._frames(video, frame_count), frame_count - 1)
+
+    def frames_needed(self, video: str) -> int:
+        """Return how many frames the manifest's rows run to."""
+        return int(self._frames(video, 0)[-1]) + 1
+
+    def check_length(self, video: str, frame_count: int) -> None:
+        """Refuse a video whose frames cannot be the ones that its rows stand for."""
+        if self.rules.unit == "video" or not self.manifest:
+            return
+        path, needed = self.clips[video].path, self.frames_needed(video)
+        if self.rules.is_fera:
+            fits, labels = needed == frame_count, f"its label file has {needed} rows"
+        else:  # A folder of face crops lacks the frames without a face, which may be the last.
+            fits = path.is_dir() or reaches(frame_count, needed)
+            labels = f"its rows run to frame {needed}"
+        if not fits:
+            hint = "" if path.is_dir() else miscount_hint(path, frame_count, needed)
+            remedy = hint or "Use the video as released, and give it one row a frame."
+            raise BaselineError(f"{path} decodes to {frame_count} frames, but {labels}. {remedy}")
+
+    def _frames(self, video: str, frame_count: int) -> Indices:
+        numbers = self._numbers(video, frame_count)
+        if video in self.rates:
+            return np.asarray(np.rint(numbers * self._frames_a_row(video)), np.intp)
+        return np.asarray(numbers - min(1, numbers[0]))  # From 1, unless there is a row 0.
+
+    def _numbers(self, video: str, frame_count: int) -> Indices:
+        if self.manifest:
+            return self.manifest.frame_numbers[self.manifest.spans[video]]
+        if self.rules.frame_seconds:
+            return np.arange(math.ceil(frame_count / self._frames_a_row(video)))
+        return np.arange(1, frame_count + 1)
+
+    def _frames_a_row(self, video: str) -> float:
+        return self.rates[video] * (self.rules.frame_seconds or 0) if video in self.rates else 1
+
+
+def rates_of(clips: Mapping[str, Clip], rules: scorer.Rules) -> dict[str, float]:
+    """Read each video's frames a second, if the track's rows go by time."""
+    if not rules.frame_seconds:
+        return {}
+    return {video: frame_rate(clip.path) for video, clip in clips.items() if clip.path.is_file()}
+
+
+def reaches(frame_count: int, needed: int) -> bool:
+    """Tell whether that many frames are enough, given the few that decoders disagree on."""
+    return needed <= frame_count + max(SPARE_FRAMES, SPARE_SHARE * frame_count)

@@ -1,0 +1,1 @@
+"""The methods, each a package behind `interface.Method`. `registry` lists them."""

@@ -1,0 +1,103 @@
+"""The CERT method when its channels are measured from the videos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import scorer
+from baseline.cache import Extractor, Features
+from baseline.channels import Channels
+from baseline.data.corpus import Corpus
+from baseline.data.dataset import Track
+from baseline.edva import Measures, edva
+from baseline.learning.examples import Example
+from baseline.methods.cert.detector_training import DetectorTraining
+from baseline.methods.cert.detectors import Detectors, channels_by
+from baseline.methods.cert.direct import compare_inputs
+from baseline.methods.cert.emotion import CertEmotions, Dynamics
+from baseline.methods.cert.experiments import Experiments
+from baseline.methods.cert.unseen import unseen_subjects
+from baseline.methods.interface import Job
+from baseline.training import Outcome, train_and_predict
+from baseline.workers import Workers
+
+AU_TRACK = "au"  # Its training videos teach the detectors that measure the emotions' channels.
+
+
+def run_on_videos(tracks: Sequence[Track], extractor: Extractor, job: Job) -> dict[str, Outcome]:
+    needed = {track.name: track for track in tracks}
+    if AU_TRACK not in needed and any(track.rules.unit == "video" for track in tracks):
+        au_track = job.training_part(AU_TRACK)
+        if au_track and au_track.rules.is_fera:
+            needed = {AU_TRACK: au_track, **needed}
+    prepared = job.preparation.corpora(list(needed.values()), extractor)
+    corpora, folds = dict(zip(needed, prepared, strict=True)), job.options.folds
+    detectors = {
+        name: DetectorTraining(corpus.examples, corpus.track.rules, folds)
+        for name, corpus in corpora.items()
+        if corpus.track.rules.unit == "frame"
+    }
+    for_emotions = detectors.get(AU_TRACK) or DetectorTraining([], scorer.preset("au"), folds)
+    return {
+        track.name: _run_track(corpora[track.name], detectors.get(track.name, for_emotions), job)
+        for track in tracks
+    }
+
+
+def _run_track(corpus: Corpus[Features], aus: DetectorTraining, job: Job) -> Outcome:
+    """Run one track. Actors play in both, so whoever is left out is left out of the AUs too."""
+    track, workers = corpus.track, job.workers
+    everyone = {example.subject for example in corpus.examples}
+    by_frame = track.rules.unit == "frame"
+    unseen = set() if by_frame else unseen_subjects(aus.examples, corpus, workers)
+
+    def train(examples: Sequence[Example[Features]]) -> Detectors | CertEmotions:
+        detectors = aus.without(*unseen, *everyone - {example.subject for example in examples})
+        if by_frame:
+            return detectors
+        dynamics = Dynamics.train(_measured(examples, detectors), track.rules.classes)
+        return CertEmotions(detectors, dynamics)
+
+    model, outcome = train_and_predict(
+        train, corpus, job.validation_folds(track), workers, f"CERT, {track.name}"
+    )
+    if isinstance(model, CertEmotions):
+        _experiment(outcome, model, corpus.examples, aus, unseen, workers)
+    if aus.subjects and not aus.subjects & everyone:
+        outcome.notes.append(
+            "the two tracks share no subject's name, so the AU detectors were never trained "
+            "without a subject who is left out. If the same people play in both, name them alike"
+        )
+    if unseen:
+        outcome.notes.append(
+            f"the AU detectors were trained without {scorer.listed(sorted(unseen))}, whom the "
+            "person-independent partition may count as unseen"
+        )
+    return replace(outcome, model=model, corpus=corpus)
+
+
+def _experiment(
+    outcome: Outcome,
+    model: CertEmotions,
+    examples: Sequence[Example[Features]],
+    aus: DetectorTraining,
+    unseen: set[str],
+    workers: Workers,
+) -> None:
+    """Add the paper's experiments, which leave one subject out, to the outcome."""
+    subjects = sorted({example.subject for example in examples})
+    shown = workers.track(subjects, "Leaving each subject out")
+    detectors = {subject: aus.without(subject, *unseen) for subject in shown}
+    without: dict[str, list[Measures]] = {subject: [] for subject in subjects}
+    for example in examples:
+        versions = channels_by(detectors.values(), example.source)
+        for videos, channels in zip(without.values(), versions, strict=True):
+            videos.append(edva(channels))
+    Experiments(_measured(examples, model.detectors), model.dynamics, without).add_to(outcome)
+    if aus.subjects:
+        direct = compare_inputs(examples, model.dynamics.emotions, detectors, aus.folds)
+        outcome.findings["direct_training"] = direct
+
+
+def _measured(examples: Sequence[Example[Any]], detectors: Detectors) -> list[Example[Channels]]:
+    return [replace(example, source=detectors.channels(example.source)) for example in examples]

@@ -1,0 +1,1 @@
+"""CERT's idea with pretrained channels: blendshapes and pose go into a linear model."""

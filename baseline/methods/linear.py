@@ -1,0 +1,90 @@
+"""From any channels to a track's answers, for the landmarks and for a user's own channels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+import scorer
+from baseline.arrays import Flags, Matrix
+from baseline.channels import Channels
+from baseline.data.corpus import Corpus
+from baseline.data.dataset import Track
+from baseline.edva import edva, table_of
+from baseline.learning.examples import Example
+from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel
+from baseline.learning.ridge import LabelledInputs, Targets
+from baseline.methods.interface import Job
+from baseline.methods.papers import in_words
+from baseline.training import Outcome, train_and_predict
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the linear model reads of one video: a row for each frame, or one for the video."""
+
+    values: Matrix  # NaN throughout if the video has no face.
+    has_face: Flags
+
+
+@dataclass(frozen=True)
+class _Trained:
+    linear: LinearModel
+
+    def predict(self, video: Inputs) -> object:
+        return self.linear.predict(video.values)
+
+    def describe(self) -> dict[str, dict[str, float]]:
+        return self.linear.describe()
+
+
+def inputs_of(channels: Channels, names: Sequence[str], rules: scorer.Rules) -> Inputs:
+    """Give a video's EDVA, or each frame's channels and their difference from the median."""
+    if rules.unit == "video":
+        return Inputs(table_of([edva(channels)], names), np.array([channels.has_face.any()]))
+    frames = np.arange(channels.frames[-1] + 1)
+    values, has_face = channels.at(frames, names).T.astype(np.float32), channels.face_at(frames)
+    # People differ in their face at rest, and most frames of a video are close to it.
+    usual = np.median(values[has_face], axis=0) if has_face.any() else 0
+    return Inputs(np.hstack([values, values - usual]), has_face)
+
+
+def run_linear(corpus: Corpus[Inputs], job: Job, title: str) -> tuple[LinearModel, Outcome]:
+    track = corpus.track
+    labelled = {example.video: _labelled(track, example) for example in corpus.examples}
+
+    def train(examples: Sequence[Example[Inputs]]) -> _Trained:
+        videos = [labelled[example.video] for example in examples]
+        subjects = [example.subject or example.video for example in examples]
+        return _Trained(LinearModel.train(videos, subjects, track.rules, job.options.folds))
+
+    folds = job.validation_folds(track)
+    model, outcome = train_and_predict(train, corpus, folds, job.workers, f"{title}, {track.name}")
+    return model.linear, outcome
+
+
+def linear_choices(folds: int) -> dict[str, str]:
+    return {
+        "Inputs of the linear model": "A track by video reads the EDVA of each channel. A track by "
+        "frame reads each channel and its difference from the video's median. Frames without a "
+        "face are left out of training, and bridged by a straight line.",
+        "Linear model": f"Ridge regression on standardised inputs. The penalty for each row "
+        f"({in_words(PENALTIES)}) and the frames that outputs are averaged over "
+        f"({in_words(WINDOWS)}) are those with the least squared error over {folds} folds of "
+        "whole subjects. The same folds set each binary target's threshold for the best F1, and "
+        "for CCC and ICC they stretch the outputs to the labels' spread.",
+    }
+
+
+def _labelled(track: Track, example: Example[Inputs]) -> LabelledInputs:
+    truth, inputs = track.training_truth, example.source
+    rows = truth.manifest.spans[example.video]
+    values, scored = truth.values[:, rows].T, truth.scored[:, rows].T
+    if track.rules.values == "class":
+        values = values == np.arange(len(track.rules.classes))
+        scored = np.broadcast_to(scored, values.shape)
+    frames = np.zeros(1, np.intp)
+    if track.rules.unit == "frame":
+        frames = track.train.frames_of_rows(example.video, len(inputs.values))
+    targets = Targets(values.astype(np.float32), scored, frames)
+    return LabelledInputs(inputs.values, inputs.has_face, targets)

@@ -1,0 +1,83 @@
+"""The linear models on per-frame numbers from files."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from baseline.channels import Channels
+from baseline.data.corpus import Corpus
+from baseline.data.dataset import Track
+from baseline.data.split import reaches
+from baseline.errors import BaselineError
+from baseline.methods.interface import Job, Method
+from baseline.methods.linear import inputs_of, linear_choices, run_linear
+from baseline.settings import Options
+from baseline.tables.columns import Json
+from baseline.tools.any_channels import read_channels
+from baseline.training import Outcome
+from scorer import listed
+
+
+class OwnChannels(Method):
+    name, title, colour = "channels", "Own channels", "#c2477f"
+    compared_with = ("lbp",)
+
+    def suits(self, tracks: Sequence[Track], options: Options) -> bool:
+        return bool(options.channels)
+
+    def run(self, tracks: Sequence[Track], job: Job) -> dict[str, Outcome]:
+        return {track.name: _run_track(track, job) for track in tracks}
+
+    def choices(self, results: Json) -> dict[str, str]:
+        return linear_choices(results["settings"]["folds"])
+
+
+def _run_track(track: Track, job: Job) -> Outcome:
+    source = job.options.channels
+    assert source is not None
+    channels, notes = read_channels(source, track.ids, track.name, job.options.pose_unit)
+    if track.rules.unit == "frame":
+        _require_whole_videos(track, channels)
+    names = _training_channels(track, channels)
+    corpus = Corpus.by_id(track, channels)
+    inputs = corpus.converted(partial(inputs_of, names=names, rules=track.rules))
+    _, outcome = run_linear(inputs, job, "channels")
+    outcome.findings["channels"] = {"used": names}
+    outcome.notes += [f"{len(names)} channels are used", *notes]
+    if faceless := [video for video, own in channels.items() if not own.has_face.any()]:
+        outcome.notes.append(f"no numbers, so left out or given a default: {listed(faceless)}")
+    if not track.subjects:
+        outcome.notes.append(
+            "without subjects.csv, tuning folds go by video and nothing is cross-validated"
+        )
+    return outcome
+
+
+def _training_channels(track: Track, channels: Mapping[str, Channels]) -> list[str]:
+    """Name the training videos' channels, and refuse a video with a face that lacks any."""
+    names = list({name: None for video in track.train.ids for name in channels[video].series})
+    if not names:
+        raise BaselineError(f"The files of {track.name}'s training videos hold no numbers.")
+    for video, own in channels.items():
+        if own.has_face.any() and (lacking := [name for name in names if name not in own.series]):
+            raise BaselineError(
+                f"{video} lacks {listed(lacking)}, which training videos have. "
+                "Give every video the same columns."
+            )
+    return names
+
+
+def _require_whole_videos(track: Track, channels: Mapping[str, Channels]) -> None:
+    """Refuse files whose rows cannot be the frames that the labels or the manifest have."""
+    wrong = []
+    for split in track.splits.values():
+        for video in split.ids if split.manifest else ():
+            frames = channels[video].frames
+            length, needed = int(frames[-1]) + 1, split.frames_needed(video)
+            too_long = track.rules.is_fera and not reaches(needed, length)
+            if too_long or not reaches(length + channels[video].usual_gap, needed):
+                wrong.append(f"{video} ({length} for {needed})")
+    if wrong:
+        raise BaselineError(
+            f"Files have other numbers of frames than their videos: {listed(wrong, 20)}. "
+            "Give a row for each frame, or number the rows in a column called frame."
+        )

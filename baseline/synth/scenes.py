@@ -1,0 +1,83 @@
+"""Performances and labels for any kind of track.
+
+Each target or class has a cue, which is a few AUs. Its label is how strongly the cue is shown.
+"""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+import scorer
+from baseline.arrays import Array, Floats
+from baseline.synth.acting import DRAWN_AUS, MANNERS, Performance, episode, staged
+
+FRAME_RATE = 25
+_CLEAREST_AUS = (12, 1, 26, 4, 2, 18, 15, 10)
+_CUES = {emotion: manner.aus for emotion, manner in MANNERS.items()} | {
+    "neutral": (),
+    "disgust": (9, 10, 15),
+    "surprise": (1, 2, 26),
+    "valence": (6, 12),
+    "arousal": (1, 2, 5),
+    "pain": (4, 7, 9, 10),
+    **{f"au{au}": (au,) for au in DRAWN_AUS},
+}
+_SYNONYMS = {"angry": "anger", "happy": "joy", "happiness": "joy", "positive": "joy"}
+_SYNONYMS |= {"sad": "sadness", "negative": "sadness"}
+
+
+def scene(
+    rules: scorer.Rules, rng: np.random.Generator, frames: int, size: tuple[int, int], role: int
+) -> tuple[Performance, Any]:
+    """Act one video, and label it as `scorer.make_truth` takes it. Classes go round by `role`."""
+    strengths = _strengths(rules, rng, frames, role)
+    levels = {au: np.zeros(frames) for au in DRAWN_AUS}
+    for cue, strength in zip(_cues(rules.classes), strengths.T, strict=True):
+        for au in cue:
+            levels[au] = np.maximum(levels[au], strength)
+    labels = _labels(rules, strengths)
+    if rules.unit == "video":
+        return staged(levels, rng, size), labels[0]
+    if rules.missing is not None:
+        labels[rng.random(frames) < 0.03] = rules.missing
+    if rules.frame_seconds:
+        rows = np.arange(0, frames - 1, rules.frame_seconds * FRAME_RATE)
+        labels = labels[np.rint(rows).astype(int)]
+    return staged(levels, rng, size), labels
+
+
+def _cues(names: tuple[str, ...]) -> list[tuple[int, ...]]:
+    """Give a name its usual AUs if it has any, and otherwise some that no other name has."""
+    known = [_CUES.get(_SYNONYMS.get(name.lower(), name.lower())) for name in names]
+    taken = {au for cue in known for au in cue or ()}
+    aus = sorted(_CLEAREST_AUS, key=lambda au: au in taken)
+    spare = (cue for size in range(1, 9) for cue in combinations(aus, size) if cue not in known)
+    return [next(spare, ()) if cue is None else cue for cue in known]
+
+
+def _strengths(rules: scorer.Rules, rng: np.random.Generator, frames: int, role: int) -> Floats:
+    """Choose how strongly each cue is shown, as frames x classes, from 0 to 1."""
+    count = len(rules.classes)
+    if rules.values == "class":
+        turns = 3 if rules.unit == "frame" else 1
+        shown = (role + np.arange(frames) * turns // frames) % count
+        return np.asarray(np.eye(count)[np.roll(shown, rng.integers(frames))] * rng.uniform(0.8, 1))
+    peaks = rng.random(count)
+    if rules.values == "binary":
+        peaks = (peaks < 0.6).astype(float)
+    if rules.unit == "video":
+        return np.tile(peaks, (frames, 1))
+    lengths = rng.uniform(0.25, 0.45, count) * frames
+    return np.column_stack([episode(rng, frames, length) for length in lengths]) * peaks
+
+
+def _labels(rules: scorer.Rules, strengths: Floats) -> Array:
+    if rules.values == "class":
+        return np.asarray(strengths.argmax(axis=1))
+    if rules.range:
+        low, high = rules.range
+        return np.asarray(np.round(low + (high - low) * strengths, 0 if rules.aus else 3))
+    labels = np.zeros((len(strengths), rules.width), int)
+    labels[:, rules.scored_columns] = np.where(strengths > 0.5, rules.active_from or 1, 0)
+    return labels

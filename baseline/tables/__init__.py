@@ -1,0 +1,1 @@
+"""The parts from which a method describes its section of the report."""

@@ -1,0 +1,1 @@
+"""Readers of the per-frame files that other programs write."""
