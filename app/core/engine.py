@@ -56,6 +56,16 @@ def begin_snapshot(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 
 
+def empty_log(engine: Engine) -> None:
+    """Empties SQLite's write-ahead log, which still holds rows that were deleted."""
+    if engine.dialect.name == "sqlite":
+        with engine.connect() as connection:
+            connection.detach()
+            # Waiting for a long reader, such as a backup, would hold up every writer.
+            connection.exec_driver_sql("PRAGMA busy_timeout = 100")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -8,6 +8,7 @@ from app.accounts.models import Credential, User
 from app.audit.log import record
 from app.challenges.organisers import end_roles
 from app.core.actor import Actor
+from app.core.engine import empty_log
 from app.core.errors import Conflict
 from app.core.files import erase
 from app.core.site import Db
@@ -51,6 +52,7 @@ def delete_account(db: Db, actor: Actor, user_id: int, password: str) -> None:
         user.totp_secret = user.verified_at = user.disabled_at = None
         _anonymise_orphaned_teams(db, user, [team.id for team in teams])
         record(db, actor, "account.deleted", user_id=user.id)
+        db.after_commit.append(lambda: empty_log(db.site.engine))
 
 
 def _erase_documents(db: Db, user: User) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from app.accounts import credentials
 from app.core import loose_files, throttle
+from app.core.engine import empty_log
 from app.core.site import Site, log_failure
 from app.mail import outbox
 from app.mail.delivery import deliver_due
@@ -48,6 +49,7 @@ def tidy(site: Site) -> None:
         for module in (credentials, throttle, drafts, outbox):
             module.forget_expired(db)
         loose_files.sweep(db)
+    empty_log(site.engine)
     # What an import or a restore left behind when its process was killed.
     for leftover in site.scratch.glob("tmp*/"):
         if leftover.stat().st_mtime < time.time() - _SCRATCH_SECONDS:

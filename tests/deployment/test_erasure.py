@@ -1,0 +1,90 @@
+"""A deleted account leaves nothing personal, on either database and either store."""
+
+import re
+
+import pytest
+
+from app.operations.tables import METADATA
+from tests.app.accounts.steps import register
+from tests.deployment.remote import faults_of, installed
+from tests.harness.data import PDF, emotions
+from tests.harness.portal import PASSWORD
+
+
+def rows_that_say(portal, word):
+    with portal.site.engine.connect() as connection:
+        tables = [table for table in METADATA.sorted_tables if table.name != "eula_versions"]
+        rows = [row for table in tables for row in connection.execute(table.select())]
+    return [row for row in rows if word in str(tuple(row)).lower()]
+
+
+@pytest.fixture
+def portal(request, tmp_path, database_url):
+    """On PostgreSQL, with its files in S3."""
+    url = request.getfixturevalue("storage_url") if database_url else None
+    with installed(tmp_path, database_url, storage_url=url) as portal:
+        yield portal.load()
+
+
+def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
+    person, admin = portal.person("private", approved=False), portal.organiser()
+    host, store = portal.person("host"), portal.site.store
+    before = set(store.keys())
+    profile = {"name": "Private Name", "institution": "Private Lab", "country": "Privateland"}
+    person.do("/account/profile", **profile)
+    person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+    admin.do("/admin/agreements/2/approved")
+    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Private paper")
+    details = {"method": "Private method", "code_url": "https://example.org/private"}
+    person.scored(emotions(1), name="private.zip", data=details)
+    person.do("/c/fera2011/tracks/emotion/submit", {"file": ("private.zip", emotions(2))})
+    person.do("/c/fera2011/team", name="Private team")
+    person.do("/c/fera2011/team/invitations", email=host.email)
+    person.do("/account/address", email="private@elsewhere.example", password=PASSWORD)
+    assert len(set(store.keys()) - before) == 4
+    assert person.post("/account/delete", password="wrong").status_code == 422
+    person.do("/account/delete", password=PASSWORD)
+
+    assert rows_that_say(portal, "private") == []
+    for path in portal.settings.data_dir.glob("fera.sqlite*"):
+        assert b"Private Name" not in path.read_bytes(), path.name
+    assert (set(store.keys()), faults_of(portal)) == (before, [])
+    assert person.api("GET", "status").status_code == 401
+    assert portal.guest().ranking() == [(1, "Deleted account")]
+    again = portal.person("private", approved=False)
+    assert again.submit(emotions(3)).status_code == 403
+    admin.do("/admin/c/fera2011/agreements/paper", email=again.email)
+    assert again.attempts_left() == 1
+    assert admin.post("/account/delete", password=PASSWORD).status_code == 409
+
+
+def test_mail_that_says_who_joined_goes_with_them(portal):
+    host, person = portal.person("host"), portal.person("a", name="Private Name")
+    host.do("/c/fera2011/team", name="Hosts")
+    host.do("/c/fera2011/team/invitations", email=person.email)
+    person.do("/c/fera2011/team/invitations/1/accept")
+    assert "Private Name" in portal.mails(host.email)[-1].body
+    person.do("/account/delete", password=PASSWORD)
+    assert rows_that_say(portal, "private") == []
+
+
+@pytest.mark.parametrize("way", ["link", "reset", "administrator"])
+def test_a_deleted_address_returns_to_old_records_only_once_confirmed(empty_portal, way):
+    portal = empty_portal.load()
+    person, admin, guest = portal.person("private"), portal.organiser(), portal.guest()
+    person.scored(emotions(1))
+    person.do("/account/delete", password=PASSWORD)
+    register(guest, person.email, name="Private Name")
+    old_records = ("/admin/submissions", "/admin/agreements/1", "/admin/audit?q=submission")
+    assert not any("private" in admin.text(path).lower() for path in old_records)
+    if way == "administrator":
+        listed = admin.get("/admin/accounts?unverified=1").text
+        account = re.search(r"/admin/accounts/\d+", listed)[0]
+        assert admin.do(f"{account}/change/verify").url.path == f"/admin/accounts/{person.id}"
+    else:
+        if way == "reset":
+            guest.do("/reset", email=person.email)
+        guest.do(portal.mailed_path(person.email), password=PASSWORD)
+    assert all(person.email in admin.text(path) for path in old_records)
+    guest.do("/login", email=person.email, password=PASSWORD)
+    assert "Private Name" in guest.get("/account").text
