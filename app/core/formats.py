@@ -1,4 +1,4 @@
-"""Writes users' text into CSV and LaTeX so that it stays text."""
+"""Writes times and sizes for people, and tables as CSV in which users' text stays text."""
 
 import csv
 import io
@@ -8,12 +8,6 @@ from zoneinfo import ZoneInfo
 
 ANYWHERE_ON_EARTH = "Etc/GMT+12"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_LATEX_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
-    | {"[": "{[}", "*": "{*}"}  # after a row's \\ these would be read as its options
-)
 
 
 def iso_time(instant: datetime) -> str:
@@ -36,7 +30,7 @@ def readable_size(size: float) -> str:
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """With a byte-order mark, without which Excel misreads names outside ASCII."""
+    """Writes CSV with a byte-order mark, without which Excel misreads names outside ASCII."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_csv_cell, header))
@@ -52,21 +46,3 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         return "'" + value
     return value
-
-
-def latex_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(_LATEX_ESCAPES) for cell in cells) + r" \\"
-
-    return "\n".join(
-        [
-            r"\begin{table}\centering",
-            rf"\caption{{{caption.translate(_LATEX_ESCAPES)}}}",
-            rf"\begin{{tabular}}{{{'l' * len(header)}}}\hline",
-            line(header) + r" \hline",
-            *map(line, rows),
-            r"\hline\end{tabular}",
-            r"\end{table}",
-            "",
-        ]
-    )

@@ -14,8 +14,8 @@ from app.label_fixes.deciding import entrants_of, rescored_count
 from app.label_fixes.rescoring import rescorable, test_set_of, unscored
 from app.labels.models import Evaluation
 from app.labels.versions import LabelFix, relabelled_in, waiting_fixes
+from app.leaderboard.entries import Entry
 from app.leaderboard.ranking import build_board
-from app.leaderboard.standings import Standing as Entry
 from app.submissions.uploads import load_predictions
 
 _SAMPLED = 5
@@ -61,8 +61,8 @@ def preview_fix(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> Pr
 
 
 def _moves(db: Db, round_: Round, number: int) -> list[Move]:
-    boards = (build_board(db, round_, each, False) for each in (round_.label_version, number))
-    before, after = (dict(zip(each.entrants, each.entries, strict=True)) for each in boards)
+    versions = round_.label_version, number
+    before, after = (build_board(db, round_, each, "organiser").by_entrant for each in versions)
     return [Move(before.get(entrant), entry) for entrant, entry in after.items()]
 
 

@@ -22,14 +22,15 @@ def may_see_analysis(db: Db, user_id: int, round_: Round) -> bool:
 
 
 def barring_rank(db: Db, user_ids: Collection[int], round_: Round) -> list[Disclosure]:
-    """Lists what these users have been shown that keeps them from a rank in this round.
+    """Lists what these users have been shown that keeps them from a rank in this round."""
+    return _barring(_disclosures(db, user_ids, round_.test_set_id), round_)
 
-    Full feedback keeps nobody from a rank in its own round, for as long as it is set.
-    """
-    disclosures = _disclosures(db, user_ids, round_.test_set_id)
-    if round_.phase.feedback == "full":
-        return [each for each in disclosures if each.round_id != round_.id]
-    return list(disclosures)
+
+def count_barred(db: Db, round_: Round) -> int:
+    """Counts the participants whom the full analysis keeps from a rank in this round."""
+    shown = select(Disclosure).filter_by(test_set_id=round_.test_set_id)
+    barring = _barring(db.scalars(shown.where(Disclosure.cause != "organiser")).all(), round_)
+    return len({each.user_id for each in barring})
 
 
 def disclose(db: Db, user_ids: Collection[int], round_: Round, cause: Cause) -> list[int]:
@@ -48,6 +49,13 @@ def record_former_organiser(db: Db, user_id: int, challenge_id: int | None) -> N
         test_sets = test_sets.where(Track.challenge_id == challenge_id)
     for test_set_id in db.scalars(test_sets).all():
         _record(db, [user_id], test_set_id, "organiser", None)
+
+
+def _barring(disclosures: Sequence[Disclosure], round_: Round) -> list[Disclosure]:
+    """Leaves out full feedback in its own round, for as long as the phase has that setting."""
+    if round_.phase.feedback == "full":
+        return [each for each in disclosures if each.round_id != round_.id]
+    return list(disclosures)
 
 
 def _disclosures(

@@ -1,25 +1,37 @@
 """How much of a result a participant sees. Every detail gives a little of the labels away."""
 
 from collections.abc import Collection
-from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import select
 
-from app.challenges.models import Phase, Round
+import scorer
+from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.site import Db
 from app.core.tables import Json
+from app.labels.disclosures import may_see_analysis
 from app.submissions.models import Grant
 
 Detail = Literal["nothing", "score", "classes", "everything"]
 
-_WHILE_OPEN: dict[str, Detail] = {
+_MOST_WHILE_OPEN: dict[str, Detail] = {
     "none": "nothing",
     "score": "score",
-    "rationed": "classes",
+    "rationed": "everything",
     "full": "everything",
 }
+
+
+def most_detail(db: Db, round_: Round, members: Collection[int] | None = None) -> Detail:
+    """Gives the most that the phase's feedback setting allows these users, or else everyone.
+
+    The setting holds until the phase closes, and after that while they have an extension.
+    """
+    while_open = _MOST_WHILE_OPEN[round_.phase.feedback]
+    if while_open == "everything" or not has_ended(db, round_, members):
+        return while_open
+    return "everything"
 
 
 def has_ended(db: Db, round_: Round, members: Collection[int] | None = None) -> bool:
@@ -34,31 +46,18 @@ def has_ended(db: Db, round_: Round, members: Collection[int] | None = None) -> 
     return not db.scalar(extensions.where(Grant.ends_at > db.now).limit(1))
 
 
-def detail_for(actor: Actor, phase: Phase, now: datetime, is_spent: bool = False) -> Detail:
-    if actor.organises(phase.challenge_id) or phase.has_closed(now):
+def detail_for(db: Db, actor: Actor, round_: Round, members: Collection[int]) -> Detail:
+    """Gives what the actor sees of their team's results. The full analysis goes on record first."""
+    if actor.organises(round_.challenge.id):
         return "everything"
-    if phase.feedback == "rationed" and not phase.closes_at and is_spent:
-        return "everything"
-    return _WHILE_OPEN[phase.feedback]
+    most = most_detail(db, round_, members)
+    if most == "everything" and not may_see_analysis(db, actor.user_id, round_):
+        return "classes"
+    return most
 
 
-def filtered(result: Json, detail: Detail) -> Json | None:
-    """Picks what may be seen, so that whatever the scorer adds one day starts out hidden."""
-    if detail == "nothing":
-        return None
-    if detail == "everything":
-        return result
-    partitions = result["partitions"] if detail == "classes" else {}
-    return {
-        "task": result["task"],
-        "score": result["score"],
-        "interval": [round(bound, 2) for bound in result["interval"]],
-        "signature": result["signature"],
-        "partitions": {name: _class_scores(partition) for name, partition in partitions.items()},
-        "notes": [note for note in result["notes"] if partitions and "2AFC" not in note],
-    }
-
-
-def _class_scores(partition: Json) -> Json:
-    classes = {name: {"score": found["score"]} for name, found in partition["classes"].items()}
-    return {"score": partition["score"], "videos": partition["videos"], "classes": classes}
+def result_for(actor: Actor, round_: Round, result: Json, detail: Detail) -> Json | None:
+    """Gives organisers every digit of a stored result, and others what `detail` allows, rounded."""
+    if actor.organises(round_.challenge.id):
+        return scorer.described(result)
+    return None if detail == "nothing" else scorer.disclosed(result, detail)

@@ -9,7 +9,7 @@ from app.labels.models import Evaluation
 
 
 def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predictions], Evaluation]:
-    """A function from predictions to an unsaved evaluation."""
+    """Gives a function that turns predictions into an unsaved evaluation."""
     truth = truth_under(db, test_set_id, number)
 
     def evaluate(predictions: scorer.Predictions) -> Evaluation:
@@ -19,7 +19,7 @@ def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predict
             score=result.score,
             result=result.to_dict(),
             per_video=result.per_video(),
-            profile=result.profile.astype("<f4").tobytes(),
+            profile=result.stored_profile(),
         )
 
     return evaluate

@@ -1,18 +1,27 @@
 """For organisers: which classes and videos were hardest."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from sqlalchemy import select
 
+import scorer
 from app.challenges.models import Round
 from app.core.actor import Actor
+from app.core.errors import NotFound
 from app.core.site import Db
+from app.datasets.manifests import manifest_of
 from app.labels.models import Evaluation
 from app.leaderboard.board import get_board
+from app.leaderboard.entries import Board, sort_key
 from app.submissions.models import Submission
+
+_HARDEST_LISTED, _WORST_LISTED = 20, 200
+# Reading this many scores of single videos takes about a second.
+_MOST_VIDEO_SCORES, _MOST_ENTRIES = 1_000_000, 10_000
+
+Scores = Mapping[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -22,30 +31,66 @@ class Difficulty:
     best: float
 
 
-def hardest(db: Db, actor: Actor, round_: Round) -> tuple[list[Difficulty], list[Difficulty]]:
-    """Classes and videos over the ranked entries, hardest first."""
+@dataclass(frozen=True)
+class Hardest:
+    classes: list[Difficulty]
+    videos: list[Difficulty]
+    # How many of the best entries `videos` rests on. With many videos, that is not all of them.
+    entries_for_videos: int
+
+
+def hardest(db: Db, actor: Actor, round_: Round) -> Hardest:
+    """Lists the classes and the hardest videos over the ranked entries, hardest first."""
     actor.require_organiser(round_.challenge.id)
     board = get_board(db, actor, round_)
-
-    def videos() -> list[Difficulty]:
-        ranked = {entry.submission_id for entry in board.entries}
-        rows = db.execute(
-            select(Submission.id, Evaluation.per_video)
-            .join(Evaluation, Evaluation.submission_id == Submission.id)
-            .where(Submission.round_id == round_.id)
-            .where(Evaluation.label_version == board.label_version)
-        )
-        return _by_difficulty(per_video for id_, per_video in rows if id_ in ranked)
-
-    classes = _by_difficulty(entry.partitions["overall"]["classes"] for entry in board.entries)
-    return classes, board.rendered.get("hardest videos", videos)
+    if not board.by_entrant:
+        return Hardest([], [], 0)
+    return board.rendered.get("hardest", lambda: _hardest(db, round_, board))
 
 
-def _by_difficulty(results: Iterable[Mapping[str, float | None]]) -> list[Difficulty]:
-    scores = defaultdict(list)
+def video_scores(db: Db, actor: Actor, round_: Round, submission_id: int) -> Scores:
+    """Gives a submission's score on each video, under the round's label version."""
+    actor.require_organiser(round_.challenge.id)
+    if db.find(Submission, submission_id).round_id != round_.id:
+        raise NotFound
+    (scores,) = _video_scores(db, [submission_id], round_.label_version)
+    return scores
+
+
+def worst_videos(
+    db: Db, actor: Actor, round_: Round, submission_id: int
+) -> list[tuple[str, float]]:
+    """Picks the videos on which a submission did worst, worst first."""
+    metric, scores = round_.track.protocol.ranked_by, video_scores(db, actor, round_, submission_id)
+    scored = ((video, score) for video, score in scores.items() if score is not None)
+    return heapq.nlargest(_WORST_LISTED, scored, key=lambda pair: sort_key(metric, pair[1]))
+
+
+def _video_scores(db: Db, ids: Sequence[int | None], label_version: int) -> Iterator[Scores]:
+    """Reads past the session, which would parse every row before it gave the first."""
+    stored = select(Evaluation.per_video).filter_by(label_version=label_version)
+    yield from db.connection().scalars(stored.where(Evaluation.submission_id.in_(ids)))
+
+
+def _hardest(db: Db, round_: Round, board: Board) -> Hardest:
+    by_class = (entry.partitions["overall"]["classes"] for entry in board.ranked)
+    videos = len(manifest_of(db, round_.test_set).videos)
+    best = board.ranked[: min(max(_MOST_VIDEO_SCORES // videos, 1), _MOST_ENTRIES)]
+    by_video = _video_scores(db, [each.submission_id for each in best], board.label_version)
+    return Hardest(
+        _hardest_first(board.metric, by_class),
+        _hardest_first(board.metric, by_video)[:_HARDEST_LISTED],
+        len(best),
+    )
+
+
+def _hardest_first(metric: scorer.Metric, results: Iterable[Scores]) -> list[Difficulty]:
+    better = max if metric.higher_is_better else min
+    totals: dict[str, tuple[float, int, float]] = {}
     for result in results:
         for name, score in result.items():
             if score is not None:
-                scores[name].append(score)
-    found = [Difficulty(name, fmean(values), max(values)) for name, values in scores.items()]
-    return sorted(found, key=lambda difficulty: difficulty.mean)
+                total, count, best = totals.get(name, (0.0, 0, score))
+                totals[name] = total + score, count + 1, better(best, score)
+    found = [Difficulty(name, total / count, best) for name, (total, count, best) in totals.items()]
+    return sorted(found, key=lambda each: sort_key(metric, each.mean), reverse=True)

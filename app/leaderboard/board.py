@@ -1,26 +1,82 @@
 """Who may see a leaderboard, and how much of it. It is ranked again after any change."""
 
+from typing import NamedTuple
+
 from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Forbidden, NotSignedIn
 from app.core.site import Db
-from app.labels.feedback import detail_for
+from app.labels.feedback import Detail, most_detail
+from app.leaderboard.entries import Board, Entrant, View
+from app.leaderboard.evaluations import Evaluations
 from app.leaderboard.ranking import build_board
-from app.leaderboard.standings import Board
+from app.submissions.attempts import team_and_members
+
+_PUBLIC_VIEWS: dict[Detail, View] = {"score": "score", "everything": "classes"}
+# Estimates, since measuring a board would take longer than ranking it.
+_BYTES_PER_ROW, _BYTES_PER_SCORE = 2000, 100
 
 
-def may_see_board(actor: Actor, round_: Round) -> bool:
-    return actor.organises(round_.challenge.id) or round_.phase.has_public_leaderboard
+class OwnRank(NamedTuple):
+    rank: int
+    of: int
+
+
+class _Cached(NamedTuple):
+    board: Board
+    evaluations: Evaluations
+
+
+def view_for(db: Db, actor: Actor, round_: Round) -> View | None:
+    """Gives how much of the board the actor sees. It never shows more than the feedback allows."""
+    if actor.organises(round_.challenge.id):
+        return "organiser"
+    return public_view(db, round_)
+
+
+def public_view(db: Db, round_: Round) -> View | None:
+    if not round_.phase.has_public_leaderboard:
+        return None
+    return _PUBLIC_VIEWS.get(most_detail(db, round_))
+
+
+def may_see_board(db: Db, actor: Actor, round_: Round) -> bool:
+    return view_for(db, actor, round_) is not None
 
 
 def get_board(db: Db, actor: Actor, round_: Round) -> Board:
-    if not may_see_board(actor, round_):
+    if not (view := view_for(db, actor, round_)):
         refusal = Forbidden if actor.id else NotSignedIn
         raise refusal("This leaderboard is hidden until the organisers publish it.")
-    by_class = detail_for(actor, round_.phase, db.now) in ("classes", "everything")
-    number = round_.label_version
-    return db.site.caches["boards"].get(
-        (round_.id, round_.phase.ranking, number, by_class),
-        lambda: build_board(db, round_, number, by_class),
-        db.revision(),
-    )
+    return _cached_board(db, round_, view)
+
+
+def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
+    """Finds the rank of the actor's team, or else their own, if they may see the board."""
+    if not (view := view_for(db, actor, round_)):
+        return None
+    entries = _cached_board(db, round_, view).by_entrant
+    team_id, _ = team_and_members(db, actor.user_id, round_.challenge.id)
+    entry = entries.get(Entrant(None, team_id)) or entries.get(Entrant(actor.user_id, None))
+    return OwnRank(entry.rank, len(entries)) if entry and entry.rank else None
+
+
+def _cached_board(db: Db, round_: Round, view: View) -> Board:
+    phase, number, boards = round_.phase, round_.label_version, db.site.caches["boards"]
+    # The round was read before the revision, so whatever the board takes from it is in the key.
+    digest = round_.loaded_set.manifest_digest if round_.loaded_set else None
+    key = (round_.id, view, number, digest, phase.ranking, phase.finalised_at)
+
+    def build() -> _Cached:
+        stale: _Cached | None = boards.peek(key)
+        known = stale.evaluations if stale else Evaluations(view)
+        return _Cached(build_board(db, round_, number, view, known), known)
+
+    return boards.get(key, build, db.revision(), _size_of).board
+
+
+def _size_of(cached: _Cached) -> int:
+    board = cached.board
+    scores_per_row = len(board.partitions) * len(board.classes)
+    rows = len(cached.evaluations.scores)
+    return rows * (_BYTES_PER_ROW + scores_per_row * _BYTES_PER_SCORE) + board.rendered.limit

@@ -1,98 +1,147 @@
 """Leaderboards and results as files for a paper."""
 
+from dataclasses import replace
 from typing import Literal
 
 import pydantic_core
 
+import scorer
 from app.challenges.models import Round
-from app.core.formats import csv_table, latex_table
+from app.core.formats import csv_table
 from app.core.tables import Json
-from app.leaderboard.standings import Board, Standing, sorted_by
-from scorer import PARTITIONS, format_score
+from app.leaderboard.entries import Board, Entry, sorted_by
 
 Format = Literal["csv", "json", "tex"]
 TableName = Literal["leaderboard", "classes"]
 MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "tex": "application/x-tex"}
 
-_LEADERBOARD_FIELDS: tuple[str, ...] = (
-    *("rank", "name", "method", "score", "interval_low", "interval_high", "tied_with_leader"),
-    *("person_independent", "person_specific", "submitted_at", "paper_url", "label_version"),
-)
+_Records = tuple[list[str], list[list[object]]]
+_SUBJECT_PARTITIONS = {"person_independent": "PI", "person_specific": "PS"}
+# Scores that are already rounded to four decimals could be one off if printed with three.
+_DIGITS = 4
+_UNRANKED_MARK = "†"
+_UNRANKED_NOTE = f"{_UNRANKED_MARK} Not ranked: sent by an organiser, or after the full analysis."
 
 
 def export(board: Board, round_: Round, table: TableName, form: Format) -> bytes:
-    standings = sorted_by(board, "overall", "")
-    if table == "leaderboard":
-        fields, rows = _LEADERBOARD_FIELDS, [_summary(board, each) for each in standings]
-    else:
-        fields = ("rank", "name", "partition", *board.classes, "mean")
-        rows = [row for each in standings for row in _by_class(each)]
+    entries = sorted_by(board)
+    if form == "tex":
+        caption = f"{round_.challenge.name}, {round_.phase.name}: {board.metric.title}"
+        paper_table = _ranking_table if table == "leaderboard" else _class_table
+        return paper_table(board, entries, caption).to_latex().encode()
+    records = _ranking_records if table == "leaderboard" else _class_records
+    fields, rows = records(board, entries)
     if form == "csv":
         return csv_table(fields, rows)
-    records: list[Json] = [dict(zip(fields, row, strict=True)) for row in rows]
-    if form == "json":
-        return pydantic_core.to_json(records, indent=1)
-    caption = f"{round_.challenge.name}, {round_.phase.name}: {round_.track.metric}"
-    if table == "leaderboard":
-        return _latex_leaderboard(caption, records).encode()
-    overall = [record for record in records if record["partition"] == "overall"]
-    columns = (*board.classes, "mean")
-    lines = [[each["name"], *(format_score(each[name]) for name in columns)] for each in overall]
-    return latex_table(f"{caption} by class", ("Entry", *board.classes, "Mean"), lines).encode()
+    return pydantic_core.to_json([dict(zip(fields, row, strict=True)) for row in rows], indent=1)
 
 
 def result_as_latex(round_: Round, result: Json) -> str:
-    """One submission in the shape of the challenge paper's Tables III and V."""
-    partitions = result["partitions"] or {"overall": {"score": result["score"], "classes": {}}}
-    rows = [
-        [label, *(format_score(each["classes"][label]["score"]) for each in partitions.values())]
-        for label in partitions["overall"]["classes"]
+    """Writes one submission's tables, as far as its result shows them."""
+    scores, *others = scorer.result_tables(result, _DIGITS) or [scorer.score_table(result, _DIGITS)]
+    caption = f"{round_.challenge.name}: {result['metric']['title']} on the test set"
+    tables = [replace(scores, title=caption), *others]
+    return "\n".join([f"% {result['signature']}", *(table.to_latex() for table in tables)])
+
+
+def _ranking_records(board: Board, entries: list[Entry]) -> _Records:
+    fields = [
+        *("rank", "name", "method", "score", "interval_low", "interval_high", "tied_with_leader"),
+        *_SUBJECT_PARTITIONS,
+        *("submitted_at", "paper_url", "label_version", "institution", "code_url", "unranked"),
     ]
-    rows.append(["Average", *(format_score(each["score"]) for each in partitions.values())])
-    caption = f"{round_.challenge.name}: {round_.track.metric} on the test set"
-    header = ["Class", *(PARTITIONS[name] for name in partitions)]
-    return f"% {result['signature']}\n{latex_table(caption, header, rows)}"
-
-
-def _summary(board: Board, standing: Standing) -> list[object]:
-    return [
-        standing.rank,
-        standing.name,
-        standing.method,
-        standing.score,
-        *(standing.interval or (None, None)),
-        standing.tied_with_leader,
-        standing.partitions.get("person_independent", {}).get("score"),
-        standing.partitions.get("person_specific", {}).get("score"),
-        standing.submitted_at,
-        standing.paper_url,
-        board.label_version,
-    ]
-
-
-def _by_class(standing: Standing) -> list[list[object]]:
-    return [
-        [standing.rank, standing.name, name, *partition["classes"].values(), partition["score"]]
-        for name, partition in standing.partitions.items()
-    ]
-
-
-def _latex_leaderboard(caption: str, records: list[Json]) -> str:
-    def line(each: Json) -> list[str]:
-        low, high = each["interval_low"], each["interval_high"]
-        return [
-            f"{each['rank'] or ''}{'*' * (each['tied_with_leader'] and each['rank'] > 1)}",
-            f"{each['name']} ({each['method']})" if each["method"] else each["name"],
-            *(
-                format_score(each[key])
-                for key in ("person_independent", "person_specific", "score")
-            ),
-            "quoted" if low is None else f"{low:.2f}--{high:.2f}",
+    rows: list[list[object]] = [
+        [
+            entry.rank,
+            entry.name,
+            entry.method,
+            entry.score,
+            *(entry.interval or (None, None)),
+            entry.tied_with_leader,
+            *(entry.score_in(partition) for partition in _SUBJECT_PARTITIONS),
+            entry.submitted_at,
+            entry.paper_url,
+            board.label_version,
+            entry.institution,
+            entry.code_url,
+            entry.unranked,
         ]
+        for entry in entries
+    ]
+    return fields, rows
 
-    header = ("Rank", "Entry", "PI", "PS", "Overall", "95% interval")
-    note = (
-        "PI: person independent. PS: person specific. "
-        "A star marks entries that a paired test cannot tell from the leader."
+
+def _class_records(board: Board, entries: list[Entry]) -> _Records:
+    before = ["rank", "name", "partition"]
+    after = ["mean" if board.metric.is_class_mean else "score", "institution", "unranked"]
+    classes = [f"class {name}" if name in before + after else name for name in board.classes]
+    rows: list[list[object]] = [
+        [
+            entry.rank,
+            entry.name,
+            name,
+            *partition["classes"].values(),
+            partition["score"],
+            entry.institution,
+            entry.unranked,
+        ]
+        for entry in entries
+        for name, partition in entry.partitions.items()
+    ]
+    return before + classes + after, rows
+
+
+def _ranking_table(board: Board, entries: list[Entry], caption: str) -> scorer.Table:
+    partitions = [name for name in _SUBJECT_PARTITIONS if name in board.partitions]
+    has_institutions = any(entry.institution for entry in entries)
+
+    def row(entry: Entry) -> list[str | float | None]:
+        texts = [
+            _rank_text(entry),
+            f"{entry.name} ({entry.method})" if entry.method else entry.name,
+        ]
+        if has_institutions:
+            texts.append(entry.institution)
+        scores = [entry.score_in(name) for name in (*partitions, "overall")]
+        interval = scorer.format_interval(entry.interval) if entry.interval else "quoted"
+        return [*texts, *scores, interval]
+
+    headings = ["Rank", "Entry", "Institution"] if has_institutions else ["Rank", "Entry"]
+    notes = [
+        f"{_SUBJECT_PARTITIONS[name]}: {board.partitions[name].lower()}." for name in partitions
+    ]
+    notes.append("A star marks entries that a paired test cannot tell from the leader.")
+    if not board.metric.higher_is_better:
+        notes.append("Lower is better.")
+    if board.unranked:
+        notes.append(_UNRANKED_NOTE)
+    return scorer.Table(
+        caption,
+        [*headings, *(_SUBJECT_PARTITIONS[name] for name in partitions), "Overall", "95% interval"],
+        [row(entry) for entry in entries],
+        note=" ".join(notes),
+        digits=_DIGITS,
+        text_columns=len(headings),
     )
-    return latex_table(f"{caption}. {note}", header, map(line, records))
+
+
+def _class_table(board: Board, entries: list[Entry], caption: str) -> scorer.Table:
+    rows = [
+        [
+            scorer.Cell(entry.name, mark=_UNRANKED_MARK if entry.unranked else ""),
+            *(entry.score_in("overall", label) for label in board.classes),
+            entry.score,
+        ]
+        for entry in entries
+        if entry.partitions
+    ]
+    total = "Mean" if board.metric.is_class_mean else board.metric.title
+    note = _UNRANKED_NOTE if board.unranked else ""
+    headings = ["Entry", *board.classes, total]
+    return scorer.Table(f"{caption} by class", headings, rows, note=note, digits=_DIGITS)
+
+
+def _rank_text(entry: Entry) -> str:
+    if not entry.rank:
+        return _UNRANKED_MARK if entry.unranked else ""
+    return f"{entry.rank}*" if entry.tied_with_leader and entry.rank > 1 else str(entry.rank)

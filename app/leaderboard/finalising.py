@@ -11,17 +11,24 @@ from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.labels.versions import waiting_fixes
+from app.leaderboard.institutions import freeze_institutions
+from app.leaderboard.ranking import entered_by_organisers
+from app.submissions.grants import live_extensions
 from app.submissions.models import Submission
 from app.teams.models import Team
 
 
 def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
-    """Pins the label versions and the entrants' names. There is no way back."""
+    """Pins the label versions, the ranks, and the entrants' names and institutions, for good."""
     actor.require_organiser(challenge.id)
     with db.writing():
         phase = get_phase(db, challenge, slug)
         if phase.state(db.now) != "closed":
             raise Conflict("Only a phase whose deadline has passed can be made final, and once.")
+        if count := live_extensions(db, phase):
+            actor.require_confirmed(
+                f"Extensions that are still running and unused: {count}. A final ranking ends them."
+            )
         rounds = [each for each in rounds_of(db, actor, challenge.slug) if each.phase is phase]
         waiting = {fix.test_set_id: fix.number for fix in waiting_fixes(db, challenge)}
         for round_ in rounds:
@@ -31,6 +38,9 @@ def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
                     "and labels, put it in force or set it aside; then make the ranking final."
                 )
             round_.final_label_version = round_.label_version
+            freeze_institutions(db, round_)
+            barred = Submission.id.in_(entered_by_organisers(db, round_))
+            db.execute(update(Submission).where(barred).values(unranked="organiser"))
         phase.finalised_at = db.now
         team = select(Team.name).where(Team.id == Submission.team_id).scalar_subquery()
         user = select(User.name).where(User.id == Submission.user_id).scalar_subquery()

@@ -1,156 +1,164 @@
 """Ranks a round's entries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 import scorer
-from app.accounts.models import User
-from app.challenges.models import Round
+from app.accounts.models import Organiser, User
+from app.challenges.models import Ranking, Round
 from app.core.site import Db
-from app.core.tables import Json
 from app.datasets.manifests import manifest_of
-from app.labels.feedback import filtered
 from app.labels.models import Evaluation
+from app.leaderboard.entries import Board, Entrant, Entry, View, sort_key
+from app.leaderboard.evaluations import Evaluations
+from app.leaderboard.institutions import institutions_in
 from app.leaderboard.models import QuotedScore
-from app.leaderboard.standings import Board, Entrant, Standing
+from app.submissions.eligibility import Unranked
 from app.submissions.listing import ENTRANT_NAME
-from app.submissions.models import Submission
+from app.submissions.models import Attempt, Submission
 from app.teams.models import Team
 
-_IDS_PER_QUERY = 5000
+_ROWS = (
+    select(
+        Submission.id,
+        Submission.user_id,
+        Submission.team_id,
+        Submission.is_reference,
+        Submission.status,
+        Submission.unranked,
+        Submission.received_at,
+        Submission.method,
+        Submission.paper_url,
+        Submission.code_url,
+        ENTRANT_NAME,
+        Evaluation.id,
+        Evaluation.score,
+    )
+    .join(Evaluation, Evaluation.submission_id == Submission.id)
+    .join(User, User.id == Submission.user_id)
+    .outerjoin(Team, Team.id == Submission.team_id)
+    .where(Submission.round_id == bindparam("round"))
+    .where(Evaluation.label_version == bindparam("label_version"))
+    .where(Submission.status != "disqualified")
+    .order_by(Submission.received_at, Submission.id)
+)
 
 
 class _Row(NamedTuple):
-    """Its fields are read several times faster than those of SQLAlchemy's own rows."""
+    """A row of `_ROWS`. A plain tuple's fields are read several times faster than SQLAlchemy's."""
 
     id: int
     user_id: int
     team_id: int | None
     is_reference: bool
     status: str
+    unranked: Unranked | None
     received_at: datetime
     method: str
     paper_url: str
+    code_url: str
     name: str
     evaluation: int
     score: float
 
-
-@dataclass(frozen=True, slots=True)
-class _Scores:
-    shown: Json
-    profile: bytes
+    @property
+    def entrant(self) -> Entrant:
+        return Entrant(None, self.team_id) if self.team_id else Entrant(self.user_id, None)
 
 
-def build_board(db: Db, round_: Round, label_version: int, by_class: bool) -> Board:
-    rows = db.connection().execute(
-        select(
-            Submission.id,
-            Submission.user_id,
-            Submission.team_id,
-            Submission.is_reference,
-            Submission.status,
-            Submission.received_at,
-            Submission.method,
-            Submission.paper_url,
-            ENTRANT_NAME,
-            Evaluation.id,
-            Evaluation.score,
+def build_board(
+    db: Db, round_: Round, label_version: int, view: View, known: Evaluations | None = None
+) -> Board:
+    """Ranks by the unrounded scores, whatever the view. `known` saves reading them all again."""
+    known = known or Evaluations(view)
+    metric, ranking = round_.track.protocol.ranked_by, round_.phase.ranking
+    rows = _rows_in_time_order(db, round_, label_version)
+    baselines = [row for row in rows if row.is_reference and row.status == "active"]
+    entered = [row for row in rows if not row.is_reference]
+    ranked = _one_per_entrant([row for row in entered if not row.unranked], ranking, metric)
+    unranked = _one_per_entrant([row for row in entered if row.unranked], ranking, metric)
+    known.read_scores(db, [row.evaluation for row in ranked + unranked + baselines])
+    institutions = institutions_in(db, round_)
+
+    def entry(row: _Row) -> Entry:
+        scores = known.scores[row.evaluation]
+        return Entry(
+            rank=None,
+            name=(row.method or "Reference") if row.is_reference else row.name,
+            score=scores.score,
+            interval=scores.interval,
+            method="" if row.is_reference else row.method,
+            paper_url=row.paper_url,
+            submitted_at=row.received_at,
+            submission_id=row.id,
+            partitions=scores.partitions,
+            institution="; ".join(institutions.get(row.id, ())),
+            code_url=row.code_url,
+            unranked=row.unranked,
         )
-        .join(Evaluation, Evaluation.submission_id == Submission.id)
-        .join(User, User.id == Submission.user_id)
-        .outerjoin(Team, Team.id == Submission.team_id)
-        .where(Submission.round_id == round_.id)
-        .where(Evaluation.label_version == label_version)
-        .order_by(Submission.received_at, Submission.id)
+
+    by_entrant = {row.entrant: entry(row) for row in ranked}
+    _rank(db, list(by_entrant.values()), ranked, known)
+    references = [entry(row) for row in baselines] + _quoted(db, round_)
+    return Board(
+        view=view,
+        metric=metric,
+        classes=round_.track.protocol.classes,
+        partitions=next((scores.titles for scores in known.scores.values()), {}),
+        label_version=label_version,
+        signature=manifest_of(db, round_.test_set).signature if round_.loaded_set else "",
+        by_entrant=by_entrant,
+        unranked=[entry(row) for row in unranked],
+        references=sorted(references, key=lambda each: sort_key(metric, each.score)),
     )
-    in_time_order = list(map(_Row._make, rows.all()))
-    ranked = _one_per_entrant(in_time_order, round_.phase.ranking)
-    baselines = [row for row in in_time_order if row.is_reference and row.status == "active"]
-    scores = _scores_of(db, round_, label_version, [row.evaluation for row in ranked + baselines])
-    entries = [_standing(row, scores[row.evaluation], by_class) for row in ranked]
-    _rank(entries, [scores[row.evaluation].profile for row in ranked])
-    quoted = select(QuotedScore).filter_by(round_id=round_.id)
-    references = [_standing(row, scores[row.evaluation], by_class) for row in baselines]
-    references += [Standing(None, q.name, q.score) for q in db.scalars(quoted.order_by("id"))]
-    references.sort(key=lambda standing: -standing.score)
-    signature = manifest_of(db, round_.test_set).signature if round_.loaded_set else ""
-    classes, entrants = round_.track.protocol.classes, list(map(_entrant, ranked))
-    return Board(classes, label_version, signature, entries, references, entrants)
 
 
-def _entrant(row: _Row) -> Entrant:
-    return row.team_id is None, row.team_id or row.user_id
+def entered_by_organisers(db: Db, round_: Round) -> set[int]:
+    """Finds the submissions that count against someone who runs the challenge today."""
+    organisers = select(Organiser.user_id).filter_by(challenge_id=round_.challenge.id)
+    people = select(User.id).where(User.is_admin | User.id.in_(organisers))
+    counted = select(Attempt.submission_id).filter_by(round_id=round_.id)
+    return set(db.scalars(counted.where(Attempt.user_id.in_(people))))
 
 
-def _one_per_entrant(in_time_order: Sequence[_Row], ranking: str) -> list[_Row]:
-    """Best first, and the earlier first among equals.
+def _rows_in_time_order(db: Db, round_: Round, label_version: int) -> list[_Row]:
+    found = db.connection().execute(_ROWS, {"round": round_.id, "label_version": label_version})
+    rows = list(map(_Row._make, found.all()))
+    # A final ranking has these marked already, and later changes of role leave it alone.
+    barred = set() if round_.phase.finalised_at else entered_by_organisers(db, round_)
+    return [row._replace(unranked="organiser") if row.id in barred else row for row in rows]
+
+
+def _one_per_entrant(
+    in_time_order: Sequence[_Row], ranking: Ranking, metric: scorer.Metric
+) -> list[_Row]:
+    """Picks each entrant's best or last, and orders them best first, then earliest first.
 
     Under "last", a withdrawn last entry does not bring back the one before it, or "last" would
     be "best" for anyone who thought of withdrawing.
     """
-    chosen: dict[Entrant, tuple[int, _Row]] = {}
+    chosen: dict[Entrant, tuple[float, int, _Row]] = {}
     for place, row in enumerate(in_time_order):
-        is_void = row.status == "disqualified" or (row.status, ranking) == ("withdrawn", "best")
-        if row.is_reference or is_void:
+        if ranking == "best" and row.status == "withdrawn":
             continue
-        entrant = _entrant(row)
-        if ranking == "last" or entrant not in chosen or row.score > chosen[entrant][1].score:
-            chosen[entrant] = (place, row)
-    in_order = sorted(chosen.values(), key=lambda found: (-found[1].score, found[0]))
-    return [row for _, row in in_order if row.status == "active"]
+        entrant, candidate = row.entrant, (sort_key(metric, row.score), place, row)
+        if ranking == "last" or entrant not in chosen or candidate < chosen[entrant]:
+            chosen[entrant] = candidate
+    return [row for _, _, row in sorted(chosen.values()) if row.status == "active"]
 
 
-def _scores_of(db: Db, round_: Round, label_version: int, ids: list[int]) -> dict[int, _Scores]:
-    """An evaluation never changes, so a new score means reading one, not all of them again."""
-    key = (round_.id, label_version)
-    known: dict[int, _Scores] = db.site.caches["scores"].get(key, dict)
-    new = [id_ for id_ in ids if id_ not in known]
-    for start in range(0, len(new), _IDS_PER_QUERY):
-        query = select(Evaluation.id, Evaluation.result, Evaluation.profile)
-        for id_, result, profile in db.execute(
-            query.where(Evaluation.id.in_(new[start : start + _IDS_PER_QUERY]))
-        ):
-            known[id_] = _Scores(_flattened(filtered(result, "classes") or {}), profile)
-    return known
-
-
-def _flattened(result: Json) -> Json:
-    partitions = {
-        name: {
-            "score": partition["score"],
-            "classes": {label: found["score"] for label, found in partition["classes"].items()},
-        }
-        for name, partition in result["partitions"].items()
-    }
-    return {"interval": result["interval"], "partitions": partitions}
-
-
-def _standing(row: _Row, scores: _Scores, by_class: bool) -> Standing:
-    return Standing(
-        rank=None,
-        name=(row.method or "Reference") if row.is_reference else row.name,
-        score=row.score,
-        interval=scores.shown["interval"],
-        method="" if row.is_reference else row.method,
-        paper_url=row.paper_url,
-        submitted_at=row.received_at,
-        submission_id=row.id,
-        partitions=scores.shown["partitions"] if by_class else {},
-    )
-
-
-def _rank(entries: list[Standing], profiles: list[bytes]) -> None:
-    if not entries:
-        return
-    matrix = np.frombuffer(b"".join(profiles), "<f4").reshape(len(entries), -1)
-    tied = scorer.tied_with_leader([entry.score for entry in entries], matrix)
+def _rank(db: Db, entries: list[Entry], rows: list[_Row], known: Evaluations) -> None:
+    scores = [row.score for row in rows]
+    tied = known.tied_with_leader(db, [row.evaluation for row in rows], scores)
     for place, entry in enumerate(entries):
-        is_level = place > 0 and entry.score == entries[place - 1].score
+        is_level = place > 0 and scores[place] == scores[place - 1]
         entry.rank = entries[place - 1].rank if is_level else place + 1
         entry.tied_with_leader = tied[place]
+
+
+def _quoted(db: Db, round_: Round) -> list[Entry]:
+    quoted = select(QuotedScore.name, QuotedScore.score).filter_by(round_id=round_.id)
+    return [Entry(None, name, score) for name, score in db.execute(quoted.order_by(QuotedScore.id))]

@@ -9,7 +9,7 @@ import scorer
 from app.audit.log import record
 from app.challenges.models import Round
 from app.core.actor import Actor
-from app.core.errors import Conflict, NotFound
+from app.core.errors import Conflict, Invalid, NotFound
 from app.core.files import erase
 from app.core.site import Db
 from app.labels.models import Evaluation
@@ -19,6 +19,8 @@ from app.submissions.details import Details
 from app.submissions.models import Submission
 from app.submissions.recording import insert_submission, scored_transaction
 from app.submissions.uploads import storing_upload
+
+_LARGEST_SCORE = 10**12
 
 
 def add_scored(
@@ -37,7 +39,7 @@ def add_scored(
 
 
 def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> None:
-    """For good, so that a trial run does not tie the challenge to its data and phases."""
+    """Deletes a baseline, so that a trial run does not tie the challenge to its data and phases."""
     actor.require_organiser(round_.challenge.id)
     with db.writing():
         entries = select(Submission).filter_by(round_id=round_.id)
@@ -65,6 +67,7 @@ def scored_references(db: Db, actor: Actor, round_: Round) -> Sequence[Any]:
 
 def add_quoted(db: Db, actor: Actor, round_: Round, name: str, score: float) -> None:
     actor.require_organiser(round_.challenge.id)
+    _require_possible(round_.track.protocol.ranked_by, score)
     with db.writing():
         _note_change(db, actor, round_, "reference.added", f"{name}, quoted as {score}")
         db.add(QuotedScore(round_id=round_.id, name=name, score=score))
@@ -83,6 +86,14 @@ def quoted_scores(db: Db, actor: Actor, round_: Round) -> Sequence[QuotedScore]:
     actor.require_organiser(round_.challenge.id)
     query = select(QuotedScore).filter_by(round_id=round_.id)
     return db.scalars(query.order_by(QuotedScore.id)).all()
+
+
+def _require_possible(metric: scorer.Metric, score: float) -> None:
+    least, most = metric.bounds
+    least = -_LARGEST_SCORE if least is None else least
+    most = _LARGEST_SCORE if most is None else most
+    if not least <= score <= most:
+        raise Invalid(f"Give a score from {least:,} to {most:,}, as {metric.title} has.", "score")
 
 
 def _note_change(db: Db, actor: Actor, round_: Round, action: str, detail: str) -> None:

@@ -13,9 +13,10 @@ from app.core.files import Download, StoredFile
 from app.core.site import Db
 from app.core.tables import Json
 from app.eula.gate import require_reader
-from app.labels.feedback import Detail, detail_for, filtered
+from app.labels.feedback import Detail, detail_for, result_for
 from app.labels.models import Evaluation
-from app.submissions.attempts import quota_of
+from app.submissions.attempts import quota_of, team_and_members
+from app.submissions.eligibility import Unranked
 from app.submissions.models import Attempt, Status, Submission
 
 
@@ -34,6 +35,7 @@ class Receipt:
     sha256: str
     status: Status
     status_reason: str
+    unranked: Unranked | None
     method: str
     description: str
     paper_url: str
@@ -47,7 +49,23 @@ class Receipt:
 def receipt_of(
     db: Db, actor: Actor, round_: Round, submission: Submission, evaluation: Evaluation, left: int
 ) -> Receipt:
-    detail = detail_for(actor, round_.phase, db.now, is_spent=not left)
+    """Makes the receipt of a submission that the actor may see."""
+    return _receipt(actor, round_, submission, evaluation, left, _detail(db, actor, round_))
+
+
+def _detail(db: Db, actor: Actor, round_: Round) -> Detail:
+    _, members = team_and_members(db, actor.user_id, round_.challenge.id)
+    return detail_for(db, actor, round_, members)
+
+
+def _receipt(
+    actor: Actor,
+    round_: Round,
+    submission: Submission,
+    evaluation: Evaluation,
+    left: int,
+    detail: Detail,
+) -> Receipt:
     return Receipt(
         id=submission.id,
         challenge=round_.challenge.slug,
@@ -62,6 +80,7 @@ def receipt_of(
         sha256=submission.sha256,
         status=submission.status,
         status_reason=submission.status_reason,
+        unranked=submission.unranked,
         method=submission.method,
         description=submission.description,
         paper_url=submission.paper_url,
@@ -69,12 +88,12 @@ def receipt_of(
         training_data=submission.training_data,
         label_version=evaluation.label_version,
         feedback=detail,
-        result=filtered(evaluation.result, detail),
+        result=result_for(actor, round_, evaluation.result, detail),
     )
 
 
 def own_receipts(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
-    """The caller's own and their team's, oldest first."""
+    """Lists the caller's own submissions and their team's, oldest first."""
     require_reader(db, actor, round_.challenge)
     quota = quota_of(db, actor.user_id, round_)
     return _receipts(db, actor, round_, list(quota.readable), quota.left)
@@ -104,7 +123,7 @@ def uploaded_file(db: Db, actor: Actor, submission_id: int) -> Download:
 
 
 def visible_submission(db: Db, actor: Actor, submission_id: int) -> Submission:
-    """Someone else's looks the same as one that does not exist."""
+    """Finds a submission. Someone else's looks the same as one that does not exist."""
     submission = db.find(Submission, submission_id)
     counted = select(Attempt.id).filter_by(
         submission_id=submission.id, user_id=actor.id, is_readable=True
@@ -116,10 +135,13 @@ def visible_submission(db: Db, actor: Actor, submission_id: int) -> Submission:
 
 
 def _receipts(db: Db, actor: Actor, round_: Round, ids: list[int], left: int) -> list[Receipt]:
+    if not ids:
+        return []
+    detail = _detail(db, actor, round_)
     rows = db.execute(
         select(Submission, Evaluation)
         .join(Evaluation, Evaluation.submission_id == Submission.id)
         .where(Submission.id.in_(ids), Evaluation.label_version == round_.label_version)
         .order_by(Submission.id)
     )
-    return [receipt_of(db, actor, round_, *row, left) for row in rows]
+    return [_receipt(actor, round_, *row, left, detail) for row in rows]

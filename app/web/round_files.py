@@ -20,8 +20,9 @@ approved_api, public_api = api_routes(Access.APPROVED, ROUND), api_routes(Access
 @approved_api.get("/downloads/{split}", **binary("application/zip", statuses=(200, 206)))
 def download_data(context: Context, split: Split) -> Response:
     """The training or test zip. Resume with `Range`; the `ETag` is the file's SHA-256."""
-    request = context.request
-    part = None if request.method == "HEAD" else "(in part)" * ("range" in request.headers)
+    part = None
+    if context.request.method != "HEAD":
+        part = "(in part)" if "range" in context.request.headers else ""
     return send_file(context, download(context.db, context.actor, context.round, split, part))
 
 
@@ -39,6 +40,7 @@ def export_leaderboard(context: Context, table: TableName, form: Format) -> Resp
     """The leaderboard, or its per-class table, as CSV, JSON or LaTeX."""
     round_ = context.round
     board = get_board(context.db, context.actor, round_)
-    content = board.rendered.get((table, form), lambda: export(board, round_, table, form))
+    key = (table, form, round_.challenge.name, round_.phase.name)
+    content = board.rendered.get(key, lambda: export(board, round_, table, form))
     name = f"{round_.challenge.slug}-{round_.phase.slug}-{round_.track.slug}-{table}.{form}"
     return send_bytes(content, name, MEDIA_TYPES[form])

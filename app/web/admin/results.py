@@ -4,14 +4,18 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from app.core.formats import csv_table
 from app.core.text import Line
 from app.leaderboard import references
-from app.leaderboard.analysis import hardest
+from app.leaderboard.analysis import hardest, video_scores
+from app.leaderboard.axes import bar_axis
 from app.leaderboard.board import get_board
 from app.web.http import bodies
-from app.web.http.access import Access, accepts, routes
+from app.web.http.access import Access, accepts, heavy_if, routes
 from app.web.http.context import Context
 from app.web.http.fields import Files, uploads_of
+from app.web.http.files import send_bytes
+from app.web.http.large_uploads import is_large_upload
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}/tracks/{track}")
 Name = Annotated[Line, Form()]
@@ -20,21 +24,30 @@ Name = Annotated[Line, Form()]
 @organiser.get("/results")
 def results(context: Context) -> Response:
     db, actor, round_ = context.db, context.actor, context.round
-    classes, videos = hardest(db, actor, round_)
+    board, found = get_board(db, actor, round_), hardest(db, actor, round_)
+    means = [each.mean for each in found.classes + found.videos]
     return context.page(
         "admin/results.html",
         challenge=round_.challenge,
         round=round_,
-        board=get_board(db, actor, round_),
-        classes=classes,
-        videos=videos,
+        board=board,
+        hardest=found,
+        axis=bar_axis(board.metric.bounds, means),
         scored=references.scored_references(db, actor, round_),
         quoted=references.quoted_scores(db, actor, round_),
     )
 
 
+@organiser.get("/submissions/{submission_id}/videos")
+def scores_by_video(context: Context, submission_id: int) -> Response:
+    scores = video_scores(context.db, context.actor, context.round, submission_id)
+    table = csv_table(("video", "score"), scores.items())
+    return send_bytes(table, f"submission-{submission_id}-videos.csv", "text/csv")
+
+
 @organiser.post("/references")
 @accepts(bodies.predictions)
+@heavy_if(is_large_upload)
 def add_scored(context: Context, name: Name, file: Files) -> Response:
     references.add_scored(context.db, context.actor, context.round, name, uploads_of(file))
     return context.done("The reference is scored and on the leaderboard.")
@@ -47,7 +60,7 @@ def remove_scored(context: Context, reference_id: int) -> Response:
 
 
 @organiser.post("/quoted")
-def add_quoted(context: Context, name: Name, score: Annotated[float, Form(ge=0, le=1)]) -> Response:
+def add_quoted(context: Context, name: Name, score: Annotated[float, Form()]) -> Response:
     references.add_quoted(context.db, context.actor, context.round, name, score)
     return context.done("The quoted score is on the leaderboard.")
 

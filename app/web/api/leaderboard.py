@@ -7,7 +7,7 @@ import pydantic_core
 from fastapi import Query, Response
 
 from app.leaderboard.board import get_board
-from app.leaderboard.standings import Standing
+from app.leaderboard.entries import Entry
 from app.web.api.routers import ROUND, api_routes
 from app.web.http.access import Access, cached
 from app.web.http.context import Context
@@ -22,9 +22,11 @@ class Leaderboard:
     is_final: bool
     label_version: int
     signature: str
+    metric: str
+    higher_is_better: bool
     total: int
-    entries: list[Standing]
-    references: list[Standing]
+    entries: list[Entry]
+    references: list[Entry]
 
 
 @public.get("/leaderboard", response_model=Leaderboard)
@@ -35,23 +37,29 @@ def leaderboard(
     limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
     classes: Annotated[bool, Query(description="Add each entry's scores by class.")] = False,
 ) -> Response:
-    """Best first. It needs no token once public."""
+    """Ranked entries, best first, then unranked ones. It needs no token once public.
+
+    Scores have four decimals and intervals two, but ranks rest on the unrounded scores.
+    """
     phase = context.round.phase
     board = get_board(context.db, context.actor, context.round)
     is_final = bool(phase.finalised_at)
 
     def render() -> bytes:
+        entries = board.entries
         reply = Leaderboard(
             phase.slug,
             is_final,
             board.label_version,
             board.signature,
-            len(board.entries),
-            board.entries[offset : offset + limit],
+            board.metric.title,
+            board.metric.higher_is_better,
+            len(entries),
+            entries[offset : offset + limit],
             board.references,
         )
         left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
         return pydantic_core.to_json(reply, exclude=left_out)
 
-    body = board.rendered.get(("api", is_final, offset, limit, classes), render)
+    body = board.rendered.get(("api", phase.slug, offset, limit, classes), render)
     return Response(body, media_type="application/json")

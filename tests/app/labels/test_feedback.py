@@ -1,9 +1,14 @@
 """The cases give their expected results, as far as the feedback rule shows them."""
 
 import json
+import re
+from datetime import timedelta
 
 import pytest
 
+from tests.app.labels.readable import everything_readable
+from tests.app.labels.steps import grant
+from tests.app.teams.steps import set_phase
 from tests.harness.data import case, emotions, expected, files_in
 from tests.harness.portal import CLOSES, text_of
 from tests.harness.servers import fera
@@ -12,15 +17,17 @@ from tests.support import CASES
 SUBMIT = "/c/fera2011/tracks/{}/submit"
 
 
-def assert_holds(found, wanted, without=()):
+def assert_holds(found, wanted, without=(), within=1e-6):
     """`found` has everything in `wanted`, apart from the keys left out, which it must lack."""
     for key, value in wanted.items():
         if key in without:
             assert found.get(key) is None
         elif isinstance(value, dict):
-            assert_holds(found[key], value, without)
+            assert_holds(found[key], value, without, within)
+        elif isinstance(value, float):
+            assert found[key] == pytest.approx(value, abs=within)
         else:
-            assert found[key] == (pytest.approx(value) if isinstance(value, float) else value)
+            assert found[key] == value
 
 
 @pytest.mark.parametrize("track", ["au", "emotion"])
@@ -31,7 +38,7 @@ def test_every_form_gives_the_expected_result(portal, track):
     for number, path in enumerate(paths):
         person = portal.person(f"p{number}")
         receipt = person.scored(path.read_bytes(), track, name=path.name)
-        assert_holds(receipt["result"], expected(track), without=("two_afc", "confusion"))
+        assert_holds(receipt["result"], expected(track), ("two_afc", "confusion"), within=5.1e-5)
         whole = organiser.api("GET", f"tracks/{track}/submissions/{receipt['id']}").json()
         lacking = () if "confidences" in path.name else ("two_afc",)
         assert_holds(whole["result"], expected(track), without=lacking)
@@ -56,8 +63,8 @@ def test_refusals_are_those_of_the_offline_check(portal, track, tmp_path):
     ("track", "name"), [("au", "with-confidences.zip"), ("emotion", "clean.zip")]
 )
 def test_portal_and_offline_scorer_agree(portal, track, name):
-    """Scenario 25."""
-    receipt = portal.person("organiser", organiser=True).scored(case(track, name), track)
+    portal.person("a").scored(case(track, name), track)
+    receipt = portal.organiser().api("GET", f"tracks/{track}/submissions/1").json()
     folder = CASES / track
     inputs = ("--truth", folder / "truth.zip", "--subjects", folder / "subjects.csv")
     offline = fera("score", track, *inputs, "--pred", folder / "same" / name, "--json")
@@ -69,58 +76,76 @@ def test_pages_show_the_papers_tables(portal):
     person = portal.person("a")
     draft = person.do(SUBMIT.format("emotion"), {"file": ("p.zip", case("emotion"))})
     result = person.do(draft.url.path)
-    assert "Mean 0.441 0.730 0.556" in text_of(result)
+    assert "Average 0.4406 0.7301 0.5560" in text_of(result)
     assert "anger 24 16 6 1 8" not in text_of(result)
     assert "anger 24 16 6 1 8" in portal.organiser().text(result.url.path)
-    assert r"Average & 0.441 & 0.730 & 0.556 \\" in person.get(f"{result.url.path}/latex").text
+    latex = person.get(f"{result.url.path}/latex").text
+    assert re.search(r"Average.*0\.4406.*0\.7301.*0\.5560", latex)
 
 
 def test_details_come_with_the_last_attempt_of_an_open_ended_phase(portal):
     person = portal.person("a")
     first = person.scored(emotions(30))["result"]
-    assert set(first["partitions"]["overall"]) == {"score", "videos", "classes"}
+    assert set(first["partitions"]["overall"]) == {
+        "title",
+        "breakdown",
+        "score",
+        "videos",
+        "classes",
+    }
     assert set(first["partitions"]["overall"]["classes"]["joy"]) == {"score"}
     assert first["interval"] == [round(bound, 2) for bound in first["interval"]]
     assert "confusion" in person.scored(emotions(20))["result"]["partitions"]["overall"]
     assert "confusion" in person.submissions()[0]["result"]["partitions"]["overall"]
 
 
-def test_details_wait_for_the_deadline(contest):
-    person = contest.person("a")
-    person.scored(case("au"), "au")
-    last = person.scored(case("au", "with-confidences.zip"), "au")
-    assert "two_afc" not in json.dumps(person.submissions("au"))
-    assert "2AFC by class" not in person.text(f"/submissions/{last['id']}")
-    contest.now = CLOSES
-    assert_holds(person.submissions("au")[1]["result"], expected("au"))
-    assert "2AFC by class" in person.text(f"/submissions/{last['id']}")
-
-
 @pytest.mark.parametrize("feedback", ["none", "score"])
-def test_stricter_feedback_holds_everywhere(empty_portal, feedback):
-    portal = empty_portal.load(
-        f"[[phases]]\nslug='c'\nname='C'\nopens_at=2030-01-01\ntest_release_at=2030-01-01\n"
-        f"closes_at=2031-01-01T12:00:00\nfeedback='{feedback}'\nleaderboard='public'"
-    )
-    person = portal.person("a")
+def test_stricter_feedback_holds_everywhere_even_with_a_public_leaderboard(contest, feedback):
+    """The portal no longer saves feedback "none" with a public board, but 1.0 did."""
+    set_phase(contest, "challenge", feedback=feedback, leaderboard="public")
+    person, result = contest.person("a"), expected("emotion")
     receipt = person.scored(case("emotion"))
     assert (receipt["result"] is None) == (feedback == "none")
-    page = f"/submissions/{receipt['id']}"
-    seen = [
-        json.dumps(receipt),
-        json.dumps(person.board(params={"classes": True})),
-        person.text(page),
-    ]
-    seen += [person.get(f"{page}/latex").text, person.text("/c/fera2011/leaderboard")]
-    seen += [person.api("GET", "tracks/emotion/exports/classes.csv").text]
-    assert not [text for text in seen if "0.889" in text or "0.8888" in text]
+    assert person.api("POST", "tracks/emotion/give-up").status_code == 409
+
+    def places_showing(pattern):
+        texts = [
+            reply.text
+            for viewer in (person, contest.guest())
+            for path, reply in everything_readable(contest, viewer).items()
+            if path not in ("/docs", "/openapi.json")
+        ]
+        return sum(bool(re.search(pattern, text)) for text in texts)
+
+    overall, rank = rf"{result['score']:.4f}", r'"rank": ?1|>Rank<|[Rr]ank 1'
+    by_class = r"0\.88[89]|0\.7[23]\d|0\.44[01]"
+    assert places_showing(by_class) == 0
+    assert (places_showing(overall) > 0) == (places_showing(rank) > 0) == (feedback == "score")
+    contest.now = CLOSES
+    assert min(map(places_showing, (by_class, overall, rank))) > 5
+
+
+def test_an_extension_gets_no_more_feedback_than_the_open_phase_gave(contest):
+    set_phase(contest, "challenge", feedback="none", leaderboard="public")
+    late, punctual = contest.person("late"), contest.person("punctual")
+    punctual.scored(emotions(1))
+    contest.now = CLOSES
+    organiser = contest.organiser()
+    for _ in range(2):
+        grant(organiser, late, "challenge", ends_at="2030-03-01T03:30")
+    assert late.scored(emotions(2))["result"] is None
+    assert late.api("GET", "tracks/emotion/leaderboard").status_code == 403
+    assert punctual.submissions()[0]["feedback"] == "classes"
+    contest.now = CLOSES + timedelta(minutes=30)
+    assert late.submissions()[0]["feedback"] == "classes"
+    assert late.ranking() == [(1, "punctual"), (2, "late")]
 
 
 def test_many_files_at_once_are_kept_as_one_zip(portal):
     person, files = portal.person("a"), files_in(case("au"))
     parts = [("file", (f"../run/{name}", content)) for name, content in files.items()]
     receipt = person.api("POST", "tracks/au/submissions", files=parts).json()
-    assert receipt["result"]["score"] == pytest.approx(expected("au")["score"])
+    assert receipt["result"]["score"] == round(expected("au")["score"], 4)
     kept = files_in(person.get(f"/submissions/{receipt['id']}/file").content)
     assert kept == {f"run/{name}": content for name, content in files.items()}
 

@@ -8,27 +8,11 @@ import numpy as np
 import pytest
 
 import scorer
+from tests.app.labels.readable import comparable, differences, everything_readable
+from tests.app.labels.steps import change_evaluations, give_up
 from tests.harness.data import case, emotions, files_in, write_dataset
 from tests.harness.portal import CLOSES, Portal
 from tests.support import CASES
-
-
-def everything_readable(portal, person):
-    """Every GET route, for each choice of its parameters that might exist."""
-    choices = {
-        "slug": ["fera2011"],
-        "track": ["au", "emotion"],
-        "split": ["train", "test"],
-        "table": ["leaderboard", "classes"],
-        "form": ["csv", "json", "tex"],
-    }
-    for route in portal.app.routes:
-        paths = [route.path] if "GET" in route.methods else []
-        for name in re.findall(r"{(\w+)}", route.path):
-            values = choices.get(name, ["1", "2"])
-            paths = [path.replace(f"{{{name}}}", value) for path in paths for value in values]
-        for path in paths:
-            yield path, person.api("GET", path)
 
 
 def with_other_labels(folder):
@@ -44,7 +28,7 @@ def with_other_labels(folder):
 
 
 def test_nothing_before_a_score_depends_on_the_labels(portal, tmp_path):
-    """Scenario 12, for checks and errors and for every page and download besides."""
+    """Checks, errors, pages and downloads are the same, byte for byte, under other labels."""
 
     def replies(portal):
         person = portal.person("a")
@@ -56,18 +40,12 @@ def test_nothing_before_a_score_depends_on_the_labels(portal, tmp_path):
                     found[path, track, call] = person.upload(
                         call, path.read_bytes(), track, path.name
                     )
-        found |= dict(everything_readable(portal, person))
-        session_bound = re.compile(rb'name="_csrf" value="\w+"')
-        del found["/account/two-step"]
-        return {
-            key: (reply.status_code, dict(reply.headers), session_bound.sub(b"", reply.content))
-            for key, reply in found.items()
-        }
+        return comparable(found | everything_readable(portal, person))
 
     swapped = with_other_labels(write_dataset(tmp_path / "swapped"))
     with closing(Portal(tmp_path / "other").load(folder=swapped)) as other:
         ours, theirs = replies(portal), replies(other)
-        assert [key for key in ours if ours[key] != theirs[key]] == []
+        assert differences(ours, theirs) == []
         assert {200, 422} <= {status for status, _, _ in ours.values()}
         scores = [each.person("b").scored(case("au"), "au")["result"] for each in (portal, other)]
     assert scores[0]["score"] != scores[1]["score"]
@@ -75,17 +53,16 @@ def test_nothing_before_a_score_depends_on_the_labels(portal, tmp_path):
 
 
 def test_a_hidden_leaderboard_shows_nowhere(contest):
-    """Scenario 13."""
     rival, person = contest.person("rival", name="Rival lab"), contest.person("a")
     rival.scored(case("emotion"), data={"method": "Secret sauce"})
     person.scored(emotions(1))
     organiser = contest.organiser()
 
     def leaks(viewer):
-        texts = {path: reply.text for path, reply in everything_readable(contest, viewer)}
+        texts = {path: reply.text for path, reply in everything_readable(contest, viewer).items()}
         texts |= {mail.subject: mail.body for mail in contest.mails(person.email)}
         del texts["/openapi.json"], texts["/docs"]
-        secret = re.compile(r'Rival lab|Secret sauce|0\.556|"rank"|>Rank<')
+        secret = re.compile(r'Rival lab|Secret sauce|0\.55[56]|"rank"|>Rank<')
         return [place for place, text in texts.items() if secret.search(text)]
 
     assert leaks(organiser)
@@ -99,7 +76,6 @@ def test_a_hidden_leaderboard_shows_nowhere(contest):
 
 
 def test_downloads_hold_no_test_label_or_subject(empty_portal, tmp_path):
-    """Scenario 14."""
     folder = write_dataset(tmp_path / "messy")
     emotion = folder / "emotion"
     shutil.copy(CASES / "emotion" / "truth.zip", emotion / "train" / "backup.zip")
@@ -116,21 +92,35 @@ def test_downloads_hold_no_test_label_or_subject(empty_portal, tmp_path):
         files_in(person.api("GET", f"tracks/emotion/downloads/{split}").content)
         for split in ("train", "test")
     )
-    assert list(test) == [f"emotion/test/test_{n:03d}/test_{n:03d}.avi" for n in range(1, 135)]
+    videos = {f"emotion/test/test_{n:03d}/test_{n:03d}.avi" for n in range(1, 135)}
+    assert set(test) == videos | {"emotion/manifest.json"}
     assert len(train) == 5
     assert not [name for name, content in train.items() if b"test" in content + name.encode()]
     assert train["emotion/train/train_001/train_001-emotion.dat"] == b"joy\n"
     assert b"train_002,b,train" in train["emotion/subjects.csv"]
 
 
-def test_the_paired_tests_inputs_reach_nobody(portal):
-    person = portal.person("a")
-    person.scored(emotions(1))
-    person.scored(emotions(2))
-    for path, reply in everything_readable(portal, person):
-        is_listing = path.endswith(("/manifest", "/sample", "/test", "/format", "/submit", "/file"))
-        assert is_listing or b"test_001" not in reply.content, path
-    assert "test_001 0.00" in portal.organiser().text("/submissions/1")
+def test_profiles_and_scores_by_video_reach_no_participant(portal):
+    """Reordering the videos leaves every paired test as it was, so nothing seen may change."""
+    person, rival, organiser = portal.person("a"), portal.person("b"), portal.organiser()
+    rival.scored(emotions(30))
+    person.scored(emotions(20))
+    give_up(person)
+
+    def reorder(evaluation):
+        shares = np.frombuffer(evaluation.profile, "<f4")
+        assert len(shares) == len(evaluation.per_video)
+        evaluation.profile = shares[::-1].tobytes()
+        videos = evaluation.per_video
+        evaluation.per_video = dict(zip(videos, reversed(videos.values()), strict=True))
+
+    def seen_by(viewer):
+        return comparable(everything_readable(portal, viewer))
+
+    before, organisers_before = seen_by(person), seen_by(organiser)
+    change_evaluations(portal, reorder)
+    assert differences(before, seen_by(person)) == []
+    assert "/submissions/1" in differences(organisers_before, seen_by(organiser))
 
 
 @pytest.mark.parametrize("text", ["<script>alert(1)</script>", "[x](javascript:alert(1))"])

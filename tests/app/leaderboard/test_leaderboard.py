@@ -3,7 +3,7 @@ import io
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from app.labels.models import Evaluation
 from tests.harness.data import PDF, case, emotions, true_emotions, zipped
@@ -21,6 +21,12 @@ def csv_rows(response):
     return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"), newline="")))
 
 
+def as_csv(value):
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)
+
+
 def order_in(text, names):
     return sorted(names, key=text.index)
 
@@ -31,7 +37,7 @@ def fix_label(organiser, **labels):
 
 
 def test_a_submission_ranks_at_once(portal):
-    """Scenario 17, with the page cached beforehand."""
+    """The page is in the cache beforehand."""
     guest = portal.guest()
     assert "No entries yet" in guest.text(PAGE)
     assert guest.ranking() == []
@@ -43,14 +49,12 @@ def test_a_submission_ranks_at_once(portal):
 
 
 def test_unrounded_scores_rank_and_ties_keep_their_order(portal):
-    """Scenario 16."""
-    scores = {"Lower": 0.45141, "Tied early": 0.3, "Higher": 0.45149, "Tied late": 0.3, "Last": 0.1}
+    scores = {"Lower": 0.45141, "Tied early": 0.3, "Higher": 0.45144, "Tied late": 0.3, "Last": 0.1}
     for number, (name, score) in enumerate(scores.items()):
         submission_id = portal.person(f"p{number}", name=name).scored(emotions(number))["id"]
         with portal.site.session() as db, db.writing():
-            db.execute(
-                update(Evaluation).filter_by(submission_id=submission_id).values(score=score)
-            )
+            evaluation = db.scalar(select(Evaluation).filter_by(submission_id=submission_id))
+            evaluation.score, evaluation.result = score, evaluation.result | {"score": score}
     wanted = [(1, "Higher"), (2, "Lower"), (3, "Tied early"), (3, "Tied late"), (5, "Last")]
     guest = portal.guest()
     for _ in range(2):
@@ -102,7 +106,6 @@ def test_close_entries_are_marked_and_columns_sort(portal):
 
 
 def test_exports_agree_and_keep_text_as_text(portal):
-    """Scenario 20."""
     names = ["表情, 实验室", '=HYPERLINK("x")', "<script>alert(1)</script>", "50% & co_\\input{x}"]
     for number, name in enumerate(names):
         person = portal.person(f"p{number}", name=name)
@@ -114,9 +117,7 @@ def test_exports_agree_and_keep_text_as_text(portal):
         )
         assert len(records) >= len(names)
         for record, row in zip(records, rows, strict=True):
-            as_text = {
-                k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in record.items()
-            }
+            as_text = {key: as_csv(value) for key, value in record.items()}
             quoted = {"name": "'" + record["name"]} if record["name"][0] == "=" else {}
             assert row == as_text | quoted
     assert [record["name"] for record in export(person, "leaderboard.json").json()] == names
@@ -158,7 +159,6 @@ def test_references_take_no_rank_and_the_hardest_are_listed(portal):
 
 
 def test_label_fixes_rescore_and_change_nothing_else(contest):
-    """Scenario 19."""
     organiser, truth = contest.organiser(), true_emotions()
     exact, lucky = contest.person("exact"), contest.person("lucky")
     exact.scored(zipped(truth))
@@ -169,22 +169,22 @@ def test_label_fixes_rescore_and_change_nothing_else(contest):
         fields = ("id", "attempt", "attempts_left", "received_at", "sha256")
         return [[r[f] for f in fields] for each in (exact, lucky) for r in each.submissions()]
 
-    def standing():
+    def state():
         board = organiser.board()
         return board["label_version"], [(e["name"], e["score"] == 1) for e in board["entries"]]
 
     before = facts()
     preview = fix_label(organiser, test_001="joy")
     assert "lucky 2 1 up 1" in text_of(preview)
-    assert standing() == (1, [("exact", True), ("lucky", False)])
+    assert state() == (1, [("exact", True), ("lucky", False)])
     late = contest.person("late")
     late.scored(emotions(40))
     organiser.do(preview.url.path)
-    assert standing() == (2, [("lucky", True), ("exact", False), ("late", False)])
+    assert state() == (2, [("lucky", True), ("exact", False), ("late", False)])
     contest.now = CLOSES
     organiser.do(fix_label(organiser, test_001="relief").url.path)
-    assert standing()[0] == late.submissions()[0]["label_version"] == 3
-    assert not any(is_perfect for _, is_perfect in standing()[1])
+    assert state()[0] == late.submissions()[0]["label_version"] == 3
+    assert not any(is_perfect for _, is_perfect in state()[1])
     assert facts() == before
     with contest.site.session() as db:
         kept = db.scalars(select(Evaluation.score).filter_by(submission_id=1).order_by("id")).all()
@@ -192,7 +192,6 @@ def test_label_fixes_rescore_and_change_nothing_else(contest):
 
 
 def test_a_final_ranking_never_changes(contest):
-    """Scenario 18."""
     organiser, person, phase = contest.organiser(), contest.person("a"), f"{ADMIN}/phases/challenge"
     entry = person.scored(emotions(9), data={"method": "First"})
     contest.person("b").scored(emotions(5))

@@ -1,0 +1,95 @@
+"""What a leaderboard is made of."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+import scorer
+from app.core.cache import MIB, LruCache
+from app.core.tables import Json
+from app.submissions.eligibility import Unranked
+
+# How much a board shows: rounded overall scores, rounded class scores too, or every digit.
+View = Literal["score", "classes", "organiser"]
+
+
+class Entrant(NamedTuple):
+    """One user, or else one team."""
+
+    user_id: int | None
+    team_id: int | None
+
+
+@dataclass(slots=True)
+class Entry:
+    """One row. `rank` is null for a reference, and for an entry that `unranked` gives a reason for.
+
+    A quoted reference has a name and a score, and no more.
+    """
+
+    rank: int | None
+    name: str
+    score: float
+    interval: list[float] | None = None
+    tied_with_leader: bool = False
+    method: str = ""
+    paper_url: str = ""
+    submitted_at: datetime | None = None
+    submission_id: int | None = None
+    partitions: Json = field(default_factory=dict)
+    institution: str = ""
+    code_url: str = ""
+    unranked: Unranked | None = None
+
+    def score_in(self, partition: str, label: str = "") -> float | None:
+        """Gives the score of one class in a partition or, without a label, of the partition."""
+        if partition == "overall" and not label:
+            return self.score
+        if not (found := self.partitions.get(partition)):
+            return None
+        score: float | None = found["classes"].get(label) if label else found["score"]
+        return score
+
+
+@dataclass(frozen=True)
+class Board:
+    view: View
+    metric: scorer.Metric
+    classes: tuple[str, ...]
+    # The title of each partition that the entries have scores for, by its name.
+    partitions: dict[str, str]
+    label_version: int
+    signature: str
+    # The ranked entries, best first. Names need not be unique, so they go by entrant.
+    by_entrant: dict[Entrant, Entry]
+    unranked: list[Entry]
+    references: list[Entry]
+    # Bodies rendered from this board, which go stale together with it.
+    rendered: LruCache = field(default_factory=lambda: LruCache(4 * MIB), compare=False)
+
+    @property
+    def ranked(self) -> list[Entry]:
+        return list(self.by_entrant.values())
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.ranked + self.unranked
+
+
+def sort_key(metric: scorer.Metric, score: float | None) -> float:
+    """Gives a number that puts better scores first, and missing ones last."""
+    if score is None:
+        return float("inf")
+    return -score if metric.higher_is_better else score
+
+
+def sorted_by(board: Board, partition: str = "overall", label: str = "") -> list[Entry]:
+    """Orders all rows by one column as it is shown, with the unranked entries last.
+
+    Rows that look equal stay in the order of their ranks.
+    """
+
+    def key(entry: Entry) -> float:
+        return sort_key(board.metric, entry.score_in(partition, label))
+
+    return sorted(board.ranked + board.references, key=key) + sorted(board.unranked, key=key)

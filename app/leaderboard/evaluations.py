@@ -1,0 +1,78 @@
+"""Reads what a board needs of its entries' evaluations, each once: they never change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import SQLColumnExpression, select
+
+import scorer
+from app.core.site import Db
+from app.core.tables import Json
+from app.labels.models import Evaluation
+from app.leaderboard.entries import View
+
+# A profile can have four bytes for each of 100,000 videos.
+_BATCH = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """An evaluation as one view of the board shows it."""
+
+    score: float
+    interval: list[float]
+    partitions: Json
+    titles: dict[str, str]
+
+
+@dataclass
+class Evaluations:
+    """What has been read for one view of one board, by evaluation id. It is kept between builds."""
+
+    view: View
+    scores: dict[int, Scores] = field(default_factory=dict)
+    # The paired test's distance between each entry and the leader. The profiles are not kept.
+    distances: dict[int, float] = field(default_factory=dict)
+    leader: int | None = None
+
+    def read_scores(self, db: Db, ids: Sequence[int]) -> None:
+        """Makes `scores` hold just these evaluations."""
+        new = [id_ for id_ in ids if id_ not in self.scores]
+        for batch in _in_batches(db, Evaluation.result, new):
+            self.scores |= {id_: _scores(result, self.view) for id_, result in batch.items()}
+        self.scores = {id_: self.scores[id_] for id_ in ids}
+
+    def tied_with_leader(self, db: Db, ids: Sequence[int], scores: Sequence[float]) -> list[bool]:
+        """Tells for each evaluation whether the paired test cannot tell it from the first."""
+        if not ids:
+            return []
+        if ids[0] != self.leader:
+            self.distances, self.leader = {}, ids[0]
+        if new := [id_ for id_ in ids if id_ not in self.distances]:
+            leader = db.scalars(select(Evaluation.profile).filter_by(id=self.leader)).one()
+            for batch in _in_batches(db, Evaluation.profile, new):
+                distances = scorer.distances_from(leader, list(batch.values()))
+                self.distances.update(zip(batch, distances, strict=True))
+        return scorer.tied_by_distances(scores, [self.distances[id_] for id_ in ids])
+
+
+def _in_batches(
+    db: Db, column: SQLColumnExpression[Any], ids: Sequence[int]
+) -> Iterator[dict[int, Any]]:
+    for start in range(0, len(ids), _BATCH):
+        wanted = Evaluation.id.in_(ids[start : start + _BATCH])
+        yield dict(db.execute(select(Evaluation.id, column).where(wanted)).all())
+
+
+def _scores(stored: Json, view: View) -> Scores:
+    result = scorer.described(stored) if view == "organiser" else scorer.disclosed(stored, view)
+    partitions = {
+        name: {
+            "score": partition["score"],
+            "classes": {label: found["score"] for label, found in partition["classes"].items()},
+        }
+        for name, partition in result["partitions"].items()
+    }
+    titles = {name: partition["title"] for name, partition in result["partitions"].items()}
+    return Scores(result["score"], result["interval"], partitions, titles)
