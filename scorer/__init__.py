@@ -34,10 +34,13 @@ from scorer.rule_checks import CHOICES
 from scorer.rules import Mask, Rules
 from scorer.samples import examples, is_sample, sample_submission
 from scorer.subjects import Subjects, load_subjects, subject_key
-from scorer.table import Cell, Table
+from scorer.systems import Systems, compare_systems
+from scorer.table import Cell, Table, Tabular
+from scorer.thresholds import best_thresholds
 from scorer.ties import distances_from, tied_by_distances, tied_with_leader
 from scorer.tracks import as_rules, load_rules, preset, presets, rules_from_dict
 from scorer.truth import Truth
+from scorer.validation import CrossValidation, Fold, cross_validate, subject_folds
 from scorer.writers import label_file, label_files, write_submission
 
 # The names that these had in version 1.0.
@@ -55,10 +58,12 @@ __all__ = [
     "AuProtocol",
     "Cell",
     "Comparison",
+    "CrossValidation",
     "Description",
     "EmotionProtocol",
     "Fault",
     "Findings",
+    "Fold",
     "InputFile",
     "Level",
     "Limits",
@@ -73,13 +78,18 @@ __all__ = [
     "Rules",
     "Source",
     "Subjects",
+    "Systems",
     "Table",
+    "Tabular",
     "Truth",
     "Upload",
     "as_rules",
+    "best_thresholds",
     "check_ids",
     "compare",
+    "compare_systems",
     "counted",
+    "cross_validate",
     "decoded",
     "decoded_pieces",
     "default_protocol",
@@ -121,6 +131,7 @@ __all__ = [
     "sample_submission",
     "score",
     "score_table",
+    "subject_folds",
     "subject_key",
     "summary_table",
     "terminal",

@@ -9,7 +9,7 @@ from scorer.layouts.fera.au_header import header_of
 from scorer.layouts.fera.au_layout import check_names
 from scorer.layouts.fera.au_track import lacks_mask
 from scorer.layouts.fera.emotions import emotion_index
-from scorer.names import words
+from scorer.layouts.header import name_key
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.rules import Rules
 
@@ -83,17 +83,12 @@ def _class_number(word: str, rules: Rules) -> int:
     return emotion_index(word, rules)
 
 
-def name_key(name: object) -> tuple[str, ...]:
-    """Gives what is left of a column's name without case, punctuation and leading zeros."""
-    return tuple(word.lstrip("0") for word in words(str(name)))
-
-
 def _in_named_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
     """Lets a data frame's names decide which column is which, as a file's header does."""
     names = list(frame.columns)
     if rules.columns:
         return _in_au_order(frame, names, rules, is_truth)
-    keys = list(map(name_key, names))
+    keys = [name_key(str(name)) for name in names]
     counts = {name: keys.count(name_key(name)) for name in rules.classes}
     if not any(counts.values()) and all(str(name).isdecimal() for name in names):
         return frame

@@ -16,6 +16,11 @@ Labels = Mapping[Any, Any]
 Table = NDArray[Any]
 
 MISSING = Fault("missing_video", "A video is missing", "Give labels for every video.")
+NEEDS_THRESHOLD = Fault(
+    "probability",
+    "A label is a probability, not 0 or 1",
+    "Pass threshold=0.5, or a threshold for each target.",
+)
 WRONG_ROWS = Fault(
     "wrong_rows",
     "An array has the wrong number of rows",
@@ -46,8 +51,6 @@ def confidence_tables(
     rules: Rules, confidences: Labels, videos: Sequence[str], frames: Mapping[str, int]
 ) -> list[Table]:
     """Gives tables of rows x targets, like `label_tables`."""
-    if not rules.kind.takes_confidences:
-        raise ValueError("Only a track of binary values, such as AUs, takes confidences.")
 
     def checked(given: Any, rows: int | None) -> Table:
         table = scored_part(_with_rows(as_table(given, rules, False), rows), rules)
@@ -121,27 +124,9 @@ def _bad_label(rules: Rules, value: Any, is_truth: bool) -> Fault:
     if rules.values != "binary":
         return Fault("bad_value", "A value is not allowed", remedy)
     fault = label_fault(str(value))
-    if fault.code == "probability" and not is_truth:
-        remedy += " For probabilities, pass threshold=0.5 or a threshold for each target."
+    if fault.code == NEEDS_THRESHOLD.code and not is_truth:
+        return NEEDS_THRESHOLD
     return fault._replace(remedy=remedy)
-
-
-def checked_labels(
-    rules: Rules, labels: Labels, videos: Sequence[str], frames: Mapping[str, int]
-) -> dict[str, Any]:
-    """Gives, for FERA's writers, each video's wide table or its emotion's number."""
-    tables = label_tables(rules, labels, videos, frames, is_truth=False)
-    if not rules.columns:
-        return dict(zip(videos, np.concatenate(tables)[:, 0].tolist(), strict=True))
-    return {video: widened(table, rules) for video, table in zip(videos, tables, strict=True)}
-
-
-def checked_confidences(
-    rules: Rules, confidences: Labels, frames: Mapping[str, int]
-) -> dict[str, NDArray[np.float64]]:
-    """Gives, for FERA's writers, each video's frames x scored AUs."""
-    tables = confidence_tables(rules, confidences, list(frames), frames)
-    return {video: table.astype(np.float64) for video, table in zip(frames, tables, strict=True)}
 
 
 def widened(table: Table, rules: Rules) -> Table:

@@ -50,3 +50,7 @@ def format_interval(interval: Sequence[float] | None) -> str:
         return "n/a"
     digits = INTERVAL_DIGITS if list(interval) == round_interval(interval) else 3
     return " to ".join(format_score(end, digits) for end in interval)
+
+
+def format_p_value(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else format_score(p_value)

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.metrics.base import Array
 from scorer.resampling import in_groups, random_stream, weighted_totals
 from scorer.video_sums import VideoSums
 
@@ -29,15 +30,24 @@ def _resamples(videos: int) -> NDArray[np.uint8]:
 
 def bootstrap_interval(videos: VideoSums) -> list[float] | None:
     """Gives the percentile interval of the overall score, or None if there is no score."""
+    return _middle(videos.scores_of(_resampled_totals(videos))) if videos.sums.size else None
+
+
+def bootstrap_class_intervals(videos: VideoSums) -> list[list[float] | None]:
+    """Gives the same interval for each class."""
+    return list(map(_middle, videos.metric.by_class(_resampled_totals(videos))))
+
+
+def _resampled_totals(videos: VideoSums) -> Array:
     sums = videos.sums
-    if not sums.size:
-        return None
     if sums.shape[2] > MOST_VIDEOS:
         sums = in_groups(sums, GROUPS)
     sums = np.ascontiguousarray(sums, videos.metric.resampling_type)
-    totals = [weighted_totals(sums, batch) for batch in _resamples(sums.shape[2])]
-    scores = np.sort(videos.scores_of(np.concatenate(totals, axis=2)))
-    scores = scores[~np.isnan(scores)]
+    return np.concatenate([weighted_totals(sums, one) for one in _resamples(sums.shape[2])], axis=2)
+
+
+def _middle(scores: Array) -> list[float] | None:
+    scores = np.sort(scores[~np.isnan(scores)])
     if not len(scores):
         return None
     tail = int(0.025 * (len(scores) - 1))

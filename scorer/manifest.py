@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.frame_numbers import Runs, checked_runs, numbers_of, runs_of
-from scorer.limits import Limits
+from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.names import Key, VideoIndex, words
 from scorer.problems import Fault, quoted, shortened
 from scorer.reading.text import decoded
@@ -50,12 +50,16 @@ class Manifest:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "videos", tuple(self.videos))
+        if len(self.videos) > MOST_VIDEOS:
+            raise ValueError(f"There may be at most {MOST_VIDEOS:,} videos.")
         check_ids(self.videos)
         frames = runs = None
         if self.rules.unit == "frame":
             frames = () if self.frames is None else tuple(self.frames)
             if len(frames) != len(self.videos) or not all(is_count(n, 10**9) for n in frames):
                 raise ValueError("In a track by frame, each video needs at least 1 frame.")
+            if sum(frames) > MOST_FRAMES:
+                raise ValueError(f"There may be at most {MOST_FRAMES:,} frames.")
             runs = checked_runs(self.runs, frames)
         object.__setattr__(self, "frames", frames)
         object.__setattr__(self, "runs", runs)

@@ -1,4 +1,4 @@
-"""Makes a `Truth` or `Predictions` from what lies in memory."""
+"""Makes a `Truth` or `Predictions` from a dictionary by video, or from one data frame."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.array_shapes import as_array
-from scorer.arrays import Labels, Table, confidence_tables, label_tables, scored_part, widened
+from scorer.array_shapes import as_array, wrong_shape
+from scorer.arrays import Table, confidence_tables, label_tables, scored_part, widened
+from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest, check_ids
 from scorer.names import in_order
 from scorer.predictions import Predictions
@@ -17,53 +18,66 @@ from scorer.truth import Truth
 Threshold = float | Sequence[float] | Mapping[str, float]
 
 
-def truth_from_memory(rules: Rules, labels: Labels, videos: Sequence[str] | None = None) -> Truth:
-    labels = _by_id(labels)
-    ids = in_order(labels if videos is None else videos)
-    check_ids(ids)
-    tables = label_tables(rules, labels, ids, {}, is_truth=True)
-    manifest = Manifest(rules, ids, tuple(map(len, tables)))
-    return Truth(manifest, np.concatenate([widened(table, rules) for table in tables]).T)
+def truth_from_memory(rules: Rules, labels: Any, videos: Sequence[str] | None = None) -> Truth:
+    manifest, values, _ = _read(labels, Wanted(rules, is_truth=True), None)
+    truth = Truth(manifest, values)
+    return truth if videos is None else truth.subset(videos)
 
 
 def predictions_from_memory(
     rules: Rules,
-    labels: Labels,
-    confidences: Labels | None = None,
+    labels: Any,
+    confidences: Any = None,
     manifest: Manifest | None = None,
     threshold: Threshold | None = None,
 ) -> Predictions:
     """Checks predictions against a manifest or, without one, makes one that fits them."""
-    labels = _by_id(labels)
-    videos = manifest.videos if manifest else in_order(labels)
+    if (threshold is not None or confidences is not None) and not rules.kind.takes_confidences:
+        raise ValueError("Only binary values, such as AUs, take confidences or a threshold.")
+    wanted, scores = Wanted(rules, is_confidences=threshold is not None), None
+    manifest, values, warnings = _read(labels, wanted, manifest)
+    if threshold is not None:
+        scores, values = values, values >= _thresholds(threshold, rules)[:, np.newaxis]
+    if confidences is not None:
+        _, scores, _ = _read(confidences, Wanted(rules, is_confidences=True), manifest)
+    return Predictions(manifest, values, scores, warnings=warnings)
+
+
+def _read(
+    given: Any, wanted: Wanted, manifest: Manifest | None
+) -> tuple[Manifest, NDArray[Any], list[str]]:
+    """Gives the manifest, the values as targets x rows, and any warnings."""
+    rules = wanted.rules
+    if hasattr(given, "columns") or hasattr(given, "reset_index"):
+        from scorer.data_frames import read_frame
+
+        return read_frame(given, wanted, manifest)
+    if not hasattr(given, "items"):
+        fault = wrong_shape(rules)
+        raise fault._replace(
+            cause="The values do not say which video they belong to",
+            remedy=f"Use {{video: values}}, or a data frame with a column video. {fault.remedy}",
+        ).refusal(f"a {type(given).__name__}")
+    by_id = {str(video): values for video, values in given.items()}  # ids may be numbers
+    videos = manifest.videos if manifest else in_order(by_id)
+    frames = manifest.frame_counts if manifest else {}
     if not manifest:
         check_ids(videos)
-    frames = manifest.frame_counts if manifest else {}
-    if threshold is None:
-        tables = label_tables(rules, labels, videos, frames, is_truth=False)
+    type_: type[np.generic] = np.float64
+    if wanted.is_confidences:
+        tables = confidence_tables(rules, by_id, videos, frames)
+    elif wanted.is_truth:
+        tables = [widened(one, rules) for one in label_tables(rules, by_id, videos, frames, True)]
+        type_ = rules.kind.truth_type
+    else:
+        tables = label_tables(rules, by_id, videos, frames, is_truth=False)
         tables = [scored_part(table, rules) for table in tables]
-    else:
-        tables = confidence_tables(rules, labels, videos, frames)
+        type_ = rules.kind.prediction_type
     manifest = manifest or Manifest(rules, videos, tuple(map(len, tables)))
-    scores = None
-    if threshold is None:
-        values = _end_to_end(tables, rules.kind.prediction_type)
-    else:
-        scores = _end_to_end(tables, np.float64)
-        values = scores >= thresholds_by_target(threshold, rules)[:, np.newaxis]
-    if confidences is not None:
-        scores = confidences_from_memory(manifest, confidences)
-    return Predictions(manifest, values, scores)
+    return manifest, _end_to_end(tables, type_), []
 
 
-def confidences_from_memory(manifest: Manifest, confidences: Labels) -> NDArray[np.float64]:
-    """Gives the confidences as targets x rows."""
-    frames = manifest.frame_counts
-    tables = confidence_tables(manifest.rules, _by_id(confidences), manifest.videos, frames)
-    return _end_to_end(tables, np.float64)
-
-
-def thresholds_by_target(threshold: Any, rules: Rules) -> NDArray[np.float64]:
+def _thresholds(threshold: Any, rules: Rules) -> NDArray[np.float64]:
     """Gives a threshold for each target, from one number, a list or a dictionary."""
     form = f"Give one threshold, or one for each of {', '.join(rules.targets)}."
     try:
@@ -75,11 +89,6 @@ def thresholds_by_target(threshold: Any, rules: Rules) -> NDArray[np.float64]:
     if np.isnan(numbers).any():
         raise ValueError(form)
     return numbers
-
-
-def _by_id(labels: Labels) -> dict[str, Any]:
-    """Makes text of the ids, which may be numbers such as Aff-Wild2's 461."""
-    return {str(video): value for video, value in labels.items()}
 
 
 def _end_to_end(tables: list[Table], type_: type[np.generic]) -> NDArray[Any]:

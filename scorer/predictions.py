@@ -39,6 +39,15 @@ class Predictions:
         self.ignored = list(ignored)
         self.warnings, self.suspicions = list(warnings), list(suspicions)
 
+    @classmethod
+    def gathered(cls, manifest: Manifest, parts: Sequence["Predictions"]) -> "Predictions":
+        """Picks the manifest's videos from predictions that were made for other sets of them."""
+        holder = {video: part for part in parts for video in part.manifest.videos}
+        places = [(holder[video], holder[video].manifest.spans[video]) for video in manifest.videos]
+        values = np.hstack([part.values[:, span] for part, span in places])
+        scores = [part.confidences[:, at] for part, at in places if part.confidences is not None]
+        return cls(manifest, values, np.hstack(scores) if len(scores) == len(places) else None)
+
     def __repr__(self) -> str:
         videos, signature = len(self.manifest.videos), self.manifest.signature
         return f"Predictions(videos={videos}, signature={signature!r})"

@@ -1,141 +1,92 @@
-"""Scoring a submission, and all that can be said about its result."""
+"""The result that users hold: the official numbers, and the tables and plots made from them.
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any
+What only some calls need is imported by those calls, so that `fera score` starts quickly.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from scorer.details import Detail, confusion_detail, two_afc_detail
-from scorer.intervals import bootstrap_interval
-from scorer.metrics import Metric, metrics_for
-from scorer.metrics.base import Array, or_none
-from scorer.partitions import breakdown_of, partition_title
-from scorer.predictions import Predictions
-from scorer.profiles import stored_profile
-from scorer.result_json import CONFUSION, TWO_AFC, Json, detail_json, metric_json, partition_notes
-from scorer.truth import Truth
-from scorer.video_sums import VideoSums
+from scorer.result_tables import score_table
+from scorer.scoring import Scoring
+from scorer.table import Table, Tabular
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from scorer.subject_groups import SubjectsOf
 
 
-class Result:
-    """`score` is worked out at once; intervals, details and the rest only when asked for."""
+class Result(Scoring, Tabular):
+    """What `score` returns. `to_frame`, `to_latex` and `to_markdown` give its `table`.
 
-    def __init__(self, truth: Truth, predictions: Predictions) -> None:
-        if predictions.manifest.digest != truth.manifest.digest:
-            raise ValueError("The predictions were read for other videos or other rules.")
-        self.truth, self.predictions, self.rules = truth, predictions, truth.rules
-        self.metric = self.rules.ranked_by
-        self._sums: dict[Callable[..., Array], Array] = {}
-        self.video_sums = self.sums_of(self.metric)
-        self.signature = truth.manifest.signature
-        self.score = self.video_sums.score() or 0.0
+    Each plot draws on `ax`, or on a new figure, and returns the axes. Plots need matplotlib.
 
-    def __repr__(self) -> str:
-        return f"Result(score={self.score!r}, signature={self.signature!r})"
+    >>> from scorer import make_truth, score
+    >>> truth = make_truth("megc2019", {"a": "positive", "b": "positive", "c": "surprise"})
+    >>> score(truth, {"a": 1, "b": 2, "c": 2}).worst_videos()
+    Worst videos
+    Video     Truth  Predicted
+    b      positive   surprise
+    """
 
-    def sums_of(self, metric: Metric) -> VideoSums:
-        """Reduces each video to a metric's sums. Metrics that share their sums share the work."""
-        method = type(metric).sums
-        if method not in self._sums:
-            self._sums[method] = metric.sums(self.truth, self.predictions.values)
-        return VideoSums.under(self.rules, metric, self._sums[method])
+    def table(self, digits: int = 3) -> Table:
+        """Gives the scores, with classes in rows and partitions in columns."""
+        return score_table(self.to_dict(), digits)
 
-    def to_dict(self) -> Json:
-        """Gives the result as JSON, which says itself what its numbers are."""
-        partitions = {name: self._partition(name, at) for name, at in self.truth.members.items()}
-        metric = metric_json(self.metric)
-        notes = list(self.truth.notes)
-        for name, partition in partitions.items():
-            notes += partition_notes(partition, metric) + self._detail_notes(name, partition)
-        details = [detail_json(metric) for metric in self._other_metrics]
-        if self.predictions.has_confidences:
-            details.append(dict(TWO_AFC))
-        if self.rules.values == "class":
-            details.append(dict(CONFUSION))
-        return {
-            "task": self.rules.track,
-            "score": self.score,
-            "interval": list(partitions["overall"]["interval"] or (0.0, 0.0)),
-            "partitions": partitions,
-            "signature": self.signature,
-            "notes": notes,
-            "metric": metric,
-            "class_heading": self.rules.kind.class_heading,
-            "details": details,
-        }
+    def by_class(self) -> Table:
+        """Gives precision, recall, F1 and support or, for real values, every metric and bias."""
+        from scorer.analysis import class_table
 
-    @cached_property
-    def _other_metrics(self) -> dict[Metric, VideoSums]:
-        """The other metrics for these values. FERA 2011's results have none."""
-        others = [] if self.rules.is_fera else metrics_for(self.rules.values).values()
-        return {other: self.sums_of(other) for other in others if other is not self.metric}
+        return class_table(self)
 
-    def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
-        sums = self.video_sums.only(videos)
-        columns: dict[str, list[Any]] = {"score": sums.class_scores()}
-        if self.rules.unit == "video" and (intervals := self.metric.class_intervals(sums.totals)):
-            columns["interval"] = intervals
-        details = self._details(videos)
-        columns |= {key: detail.by_class for key, detail in details.items() if detail.by_class}
-        return {
-            "title": partition_title(name),
-            "breakdown": breakdown_of(name),
-            "score": sums.score(),
-            "interval": bootstrap_interval(sums),
-            "videos": sums.sums.shape[2],
-            "classes": {
-                label: {key: column[at] for key, column in columns.items()}
-                for at, label in enumerate(self.rules.classes)
-            },
-            **{key: detail.overall for key, detail in details.items()},
-        }
+    def by_subject(self, subjects: "SubjectsOf" = None) -> Table:
+        """Gives each subject's score. `subjects` is as in `subject_folds`."""
+        from scorer.analysis import subject_table
 
-    def _details(self, videos: NDArray[np.bool_]) -> dict[str, Detail]:
-        details = {}
-        for metric, all_sums in self._other_metrics.items():
-            sums = all_sums.only(videos)
-            by_class = sums.class_scores() if metric.is_class_mean else None
-            details[metric.name] = Detail(sums.score(), by_class)
-        if self.rules.kind.takes_confidences:
-            details[TWO_AFC["key"]] = two_afc_detail(self.truth, self.predictions, videos)
-        if self.rules.values == "class":
-            details[CONFUSION["key"]] = confusion_detail(self.truth, self.predictions, videos)
-        return details
+        return subject_table(self, subjects)
 
-    def _detail_notes(self, name: str, partition: Json) -> list[str]:
-        notes, title = [], partition["title"]
-        is_zeroed = np.zeros(len(self.rules.classes), np.bool_)
-        if self.video_sums.absent_is_zero:
-            is_zeroed = self.video_sums.only(self.truth.members[name]).zeroed
-        zeroed = [self.rules.classes[at] for at in np.flatnonzero(is_zeroed)]
-        if zeroed:
-            notes.append(f"{title}: counted as 0 {self.metric.undefined}: {', '.join(zeroed)}.")
-        if self.predictions.has_confidences:
-            constant = [
-                label
-                for label, found in partition["classes"].items()
-                if found["two_afc"] is None and found["score"] is not None and label not in zeroed
-            ]
-            if constant:
-                notes.append(
-                    f"{title}: no 2AFC for want of a negative example: {', '.join(constant)}."
-                )
-        return notes
+    def worst_videos(self, count: int = 10) -> Table:
+        """Gives the videos with the largest mean error, the worst first."""
+        from scorer.analysis import worst_videos
 
-    def per_video(self) -> dict[str, float | None]:
-        """Gives each video's score over all its classes. It reveals labels: for organisers only."""
-        scores = self.metric.by_video(self._sums[type(self.metric).sums])
-        return dict(zip(self.truth.manifest.videos, map(or_none, scores.tolist()), strict=True))
+        return worst_videos(self, count)
 
-    @cached_property
-    def profile(self) -> NDArray[np.float32]:
-        """Each video's share of the score, to first order. It sums to the score."""
-        sums = self.video_sums
-        return sums.metric.profile(sums.sums, self.truth.support, sums.zeros)
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plots each class's score and the overall one, with their 95% intervals."""
+        from scorer import plots
 
-    def stored_profile(self) -> bytes:
-        """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""
-        # FERA's boards may also hold profiles of version 1.0, which have a share for every video.
-        return stored_profile(self.profile, self.video_sums, keep_every_share=self.rules.is_fera)
+        return plots.plot_scores(self, ax or plots.new_axes(5, plots.height_for(self)))
+
+    def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
+        """Plots the confusion matrix of a track of classes."""
+        from scorer import plots
+
+        if self.rules.values != "class":
+            raise ValueError("Only a track of classes has a confusion matrix.")
+        return plots.plot_confusion(self, ax or plots.new_axes(5, 4.3))
+
+    def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
+        """Plots each class's precision against its recall, as a curve if it has confidences."""
+        from scorer import plots
+
+        if self.rules.values == "real":
+            raise ValueError("Real values have no precision or recall.")
+        return plots.plot_precision_recall(self, ax or plots.new_axes(5.5, 4))
+
+    def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":
+        """Plots one video's truth and predictions over time."""
+        from scorer import plots
+
+        if self.rules.unit != "frame":
+            raise ValueError("Only a track by frame can be plotted over time.")
+        if str(video) not in self.truth.manifest.spans:
+            raise ValueError(f"The truth has no video {video!r}.")
+        axes = ax or plots.new_axes(9, max(plots.height_for(self), 3))
+        return plots.plot_video(self, str(video), axes)
+
+    def write_report(self, path: str | PathLike[str]) -> None:
+        """Writes the scores, the error analysis and the plots as one HTML page."""
+        from scorer.report import report_html
+
+        Path(path).write_text(report_html(self), "utf-8")

@@ -34,7 +34,7 @@ def metric_json(metric: Metric) -> Json:
         "bounds": list(metric.bounds),
         "higher_is_better": metric.higher_is_better,
         "class_title": metric.class_title,
-        "total_title": "Average" if metric.is_class_mean else metric.title,
+        "total_title": metric.total_title,
         "undefined": metric.undefined,
     }
 

@@ -70,8 +70,12 @@ def _check_names(rules: "Rules") -> None:
             f"{name!r} cannot be a name: start with a letter, and use only letters, digits, "
             "hyphens and single spaces.",
         )
-        require(name.casefold() not in seen, f"{name} is listed twice.")
-        seen.add(name.casefold())
+        # Headers are read without punctuation and leading zeros, and FERA's words as they are.
+        key = name if rules.track == "emotion" else re.sub(r"[\W_]|(?<!\d)0+(?=\d)", "", name)
+        require(key.casefold() not in seen, f"{name} is listed twice.")
+        is_key = rules.targets and key.casefold() in ("video", "frame")
+        require(not is_key, f"A target cannot be called {name}, since that column names the row.")
+        seen.add(key.casefold())
 
 
 def _check_levels(rules: "Rules") -> None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -133,16 +134,48 @@ class Table:
         return latex_table(self, label)
 
     def to_frame(self) -> Any:
-        """Gives a pandas data frame of the unrounded values, indexed by the first column."""
+        """Gives a pandas data frame of the unrounded values, indexed by the first column.
+
+        Text in the footer, such as an interval, is left out, so that columns of numbers stay so.
+        """
         import pandas
 
         values = [[cell.value for cell in row] for row in self.cells]
+        for row in values[len(self.rows) :]:
+            numbers = row[self.text_columns :]
+            row[self.text_columns :] = [None if isinstance(x, str) else x for x in numbers]
+            if all(isinstance(x, str) for x in numbers):
+                values.remove(row)
         index, *columns = self.full_headings()
         labels = pandas.Index([row[0] for row in values], name=index)
         return pandas.DataFrame([row[1:] for row in values], labels, columns)
 
     def _aligned(self, column: int, left: Any, right: Any) -> Any:
         return left if column < self.text_columns else right
+
+
+class Tabular(ABC):
+    """Something that is shown, and exported, as its table."""
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    def __repr__(self) -> str:
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table().to_html()
+
+    def to_frame(self) -> Any:
+        """Gives a pandas data frame."""
+        return self.table().to_frame()
+
+    def to_markdown(self) -> str:
+        return self.table().to_markdown()
+
+    def to_latex(self, label: str = "") -> str:
+        """Gives a float that pdflatex sets without any package."""
+        return self.table().to_latex(label)
 
 
 def _markdown(text: str) -> str:

@@ -4,12 +4,15 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scorer.formatting import format_interval, format_score
 from scorer.problems import counted, printable
 from scorer.result_tables import result_tables, summary_table
 from scorer.table import Table
+
+if TYPE_CHECKING:
+    from scorer.systems import Systems
 
 Json = Mapping[str, Any]
 _GAP = 3  # what Rich leaves between columns
@@ -64,6 +67,12 @@ def print_comparison(comparison: Json, names: Sequence[str]) -> None:
     else:
         _say("A paired test at 5% cannot tell them apart.")
     _say(f"Signature: {comparison['signature']}")
+
+
+def print_systems(systems: "Systems") -> None:
+    print_table(systems.table())
+    print_table(systems.pair_table())
+    _say(f"Signature: {systems.results[systems.best].signature}")
 
 
 def print_table(table: Table) -> None:

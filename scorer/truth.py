@@ -11,6 +11,7 @@ from scorer import storage
 from scorer.manifest import Manifest
 from scorer.names import in_order
 from scorer.partitions import partitions_of
+from scorer.problems import listed
 from scorer.subjects import Subjects
 
 _TAG = b"FERA-TRU"
@@ -173,7 +174,10 @@ class Truth:
 
     def subset(self, videos: Iterable[str], subjects: Subjects | None = None) -> "Truth":
         """Gives the truth of one fold. With `subjects`, the videos left out are its training."""
-        manifest = self.manifest.subset(in_order(set(videos)))
+        chosen = set(videos)
+        if unknown := in_order(chosen - self.manifest.spans.keys()):
+            raise ValueError(f"The truth has no video {listed(unknown)}.")
+        manifest = self.manifest.subset(in_order(chosen))
         labels = np.hstack([self.raw[:, self.manifest.spans[video]] for video in manifest.videos])
         fold = Truth(manifest, labels, self.notes, subjects=self.subjects)
         return fold.split_by(subjects) if subjects else fold

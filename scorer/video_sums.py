@@ -22,8 +22,9 @@ class VideoSums:
             metric, sums = metric.averaged_over_videos(sums)
         return cls(metric, sums, rules.absent == "zero" and metric.is_class_mean)
 
-    def only(self, videos: NDArray[np.bool_]) -> "VideoSums":
-        return self if videos.all() else replace(self, sums=self.sums[:, :, videos])
+    def only(self, videos: Array) -> "VideoSums":
+        """Keeps the videos that a mask or a list of positions picks."""
+        return replace(self, sums=self.sums[:, :, videos])
 
     @cached_property
     def totals(self) -> Array:

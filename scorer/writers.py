@@ -15,6 +15,7 @@ from scorer.layouts.header import usual_header
 from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest
 from scorer.memory import Threshold, predictions_from_memory
+from scorer.names import words
 from scorer.predictions import Predictions
 from scorer.reading.csv_text import Words, csv_columns, csv_rows
 from scorer.rules import Rules
@@ -107,8 +108,11 @@ def label_file(
     return name, text
 
 
-def _fera_track(labels: Mapping[str, Any]) -> Rules:
-    return preset("emotion" if isinstance(next(iter(labels.values()), None), str) else "au")
+def _fera_track(labels: Any) -> Rules:
+    if isinstance(labels, Mapping):
+        return preset("emotion" if isinstance(next(iter(labels.values()), None), str) else "au")
+    has_aus = any(words(str(name))[:1] == ("au",) for name in getattr(labels, "columns", ()))
+    return preset("au" if has_aus else "emotion")
 
 
 def _add(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes]) -> None:

@@ -59,12 +59,10 @@ def presets(as_json: JsonOption = False) -> None:
         keys = {name: rules.keys_and_values() for name, rules in found.items()}
         typer.echo(json.dumps(keys, indent=2))
         return
-    rows = [
-        [name, rules.title, rules.unit, f"{rules.values} ({len(rules.classes)})", rules.metric]
-        for name, rules in found.items()
-    ]
-    headings = ["Name", "Track", "Unit", "Values", "Metric"]
-    scorer.terminal.print_table(scorer.Table("Presets", headings, rows, text_columns=5))
+    rows = [[name, rules.title, rules.unit, rules.metric] for name, rules in found.items()]
+    headings = ["Name", "Track", "Unit", "Metric"]
+    note = "They follow public descriptions, not the official scorers. --json shows their rules."
+    scorer.terminal.print_table(scorer.Table("Presets", headings, rows, text_columns=4, note=note))
 
 
 @commands.command(epilog=_epilog("score au --truth labels.zip --pred au.zip"))
@@ -81,6 +79,10 @@ def score(
         typer.Option(metavar="COLUMN", help="Also score each value of this column of --subjects."),
     ] = None,
     manifest: ManifestOption = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Also write the error analysis to this HTML file."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against labels."""
@@ -90,8 +92,16 @@ def score(
     with _refusals(as_json):
         labels = _load_truth(track, truth, manifest, subjects, by or ())
         predictions = scorer.read_predictions(labels.manifest, pred)
-    _show(scorer.score(labels, predictions).to_dict(), as_json, terminal.print_result)
+    result = scorer.score(labels, predictions)
+    _show(result.to_dict(), as_json, terminal.print_result)
     terminal.print_remarks(predictions.summary(), stderr=True)
+    if report:
+        try:
+            result.write_report(report)
+        except OSError as error:
+            raise typer.BadParameter(
+                f"it cannot be written: {error.strerror}.", param_hint="--report"
+            ) from error
 
 
 @commands.command(epilog=_epilog("check au --manifest manifest.json --pred au.zip"))
@@ -118,17 +128,18 @@ def compare(
     truth: TruthOption,
     pred: Annotated[
         list[Path],
-        typer.Option(exists=True, metavar="<path>", help="Give it twice: submission A, then B."),
+        typer.Option(exists=True, metavar="<path>", help="Give it once for each system."),
     ],
     manifest: ManifestOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Test whether two submissions really differ. It is a paired test over the videos."""
+    """Test whether submissions really differ. It is a paired test over the videos."""
     import scorer
     from scorer import terminal
 
-    if len(pred) != 2:
-        raise typer.BadParameter("give it exactly twice.", param_hint="--pred")
+    names = list(map(str, pred))
+    if len(names) < 2 or (len(names) > 2 and len(set(names)) < len(names)):
+        raise typer.BadParameter("give it for two or more different files.", param_hint="--pred")
     with _refusals(as_json):
         labels = _load_truth(track, truth, manifest)
         results, problems = [], []
@@ -139,9 +150,12 @@ def compare(
                 problems += _naming(f"In {path}", refusal)
         if problems:
             raise scorer.Refused(problems)
-    names = list(map(str, pred))
-    comparison = scorer.compare(*results).to_dict()
-    _show(comparison, as_json, lambda found: terminal.print_comparison(found, names))
+    if len(results) == 2:
+        comparison = scorer.compare(*results).to_dict()
+        _show(comparison, as_json, lambda found: terminal.print_comparison(found, names))
+    else:
+        systems = scorer.compare_systems(dict(zip(names, results, strict=True)))
+        _show(systems.to_dict(), as_json, lambda _: terminal.print_systems(systems))
 
 
 def _load_rules(track: str) -> "scorer.Rules":

@@ -39,6 +39,11 @@ class Metric(ABC):
         """What the scores by class are called."""
         return self.title
 
+    @property
+    def total_title(self) -> str:
+        """What the overall score is called under them."""
+        return "Average" if self.is_class_mean else self.title
+
     @abstractmethod
     def sums(self, truth: "Truth", predicted: Array) -> Array:
         """Reduces each video to a few sums. Cells outside `truth.scored` must have no effect."""

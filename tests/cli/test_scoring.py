@@ -134,3 +134,64 @@ def test_a_wrong_call(arguments):
 def test_the_commands_load_without_numpy():
     code = "import sys, app.cli.scoring; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.fixture
+def pain(tmp_path):
+    """Rules, labels, subjects and three systems for a track that is no preset."""
+    files = {
+        "pain.toml": 'unit = "video"\nvalues = "real"\ntargets = ["pain"]\n'
+        'range = [0, 10]\nmetric = "mse"\n',
+        "subjects.csv": "video,subject,split,view\n"
+        + "".join(f"v{n},s{n},test,{n % 2}\n" for n in range(10)),
+    }
+    for name, error in ("truth", 0), ("near", 1), ("far", 2), ("farthest", 3):
+        files[f"{name}.csv"] = "video,pain\n" + "".join(f"v{n},{n + error}\n" for n in range(10))
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_a_rules_file_a_breakdown_and_a_report(pain):
+    start = "score", pain / "pain.toml", "--truth", pain / "truth.csv", "--pred", pain / "far.csv"
+    run = fera(*start, "--subjects", pain / "subjects.csv", "--by", "view", "--report", pain / "r")
+    assert run.exit_code == 0
+    assert "Score: 4.000" in run.stdout
+    assert "MSE by view" in run.stdout
+    assert "MSE by view" in (pain / "r").read_text()
+    assert fera(*start, "--by", "view").exit_code == 2
+    assert fera(*start, "--subjects", pain / "subjects.csv", "--by", "age").exit_code == 1
+    assert fera(*start, "--report", pain / "absent" / "r").exit_code == 2
+    assert fera("score", "abaw", *start[2:]).exit_code == 2
+    (pain / "pain.toml").write_text('preset = "abaw"')
+    assert json.loads(fera(*start, "--json").stdout)["problems"][0]["code"] == "bad_rules"
+
+
+def test_check_takes_a_challenges_own_name_for_its_track(pain):
+    truth = scorer.load_truth(scorer.load_rules(pain / "pain.toml"), pain / "truth.csv")
+    (pain / "manifest.json").write_text(json.dumps(truth.manifest.named("pain").to_dict()))
+    rest = "--manifest", pain / "manifest.json", "--pred", pain / "far.csv"
+    assert "valid: 10 videos" in fera("check", "pain", *rest).stdout
+    assert fera("check", pain / "pain.toml", *rest).exit_code == 0
+    assert fera("check", "abaw-va", *rest).exit_code == 2
+
+
+def test_compare_knows_when_lower_is_better(pain):
+    start = "compare", pain / "pain.toml", "--truth", pain / "truth.csv"
+    far, near, farthest = (("--pred", pain / f"{n}.csv") for n in ("far", "near", "farthest"))
+    assert "B is better" in fera(*start, *far, *near).stdout
+    found = json.loads(fera(*start, *far, *near, *farthest, "--json").stdout)
+    assert (found["best"], found["worse_than_best"]) == (
+        str(near[1]),
+        [str(far[1]), str(farthest[1])],
+    )
+    assert "9.000*" in fera(*start, *far, *near, *farthest).stdout
+
+
+def test_presets_lists_rules_that_can_be_read_back():
+    listed = json.loads(fera("presets", "--json").stdout)
+    assert listed["abaw-va"]["range"] == [-1, 1]
+    table = fera("presets").stdout
+    for name, keys in listed.items():
+        assert scorer.rules_from_dict({"track": name, **keys}) == scorer.preset(name)
+        assert f"\n{name} " in table

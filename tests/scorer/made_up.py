@@ -1,0 +1,41 @@
+"""Random labels and predictions for any rules, by video and as one data frame."""
+
+import numpy as np
+import pandas as pd
+
+import scorer
+
+VIDEOS = ["46", "461", "video45", "video45_1", *(f"clip{number}" for number in range(20))]
+
+
+def values(rules, rng, rows, is_truth):
+    shape = rows, rules.width if is_truth else len(rules.scored_columns)
+    if rules.range:
+        return rng.uniform(*rules.range, shape).round(3)
+    if not rules.targets:
+        return rng.integers(len(rules.classes), size=shape)
+    return rng.integers(6 if is_truth and rules.active_from else 2, size=shape)
+
+
+def by_video(rules, seed, is_truth=False):
+    """Gives the same videos and frame counts for every seed, as rows x columns."""
+    rng, tables = np.random.default_rng(seed), {}
+    for number, video in enumerate(VIDEOS):
+        table = values(rules, rng, 8 + number if rules.unit == "frame" else 1, is_truth)
+        if is_truth and rules.missing is not None:
+            table[rng.random(table.shape) < 0.08] = rules.missing
+        tables[video] = table
+    return tables
+
+
+def truth_for(rules, seed=0):
+    return scorer.make_truth(rules, by_video(rules, seed, is_truth=True))
+
+
+def long_frame(rules, tables):
+    names = list(rules.targets) or ["label"]
+    if next(iter(tables.values())).shape[1] == rules.columns:
+        names = [f"AU{au}" for au in range(1, rules.columns + 1)]
+    parts = {v: pd.DataFrame(t, range(1, len(t) + 1), names) for v, t in tables.items()}
+    frame = pd.concat(parts, names=["video", "frame"]).reset_index()
+    return frame if rules.unit == "frame" else frame.drop(columns="frame")
