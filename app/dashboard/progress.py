@@ -7,6 +7,7 @@ from app.challenges.models import Challenge, Round
 from app.core.actor import Actor
 from app.core.site import Db
 from app.datasets.downloads import Offer, offers
+from app.datasets.extras import OfferedExtra, offered_extras
 from app.eula.gate import eula_state
 from app.papers.papers import PaperReceipt, own_paper
 from app.submissions.attempts import Quota, quota_of
@@ -53,6 +54,8 @@ class Progress:
     current: list[RoundProgress]
     others: list[RoundProgress]
     paper: PaperReceipt | None
+    # Files and links that belong to no track.
+    extras: list[OfferedExtra]
 
 
 def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
@@ -80,4 +83,5 @@ def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
         current=[progress(round_) for round_ in current],
         others=[progress(round_) for round_ in rounds if round_ not in current],
         paper=own_paper(db, actor, challenge),
+        extras=offered_extras(db, actor, challenge) if eula == "approved" else [],
     )

@@ -57,7 +57,8 @@ def storing_upload(
         file = stack.enter_context(storing(db, upload.file, _MEDIA_TYPE))
         packed, packed_file = predictions.to_bytes(), None
         if len(packed) > LARGEST_IN_DATABASE:
-            with io.BytesIO(packed) as content:
+            # Hashing a bare BytesIO would copy its bytes.
+            with io.BufferedReader(io.BytesIO(packed)) as content:
                 packed, packed_file = b"", stack.enter_context(storing(db, content, _MEDIA_TYPE))
         yield StoredUpload(
             file, upload.name, predictions.digest, predictions.labels_digest, packed, packed_file
