@@ -9,6 +9,7 @@ from app.core.site import Db
 from app.datasets.downloads import Offer, offers
 from app.datasets.extras import OfferedExtra, offered_extras
 from app.eula.gate import eula_state
+from app.leaderboard.board import OwnRank, own_rank
 from app.papers.papers import PaperReceipt, own_paper
 from app.submissions.attempts import Quota, quota_of
 from app.submissions.drafts import Unconfirmed, unconfirmed
@@ -27,6 +28,8 @@ class RoundProgress:
     unconfirmed: Unconfirmed | None = None
     # Why the next submission would take no rank.
     unranked: Unranked | None = None
+    # Only where the participant may see the leaderboard.
+    rank: OwnRank | None = None
 
     @property
     def has_attempts(self) -> bool:
@@ -75,6 +78,7 @@ def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
             receipts=own_receipts(db, actor, round_) if quota.readable else [],
             unconfirmed=unconfirmed(db, actor, round_, quota) if quota.can_submit else None,
             unranked=eligibility_of(db, actor.user_id, round_, quota).unranked,
+            rank=own_rank(db, actor, round_) if quota.spent else None,
         )
 
     return Progress(

@@ -8,13 +8,15 @@ from app.catalogue.challenges import list_challenges
 from app.core.text import Line
 from app.dashboard.progress import RoundProgress, progress_in
 from app.dashboard.steps import next_step
+from app.datasets.extras import download_extra
 from app.papers.papers import PaperReceipt, own_paper, upload_paper
 from app.teams import invitations, teams
 from app.web.api import schemas
-from app.web.api.routers import CHALLENGE, api_routes, as_json
+from app.web.api.routers import CHALLENGE, api_routes, as_json, binary
 from app.web.http import bodies
 from app.web.http.access import Access, accepts
 from app.web.http.context import Context, RequestContext
+from app.web.http.files import send_file
 
 signed_in, approved = api_routes(Access.SIGNED_IN), api_routes(Access.APPROVED, CHALLENGE)
 
@@ -35,7 +37,9 @@ def status(context: Context) -> Response:
     step = next_step(context.challenge, progress)
     tracks = [_track_status(each, True) for each in progress.current]
     tracks += [_track_status(each, False) for each in progress.others]
-    return as_json(schemas.Status(progress.eula, step.text, tracks, progress.paper))
+    return as_json(
+        schemas.Status(progress.eula, step.text, tracks, progress.paper, progress.extras)
+    )
 
 
 def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackStatus:
@@ -54,9 +58,18 @@ def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackSta
         attempts_per_day=phase.attempts_per_day,
         next_attempt_at=quota.next_attempt_at,
         unranked=progress.unranked,
+        rank=progress.rank.rank if progress.rank else None,
         downloads=progress.downloads,
         submissions=progress.receipts,
     )
+
+
+@approved.get("/extras/{extra_id}", **binary("application/octet-stream", statuses=(200, 206)))
+def download_extra_file(context: Context, extra_id: int) -> Response:
+    """One of the further files that the status lists under `extras`. Resume with `Range`."""
+    is_recorded = context.request.method != "HEAD"
+    found = download_extra(context.db, context.actor, context.challenge, extra_id, is_recorded)
+    return send_file(context, found)
 
 
 def _team(context: RequestContext) -> Response:

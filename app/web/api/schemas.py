@@ -6,6 +6,7 @@ from typing import Any
 
 from app.core.text import Email, Input, Line
 from app.datasets.downloads import Offer
+from app.datasets.extras import OfferedExtra
 from app.papers.papers import PaperReceipt
 from app.submissions.eligibility import Unranked
 from app.submissions.receipts import Receipt
@@ -105,6 +106,7 @@ class TrackStatus:
 
     `next_attempt_at` is set while the day's attempts are spent. Days follow the phase's zone.
     `unranked` says why your next submission would take no rank.
+    `rank` is null while you have none, or the leaderboard is hidden.
     """
 
     track: str
@@ -120,6 +122,7 @@ class TrackStatus:
     attempts_per_day: int | None
     next_attempt_at: datetime | None
     unranked: Unranked | None
+    rank: int | None
     downloads: list[Offer]
     submissions: list[Receipt]
 
@@ -130,6 +133,7 @@ class Status:
     next_step: str
     tracks: list[TrackStatus]
     paper: PaperReceipt | None
+    extras: list[OfferedExtra]
 
 
 class TeamName(Input, frozen=True):

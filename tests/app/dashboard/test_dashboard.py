@@ -1,8 +1,13 @@
 """The next step, and reminders of files that were only checked."""
 
+import io
 from datetime import timedelta
 
+from app.catalogue.challenges import get_challenge
+from app.core.actor import COMMAND_LINE
+from app.datasets.extras import upload_extra
 from app.submissions import drafts
+from tests.app.teams.steps import set_phase
 from tests.harness.data import PDF, case, emotions
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD, text_of
 
@@ -79,3 +84,30 @@ def test_an_old_confirm_page_leads_to_its_result(portal):
     assert portal.person("b").get(confirmed).status_code == 404
     gone = person.get(dropped)
     assert (gone.status_code, "no attempt" in gone.text) == (404, False)
+
+
+def test_the_rank_is_shown_only_where_the_leaderboard_is(contest):
+    a, b = contest.person("a"), contest.person("b")
+    a.scored(emotions(5))
+    b.scored(emotions(1))
+
+    def ranks():
+        return [each["rank"] for each in a.api("GET", "status").json()["tracks"] if each["rank"]]
+
+    assert (ranks(), "ranked" in a.text(DASHBOARD)) == ([], False)
+    set_phase(contest, "challenge", leaderboard="public")
+    assert (ranks(), "You are ranked 2 of 2" in a.text(DASHBOARD)) == ([2], True)
+    contest.now = BENCHMARK
+    assert "In Challenge, you are ranked 2 of 2 for Emotions" in a.text(DASHBOARD)
+
+
+def test_further_files_are_offered_to_the_approved(portal):
+    person, waiting = portal.person("a"), portal.person("b", approved=False)
+    with portal.site.session() as db:
+        challenge = get_challenge(db, COMMAND_LINE, "fera2011")
+        upload_extra(db, COMMAND_LINE, challenge, "kit.py", io.BytesIO(b"print()"), "")
+    (extra,) = person.api("GET", "status").json()["extras"]
+    assert person.api("GET", f"extras/{extra['id']}").content == b"print()"
+    assert "further files and links : kit.py" in person.text(DASHBOARD)
+    assert waiting.api("GET", "status").json()["extras"] == []
+    assert waiting.api("GET", f"extras/{extra['id']}").status_code == 403
