@@ -107,8 +107,6 @@ def test_whatever_follows_the_last_attempt_is_unranked_and_needs_consent(portal,
         set_phase(portal, "benchmark", closes_at=CLOSES)
         new = {"slug": "b", "name": "B", "opens_at": "2030-03-01T04:00"}
         organiser.do("/admin/c/fera2011/phases/new", **new)
-            "/admin/c/fera2011/phases/new", slug="b", name="B", opens_at="2030-03-01T04:00"
-        )
         portal.now = BENCHMARK
     left = person.attempts_left()
     refusal = person.submit(emotions(0))
