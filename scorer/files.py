@@ -85,7 +85,15 @@ def _forms(
         yield as_data(arrays, ".npy")
     if not is_inner and (inner := stack.enter_context(open_inner_archives(files, budget))):
         yield from _forms(as_data(inner, *INNER_ENDINGS), rules, budget, stack, is_inner=True)
-    elif tables := json_as_text(files, rules, budget):
+        return
+    try:
+        tables = json_as_text(files, rules, budget)
+    except Refused:
+        # Beside what looks like data, a JSON file that is no table is some configuration.
+        if any(kind_by_ending(f.path) or (f.is_text and not is_paperwork(f)) for f in files):
+            return
+        raise
+    if tables:
         yield as_data(tables, ".json")
 
 

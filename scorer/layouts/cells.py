@@ -64,7 +64,7 @@ def read_cells(
     for number, text in lines:
         row = raw_cells(text, separator)
         width = max(len(row), full_width(text, separator))
-        if len(row) > columns.width or width < max(needed, columns.filled_width):
+        if not len(row) <= columns.filled_width <= width:
             misfits.append((number, len(row)))
         else:
             rows.append(row + [""] * (needed - len(row)))

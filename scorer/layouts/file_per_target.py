@@ -21,12 +21,12 @@ TWO_TARGETS = Fault(
 def place(file: InputFile, job: Job) -> Part | None:
     rules, names = job.wanted.rules, job.wanted.names
     folders, stem = split_path(file.path)
-    if (len(names) == 1 and not rules.aus) or job.videos.is_known(stem):
+    if len(names) == 1 and not rules.aus:
         return None
     if job.wanted.is_confidences:
         stem = stem[: -len("scores")].rstrip("-_. ")
     pattern = _target_pattern(names, bool(rules.aus))
-    in_stem = pattern.search(stem)
+    in_stem = None if job.videos.is_known(stem) else pattern.search(stem)
     in_folder = pattern.fullmatch(folders[0]) if folders else None
     keys = {name_key(found[1]) for found in (in_stem, in_folder) if found}
     if not keys:

@@ -65,6 +65,9 @@ def is_header(names: Sequence[str], wanted: Wanted) -> bool:
     named = len(_named_values(names, wanted))
     roles = sum(bool(name and _role(name)) for name in names)
     words_in_line = sum(bool(name) and not is_value(name) for name in names)
+    has_answer = any(is_value(name) or wanted.rules.index_of(name) is not None for name in names)
+    if roles and not has_answer:
+        return True
     if wanted.rules.values == "class" and named == 1:  # an answer, perhaps after its video
         named = 0
     return 2 * named > len(wanted.required) or 2 * (roles + named) > words_in_line > 0
@@ -125,8 +128,6 @@ def named_columns(
         others = [name for at, name in enumerate(names) if at not in positions.values()]
         others.insert(positions[0], "label")
         return named_columns(others, row, width, wanted, target)
-    if len(row) == len(names) + 1 and names[0]:  # R leaves the row names without a heading
-        return named_columns(["", *names], row, width, wanted, target)
 
     roles = _roles(names, set(positions.values()))
     if positions and names[0] == "0" and 0 not in positions.values():

@@ -33,7 +33,7 @@ def row_keys(videos: NDArray[Any], frames: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def frames_in(keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    return keys & (2**FRAME_BITS - 1)
+    return np.asarray(keys & (2**FRAME_BITS - 1))
 
 
 class Places:

@@ -53,15 +53,14 @@ def read_predictions(manifest: Manifest, files: Sequence[InputFile], budget: Bud
 
 def report_missing(reader: Reader, grid: Grid, remarks: list[str]) -> None:
     """Reports the videos and frames that no file gave, unless another fault explains them."""
-    if reader.has_faulty_table:
+    if not reader.has_rows:
+        reader.findings.update(reader.stray_findings)
+    if reader.has_faulty_table or (reader.is_lone_file and reader.stray_findings):
         return
-    absent = grid.report_gaps(reader.faulty_videos)
-    if absent:
+    if absent := grid.report_gaps(reader.faulty_videos):
         fault = missing_video(grid.wanted, absent[0], reader.remarks() + remarks)
         for video in absent:
             reader.findings.add(fault, video)
-    if absent and not reader.has_rows:
-        reader.findings.update(reader.stray_findings)
 
 
 def _warnings(reader: Reader, grid: Grid) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from scorer.layouts import LAYOUTS
 from scorer.layouts.file_per_target import OTHER_AU
 from scorer.layouts.job import Job, Part, Rows, Wanted
-from scorer.layouts.table import Table
+from scorer.layouts.table import NO_VIDEO, Table
 from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.limits import MIB
 from scorer.problems import Findings, Unreadable, listed, quoted
@@ -37,6 +37,7 @@ class Reader:
         self.files, self.findings = files, findings
         is_large = sum(file.size for file in files if file.is_text) > LARGE_BYTES
         self.job = Job(wanted, videos, budget, is_large)
+        self.is_lone_file = len(files) == 1
         self.ignored: list[str] = []
         self.unknown_names: dict[str, None] = {}
         self.faulty_videos: set[str] = set()  # whose gaps a reported fault explains
@@ -78,6 +79,9 @@ class Reader:
                     is_used = self.has_rows = True
                     yield rows
         except Unreadable as error:
+            if error.fault is NO_VIDEO and not self.is_lone_file:
+                self.ignored.append(part.file.path)
+                return
             is_named = part.video and not self.job.videos.is_open
             where = error.detail if is_named else _in_file(error.detail, part.file)
             findings.add(error.fault, part.video if is_named else None, where, error.line)

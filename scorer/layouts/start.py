@@ -23,6 +23,7 @@ from scorer.reading.text import (
 from scorer.reading.values import is_value
 
 MOST_LINES_ABOVE = 200
+MOST_TITLES = 10
 NO_ROWS = Fault("empty_file", "A file holds no rows", "Write one row for each frame or video.")
 
 
@@ -52,23 +53,32 @@ def find_start(blocks: Iterator[str], wanted: Wanted, target: int | None) -> Sta
 
 def _header_and_first_row(lines: list[str], wanted: Wanted) -> tuple[Line | None, Line]:
     heading: Line | None = None
-    above: list[Line] = []
+    rest: list[Line] = []  # what follows the header, or all lines while there is none
     for line in map(Line, range(1, len(lines) + 1), lines):
         if is_blank(line.text) or line.text.lstrip('"').startswith("sep="):
             continue
         kind = _kind_of(line.text, wanted)
-        if kind == "header" and not (heading and is_comment(line.text)):
-            heading, above = line, []
-        elif not is_comment(line.text):
-            above.append(line)
-            if kind == "row":
+        if is_comment(line.text):
+            if kind == "header" and not (heading or rest):  # as numpy.savetxt writes it
+                heading = line
+        elif kind == "header" and not any(_is_row_of(above, line, wanted) for above in rest):
+            heading, rest = line, []
+        else:
+            rest.append(line)
+            if kind == "values" or len(rest) == MOST_TITLES:
                 break
-    if not above:
+    if not rest:
         raise Unreadable(NO_ROWS, f"it ends after {quoted(heading.text)}" if heading else "")
-    if not heading and len(above) > 1 and len(wanted.names) > 1:
-        heading = above[-2]
-        raise Unreadable(header.lacks_columns(wanted), quoted(heading.text), heading.number)
-    return heading, above[0]
+    if not heading and rest[1:] and wanted.names[1:] and _kind_of(rest[0].text, wanted) == "words":
+        raise Unreadable(header.lacks_columns(wanted), quoted(rest[0].text), rest[0].number)
+    return heading, rest[0]
+
+
+def _is_row_of(line: Line, heading: Line, wanted: Wanted) -> bool:
+    """Says whether a line above a header is data, which must not be skipped as a title."""
+    is_alike = separator_of(line.text) == separator_of(heading.text)
+    is_as_wide = len(_names_in(line.text)) >= len(_names_in(heading.text))
+    return is_alike and is_as_wide and _kind_of(line.text, wanted) == "mixed"
 
 
 def _names_in(line: str) -> list[str]:
@@ -77,15 +87,16 @@ def _names_in(line: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _kind_of(line: str, wanted: Wanted) -> str:
-    """Returns "header", "row", or "other" for a title or a row that cannot be read."""
+    """Returns "header", or what the line's cells are: "values", "words" or "mixed"."""
     rules, cells = wanted.rules, _names_in(line)
     if _is_class(line, wanted):
-        return "row"
+        return "values"
     if header.is_header(cells, wanted) and not (is_comment(line) and _is_prose(line, cells)):
         return "header"
     count = sum(is_value(cell) or rules.index_of(cell) is not None for cell in cells)
-    is_prose = separator_of(line) is None and len(cells) > count + 1
-    return "row" if count and not is_prose else "other"
+    if count == len(cells) and len(cells) >= min(2, len(wanted.names)):
+        return "values"
+    return "mixed" if count else "words"
 
 
 def _is_prose(line: str, cells: list[str]) -> bool:
@@ -112,6 +123,9 @@ def _columns(
         separator = ";"
     row = [cell.strip(PADDING) for cell in raw_cells(first, separator)]
     width = max(len(row), full_width(first, separator))
+    # R leaves its row names without a heading. A decimal comma must not pass for that.
+    if len(row) == len(names) + 1 > 1 and names[0] and (separator != "," or first[0] == '"'):
+        names.insert(0, "")
     if names:
         return separator, header.named_columns(names, row, width, wanted, target)
     return separator, header.unnamed_columns(row, width, wanted, target)

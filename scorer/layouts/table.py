@@ -20,6 +20,11 @@ BLOCK_CHARACTERS = 4 * MIB
 # Below this, a call to Polars takes longer than reading line by line.
 FAST_FROM_CHARACTERS = 1000
 LAST_FRAME = 10**9
+NO_VIDEO = Fault(
+    "missing_columns",
+    "Neither a file's name nor a column says which video its rows are of",
+    "Add a column named video, or name the file after its video.",
+)
 BAD_FRAME = Fault(
     "bad_frame",
     "A row's frame cannot be told",
@@ -51,7 +56,7 @@ class Table:
         if columns.is_key:
             self._frames_at = columns.video
         if columns.video is None and part.video is None:
-            raise Unreadable(lacks_columns(job.wanted), "video", self.start.line)
+            raise Unreadable(NO_VIDEO)
         if columns.video is not None and self._frames_at is None and rules.unit == "frame":
             raise Unreadable(lacks_columns(job.wanted), "frame", self.start.line)
 
@@ -161,9 +166,7 @@ class Table:
         chances = np.array([cells.numbers[at] for at in self.columns.probabilities], np.float64)
         classes = chances.argmax(axis=0).astype(np.float64)
         is_bad = ~np.isfinite(chances).all(axis=0)
-        unread = {
-            (0, row): "a probability that is no number" for row in np.flatnonzero(is_bad).tolist()
-        }
+        unread = {(0, row): "nan" for row in np.flatnonzero(is_bad).tolist()}
         if self.job.wanted.is_truth:
             is_tied = (chances == chances.max(axis=0)).sum(axis=0) > 1
             unread |= {

@@ -42,7 +42,8 @@ def read_truth(
         blocks = _all_rows(reader)
     labelled, keys = _lay_out(blocks, names.ids, wanted, findings)
     if not labelled:
-        findings.update(reader.stray_findings)
+        if reader.is_lone_file:
+            findings.update(reader.stray_findings)
         findings.refuse_if_any()
         remedy = f"Give each video a text file, or all one table headed {usual_header(wanted)}."
         fault = Fault(

@@ -95,3 +95,31 @@ def test_a_fold_is_partitioned_against_the_videos_left_out():
     assert fold.partitions["person_specific"] == ("test_002",)
     assert fold.partitions["person_independent"] == ("test_003",)
     assert scorer.score(fold, scorer.make_predictions(fold.manifest, WORDS)).score == 1
+
+
+def test_a_subject_with_validation_videos_is_seen_in_the_test_set():
+    table = "video,subject,split\nt,a,train\nv1,b,Validation\nv2,b,val\nx,b,test\ny,c,test\n"
+    subjects = scorer.load_subjects(upload(table))
+    assert subjects.val == {"v1": "b", "v2": "b"}
+    assert subjects.partition(["x", "y"])["person_specific"] == ("x",)
+    assert subjects.partition(["v1"])["person_specific"] == ()
+
+
+def test_further_columns_are_breakdowns():
+    table = "video,subject,View,notes\na,Ann,10\nb,ANN,9.0,tall\nc,Bo,9\n"
+    subjects = scorer.load_subjects(upload(table))
+    assert subjects.partition(["a", "b"]) == {}
+    assert subjects.subject_of(["A", "b"]) == {"A": "ann", "b": "ann"}
+    assert [*subjects.breakdown("view", ["a", "c", "b"]).items()] == [
+        ("9", ("c", "b")),
+        ("10", ("a",)),
+    ]
+    with pytest.raises(scorer.Refused, match=r'"notes" .* is empty for a video: a\.'):
+        subjects.breakdown("notes", ["a", "b"])
+    with pytest.raises(scorer.Refused, match='columns are: "View", "notes"'):
+        subjects.breakdown("culture", ["a"])
+
+
+def test_any_sheet_is_read_as_rows():
+    sheet = upload("My clips, 2024\n\nfile;who\n# old\na, b.mp4;Ann;\n".encode("utf-16"))
+    assert scorer.read_rows(sheet)[1:] == [(3, ["file", "who"]), (5, ["a, b.mp4", "Ann"])]

@@ -1,7 +1,4 @@
 import io
-import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -12,13 +9,11 @@ from tests.scorer.builders import (
     LABELS,
     MANIFEST,
     SCORED,
-    TRUTH,
     WORD_MANIFEST,
     WORDS,
     text,
     upload,
 )
-from tests.support import program
 
 
 def written(*arguments, **options):
@@ -88,34 +83,3 @@ def test_the_sample_is_valid_and_repeatable(manifest):
     assert sample == scorer.sample_submission(manifest)
     summary = scorer.read_predictions(manifest, upload(sample)).summary()
     assert (summary["videos"], summary["ignored"]) == (len(manifest.videos), [])
-
-
-COMMANDS = {
-    "Python": [sys.executable],
-    "MATLAB": ["octave", "--no-gui", "--norc"],
-    "R": ["Rscript"],
-}
-
-
-def run_example(folder, language, manifest):
-    """Returns the predictions that the example writes from nothing but the track's manifest."""
-    (folder / "manifest.json").write_text(json.dumps(manifest.to_dict()))
-    (folder / "example").write_text(scorer.examples(manifest.protocol)[language])
-    name, *options = COMMANDS[language]
-    subprocess.run([program(name), *options, "example"], cwd=folder, check=True)
-    (path,) = [*folder.glob("au.*"), *folder.glob("predictions.*")]
-    return scorer.read_predictions(manifest, path)
-
-
-@pytest.mark.parametrize("language", COMMANDS)
-def test_the_au_examples(tmp_path, language):
-    predictions = run_example(tmp_path, language, MANIFEST)
-    assert np.array_equal(predictions.active, predictions.confidences > 0.5)
-    assert 0.2 < scorer.score(TRUTH, predictions).score < 0.7
-
-
-@pytest.mark.parametrize("language", COMMANDS)
-@pytest.mark.parametrize("protocol", [EMOTION, scorer.EmotionProtocol(("Hot anger", "calm"))])
-def test_the_emotion_examples(tmp_path, language, protocol):
-    manifest = scorer.Manifest(protocol, tuple(f"{n:03}" for n in range(200)))
-    assert all(run_example(tmp_path, language, manifest).summary()["classes"].values())

@@ -77,3 +77,24 @@ def test_a_million_frames_of_the_widest_text_are_within_the_limits():
     labels_and_confidences = 2 * 1_000_000 * 50 * len(f"{-0.5:.18e},")
     assert labels_and_confidences < limits.upload_bytes <= limits.unpacked_bytes
     assert limits.lines > 4 * 1_000_000
+
+
+def test_the_stated_limits_of_a_set():
+    assert (scorer.MOST_FRAMES, scorer.MOST_VIDEOS) == (5_000_000, 100_000)
+    rows = "0\n" * scorer.MOST_FRAMES
+    assert scorer.load_truth("abaw-expr", upload(rows, "a.txt")).manifest.frames == (5_000_000,)
+    with pytest.raises(scorer.Refused, match="limit of 5,000,000 frames"):
+        scorer.load_truth("abaw-expr", upload(rows + "0\n", "a.txt"))
+    clips = "video,label\n" + "".join(f"c{number},0\n" for number in range(scorer.MOST_VIDEOS))
+    assert len(scorer.load_truth("emotiw", upload(clips)).manifest.videos) == 100_000
+    with pytest.raises(scorer.Refused, match="limit of 100,000 videos"):
+        scorer.load_truth("emotiw", upload(clips + "more,0\n"))
+
+
+def test_the_limits_hold_for_feras_files_too(monkeypatch):
+    monkeypatch.setattr("scorer.reading.files.MOST_FRAMES", sum(MANIFEST.frames) - 1)
+    with pytest.raises(scorer.Refused, match="limit of 33 frames"):
+        scorer.load_truth("au", upload(zip_bytes(au_files())))
+    monkeypatch.setattr("scorer.reading.matching.MOST_VIDEOS", 2)
+    with pytest.raises(scorer.Refused, match="limit of 2 videos"):
+        scorer.load_truth("au", upload(zip_bytes(au_files())))
