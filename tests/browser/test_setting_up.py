@@ -1,0 +1,44 @@
+"""The pages for setting a challenge up, held to axe-core and to a phone's width."""
+
+import threading
+
+from app.jobs import running
+from tests.browser.audit import Audit
+from tests.harness.data import video, write_tracks, zip_of
+
+ADMIN = "/admin/c/fera2011"
+TOML = """
+contact = "organisers@example.org"
+bibtex = "@inproceedings{faces, title = {A title that is much too long for the screen of a phone}}"
+links = [{ title = "Test media", url = "https://example.org/media", test_set = "main" }]
+"""
+
+
+def test_the_pages_of_a_set_up(stage, tmp_path, monkeypatch):
+    def look(name, path):
+        assert browser.open(path).status == 200
+        browser.page.locator("details").evaluate_all("all => all.forEach(it => it.open = true)")
+        audit.check(browser.page, f"set-up-{name}")
+
+    tracks = write_tracks(tmp_path / "set", {"va": "abaw-va", "clips": "megc2019"}, TOML)
+    (tmp_path / "set/notes.docx").write_text("x")
+    portal, audit = stage.portal.load(folder=tmp_path / "set"), Audit()
+    organiser = portal.organiser()
+    browser = stage.logged_in(organiser)
+    portal.person("a").scored(tracks["va"].predictions(0.5), "va")
+    organiser.do(f"{ADMIN}/extras/files", {"file": ("starter-kit.zip", b"kit")})
+    other = {"train": ("train.zip", zip_of({"a.txt": "positive", "a.avi": video()}))}
+    look("question", organiser.post(f"{ADMIN}/data/clips", other).url.path)
+
+    monkeypatch.setattr(running, "REQUEST_SECONDS", -1)
+    running.run_waiting_jobs(portal.site, threading.Event())
+    failing = organiser.post(f"{ADMIN}/data/clips", {"val": ("b.txt", b"glee")}).url.path
+    running.run_waiting_jobs(portal.site, threading.Event())
+    look("failure", failing)
+    pages = ("", "/texts", "/copy", "/remove", "/new-track", "/rules/va", "/prepare", "/extras")
+    for page in (*pages, "/data", "/data/va"):
+        look(f"admin{page.replace('/', '-')}", ADMIN + page)
+    look("new", "/admin/new")
+    for page in ("", "/format", "/extras"):
+        look(f"public{page.replace('/', '-')}", f"/c/fera2011{page}")
+    assert not audit.faults, "\n".join(audit.faults)
