@@ -21,8 +21,7 @@ from app.importing.inspection import TrackContents
 from app.importing.plans import Plan, TestPlan, TrackPlan, TrainingPlan
 from app.importing.reading import Dataset, ExtraFile
 from app.labels.versions import matching_versions, relabelled_by
-from scorer import listed
-from scorer.problems import counted
+from scorer import counted, listed
 
 _WOULD_LOSE_VIDEOS = "This would replace {} by one without videos. Upload the videos with it."
 

@@ -102,7 +102,7 @@ def _with_one_spelling(clips: Sequence[Clip]) -> list[Clip]:
     return [
         replace(
             clip,
-            subject=subjects.setdefault(scorer.subjects._canonical(clip.subject), clip.subject),
+            subject=subjects.setdefault(scorer.subject_key(clip.subject), clip.subject),
             label=" ".join(clip.label.lower().split()),
         )
         for clip in clips

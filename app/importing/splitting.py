@@ -16,14 +16,14 @@ _TESTED_EVERY = 4
 
 def choose_unseen(subjects: Collection[str], named: Sequence[str], rng: random.Random) -> list[str]:
     """Picks the people who have no training clip, unless they are named."""
-    known = {scorer.subjects._canonical(subject): subject for subject in sorted(subjects)}
-    if strangers := [name for name in named if scorer.subjects._canonical(name) not in known]:
+    known = {scorer.subject_key(subject): subject for subject in sorted(subjects)}
+    if strangers := [name for name in named if scorer.subject_key(name) not in known]:
         raise Invalid(
             f"The sheet has no subject {scorer.listed(strangers)}. "
             f"It has {scorer.listed(list(known.values()), 30)}.",
             "unseen",
         )
-    unseen = {known[scorer.subjects._canonical(name)] for name in named}
+    unseen = {known[scorer.subject_key(name)] for name in named}
     if not unseen:
         count = max(1, round(_UNSEEN_SHARE * len(known)))
         unseen = set(rng.sample(list(known.values()), count))
@@ -35,11 +35,7 @@ def choose_unseen(subjects: Collection[str], named: Sequence[str], rng: random.R
 def split_clips(
     clips: Sequence[Clip], unseen: Collection[str], rng: random.Random
 ) -> dict[str, list[Clip]]:
-    """Gives each split's clips in a random order.
-
-    A seen person's test clips are drawn regardless of their labels. Drawn evenly, each label
-    would be there a known number of times, which helps guessing.
-    """
+    """Gives each split's clips in a random order. Labels play no part in the draw."""
     by_subject = defaultdict(list)
     for clip in clips:
         by_subject[clip.subject].append(clip)

@@ -83,8 +83,8 @@ def _effect(db: Db, test_set: TestSet, mailed: int) -> str:
     count = rescored_count(db, test_set)
     if not count:
         return "No score changed and nobody is mailed: it has no submissions outside final phases."
-    rescored = f"It rescored {scorer.problems.counted(count, 'submission')}"
-    entrants = scorer.problems.counted(mailed, "entrant")
+    rescored = f"It rescored {scorer.counted(count, 'submission')}"
+    entrants = scorer.counted(mailed, "entrant")
     if not mailed:
         return f"{rescored}. There is no entrant to mail."
     if not db.site.settings.smtp_url:

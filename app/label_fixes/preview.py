@@ -82,8 +82,8 @@ def effect_of(db: Db, test_set: TestSet, truth: scorer.Truth) -> str:
         f"{before:.4f} to {scorer.score(truth, load_predictions(db, id_)).score:.4f}"
         for id_, before in db.execute(latest).all()
     ]
-    entrants = scorer.problems.counted(len(entrants_of(db, test_set)), "entrant")
+    entrants = scorer.counted(len(entrants_of(db, test_set)), "entrant")
     return (
-        f"That would rescore {scorer.problems.counted(count, 'submission')} and mail {entrants}. "
+        f"That would rescore {scorer.counted(count, 'submission')} and mail {entrants}. "
         f"The latest would go from {', '.join(moves)}."
     )

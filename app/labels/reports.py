@@ -69,11 +69,11 @@ def _column(report: Json, partition: str) -> dict[str, int]:
 
 def split_summary(report: Json) -> str:
     """Says in a sentence or two what a split holds and what was checked."""
-    parts = [scorer.problems.counted(report["videos"]["overall"], "labelled video")]
+    parts = [scorer.counted(report["videos"]["overall"], "labelled video")]
     if report["frames"]:
         parts.append(f"{report['frames']:,} frames")
     files = report["video_files"]
-    parts.append(scorer.problems.counted(files, "media file") if files else "no media files")
+    parts.append(scorer.counted(files, "media file") if files else "no media files")
     summary = ", ".join(parts) + "."
     if miscounts := report.get("miscounts"):
         return f"{summary} The labels' frame counts were accepted for {listed_counts(miscounts)}."

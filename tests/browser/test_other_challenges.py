@@ -74,7 +74,10 @@ def shows_ranking(visitor, track, scores):
     """`scores` are by entrant, the best first."""
     visitor.open(f"/c/now/tracks/{track}/leaderboard")
     visitor.sees("final")
-    shown = [(row[1], float(row[2].replace("\N{MINUS SIGN}", "-"))) for row in visitor.table("Leaderboard")]
+    shown = [
+        (row[1], float(row[2].replace("\N{MINUS SIGN}", "-")))
+        for row in visitor.table("Leaderboard")
+    ]
     assert shown == [(name, pytest.approx(score, abs=5.1e-5)) for name, score in scores.items()]
 
 

@@ -1,4 +1,4 @@
-"""The guide's challenge.toml imports as printed, and leaves no key out."""
+"""The guide's challenge.toml imports as printed, and the guide leaves no key out."""
 
 import re
 import tomllib
@@ -14,15 +14,16 @@ GUIDE = (ROOT / "docs" / "organisers.md").read_text("utf-8")
 def test_the_example_imports(empty_portal):
     guest = empty_portal.load(EXAMPLE).guest()
     home = guest.text("/c/faces2030")
-    for text in ("Faces 2030", "31 May 2030, 23:59:59 Europe/London", "Benchmark", "Workshop"):
+    for text in ("31 May 2030, 23:59:59 Europe/London", "Valence and arousal", "Workshop"):
         assert text in home
     assert "I do not pass it on." in guest.text("/c/faces2030/eula")
 
 
-def test_the_example_has_every_key():
+def test_the_guide_has_every_key():
     example = tomllib.loads(EXAMPLE)
     parsed = ChallengeFile.model_validate(example).model_dump()
     assert set(example) == set(parsed)
     for track in ("au", "emotion"):
         assert set(example[track]) == set(parsed[track])
-    assert set(example["phases"][0]) == set(PhaseSettings.model_fields)
+    assert set(example["links"][0]) == set(parsed["links"][0])
+    assert [key for key in PhaseSettings.model_fields if f"`{key}`" not in GUIDE] == []

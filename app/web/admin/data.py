@@ -41,7 +41,6 @@ def data(context: Context) -> Response:
         name_tables=tracks_with_name_table(db, challenge),
         split_titles=SPLIT_TITLES,
         split_summary=split_summary,
-        describe=scorer.describe,
     )
 
 

@@ -16,7 +16,10 @@ def show(context: Context, job_id: int) -> Response:
     job = get_job(context.db, context.actor, context.challenge, job_id)
     if job.state == "done":
         return lead_on(context, job.outcome)
-    return context.page("admin/job.html", challenge=context.challenge, job=job)
+    page = context.page("admin/job.html", challenge=context.challenge, job=job)
+    if job.state == "working":
+        page.headers["Refresh"] = "2"
+    return page
 
 
 @organiser.post("/{job_id}")

@@ -79,7 +79,7 @@ def killed_and_resumed(portal, is_far_enough):
 
 def test_a_killed_import_resumes_without_decoding_again(portal, organiser):
     page = organiser.do(f"{ADMIN}/data/emotion", validation_set())
-    assert '<meta http-equiv="refresh"' in page.text
+    assert page.headers["refresh"] == "2"
     assert "Unpacking val.zip, 0 of 12" in text_of(page)
     assert "is under way" in organiser.text(f"{ADMIN}/data")
     journal = portal.site.scratch / "tmp-decoded/lengths"
