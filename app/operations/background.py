@@ -1,4 +1,4 @@
-"""The threads that send mail and clear out what has expired. Every replica may run them."""
+"""The threads that send mail, run jobs and clear out what has expired, on every replica."""
 
 import shutil
 import threading
@@ -11,6 +11,7 @@ from app.accounts import credentials
 from app.core import loose_files, throttle
 from app.core.engine import empty_log
 from app.core.site import Site, log_failure
+from app.jobs.running import run_waiting_jobs
 from app.mail import outbox
 from app.mail.delivery import deliver_due
 from app.submissions import drafts
@@ -74,5 +75,6 @@ def _repeat(chore: Chore, site: Site, stop: threading.Event) -> None:
 
 _CHORES = (
     Chore(_send_mail, first_after_seconds=1, pause_seconds=1),
+    Chore(run_waiting_jobs, first_after_seconds=0, pause_seconds=1),
     Chore(lambda site, _: tidy(site), first_after_seconds=60, pause_seconds=3600),
 )

@@ -83,11 +83,16 @@ def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
     base, phases, tasks = f"/admin/c/{challenge.slug}", phases_of(db, challenge), []
     if get_version(db, challenge).text == STARTER_TEXT.strip():
         tasks.append(Task("Replace the starter EULA with your own", f"{base}/eula"))
-    loaded = set()
-    for track in tracks_of(db, challenge):
+    tracks, loaded = tracks_of(db, challenge), set()
+    if not tracks:
+        tasks.append(Task("Add a track", f"{base}/new-track"))
+    for track in tracks:
         test_sets = track_report(db, actor, track).test_sets
         if not test_sets:
             tasks.append(Task(f"Upload the test labels for {track.name}", f"{base}/data"))
+        if any(test_set.may_have_tags for test_set in test_sets):
+            text = f"Upload the test videos of {track.name} again, to remove their tags"
+            tasks.append(Task(text, f"{base}/data"))
         for test_set in test_sets:
             loaded.add(test_set.name)
             for number in [each.number for each in test_set.versions if each.is_waiting]:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from app.cli import operations
+from app.cli.main import cli
 from app.core.actor import COMMAND_LINE
 from app.core.errors import Conflict, NeedsConfirmation
 from app.core.files import storing
@@ -120,7 +120,7 @@ def test_verify_counts_strays_and_sweep_deletes_them_when_told(tmp_path):
         portal.site.store.put("0" * 32, io.BytesIO(b"left by an older version"))
 
     def admin(*arguments):
-        return CliRunner().invoke(operations.commands, arguments, env=portal.environment)
+        return CliRunner().invoke(cli, ["admin", *arguments], env=portal.environment)
 
     verified, unasked = admin("verify"), admin("sweep")
     assert (verified.exit_code, "1 of the files" in verified.stderr) == (0, True)
