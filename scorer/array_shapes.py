@@ -22,19 +22,23 @@ def as_table(given: Any, rules: Rules, is_truth: bool) -> NDArray[Any]:
         table = as_array(given)
     except ValueError as error:
         raise Unreadable(wrong_shape(rules), "its rows differ in length") from error
-    found = f"shape {table.shape}, type {table.dtype}"
+    as_given = table
     if table.ndim == 1 and len(rules.scored_columns) == 1:
         table = table[:, np.newaxis]
     if table.ndim != 2 or not len(table):
-        raise Unreadable(wrong_shape(rules), found)
+        raise _misshapen(as_given, rules)
     if rules.values == "class":
         table = _class_numbers(table, rules, is_truth)
     widths = rules.width, len(rules.scored_columns)
     if table.dtype.kind not in "biuf" or table.shape[1] not in widths:
-        raise Unreadable(wrong_shape(rules), found)
+        raise _misshapen(as_given, rules)
     if is_truth and table.shape[1] != rules.width:
         _require_masks(rules, rules.aus)
-    return table.view(np.uint8) if table.dtype == np.bool_ and rules.values != "binary" else table
+    return table
+
+
+def _misshapen(array: NDArray[Any], rules: Rules) -> Unreadable:
+    return Unreadable(wrong_shape(rules), f"shape {array.shape}, type {array.dtype}")
 
 
 def as_array(given: Any) -> NDArray[Any]:

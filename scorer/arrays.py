@@ -15,6 +15,8 @@ from scorer.rules import Rules
 Labels = Mapping[Any, Any]
 Table = NDArray[Any]
 
+_PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
+
 MISSING = Fault("missing_video", "A video is missing", "Give labels for every video.")
 NEEDS_THRESHOLD = Fault(
     "probability",
@@ -32,16 +34,14 @@ def label_tables(
     rules: Rules, labels: Labels, videos: Sequence[str], frames: Mapping[str, int], is_truth: bool
 ) -> list[Table]:
     """Gives tables of rows x columns that, laid end to end, hold the videos' labels in order."""
+    kind = rules.kind
 
     def checked(given: Any, rows: int | None) -> Table:
         table = _with_rows(as_table(given, rules, is_truth), rows)
-        with np.errstate(invalid="ignore"):
-            is_bad = None if table.dtype == np.bool_ else rules.kind.invalid(table, is_truth)
-        if is_bad is not None and is_bad.any():
+        if not kind.is_evidently_valid(table) and (is_bad := kind.invalid(table, is_truth)).any():
             row, column = np.argwhere(is_bad)[0]
             fault = _bad_label(rules, table[row, column], is_truth)
             raise Unreadable(fault, _cell(rules, table, row, column))
-        kind = rules.kind
         return table.astype(kind.truth_type if is_truth else kind.prediction_type, copy=False)
 
     return _each_video(rules, labels, videos, frames, checked, MISSING)
@@ -78,7 +78,7 @@ def _each_video(
     if rules.unit == "video":
         try:  # all clips at once; only a fault makes it worth looking at each
             clips = [given[video] for video in videos]
-            if all(isinstance(clip, str | int | float | list | np.ndarray) for clip in clips):
+            if all(isinstance(clip, _PLAIN) for clip in clips):
                 return [checked(clips, len(videos))]
         except (KeyError, Unreadable):
             pass

@@ -26,8 +26,9 @@ class Result(Scoring, Tabular):
     >>> truth = make_truth("megc2019", {"a": "positive", "b": "positive", "c": "surprise"})
     >>> score(truth, {"a": 1, "b": 2, "c": 2}).worst_videos()
     Worst videos
-    Video     Truth  Predicted
-    b      positive   surprise
+    Video      Truth   Predicted
+    ----------------------------
+    b       positive    surprise
     """
 
     def table(self, digits: int = 3) -> Table:

@@ -10,6 +10,7 @@ from typing import Any
 
 from scorer.formatting import format_score
 from scorer.problems import printable
+from scorer.table_text import table_text
 
 Value = str | int | float | None
 
@@ -79,14 +80,7 @@ class Table:
         return [self.full_headings(), *rows]
 
     def __repr__(self) -> str:
-        rows = self.texts()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        aligns = [self._aligned(at, str.ljust, str.rjust) for at in range(len(widths))]
-        lines = [
-            "  ".join(align(*cell) for align, *cell in zip(aligns, row, widths, strict=True))
-            for row in rows
-        ]
-        return "\n".join(filter(None, [printable(self.title), *lines, printable(self.note)]))
+        return f"{table_text(self)}\n{printable(self.note)}".rstrip()
 
     def to_markdown(self) -> str:
         def text(cell: Cell) -> str:
@@ -150,7 +144,7 @@ class Table:
         labels = pandas.Index([row[0] for row in values], name=index)
         return pandas.DataFrame([row[1:] for row in values], labels, columns)
 
-    def _aligned(self, column: int, left: Any, right: Any) -> Any:
+    def _aligned(self, column: int, left: str, right: str) -> str:
         return left if column < self.text_columns else right
 
 

@@ -1,5 +1,6 @@
 """Prints results, summaries and refusals from their JSON forms, which a portal may have sent."""
 
+import os
 import shutil
 import sys
 import textwrap
@@ -10,12 +11,12 @@ from scorer.formatting import format_interval, format_score
 from scorer.problems import counted, printable
 from scorer.result_tables import result_tables, summary_table
 from scorer.table import Table
+from scorer.table_text import table_text
 
 if TYPE_CHECKING:
     from scorer.systems import Systems
 
 Json = Mapping[str, Any]
-_GAP = 3  # what Rich leaves between columns
 
 
 def print_result(result: Json, digits: int = 3) -> None:
@@ -76,35 +77,11 @@ def print_systems(systems: "Systems") -> None:
 
 
 def print_table(table: Table) -> None:
-    import rich.table
-    from rich import box
-    from rich.console import Console
-    from rich.text import Text
-
-    texts = table.texts()
-    shown = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for at, (heading, width) in enumerate(zip(texts[0], _widths(texts), strict=True)):
-        is_text = at < table.text_columns
-        shown.add_column(Text(heading), justify="left" if is_text else "right", width=width)
-    for row, cells in zip(texts[1:], table.cells, strict=True):
-        shown.add_row(*map(Text, row, ["bold" if cell.bold else "" for cell in cells]))
-    # Rich would cut numbers short and drop columns to fit the screen.
-    console = Console(width=10_000)
-    console.print(Text(printable(table.title), style="bold"))
-    console.print(shown)
+    is_styled = sys.stdout.isatty() and os.name != "nt" and not os.environ.get("NO_COLOR")
+    print(table_text(table, shutil.get_terminal_size().columns, with_bold=is_styled))
     if table.note:
         _say(table.note, indent=0)
-    console.print()
-
-
-def _widths(rows: Sequence[Sequence[str]]) -> list[int]:
-    """Room for each cell on one line or, if the screen is too narrow for that, on two."""
-    columns = list(zip(*rows, strict=True))
-    whole = [max(map(len, cells)) for cells in columns]
-    if sum(whole) + _GAP * (len(columns) - 1) <= shutil.get_terminal_size().columns:
-        return whole
-    longest_words = [max(map(len, " ".join(cells).split()), default=0) for cells in columns]
-    return [max(word, width // 2 + 1) for word, width in zip(longest_words, whole, strict=True)]
+    print()
 
 
 def _say(text: str, *, stderr: bool = False, indent: int = 2) -> None:

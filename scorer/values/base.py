@@ -52,6 +52,10 @@ class Values(ABC):
             is_valid |= values == self.rules.missing
         return ~is_valid
 
+    def is_evidently_valid(self, values: NDArray[Any]) -> bool:
+        """Passes the usual arrays in one quick look. `invalid` must judge the others."""
+        return False
+
     def expected(self, is_truth: bool) -> str:
         """Says what may stand in a cell, such as "0 or 1"."""
         if is_truth and self.rules.missing is not None:
@@ -88,6 +92,14 @@ def whole_up_to(values: NDArray[Any], highest: int) -> NDArray[np.bool_]:
     if values.dtype.kind == "f":
         is_valid &= values == np.floor(values)
     return is_valid
+
+
+def are_integers_up_to(values: NDArray[Any], highest: int) -> bool:
+    if values.dtype.kind not in "biu" or not values.dtype.isnative:
+        return False
+    # Seen without its sign, a negative number is larger than any other.
+    largest = int(values.view(f"u{values.itemsize}").max())
+    return largest <= min(highest, 127)
 
 
 def unpacked_bits(data: NDArray[np.uint8], count: int, rows: int) -> NDArray[np.bool_]:

@@ -6,7 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.rule_checks import HIGHEST_INTENSITY
-from scorer.values.base import Overview, Values, sentences, unpacked_bits, whole_up_to
+from scorer.values.base import (
+    Overview,
+    Values,
+    are_integers_up_to,
+    sentences,
+    unpacked_bits,
+    whole_up_to,
+)
 
 
 class Binary(Values):
@@ -27,6 +34,9 @@ class Binary(Values):
             return whole_up_to(values, HIGHEST_INTENSITY)
         is_valid: NDArray[np.bool_] = values == values.astype(np.bool_)
         return is_valid
+
+    def is_evidently_valid(self, values: NDArray[Any]) -> bool:
+        return are_integers_up_to(values, 1)
 
     def _expected(self, is_truth: bool) -> str:
         if is_truth and self.rules.active_from:

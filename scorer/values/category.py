@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.values.base import Overview, Values, sentences, unpacked_bits, whole_up_to
+from scorer.values.base import (
+    Overview,
+    Values,
+    are_integers_up_to,
+    sentences,
+    unpacked_bits,
+    whole_up_to,
+)
 
 
 class Category(Values):
@@ -21,6 +28,9 @@ class Category(Values):
 
     def _is_valid(self, values: NDArray[Any], is_truth: bool) -> NDArray[np.bool_]:
         return whole_up_to(values, len(self.rules.classes) - 1)
+
+    def is_evidently_valid(self, values: NDArray[Any]) -> bool:
+        return are_integers_up_to(values, len(self.rules.classes) - 1)
 
     def _expected(self, is_truth: bool) -> str:
         classes = self.rules.classes

@@ -35,11 +35,16 @@ def test_a_narrow_screen_breaks_lines_between_words(capsys, monkeypatch, columns
     def printed(columns):
         monkeypatch.setenv("COLUMNS", str(columns))
         terminal.print_result(result | {"signature": "s"})
-        return capsys.readouterr().out.replace("\u2500", "")
+        return capsys.readouterr().out.replace("-", "")
 
     wide = printed(200)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setenv("TTY_COMPATIBLE", "0")  # no styles
+    monkeypatch.setenv("NO_COLOR", "1")
     narrow = printed(columns)
     assert sorted(narrow.split()) == sorted(wide.split())
     assert max(map(len, narrow.splitlines())) <= 50 < max(map(len, wide.splitlines()))
+
+
+def test_columns_line_up_under_wide_and_combining_characters():
+    table = scorer.Table("", ["Name", "F1"], [["王伟", 1], ["Rene\u0301", 2], ["Anne", 3]])
+    assert repr(table).splitlines()[2:] == ["王伟    1", "Rene\u0301    2", "Anne    3"]
