@@ -1,4 +1,4 @@
-"""The calls of a notebook, on arrays in memory, at FERA's size and at ABAW's. Times are CPU time."""
+"""The calls of a notebook, on arrays in memory, at FERA's size and at ABAW's, in CPU time."""
 
 import statistics
 import time

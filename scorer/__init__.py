@@ -20,7 +20,6 @@ from scorer.paired import Comparison, compare
 from scorer.partitions import PARTITIONS
 from scorer.predictions import Predictions
 from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
-from scorer.protocol import AuProtocol, EmotionProtocol, Protocol
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
 from scorer.reading.matching import match_names
@@ -38,13 +37,22 @@ from scorer.systems import Systems, compare_systems
 from scorer.table import Cell, Table, Tabular
 from scorer.thresholds import best_thresholds
 from scorer.ties import distances_from, tied_by_distances, tied_with_leader
-from scorer.tracks import as_rules, load_rules, preset, presets, rules_from_dict
+from scorer.tracks import (
+    as_rules,
+    au_rules,
+    emotion_rules,
+    load_rules,
+    preset,
+    presets,
+    rules_from_dict,
+)
 from scorer.truth import Truth
 from scorer.validation import CrossValidation, Fold, cross_validate, subject_folds
 from scorer.writers import label_file, label_files, write_submission
 
 # The names that these had in version 1.0.
 default_protocol, protocol_from_dict = preset, rules_from_dict
+AuProtocol, EmotionProtocol = au_rules, emotion_rules
 
 __all__ = [
     "CHOICES",
@@ -72,7 +80,6 @@ __all__ = [
     "Metric",
     "Predictions",
     "Problem",
-    "Protocol",
     "Refused",
     "Result",
     "Rules",

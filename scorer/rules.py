@@ -96,10 +96,6 @@ class Rules:
         return tuple(int(au[1]) for au in found if au) if all(found) else ()
 
     @property
-    def emotions(self) -> tuple[str, ...]:
-        return self.classes
-
-    @property
     def scored_columns(self) -> list[int]:
         """Where the targets lie in a row of the truth, counting from 0."""
         return [au - 1 for au in self.aus] if self.columns else list(range(self.width))

@@ -36,7 +36,6 @@ class Truth:
         subjects: Subjects | None = None,
     ) -> None:
         self.manifest, self.rules, self.subjects = manifest, manifest.rules, subjects
-        self.protocol = self.rules  # the earlier name
         self.raw = labels.astype(self.rules.kind.truth_type, copy=False)
         if self.raw.shape != (self.rules.width, manifest.bounds[-1]):
             raise ValueError(f"Labels of shape {labels.shape} do not fit the manifest.")

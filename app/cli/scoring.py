@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,13 +15,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-class Track(StrEnum):
-    au = "au"
-    emotion = "emotion"
-
-
-TrackArgument = Annotated[Track, typer.Argument(help="The sub-challenge.")]
-RulesArgument = Annotated[
+TrackArgument = Annotated[
     str, typer.Argument(help="A preset's name, such as au or emotion, or a file of rules.")
 ]
 TruthOption = Annotated[
@@ -67,7 +60,7 @@ def presets(as_json: JsonOption = False) -> None:
 
 @commands.command(epilog=_epilog("score au --truth labels.zip --pred au.zip"))
 def score(
-    track: RulesArgument,
+    track: TrackArgument,
     truth: TruthOption,
     pred: PredOption,
     subjects: Annotated[
@@ -106,7 +99,7 @@ def score(
 
 @commands.command(epilog=_epilog("check au --manifest manifest.json --pred au.zip"))
 def check(
-    track: RulesArgument,
+    track: TrackArgument,
     manifest: Annotated[
         Path, typer.Option(exists=True, dir_okay=False, help="The manifest from the portal.")
     ],
@@ -124,7 +117,7 @@ def check(
 
 @commands.command(epilog=_epilog("compare au --truth labels.zip --pred a.zip --pred b.zip"))
 def compare(
-    track: RulesArgument,
+    track: TrackArgument,
     truth: TruthOption,
     pred: Annotated[
         list[Path],
@@ -214,12 +207,15 @@ def _show(found: dict[str, Any], as_json: bool, readable: Callable[[Any], None])
 @contextmanager
 def _refusals(as_json: bool) -> Iterator[None]:
     import scorer
-    from scorer.terminal import print_problems
 
     try:
         yield
     except scorer.Refused as refusal:
-        _show(refusal.to_dict(), as_json, lambda found: print_problems(found["problems"]))
+        _show(
+            refusal.to_dict(),
+            as_json,
+            lambda found: scorer.terminal.print_problems(found["problems"]),
+        )
         raise typer.Exit(1) from refusal
     except OSError as error:
         raise typer.BadParameter(f"{error.filename} cannot be read: {error.strerror}.") from error
