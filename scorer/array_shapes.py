@@ -9,7 +9,7 @@ from scorer.layouts.fera.au_header import header_of
 from scorer.layouts.fera.au_layout import check_names
 from scorer.layouts.fera.au_track import lacks_mask
 from scorer.layouts.fera.emotions import emotion_index
-from scorer.layouts.header import name_key
+from scorer.layouts.header import name_key, role_of
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.rules import Rules
 
@@ -17,7 +17,7 @@ from scorer.rules import Rules
 def as_table(given: Any, rules: Rules, is_truth: bool) -> NDArray[Any]:
     """Gives a column for each target, all of FERA's columns, or one column of class numbers."""
     if hasattr(given, "columns"):
-        given = _in_named_order(given, rules, is_truth)
+        given = _in_named_order(_in_frame_order(given), rules, is_truth)
     try:
         table = as_array(given)
     except ValueError as error:
@@ -87,6 +87,16 @@ def _class_number(word: str, rules: Rules) -> int:
     return emotion_index(word, rules)
 
 
+def _in_frame_order(frame: Any) -> Any:
+    """Sorts one video's data frame by its frame numbers, if it has any."""
+    if role_of(str(getattr(getattr(frame, "index", None), "name", ""))) == "frame":
+        return frame.sort_index()
+    for name in frame.columns:
+        if role_of(str(name)) == "frame":
+            return frame.sort_values(name) if hasattr(frame, "iloc") else frame.sort(name)
+    return frame
+
+
 def _in_named_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
     """Lets a data frame's names decide which column is which, as a file's header does."""
     names = list(frame.columns)
@@ -96,8 +106,9 @@ def _in_named_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
     counts = {name: keys.count(name_key(name)) for name in rules.classes}
     if not any(counts.values()) and all(str(name).isdecimal() for name in names):
         return frame
-    if rules.values == "class" and len(names) == 1:
-        return frame
+    labels = [name for name in names if len(names) == 1 or role_of(str(name)) == "label"]
+    if rules.values == "class" and len(labels) == 1:
+        return frame[labels[0]]
     if faulty := [name for name, count in counts.items() if count != 1]:
         found = listed([quoted(str(name)) for name in names], 15)
         detail = f"no single column is named {listed(faulty)}; the columns are {found}"

@@ -4,16 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scorer.array_shapes import as_table
 from scorer.layouts.fera.au_track import SOME_CONFIDENCES
+from scorer.metrics.base import Array
 from scorer.problems import Fault, Findings, Unreadable, counted
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
 from scorer.rules import Rules
 
 Labels = Mapping[Any, Any]
-Table = NDArray[Any]
 
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 
@@ -32,11 +31,11 @@ WRONG_ROWS = Fault(
 
 def label_tables(
     rules: Rules, labels: Labels, videos: Sequence[str], frames: Mapping[str, int], is_truth: bool
-) -> list[Table]:
+) -> list[Array]:
     """Gives tables of rows x columns that, laid end to end, hold the videos' labels in order."""
     kind = rules.kind
 
-    def checked(given: Any, rows: int | None) -> Table:
+    def checked(given: Any, rows: int | None) -> Array:
         table = _with_rows(as_table(given, rules, is_truth), rows)
         if not kind.is_evidently_valid(table) and (is_bad := kind.invalid(table, is_truth)).any():
             row, column = np.argwhere(is_bad)[0]
@@ -49,10 +48,10 @@ def label_tables(
 
 def confidence_tables(
     rules: Rules, confidences: Labels, videos: Sequence[str], frames: Mapping[str, int]
-) -> list[Table]:
+) -> list[Array]:
     """Gives tables of rows x targets, like `label_tables`."""
 
-    def checked(given: Any, rows: int | None) -> Table:
+    def checked(given: Any, rows: int | None) -> Array:
         table = scored_part(_with_rows(as_table(given, rules, False), rows), rules)
         if not np.isfinite(table).all():
             row, column = np.argwhere(~np.isfinite(table))[0]
@@ -62,7 +61,7 @@ def confidence_tables(
     return _each_video(rules, confidences, videos, frames, checked, SOME_CONFIDENCES)
 
 
-def scored_part(table: Table, rules: Rules) -> Table:
+def scored_part(table: Array, rules: Rules) -> Array:
     """Drops the columns of FERA's wide table that are not scored."""
     return table[:, rules.scored_columns] if table.shape[1] == rules.columns else table
 
@@ -72,9 +71,9 @@ def _each_video(
     given: Labels,
     videos: Sequence[str],
     frames: Mapping[str, int],
-    checked: Callable[[Any, int | None], Table],
+    checked: Callable[[Any, int | None], Array],
     missing: Fault,
-) -> list[Table]:
+) -> list[Array]:
     if rules.unit == "video":
         try:  # all clips at once; only a fault makes it worth looking at each
             clips = [given[video] for video in videos]
@@ -105,13 +104,13 @@ def _as_one_row(clip: Any) -> Any:
     return clip[None] if hasattr(clip, "detach") else [clip]
 
 
-def _with_rows(table: Table, rows: int | None) -> Table:
+def _with_rows(table: Array, rows: int | None) -> Array:
     if rows is not None and len(table) != rows:
         raise Unreadable(WRONG_ROWS, f"{counted(len(table), 'row')} for {counted(rows, 'frame')}")
     return table
 
 
-def _cell(rules: Rules, table: Table, row: int, column: int, names: Sequence[str] = ()) -> str:
+def _cell(rules: Rules, table: Array, row: int, column: int, names: Sequence[str] = ()) -> str:
     if not names and table.shape[1] == rules.columns:
         names = [f"AU{au}" for au in range(1, rules.columns + 1)]
     name = (names or rules.targets or ["the class"])[column]
@@ -129,7 +128,7 @@ def _bad_label(rules: Rules, value: Any, is_truth: bool) -> Fault:
     return fault._replace(remedy=remedy)
 
 
-def widened(table: Table, rules: Rules) -> Table:
+def widened(table: Array, rules: Rules) -> Array:
     """Puts the scored AUs in their columns of FERA's wide table, with 0 in the others."""
     if table.shape[1] == rules.width:
         return table

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.array_shapes import as_array, wrong_shape
-from scorer.arrays import Table, confidence_tables, label_tables, scored_part, widened
+from scorer.arrays import confidence_tables, label_tables, scored_part, widened
 from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest, check_ids
+from scorer.metrics.base import Array
 from scorer.names import in_order
 from scorer.predictions import Predictions
 from scorer.rules import Rules
@@ -45,7 +46,7 @@ def predictions_from_memory(
 
 def _read(
     given: Any, wanted: Wanted, manifest: Manifest | None
-) -> tuple[Manifest, NDArray[Any], list[str]]:
+) -> tuple[Manifest, Array, list[str]]:
     """Gives the manifest, the values as targets x rows, and any warnings."""
     rules = wanted.rules
     if hasattr(given, "columns") or hasattr(given, "reset_index"):
@@ -91,6 +92,6 @@ def _thresholds(threshold: Any, rules: Rules) -> NDArray[np.float64]:
     return numbers
 
 
-def _end_to_end(tables: list[Table], type_: type[np.generic]) -> NDArray[Any]:
+def _end_to_end(tables: list[Array], type_: type[np.generic]) -> Array:
     joined = np.empty((tables[0].shape[1], sum(map(len, tables))), type_)
     return np.concatenate([table.T for table in tables], axis=1, out=joined)

@@ -139,11 +139,16 @@ class Scoring:
 
     @cached_property
     def profile(self) -> NDArray[np.float32]:
-        """Each video's share of the score, to first order. It sums to the score."""
-        sums = self.video_sums
-        return sums.metric.profile(sums.sums, self.truth.support, sums.zeros)
+        """Each video's share of the score. It sums to the score, and reveals labels."""
+        return self._profile_from(self.video_sums.metric.cautious_shares)
 
     def stored_profile(self) -> bytes:
         """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""
-        # FERA's boards may also hold profiles of version 1.0, which have a share for every video.
-        return stored_profile(self.profile, self.video_sums, keep_every_share=self.rules.is_fera)
+        # FERA's boards may also hold profiles of version 1.0: first-order shares of every video.
+        shares = self._profile_from(self.video_sums.metric.shares)
+        return stored_profile(shares, self.video_sums, keep_every_share=self.rules.is_fera)
+
+    def _profile_from(self, shares_of: Callable[[Array, Array], Array]) -> NDArray[np.float32]:
+        videos = self.video_sums
+        shares = shares_of(videos.sums, self.truth.support)
+        return videos.metric.profile(shares, videos.sums, videos.zeros)

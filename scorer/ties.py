@@ -23,8 +23,8 @@ _ROUNDING = 1e-7  # of float32, which must not pass for a difference
 def tied_with_leader(scores: Sequence[float], profiles: Profiles) -> list[bool]:
     """Tells, for each entry, whether the test cannot tell it from entry 0.
 
-    `profiles` holds each entry's `Result.stored_profile()`. A bare `Result.profile` will do, but
-    gives only a first-order approximation.
+    `profiles` holds each entry's `Result.stored_profile()`. Each `Result.profile` will do too,
+    but then the test is less sharp.
     """
     if len(scores) < 2:
         return [True] * len(scores)

@@ -50,22 +50,22 @@ class Truth:
         """Gives one video's labels as they were given, in the shape that `make_truth` takes."""
         return self.rules.kind.of_one_video(self.raw[:, self.manifest.spans[video]])
 
-    @cached_property
+    @property
     def _target_labels(self) -> NDArray[Any]:
         rules = self.rules
         return np.ascontiguousarray(self.raw[rules.scored_columns] if rules.columns else self.raw)
 
-    @cached_property
+    @property
     def _annotated(self) -> NDArray[np.bool_]:
         if self.rules.missing is None:
-            return np.ones(self._target_labels.shape, np.bool_)
+            return np.ones((len(self.rules.scored_columns), self.raw.shape[1]), np.bool_)
         annotated: NDArray[np.bool_] = self._target_labels != self.rules.missing
         return annotated
 
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
         """Targets x rows: the cells that are annotated and that no rule drops."""
-        rules, scored = self.rules, self._annotated.copy()
+        rules, scored = self.rules, self._annotated
         if rules.missing_drops == "row":
             scored &= scored.all(axis=0)
         for mask in rules.masks:

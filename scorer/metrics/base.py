@@ -83,9 +83,12 @@ class Metric(ABC):
         shares: Array = changes + unexplained * divided(weights, weights.sum(axis=1, keepdims=True))
         return shares
 
-    def profile(self, sums: Array, weights: Array, zeros: int = 0) -> NDArray[np.float32]:
-        """Gives each video's share of the overall score."""
-        shares = self.shares(sums, weights)
+    def cautious_shares(self, sums: Array, weights: Array) -> Array:
+        """Gives shares that can be compared between two systems that are far apart."""
+        return self.shares(sums, weights)
+
+    def profile(self, shares: Array, sums: Array, zeros: int = 0) -> NDArray[np.float32]:
+        """Turns the videos' shares of each class's score into shares of the overall score."""
         shares = shares[~np.isnan(shares[:, 0])]
         profile: Array = shares.sum(axis=0, dtype=np.float32) / max(len(shares) + zeros, 1)
         return profile

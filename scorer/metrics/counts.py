@@ -45,6 +45,19 @@ class BinaryF1(_Counted):
         hits, positives, claimed = totals
         return 2 * hits, positives + claimed, positives
 
+    def cautious_shares(self, sums: Array, weights: Array) -> Array:
+        """Charges all that false alarms cost to the videos in which they occur.
+
+        To first order, much of it would fall on the videos that show the class. One bad video
+        would then count as evidence from many.
+        """
+        hits, positives, claimed = sums
+        without, false_alarms = np.array([hits, positives, hits]), claimed - hits
+        cost = self.by_class(without.sum(axis=2)) - self.by_class(sums.sum(axis=2))
+        cost_of_one = cost / np.maximum(false_alarms.sum(axis=1), 1)
+        shares: Array = self.shares(without, weights) - cost_of_one[:, np.newaxis] * false_alarms
+        return shares
+
 
 class MacroF1(BinaryF1):
     values = "class"
@@ -77,10 +90,10 @@ class Accuracy(Recall):
     def score(self, totals: Array, zeros: int = 0) -> float | None:
         return Metric.score(self, totals)
 
-    def profile(self, sums: Array, weights: Array, zeros: int = 0) -> NDArray[np.float32]:
+    def profile(self, shares: Array, sums: Array, zeros: int = 0) -> NDArray[np.float32]:
         hits, positives, _ = sums.sum(axis=1)
-        shares: Array = hits / max(positives.sum(), 1)
-        return shares.astype(np.float32)
+        profile: Array = hits / max(positives.sum(), 1)
+        return profile.astype(np.float32)
 
     def averaged_over_videos(self, sums: Array) -> tuple[Metric, Array]:
         _, rows, _ = sums.sum(axis=1)

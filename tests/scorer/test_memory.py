@@ -95,6 +95,18 @@ def test_names_decide_the_columns_and_ids_may_be_numbers():
     assert {digest(VA, form) for form in (swapped, keyed, unnamed)} == {digest(VA, guess)}
 
 
+@pytest.mark.parametrize("rules", [AU, EXPR, VA])
+def test_each_videos_own_data_frame_goes_by_its_frame_numbers(rules):
+    guess = by_video(rules, 1)
+    parts = dict(list(long_frame(rules, guess).sample(frac=1, random_state=0).groupby("video")))
+    forms = [
+        parts,
+        each(parts, lambda part: part.set_index("frame")),
+        each(parts, lambda part: pl.DataFrame(part.to_dict("list"))),
+    ]
+    assert {digest(rules, form) for form in forms} == {digest(rules, guess)}
+
+
 def test_further_frames_and_videos_are_ignored_and_counted():
     frame = long_frame(VA, by_video(VA, 1))
     more = pd.concat([frame, frame[:2].assign(frame=[900, 901]), frame[:1].assign(video="x")])
