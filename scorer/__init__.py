@@ -7,6 +7,9 @@ Input that cannot be scored raises `Refused`, which lists every problem.
 """
 
 from scorer import terminal
+from scorer.analysis.systems import Systems, compare_systems
+from scorer.analysis.thresholds import best_thresholds
+from scorer.analysis.validation import CrossValidation, Fold, cross_validate, subject_folds
 from scorer.description import Description, describe
 from scorer.disclosure import disclosed
 from scorer.formatting import format_interval, format_score, round_interval, round_score
@@ -16,7 +19,6 @@ from scorer.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
 from scorer.metrics import METRICS, Metric, metrics_for
 from scorer.metrics.auc import two_afc
 from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
-from scorer.paired import Comparison, compare
 from scorer.partitions import PARTITIONS
 from scorer.predictions import Predictions
 from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
@@ -28,15 +30,14 @@ from scorer.reading.sources import SUBMISSION_ENDINGS, Source, Upload, open_file
 from scorer.reading.text import decoded, decoded_pieces
 from scorer.result import Result
 from scorer.result_json import Level, described
-from scorer.result_tables import result_tables, score_table, summary_table
 from scorer.rule_checks import CHOICES
 from scorer.rules import Mask, Rules
 from scorer.samples import examples, is_sample, sample_submission
+from scorer.statistics.paired import Comparison, compare
+from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
 from scorer.subjects import Subjects, load_subjects, subject_key
-from scorer.systems import Systems, compare_systems
-from scorer.table import Cell, Table, Tabular
-from scorer.thresholds import best_thresholds
-from scorer.ties import distances_from, tied_by_distances, tied_with_leader
+from scorer.tables.results import result_tables, score_table, summary_table
+from scorer.tables.table import Cell, Table, Tabular
 from scorer.tracks import (
     as_rules,
     au_rules,
@@ -47,7 +48,6 @@ from scorer.tracks import (
     rules_from_dict,
 )
 from scorer.truth import Truth
-from scorer.validation import CrossValidation, Fold, cross_validate, subject_folds
 from scorer.writers import label_file, label_files, write_submission
 
 # The names that these had in version 1.0.

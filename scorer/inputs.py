@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from scorer.arrays import Labels
 from scorer.files import predictions_from_files, truth_from_files
 from scorer.manifest import Manifest
-from scorer.memory import Threshold, predictions_from_memory, truth_from_memory
+from scorer.memory.arrays import Labels
+from scorer.memory.contents import Threshold, predictions_from_memory, truth_from_memory
 from scorer.predictions import Predictions
 from scorer.reading.sources import Source, Upload
 from scorer.result import Result

@@ -7,14 +7,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scorer.result_tables import score_table
 from scorer.scoring import Scoring
-from scorer.table import Table, Tabular
+from scorer.tables.results import score_table
+from scorer.tables.table import Table, Tabular
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from scorer.subject_groups import SubjectsOf
+    from scorer.analysis.subject_groups import SubjectsOf
 
 
 class Result(Scoring, Tabular):
@@ -37,31 +37,31 @@ class Result(Scoring, Tabular):
 
     def by_class(self) -> Table:
         """Gives precision, recall, F1 and support or, for real values, every metric and bias."""
-        from scorer.analysis import class_table
+        from scorer.analysis.errors import class_table
 
         return class_table(self)
 
     def by_subject(self, subjects: "SubjectsOf" = None) -> Table:
         """Gives each subject's score. `subjects` is as in `subject_folds`."""
-        from scorer.analysis import subject_table
+        from scorer.analysis.errors import subject_table
 
         return subject_table(self, subjects)
 
     def worst_videos(self, count: int = 10) -> Table:
         """Gives the videos with the largest mean error, the worst first."""
-        from scorer.analysis import worst_videos
+        from scorer.analysis.errors import worst_videos
 
         return worst_videos(self, count)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's score and the overall one, with their 95% intervals."""
-        from scorer import plots
+        from scorer.analysis import plots
 
         return plots.plot_scores(self, ax or plots.new_axes(5, plots.height_for(self)))
 
     def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
         """Plots the confusion matrix of a track of classes."""
-        from scorer import plots
+        from scorer.analysis import plots
 
         if self.rules.values != "class":
             raise ValueError("Only a track of classes has a confusion matrix.")
@@ -69,7 +69,7 @@ class Result(Scoring, Tabular):
 
     def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's precision against its recall, as a curve if it has confidences."""
-        from scorer import plots
+        from scorer.analysis import plots
 
         if self.rules.values == "real":
             raise ValueError("Real values have no precision or recall.")
@@ -77,7 +77,7 @@ class Result(Scoring, Tabular):
 
     def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":
         """Plots one video's truth and predictions over time."""
-        from scorer import plots
+        from scorer.analysis import plots
 
         if self.rules.unit != "frame":
             raise ValueError("Only a track by frame can be plotted over time.")
@@ -88,6 +88,6 @@ class Result(Scoring, Tabular):
 
     def write_report(self, path: str | PathLike[str]) -> None:
         """Writes the scores, the error analysis and the plots as one HTML page."""
-        from scorer.report import report_html
+        from scorer.analysis.report import report_html
 
         Path(path).write_text(report_html(self), "utf-8")

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.details import Detail, confusion_detail, two_afc_detail
-from scorer.intervals import bootstrap_interval
 from scorer.metrics import Metric, metrics_for
 from scorer.metrics.base import Array, or_none
 from scorer.partitions import breakdown_of, partition_title
 from scorer.predictions import Predictions
-from scorer.profiles import stored_profile
 from scorer.result_json import CONFUSION, TWO_AFC, Json, detail_json, metric_json, partition_notes
+from scorer.statistics.intervals import bootstrap_interval
+from scorer.statistics.profiles import stored_profile
+from scorer.statistics.video_sums import VideoSums
 from scorer.truth import Truth
-from scorer.video_sums import VideoSums
 
 
 class Scoring:

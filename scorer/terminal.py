@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from scorer.formatting import format_interval, format_score
 from scorer.problems import counted, printable
-from scorer.result_tables import result_tables, summary_table
-from scorer.table import Table
-from scorer.table_text import table_text
+from scorer.tables.plain_text import table_text
+from scorer.tables.results import result_tables, summary_table
+from scorer.tables.table import Table
 
 if TYPE_CHECKING:
-    from scorer.systems import Systems
+    from scorer.analysis.systems import Systems
 
 Json = Mapping[str, Any]
 

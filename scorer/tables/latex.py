@@ -9,11 +9,11 @@ from itertools import groupby
 from string import digits
 from typing import TYPE_CHECKING
 
-from scorer.latex_text import latex_text, settable
 from scorer.problems import printable
+from scorer.tables.latex_text import latex_text, settable
 
 if TYPE_CHECKING:
-    from scorer.table import Cell, Table
+    from scorer.tables.table import Cell, Table
 
 COLUMN, ONE_COLUMN_PAGE, TWO_COLUMN_PAGE = 229, 345, 465
 LINES_PER_PAGE = 54

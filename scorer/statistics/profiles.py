@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from scorer import storage
 from scorer.metrics import Metric, find_metric
 from scorer.metrics.base import Array
-from scorer.resampling import in_groups
-from scorer.video_sums import VideoSums
+from scorer.statistics.resampling import in_groups
+from scorer.statistics.video_sums import VideoSums
 
 _TAG = b"FERA-PRO"
 # Beyond this many videos, random groups of them are kept, the same groups for every entry.

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scorer.analysis.subject_groups import SubjectsOf, videos_by_subject
 from scorer.inputs import read_predictions
-from scorer.memory import Threshold
+from scorer.memory.contents import Threshold
 from scorer.predictions import Predictions
 from scorer.problems import listed
 from scorer.result import Result
-from scorer.subject_groups import SubjectsOf, videos_by_subject
 from scorer.subjects import subject_key
-from scorer.table import Row, Table, Tabular
+from scorer.tables.table import Row, Table, Tabular
 from scorer.truth import Truth
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.arrays import NEEDS_THRESHOLD
 from scorer.layouts.cells import Parser, parsers_for, split_key
 from scorer.layouts.grid import Grid
 from scorer.layouts.header import Columns, lacks_columns, named_columns, role_of
@@ -14,6 +13,7 @@ from scorer.layouts.places import FRAME_BITS, frames_in, row_keys
 from scorer.layouts.table import BAD_FRAME, LAST_FRAME
 from scorer.layouts.video_names import VideoNames
 from scorer.manifest import Manifest
+from scorer.memory.arrays import NEEDS_THRESHOLD
 from scorer.names import id_in_cell, in_order
 from scorer.problems import Fault, Findings, Unreadable, counted, listed, quoted
 

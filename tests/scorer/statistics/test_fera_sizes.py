@@ -6,7 +6,7 @@ from scipy import stats
 
 import scorer
 from scorer.metrics.counts import wilson_interval
-from scorer.ties import critical_value
+from scorer.statistics.ties import critical_value
 from tests.scorer.builders import AU, EMOTION, LABELS, SCORED, TRUTH
 from tests.scorer.simulations import ties
 

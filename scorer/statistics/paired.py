@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.metrics.base import Array
-from scorer.resampling import in_groups, random_stream, weighted_totals
 from scorer.result import Result
-from scorer.video_sums import VideoSums
+from scorer.statistics.resampling import in_groups, random_stream, weighted_totals
+from scorer.statistics.video_sums import VideoSums
 
 LEVEL = 0.05
 PERMUTATIONS = 10_000

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from scorer.problems import printable
 
 if TYPE_CHECKING:
-    from scorer.table import Table
+    from scorer.tables.table import Table
 
 _GAP = "   "
 _BOLD = "\x1b[1m{}\x1b[0m"

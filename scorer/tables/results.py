@@ -5,7 +5,7 @@ from typing import Any
 
 from scorer.formatting import format_interval
 from scorer.result_json import described
-from scorer.table import Cell, Row, Table
+from scorer.tables.table import Cell, Row, Table
 
 Json = Mapping[str, Any]
 

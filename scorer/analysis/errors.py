@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scorer.analysis.subject_groups import SubjectsOf, videos_by_subject
 from scorer.metrics import find_metric, metrics_for
 from scorer.metrics.base import Array, divided, or_none
-from scorer.result_tables import capital
-from scorer.subject_groups import SubjectsOf, videos_by_subject
-from scorer.table import Table, Value
+from scorer.tables.results import capital
+from scorer.tables.table import Table, Value
 
 if TYPE_CHECKING:
     from scorer.result import Result

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.metrics.base import Array
-from scorer.resampling import in_groups, random_stream, weighted_totals
-from scorer.video_sums import VideoSums
+from scorer.statistics.resampling import in_groups, random_stream, weighted_totals
+from scorer.statistics.video_sums import VideoSums
 
 RESAMPLES = 1000
 # Beyond this many videos, random groups of them are resampled. The interval is as wide.

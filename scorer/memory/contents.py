@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.array_shapes import as_array, wrong_shape
-from scorer.arrays import confidence_tables, label_tables, scored_part, widened
 from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest, check_ids
+from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
+from scorer.memory.shapes import as_array, wrong_shape
 from scorer.metrics.base import Array
 from scorer.names import in_order
 from scorer.predictions import Predictions
@@ -50,7 +50,7 @@ def _read(
     """Gives the manifest, the values as targets x rows, and any warnings."""
     rules = wanted.rules
     if hasattr(given, "columns") or hasattr(given, "reset_index"):
-        from scorer.data_frames import read_frame
+        from scorer.memory.data_frames import read_frame
 
         return read_frame(given, wanted, manifest)
     if not hasattr(given, "items"):

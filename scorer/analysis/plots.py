@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scorer.analysis.thresholds import counts_by_cut
 from scorer.details import confusion_detail
-from scorer.intervals import bootstrap_class_intervals, bootstrap_interval
-from scorer.result_tables import capital
-from scorer.thresholds import counts_by_cut
+from scorer.statistics.intervals import bootstrap_class_intervals, bootstrap_interval
+from scorer.tables.results import capital
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.paired import LEVEL
-from scorer.profiles import Profiles, gaps_in_shares, gaps_in_sums, has_sums
+from scorer.statistics.paired import LEVEL
+from scorer.statistics.profiles import Profiles, gaps_in_shares, gaps_in_sums, has_sums
 
 _BATCH = 250
 _ROUNDING = 1e-7  # of float32, which must not pass for a difference

@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from scorer.formatting import format_interval, format_p_value
-from scorer.paired import LEVEL, Comparison, compare
 from scorer.result import Result
-from scorer.result_tables import capital
-from scorer.table import Cell, Row, Table, Tabular
+from scorer.statistics.paired import LEVEL, Comparison, compare
+from scorer.tables.results import capital
+from scorer.tables.table import Cell, Row, Table, Tabular
 
 Pair = tuple[str, str]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from scorer.array_shapes import as_table
 from scorer.layouts.fera.au_track import SOME_CONFIDENCES
+from scorer.memory.shapes import as_table
 from scorer.metrics.base import Array
 from scorer.problems import Fault, Findings, Unreadable, counted
 from scorer.reading.values import BAD_CONFIDENCE, label_fault

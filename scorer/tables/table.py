@@ -10,7 +10,7 @@ from typing import Any
 
 from scorer.formatting import format_score
 from scorer.problems import printable
-from scorer.table_text import table_text
+from scorer.tables.plain_text import table_text
 
 Value = str | int | float | None
 
@@ -123,7 +123,7 @@ class Table:
 
         The title and the note are the caption. `label` is for \\ref, and is not escaped.
         """
-        from scorer.latex import latex_table
+        from scorer.tables.latex import latex_table
 
         return latex_table(self, label)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from scorer.description import describe
 from scorer.formatting import format_interval, format_score
-from scorer.result_tables import result_tables
+from scorer.tables.results import result_tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,7 +62,7 @@ def _figures(result: "Result") -> list[str]:
 
 
 def _plots(result: "Result") -> Iterator[tuple[str, "Axes"]]:
-    from scorer.plots import height_for, new_axes
+    from scorer.analysis.plots import height_for, new_axes
 
     yield "Scores", result.plot(new_axes(5, height_for(result), for_a_file=True))
     if result.rules.values != "real":

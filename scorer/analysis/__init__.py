@@ -1,0 +1,1 @@
+"""What a participant does with labels of their own: folds, thresholds, errors and plots."""

@@ -1,0 +1,1 @@
+"""Labels and predictions that are arrays, tensors or data frames instead of files."""

@@ -1,0 +1,1 @@
+"""Intervals and paired tests. They only add up per-video sums, so they serve every metric."""
