@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from fera.leaderboard import Leaderboard, Standing
     from fera.portal import Portal, connect
     from fera.receipts import Check, Receipt
-    from fera.status import Offer, Round, Status
+    from fera.status import Extra, Offer, Round, Status
 
 __all__ = [
     "Check",
     "Download",
+    "Extra",
     "Leaderboard",
     "Offer",
     "Portal",

@@ -2,20 +2,21 @@
 
 import json
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fera.display import Block, Displayed, readable_time
+from fera.connection import Connection, path_of
+from fera.display import Block, Displayed, plain, readable_time
 from fera.errors import PortalError
 from fera.fetching import fetch
 from fera.rounds import RoundApi
-from fera.status import Offer
+from fera.status import Extra, Offer
 from fera.unpacking import unpack
 
 if TYPE_CHECKING:
     import scorer
 
-SPLITS = ("train", "val", "test")
 _NOT_RELEASED = (403, 404, 409)
 
 
@@ -26,15 +27,19 @@ class Download(Displayed):
     Attributes:
         folder: Holds `TRACK/train`, `TRACK/val`, `TRACK/test` and `TRACK/subjects.csv`, as far
             as the organisers provide them.
-        files: The files as they were downloaded, each checked against its SHA-256.
+        files: The zips as they were downloaded, each checked against its SHA-256.
+        extras: The organisers' further files by name, such as features. They lie in `extras/`.
+        links: Addresses by title, of data that is hosted elsewhere and is yours to fetch.
         manifests: For each track whose test set is released, the file that describes it.
-        unreleased: The files that come later.
+        unreleased: The files that come later, with the time if it is set.
     """
 
     folder: Path
     files: list[Path] = field(default_factory=list)
+    extras: dict[str, Path] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
     manifests: dict[str, Path] = field(default_factory=dict)
-    unreleased: list[Offer] = field(default_factory=list)
+    unreleased: dict[str, datetime | None] = field(default_factory=dict)
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -71,52 +76,70 @@ class Download(Displayed):
         return scorer.load_manifest(self.manifests[track])
 
     def _blocks(self) -> list[Block]:
-        blocks: list[Block] = [f"{path}: SHA-256 matches" for path in self.files]
+        files = [*self.files, *self.extras.values()]
+        blocks: list[Block] = [f"{path}: SHA-256 matches" for path in files]
         blocks += [f"{path}: for `fera check`" for path in self.manifests.values()]
-        for offer in self.unreleased:
-            blocks.append(f"{offer.name} is released at {readable_time(offer.released_at)}")
+        blocks += [f"{title} is hosted at {url}" for title, url in self.links.items()]
+        for name, instant in self.unreleased.items():
+            when = f"at {readable_time(instant)}" if instant else "later"
+            blocks.append(f"{name} is released {when}.")
         return blocks
 
 
-def download(rounds: list[RoundApi], folder: Path, split: str | None, *, unzip: bool) -> Download:
-    """Fetches what is released of these rounds, and raises if that is nothing."""
-    result = Download(folder)
-    for api in rounds:
-        for offer in api.round.downloads:
-            if split in (None, offer.split):
-                _add_file(result, api, offer, unzip)
-        if split in (None, "test"):
-            _add_manifest(result, api)
-    if result.files or result.manifests:
-        return result
-    if result.unreleased:
-        first = min(result.unreleased, key=lambda offer: offer.released_at)
-        when = readable_time(first.released_at)
-        raise PortalError(f"Nothing is released yet. {first.name} is released at {when}.")
-    splits = dict.fromkeys(offer.split for api in rounds for offer in api.round.downloads)
-    raise PortalError(f"The portal holds no such files. It has: {', '.join(splits) or 'none yet'}.")
+def add_round(result: Download, api: RoundApi, split: str | None, *, unzip: bool) -> None:
+    """Fetches what is released of one track: one split, or all of them."""
+    for offer in api.round.downloads:
+        if split in (None, offer.split):
+            _add_split(result, api, offer, unzip)
+    if split in (None, "test"):
+        _add_manifest(result, api)
 
 
-def _add_file(result: Download, api: RoundApi, offer: Offer, unzip: bool) -> None:
-    if offer.sha256 is None:
-        result.unreleased.append(offer)
+def add_extra(result: Download, connection: Connection, challenge: str, extra: Extra) -> None:
+    """Fetches an extra file, if it is released. A link is only noted."""
+    if extra.url:
+        result.links[extra.title] = extra.url
+    elif extra.sha256 is None:
+        result.unreleased[extra.title] = extra.released_at
+    else:
+        target = result.folder / "extras" / Path(extra.title).name
+        fetch(connection, path_of("challenges", challenge, "extras", str(extra.id)), extra, target)
+        result.extras[extra.title] = target
+
+
+def require_something(result: Download, offered: list[str]) -> None:
+    """Raises if nothing was found. `offered` names what could have been asked for."""
+    if result.files or result.extras or result.links or result.manifests:
         return
-    path = api.path("downloads", offer.split)
-    file = fetch(api.connection, path, api.round.phase, offer, result.folder)
-    if file not in result.files:
-        result.files.append(file)
-    if unzip and offer.split in SPLITS:
-        unpack(file, offer.sha256, f"{api.round.track}-{offer.split}")
+    if result.unreleased:
+        raise PortalError(f"Nothing is released yet. {plain(result)}")
+    names = ", ".join(dict.fromkeys(offered)) or "none yet"
+    raise PortalError(f"The portal holds no such files. It has: {names}.")
+
+
+def _add_split(result: Download, api: RoundApi, offer: Offer, unzip: bool) -> None:
+    if offer.sha256 is None:
+        result.unreleased[offer.name] = offer.released_at
+        return
+    target = result.folder / Path(offer.name).name
+    fetch(api.connection, api.path("downloads", offer.split), offer, target)
+    result.files.append(target)
+    if unzip:
+        unpack(target, offer.sha256, f"{api.round.track}-{offer.split}")
 
 
 def _add_manifest(result: Download, api: RoundApi) -> None:
     try:
-        manifest = api.call("GET", "manifest")
+        text = json.dumps(api.call("GET", "manifest"), indent=1)
     except PortalError as error:
         if error.status in _NOT_RELEASED:
             return
         raise
-    result.folder.mkdir(parents=True, exist_ok=True)
-    target = result.folder / Path(f"manifest-{api.round.track}.json").name
-    target.write_text(json.dumps(manifest, indent=1), "utf-8")
-    result.manifests[api.round.track] = target
+    track = Path(api.round.track).name
+    targets = [result.folder / f"manifest-{track}.json"]
+    if not any(offer.split == "test" for offer in api.round.downloads):
+        targets.append(result.folder / track / "manifest.json")  # where a test zip would put it
+    for target in targets:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text, "utf-8")
+    result.manifests[api.round.track] = targets[0]

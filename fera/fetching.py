@@ -6,37 +6,37 @@ from pathlib import Path
 from fera.connection import Connection
 from fera.display import plain
 from fera.errors import PortalError
-from fera.status import Offer
+from fera.status import Extra, Offer
 
 _PARTIAL_CONTENT = 206
 
 
-def fetch(connection: Connection, path: str, phase: str, offer: Offer, folder: Path) -> Path:
-    """Saves a released file in `folder`, unless it is there already, and returns its path."""
+def fetch(connection: Connection, path: str, offer: Offer | Extra, target: Path) -> None:
+    """Saves a released file as `target`, unless that holds it already."""
     assert offer.sha256 is not None
-    target = folder / Path(offer.name).name
     if target.is_file() and _sha256(target) == offer.sha256:
-        return target
+        return
     # Named after the content, so that a part of an older file is never continued.
     part = target.with_name(f"{target.name}.{Path(offer.sha256).name[:12]}.part")
-    folder.mkdir(parents=True, exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     part.touch()
     connection.retrying(
-        lambda: _continue(connection, path, phase, offer, part), lambda: part.stat().st_size
+        lambda: _continue(connection, path, part, target.name, offer.size or 0),
+        progress=lambda: part.stat().st_size,
     )
     if _sha256(part) != offer.sha256:
         part.unlink()
         raise PortalError(f"{target.name} does not match its SHA-256. Run this again.")
-    return part.replace(target)
+    part.replace(target)
 
 
-def _continue(connection: Connection, path: str, phase: str, offer: Offer, part: Path) -> None:
+def _continue(connection: Connection, path: str, part: Path, name: str, size: int) -> None:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
     had = part.stat().st_size
-    if had >= (offer.size or 0):
+    if had >= size:
         return
     headers = {"Range": f"bytes={had}-"} if had else {}
     columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())
@@ -44,11 +44,11 @@ def _continue(connection: Connection, path: str, phase: str, offer: Offer, part:
     console = Console(stderr=True, force_jupyter=False)
     is_hidden = not console.file.isatty()
     with (
-        connection.stream("GET", path, params={"phase": phase}, headers=headers) as response,
+        connection.stream("GET", path, headers=headers) as response,
         part.open("ab" if response.status_code == _PARTIAL_CONTENT else "wb") as file,
         Progress(*columns, console=console, transient=True, disable=is_hidden) as progress,
     ):
-        bar = progress.add_task(escape(plain(offer.name)), total=offer.size, completed=file.tell())
+        bar = progress.add_task(escape(plain(name)), total=size, completed=file.tell())
         for chunk in response.iter_bytes():
             progress.advance(bar, file.write(chunk))
 

@@ -6,12 +6,23 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import scorer
 
 NamedFile = tuple[str, IO[bytes]]
 _MISTAKEN = {".zip", ".tar", ".gz", ".7z", ".rar", ".xls", ".xlsx", ".mat"}
+
+
+@contextmanager
+def pack_values(
+    manifest: scorer.Manifest, values: Any, confidences: Any, threshold: Any
+) -> Iterator[tuple[NamedFile, scorer.Predictions]]:
+    """Checks predictions that lie in memory, and writes them as a zip."""
+    predictions = scorer.read_predictions(manifest, values, confidences, threshold=threshold)
+    with tempfile.TemporaryFile() as file:
+        scorer.write_submission(file, predictions)
+        yield ("predictions.zip", file), predictions
 
 
 @contextmanager

@@ -1,24 +1,27 @@
 """A challenge on a portal, as a participant uses it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from fera.connection import Connection, log, path_of
 from fera.display import plain
-from fera.downloading import Download, download
+from fera.downloading import Download, add_extra, add_round, require_something
 from fera.errors import PortalError
 from fera.leaderboard import Leaderboard
 from fera.login import Login, find_login
 from fera.receipts import Check, Receipt
 from fera.rounds import RoundApi
-from fera.status import Status
+from fera.status import Round, Status
 from fera.submitting import Draft
 
-AnyPath = str | PathLike[str]
+if TYPE_CHECKING:
+    import scorer
+
+Threshold = float | Sequence[float] | Mapping[str, float]
 
 
 def connect(url: str | None = None, token: str | None = None, *, challenge: str = "") -> "Portal":
@@ -28,7 +31,7 @@ def connect(url: str | None = None, token: str | None = None, *, challenge: str 
         url: The portal's address. Default: FERA_URL, or else that of `fera login`.
         token: An API token from the account page. Default: FERA_TOKEN, or else that of
             `fera login`. Keep it out of notebooks that you share.
-        challenge: The challenge's short name, needed if there are several or you have no token.
+        challenge: The challenge's short name, if you take part in several or have no token.
 
     Raises:
         PortalError: The portal does not answer, or the token or challenge is wrong.
@@ -74,16 +77,19 @@ class Portal:
 
     @cached_property
     def challenge(self) -> str:
-        """The challenge's short name."""
+        """The challenge's short name: as given, or else of the only one whose EULA you signed."""
         if self._named:
             return self._named
         how = 'Name the challenge, with --challenge or connect(challenge="...")'
         if not self.has_token:
             raise PortalError(f"There is no token for {self.url}: run `fera login`. Or: {how}.")
         slugs = [each["slug"] for each in self._connection.call("GET", "/me")["challenges"]]
-        if len(slugs) != 1:
+        yours = slugs
+        if len(slugs) > 1:
+            yours = [slug for slug in slugs if self._status_in(slug).eula != "unsigned"]
+        if len(yours) != 1:
             raise PortalError(f"{how}. The portal has: {', '.join(slugs) or 'none yet'}.")
-        return str(slugs[0])
+        return str(yours[0])
 
     def status(self) -> Status:
         """Returns your next step, deadlines, attempts left and submissions.
@@ -91,15 +97,15 @@ class Portal:
         >>> portal.status().attempts_left
         {'au': 2, 'emotion': 2}
         """
-        reply = self._connection.call("GET", path_of("challenges", self.challenge, "status"))
-        return Status.from_dict(reply, self.url)
+        return self._status_in(self.challenge)
 
     def download(
         self,
-        folder: AnyPath = "data",
+        folder: str | PathLike[str] = "data",
         track: str | None = None,
         split: str | None = None,
         *,
+        extra: str | None = None,
         phase: str | None = None,
         unpack: bool = True,
     ) -> Download:
@@ -107,37 +113,78 @@ class Portal:
 
         Args:
             folder: Where to save. It becomes a data set that `fera baseline run` reads.
-            track: One track. Default: all.
-            split: "train", "val", "test" or the name of an extra file. Default: all.
-            unpack: Whether to unpack the zips of the three splits, which are kept as well.
+            track: Only this track. Default: all tracks, and the extra files.
+            split: Only "train", "val" or "test".
+            extra: Only the extra file with this name.
+            unpack: Whether to unpack the splits' zips, which are kept as well.
 
         >>> data = portal.download("data")
         >>> data.truth("au").manifest.videos[0]
         'train_001'
         """
-        rounds = self._rounds(track, phase)
-        return download(rounds, Path(folder).expanduser(), split, unzip=unpack)
+        if extra and (track or split):
+            raise PortalError("An extra file belongs to no track or split. Ask for it alone.")
+        status, result = self._approved_status(), Download(Path(folder).expanduser())
+        offered = []
+        if not extra:
+            for round_ in status.select(track, phase):
+                offered += [offer.split for offer in round_.downloads]
+                add_round(result, self._api_of(round_), split, unzip=unpack)
+        if not (track or split):
+            for each in status.extras:
+                offered.append(each.title)
+                if extra in (None, each.title):
+                    add_extra(result, self._connection, self.challenge, each)
+        require_something(result, offered)
+        return result
 
-    def check(self, track: str, predictions: AnyPath, *, phase: str | None = None) -> Check:
+    def manifest(self, track: str, *, phase: str | None = None) -> "scorer.Manifest":
+        """Returns the test videos and frames to predict, and the track's rules.
+
+        >>> portal.manifest("au").frame_counts["test_001"]
+        31
+        """
+        return self._round(track, phase).manifest()
+
+    def check(
+        self,
+        track: str,
+        predictions: Any,
+        confidences: Any = None,
+        *,
+        threshold: Threshold | None = None,
+        phase: str | None = None,
+    ) -> Check:
         """Asks the portal whether it would accept the predictions. It costs nothing.
 
         Args:
-            predictions: The path of an archive, a folder or a file.
+            predictions: A path; one pandas or Polars frame with the columns video, frame and the
+                values; or a dictionary of arrays or tensors by video. An array is frames x
+                targets or, for classes, holds a word, a number or all the probabilities for
+                each frame. A track that scores whole videos has no axis of frames.
+            confidences: For binary values, real numbers in the same shape. They give 2AFC.
+            threshold: One number, or one for each target. The predictions are then taken as
+                confidences, and count as active from the threshold up.
 
         Raises:
             scorer.Refused: They would be refused. It lists every problem.
 
-        >>> portal.check("emotion", "emotion.zip").videos
-        134
+        >>> import numpy as np
+        >>> frames = portal.manifest("au").frame_counts
+        >>> probabilities = {video: np.full((count, 12), 0.7) for video, count in frames.items()}
+        >>> portal.check("au", probabilities, threshold=0.5).classes["AU1"]
+        1.0
         """
-        with self.draft(track, predictions, phase=phase) as draft:
+        with self.draft(track, predictions, confidences, threshold=threshold, phase=phase) as draft:
             return draft.check
 
     def submit(
         self,
         track: str,
-        predictions: AnyPath,
+        predictions: Any,
+        confidences: Any = None,
         *,
+        threshold: Threshold | None = None,
         method: str = "",
         description: str = "",
         paper_url: str = "",
@@ -155,7 +202,7 @@ class Portal:
         sent, so that retraining a model does not spend an attempt unasked.
 
         Args:
-            predictions: As for `check`.
+            predictions, confidences, threshold: As for `check`.
             method: The name on the leaderboard.
             description: How the method works.
             paper_url, code_url: Links to your paper and your code.
@@ -173,7 +220,7 @@ class Portal:
         >>> portal.submit("emotion", "emotion.zip", method="ViT").attempts_left
         1
         """
-        with self.draft(track, predictions, phase=phase) as draft:
+        with self.draft(track, predictions, confidences, threshold=threshold, phase=phase) as draft:
             if draft.is_new:
                 if not accept_suspicions:
                     draft.require_no_suspicions()
@@ -195,14 +242,24 @@ class Portal:
 
     @contextmanager
     def draft(
-        self, track: str, predictions: AnyPath, *, phase: str | None = None
+        self,
+        track: str,
+        predictions: Any,
+        confidences: Any = None,
+        *,
+        threshold: Threshold | None = None,
+        phase: str | None = None,
     ) -> Iterator[Draft]:
         """Checks predictions and holds them ready, for a program that asks before it submits."""
-        from fera.packing import pack_path
+        from fera.packing import pack_path, pack_values
 
-        (api,) = self._rounds(track, phase)
-        with pack_path(Path(predictions).expanduser()) as file:
-            yield Draft(api, file, is_phase_named=bool(phase))
+        api = self._round(track, phase)
+        if isinstance(predictions, str | PathLike) and confidences is None and threshold is None:
+            with pack_path(Path(predictions).expanduser()) as file:
+                yield Draft(api, file, is_phase_named=bool(phase))
+        else:
+            with pack_values(api.manifest(), predictions, confidences, threshold) as (file, parsed):
+                yield Draft(api, file, parsed, is_phase_named=bool(phase))
 
     def leaderboard(self, track: str, *, phase: str | None = None, top: int = 5000) -> Leaderboard:
         """Returns the ranking, once it is public.
@@ -230,13 +287,22 @@ class Portal:
         """
         if not (for_good is True and phase):
             raise PortalError("Giving up cannot be undone. Name the phase and pass for_good=True.")
-        (api,) = self._rounds(track, phase)
-        reply = api.call("POST", "give-up")
+        reply = self._round(track, phase).call("POST", "give-up")
         return [Receipt.from_dict(each, self.url) for each in reply["submissions"]]
 
-    def _rounds(self, track: str | None, phase: str | None) -> list[RoundApi]:
+    def _status_in(self, challenge: str) -> Status:
+        reply = self._connection.call("GET", path_of("challenges", challenge, "status"))
+        return Status.from_dict(reply, self.url)
+
+    def _approved_status(self) -> Status:
         status = self.status()
         if status.eula != "approved":
             raise PortalError(f"{status.next_step} See {self.url}/c/{self.challenge}/eula", 403)
-        rounds = status.select(track, phase)
-        return [RoundApi(self._connection, self.challenge, each) for each in rounds]
+        return status
+
+    def _round(self, track: str, phase: str | None) -> RoundApi:
+        (round_,) = self._approved_status().select(track, phase)
+        return self._api_of(round_)
+
+    def _api_of(self, round_: Round) -> RoundApi:
+        return RoundApi(self._connection, self.challenge, round_)

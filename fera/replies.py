@@ -17,7 +17,7 @@ class Reply:
         """Takes the keys that the class names, so that a newer portal may send more."""
         values = {each.name: json[each.name] for each in fields(cls) if each.name in json}
         for name, value in values.items():
-            if name.endswith("_at") and value:
+            if name.endswith(("_at", "_until")) and value:
                 values[name] = datetime.fromisoformat(value)
         return cls(json, **(values | worked_out))
 

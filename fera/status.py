@@ -21,8 +21,27 @@ class Offer(Reply):
 
 
 @dataclass(frozen=True)
+class Extra(Reply):
+    """A further file of the challenge, such as features, or a link to one in `url`."""
+
+    id: int
+    title: str
+    released_at: datetime | None
+    url: str
+    size: int | None
+    sha256: str | None
+
+
+@dataclass(frozen=True)
 class Round(Reply):
-    """One track in one phase, with your attempts and submissions."""
+    """One track in one phase, with your attempts and submissions.
+
+    Attributes:
+        extended_until: The end of an extension that you were given beyond the deadline.
+        next_attempt_at: When you may submit again, if today's attempts are spent.
+        rank: Your rank, if you have one and the leaderboard is public.
+        unranked: Why your next submission would take no rank, if so.
+    """
 
     track: str
     phase: str
@@ -34,6 +53,10 @@ class Round(Reply):
     attempts_left: int
     downloads: list[Offer]
     submissions: list[Receipt]
+    extended_until: datetime | None = None
+    next_attempt_at: datetime | None = None
+    rank: int | None = None
+    unranked: str | None = None
 
     @classmethod
     def from_dict(cls, json: Json, portal_url: str) -> "Round":
@@ -52,16 +75,19 @@ class Status(Reply, Displayed):
         eula: "approved" once you may download and submit.
         next_step: What to do next, as a sentence.
         rounds: Every track in every phase, the current ones first.
+        extras: Further files and links, beside the tracks' data.
     """
 
     eula: str
     next_step: str
     rounds: list[Round]
+    extras: list[Extra]
 
     @classmethod
     def from_dict(cls, json: Json, portal_url: str) -> "Status":
         rounds = [Round.from_dict(each, portal_url) for each in json["tracks"]]
-        return cls._from_json(json, rounds=rounds)
+        extras = [Extra._from_json(each) for each in json.get("extras", ())]
+        return cls._from_json(json, rounds=rounds, extras=extras)
 
     @property
     def submissions(self) -> list[Receipt]:
@@ -86,7 +112,7 @@ class Status(Reply, Displayed):
         return [each for each in found if each.phase == phase]
 
     def _blocks(self) -> list[Block]:
-        headings = ("Track", "Phase", "State", "Deadline", "Attempts left")
+        headings = ("Track", "Phase", "State", "Deadline", "Attempts left", "Rank")
         blocks: list[Block] = [f"EULA: {self.eula}", f"Next: {self.next_step}"]
         blocks.append(text_table(headings, [_round_row(each) for each in self.rounds]))
         if self.submissions:
@@ -105,7 +131,15 @@ def _submissions_table(receipts: list[Receipt]) -> Block:
 
 
 def _round_row(round_: Round) -> tuple[str, ...]:
-    deadline = readable_time(round_.closes_at) if round_.closes_at else "none"
-    is_over = round_.state in ("closed", "final")
-    attempts = "" if is_over else f"{round_.attempts_left} of {round_.attempts_allowed}"
-    return round_.track, round_.phase, round_.state, deadline, attempts
+    state, deadline = round_.state, round_.closes_at
+    if round_.extended_until:
+        state, deadline = "extended", round_.extended_until
+    attempts = f"{round_.attempts_left} of {round_.attempts_allowed}"
+    if round_.next_attempt_at:
+        attempts += f", the next at {readable_time(round_.next_attempt_at)}"
+    if round_.unranked:
+        attempts += ", unranked"
+    if state in ("closed", "final"):
+        attempts = ""
+    until = readable_time(deadline) if deadline else "none"
+    return round_.track, round_.phase, state, until, attempts, str(round_.rank or "")

@@ -1,10 +1,13 @@
 """Checks a file, and decides whether and where sending it spends an attempt."""
 
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from fera.errors import PortalError
 from fera.receipts import Check, Receipt
 from fera.rounds import RoundApi
+
+if TYPE_CHECKING:
+    import scorer
 
 
 class Draft:
@@ -17,9 +20,21 @@ class Draft:
             back there, at no cost, unless the phase was named.
     """
 
-    def __init__(self, api: RoundApi, file: tuple[str, IO[bytes]], *, is_phase_named: bool) -> None:
+    def __init__(
+        self,
+        api: RoundApi,
+        file: tuple[str, IO[bytes]],
+        parsed: "scorer.Predictions | None" = None,
+        *,
+        is_phase_named: bool,
+    ) -> None:
         self._api, self._files, self.round = api, {"file": file}, api.round
-        self.check = Check.from_dict(api.call("POST", "check", files=self._files))
+        summary = api.call("POST", "check", files=self._files)
+        if parsed:
+            # The file is a clean copy, so the portal cannot see all that was odd in the original.
+            for key, found in (("warnings", parsed.warnings), ("suspicions", parsed.suspicions)):
+                summary[key] = list(dict.fromkeys([*summary.get(key, ()), *found]))
+        self.check = Check.from_dict(summary)
         self.phase, scored_in = self.round.phase, self.check.scored_in
         if scored_in and self.phase not in scored_in and not is_phase_named:
             self.phase = scored_in[-1]
@@ -51,8 +66,6 @@ class Draft:
     def submit(self, **fields: str | bool) -> Receipt:
         """Sends the predictions with these form fields, named as in `Portal.submit`."""
         form = {name: value for name, value in fields.items() if value}
-        if not self.check.suspicions:
-            form.pop("accept_suspicions", None)
         reply = self._api.call("POST", "submissions", self.phase, files=self._files, data=form)
         # Not told from the HTTP status, which after a lost reply says "sent before".
         return Receipt.from_dict(reply, self._api.connection.url, is_new=self.is_new)

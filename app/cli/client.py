@@ -66,16 +66,17 @@ def download(
     track: AnyTrack = None,
     split: Annotated[
         str | None,
-        typer.Argument(help="train, val, test or an extra file. Default: all that is released."),
+        typer.Argument(help="train, val or test. Default: all that is released."),
     ] = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to save in.")] = Path(),
+    extra: Annotated[str | None, typer.Option(help="Fetch only this extra file.")] = None,
     unpack: Annotated[bool, typer.Option("--unpack", help="Unpack the zips there.")] = False,
     challenge: Challenge = "",
     phase: Phase = "",
 ) -> None:
-    """Download the data and manifests. A cut download resumes, and its SHA-256 is checked."""
+    """Download data, manifests and extra files. A cut download resumes, and is checked."""
     with _portal(challenge) as portal:
-        print(portal.download(out, track, split, phase=phase, unpack=unpack))
+        print(portal.download(out, track, split, extra=extra, phase=phase, unpack=unpack))
 
 
 @commands.command()
@@ -120,7 +121,7 @@ def submit(
                 hint = f"To enter these again, add --phase {draft.round.phase}."
                 typer.echo(plain(hint), err=True)
             receipt = draft.submit(
-                accept_suspicions=True,
+                accept_suspicions=bool(draft.check.suspicions),
                 accept_unranked=accept_unranked,
                 method=method,
                 description=description,

@@ -1,12 +1,18 @@
 """What `download` leaves in the folder."""
 
+import io
+
 import pytest
 
 import fera
 import scorer
+from app.catalogue.challenges import list_challenges
+from app.challenges.models import MAIN_TEST_SET
+from app.core.actor import COMMAND_LINE
+from app.datasets.extras import NewLink, add_link, upload_extra
 from fera.unpacking import unpack
 from tests.harness.data import zip_of
-from tests.harness.portal import OPENS
+from tests.harness.portal import OPENS, RELEASE
 
 
 def test_the_folder_is_a_data_set(remote, server, tmp_path):
@@ -29,7 +35,7 @@ def test_the_folder_is_a_data_set(remote, server, tmp_path):
 def test_what_comes_later_is_named(remote, contest):
     contest.now = OPENS
     data = remote.download("data")
-    assert [offer.split for offer in data.unreleased] == ["test"]
+    assert data.unreleased == {"fera2011-emotion-test.zip": RELEASE}
     with pytest.raises(fera.PortalError, match="Is it released"):
         data.manifest("emotion")
     with pytest.raises(fera.PortalError, match="released at 2030-03-01 02:00:00 UTC"):
@@ -60,3 +66,20 @@ def test_an_interrupted_unpacking_is_done_again(tmp_path):
     (tmp_path / "b.avi").rmdir()
     unpack(archive, "first", "test")
     assert (tmp_path / "a.avi").read_text() == "whole"
+
+
+def test_extra_files_are_fetched_and_links_only_named(remote, contest):
+    with contest.site.session() as db:
+        (challenge,) = list_challenges(db, COMMAND_LINE)
+        upload_extra(db, COMMAND_LINE, challenge, "kit.zip", io.BytesIO(b"kit"), "")
+        upload_extra(db, COMMAND_LINE, challenge, "late.npz", io.BytesIO(b"late"), MAIN_TEST_SET)
+        add_link(db, COMMAND_LINE, challenge, NewLink(title="Videos", url="https://v.example/"))
+    contest.now = OPENS
+    data = remote.download()
+    assert {name: path.read_bytes() for name, path in data.extras.items()} == {"kit.zip": b"kit"}
+    assert (data.links, data.unreleased["late.npz"]) == ({"Videos": "https://v.example/"}, RELEASE)
+    contest.now = RELEASE
+    assert repr(remote.download(extra="late.npz")) == "data/extras/late.npz: SHA-256 matches"
+    assert remote.download(track="au").extras == {}
+    with pytest.raises(fera.PortalError, match=r"It has: .*kit\.zip"):
+        remote.download(extra="kit")
