@@ -1,11 +1,10 @@
 """Stores encrypted records for a day, each under a secret that only a browser knows."""
 
-import base64
 import hashlib
 import hmac
 from datetime import timedelta
 
-from cryptography.fernet import Fernet
+from nacl.secret import SecretBox
 from sqlalchemy import delete, select
 
 from app.core.site import Db
@@ -29,7 +28,7 @@ def release(db: Db, secret: str) -> None:
 
 
 def store(db: Db, secret: str, content: bytes) -> None:
-    encrypted = _cipher(secret).encrypt(content)
+    encrypted = bytes(_cipher(secret).encrypt(content))
     with db.writing(keeps_caches=True):
         record = _find(db, secret) or _add(db, secret)
         record.content = encrypted
@@ -58,5 +57,5 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def _cipher(secret: str) -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(hmac.digest(secret.encode(), b"form", "sha256")))
+def _cipher(secret: str) -> SecretBox:
+    return SecretBox(hmac.digest(secret.encode(), b"form", "sha256"))

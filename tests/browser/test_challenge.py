@@ -73,10 +73,11 @@ def write_the_call(organiser):
     organiser.follow("New challenge")
     organiser.send("Create the challenge", {"Name": NAME, "Short name": "faces"})
     texts = {"Summary": "Two tasks on faces.", "Description": "## Call\nEveryone is **welcome**."}
+    organiser.follow("Edit the texts")
     organiser.send("Save the texts", texts)
-    organiser.follow("Replace the starter EULA with your own")
+    organiser.follow("Settings", "Replace the starter EULA with your own")
     organiser.send("Publish as version 2", {"Text": "For research only."})
-    organiser.follow("Pages and news")
+    organiser.follow("Pages and news", "New page")
     organiser.send("Add the page", {"Page title": "Workshop", "Page text": "Held in spring."})
 
 
@@ -84,8 +85,8 @@ def upload_the_data(organiser, portal):
     folder = data.write_dataset(portal.folder / "dataset")
     files = data.files_in(data.zip_folder(folder))
     faulty = files | {next(n for n in files if n.endswith("-emotion.dat")): b"boredom"}
-    organiser.follow("Data and labels")
     for content, reply in ((faulty, "boredom"), (files, "The data is checked and loaded.")):
+        organiser.follow("Data and labels")
         organiser.sees("No data yet.", within=organiser.card("Action units"))
         archive = file_of("dataset.zip", data.zip_of(content))
         organiser.send("Upload the data set", {"Data set archive": archive})
@@ -107,7 +108,8 @@ def preview_and_publish(organiser, guest):
     organiser.follow("Settings")
     organiser.press("Preview as a participant")
     organiser.sees("what an approved participant would see", "“Challenge” opens on")
-    organiser.press("End the preview")
+    organiser.page.go_back()
+    organiser.lacks("what an approved participant would see")
     assert guest.open("/c/faces").status == 404
     organiser.press("Publish the challenge")
     organiser.sees("All is set")
@@ -171,14 +173,14 @@ def compete(leader, partner, soloist):
     leader.sees("0 of 2 attempts left", within=leader.card("Emotions"))
     assert [row[2] for row in leader.table("History")] == ["First try", "Second try"]
     steps.submit(soloist, "Emotions", data.emotions(20), "Alone")
-    soloist.lacks("Confusion:")
+    soloist.lacks("Confusion matrix")
     soloist.open(BOARD)
     soloist.sees("hidden until the organisers publish it")
     soloist.lacks(TEAM)
 
 
 def announce(organiser, reader, portal):
-    organiser.follow("Overview", NAME, "Pages and news")
+    organiser.follow("Overview", NAME, "Pages and news", "New announcement")
     organiser.send("Announce", {"Headline": "A label fix", "Announcement": "Scores will move."})
     organiser.sees("Mails queued: 3.")
     reader.follow(NAME)
@@ -189,17 +191,18 @@ def announce(organiser, reader, portal):
 def fix_labels(organiser, soloist):
     """The new labels are the soloist's predictions, so the two entries change places."""
     organiser.follow("Data and labels")
+    organiser.follow("Upload a part or a label fix", within=organiser.card("Emotions"))
     fix = {"Test labels, with or without videos": file_of("fix.zip", data.emotions(20))}
-    organiser.send("Upload for emotions", fix, organiser.card("Emotions"))
+    organiser.send("Upload", fix)
     assert [row[:4] for row in organiser.table("Challenge")] == [
         ["Soloist", "2", "1", "up 1"],
         [TEAM, "1", "2", "down 1"],
     ]
     soloist.follow("Dashboard")
-    assert soloist.table("History")[0][-1] != "1.000"
+    assert soloist.table("History")[0][-1] != "1.0000"
     organiser.press("Put version 2 in force and rescore")
     soloist.follow("Dashboard")
-    assert soloist.table("History")[0][-1] == "1.000"
+    assert soloist.table("History")[0][-1] == "1.0000"
     soloist.sees("1 of 2 attempts left", within=soloist.card("Emotions"))
 
 
@@ -207,7 +210,8 @@ def close_and_publish(organiser, soloist, guest):
     soloist.follow("Dashboard")
     expect(soloist.find("link", "Check and submit")).to_have_count(0)
     soloist.follow("Emotions, attempt 1")
-    soloist.sees("Confusion: overall")
+    soloist.insist("Show the full analysis")
+    soloist.sees("Confusion matrix: overall")
     guest.open(BOARD)
     guest.sees("hidden until the organisers publish it")
     organiser.follow("Overview", "Publish the leaderboard of “Challenge”")

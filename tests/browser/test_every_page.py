@@ -11,6 +11,25 @@ from tests.harness import data
 from tests.harness.portal import CLOSES, PASSWORD, RELEASE, TWO_PHASES
 
 HOME, SETTINGS = "/c/fera2011", "/admin/c/fera2011"
+# By test_accounts.py and test_setting_up.py.
+AUDITED_ELSEWHERE = {
+    f"{name}.html"
+    for name in (
+        "account/new_address",
+        "admin/copy_challenge",
+        "admin/data_part",
+        "admin/extras",
+        "admin/job",
+        "admin/organisers",
+        "admin/prepare",
+        "admin/remove_challenge",
+        "admin/texts",
+        "admin/track",
+        "admin/track_choice",
+        "challenge/extras",
+        "challenge/extras_table",
+    )
+}
 MARKDOWN = f"""# Rules
 See [the workshop](https://example.org/{LONG_WORD}) and `{LONG_WORD}`.
 
@@ -79,7 +98,7 @@ def test_every_page(tour):
     organising(tour, browser, organiser)
     securing_an_account(tour)
     assert not tour.audit.faults, "\n".join(tour.audit.faults)
-    assert set(TEMPLATES.list_templates()) - tour.audited == set()
+    assert set(TEMPLATES.list_templates()) - tour.audited - AUDITED_ELSEWHERE == set()
 
 
 def test_the_audit_notices_faults(browser):
@@ -103,13 +122,14 @@ def an_empty_installation(tour, organiser):
     tour.look(organiser, "new-home", "/c/other")
     organiser.follow("Settings")
     tour.send(organiser, "preview", "Preview as a participant", {}, "participant would see")
-    organiser.press("End the preview")
+    organiser.follow("End the preview")
 
 
 def joining(tour, organiser):
     guest, email = tour.stage.guest(), f"{LONG_WORD.lower()[:60]}@example.org"
     tour.look_at_all(guest, "public", HOME, ("", "/format", "/eula", "/posts/2", "/leaderboard"))
-    tour.look_at_all(guest, "guest", "", ("/docs", "/reset", "/reset/expired", "/login"))
+    tour.look_at_all(guest, "guest", "", ("/docs", "/reset", "/login"))
+    tour.look(guest, "dead-link", "/reset/expired", 410)
     tour.look(guest, "not-found", "/nowhere", 404)
     guest.open("/register")
     typed = steps.registration(email, AWKWARD[2])
@@ -150,7 +170,9 @@ def competing(tour):
         visitor.field(steps.PICKER).evaluate("input => input.replaceWith(input.cloneNode())")
         picked = {steps.PICKER: file_of(f"{LONG_WORD}.zip", file)}
         tour.send(visitor, name, "Check for free", picked, reply)
-    tour.send(visitor, "result", steps.CONFIRM, {"Method name (optional)": AWKWARD[2]}, "mean F1")
+    tour.send(
+        visitor, "result", steps.CONFIRM, {"Method name (optional)": AWKWARD[2]}, "95% interval"
+    )
     paper = {"file": ("paper.pdf", data.PDF)}
     people[0].do(f"{HOME}/paper", paper, title=AWKWARD[0])
     tour.look(visitor, "dashboard", f"{HOME}/dashboard")
@@ -169,11 +191,18 @@ def organising(tour, browser, organiser):
     )
     tour.look(browser, "board-empty", f"{HOME}/tracks/au/leaderboard?phase=benchmark")
     tour.look(browser, "result-for-organisers", "/submissions/1")
-    lists = ("", "/accounts", "/submissions", "/audit", "/accounts/3")
+    lists = ("", "/accounts", "/submissions", "/audit", "/accounts/3", "/files")
     tour.look_at_all(browser, "admin", "/admin", lists)
     tour.send(browser, "reset-link", "Issue a reset link", {}, "works once")
+    link = browser.page.locator("#link").inner_text()
     pages = ("/eula", "/data", "/labels/2/2", "/posts", "/posts/2", "/papers", "/phases")
+    pages += ("/announcements", "/participants", "/participants/3")
     tour.look_at_all(browser, "settings", SETTINGS, (*pages, "/tracks/emotion/results"))
+    tour.look(browser, "reset", link)
+    browser.open(f"{SETTINGS}/phases/benchmark/edit")
+    tour.send(
+        browser, "phase-question", "Save the phase", {"Opening": "2030-03-01T03:00"}, "at once"
+    )
     browser.open(f"{SETTINGS}/phases/challenge/edit")
     too_early = {"Deadline": "2029-01-01T00:00"}
     tour.send(browser, "phase-refused", "Save the phase", too_early, "must come after")

@@ -48,14 +48,13 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 def test_picking_checks_and_only_confirming_spends(visitor, person, tmp_path, way):
-    """Scenario 4."""
     shutil.unpack_archive(CLEAN, tmp_path / "predictions")
     WAYS[way](visitor, tmp_path / "predictions")
     visitor.sees("Your file can be scored", "The check spent no attempt.")
     assert len(visitor.table("What was sent")) == 12
     assert (person.attempts_left("au"), person.submissions("au")) == (2, [])
     visitor.press(steps.CONFIRM)
-    visitor.sees(f"{expected('au')['score']:.3f} mean F1")
+    visitor.sees(f"{expected('au')['score']:.4f} F1")
     assert person.attempts_left("au") == 1
 
 
@@ -92,7 +91,7 @@ def test_a_double_click_spends_one_attempt(visitor, person):
         visitor.find("button", steps.CONFIRM).click()
     with visitor.page.expect_navigation():
         visitor.find("button", steps.CONFIRM).dblclick()
-    visitor.sees("no further attempt was spent", "1 attempt left")
+    visitor.sees("Your submission is scored", "1 attempt left")
     assert (swallowed, len(person.submissions("au"))) == ([303], 1)
 
 

@@ -58,7 +58,7 @@ def test_the_main_path_by_keyboard(stage):
     enter(organiser, "button", "Approve")
 
     participant.open("/dashboard")
-    enter(participant, "link", "Upload predictions: action units")
+    enter(participant, "link", "Upload predictions: Action units")
     with participant.page.expect_navigation():
         choose(participant, steps.PICKER, file_of("au.zip", case("au")))
     enter(participant, "button", steps.CONFIRM)

@@ -1,4 +1,4 @@
-"""Scenario 9: a browser's zone never moves a deadline, and every time names its zone."""
+"""A browser's zone never moves a deadline, and every time names its zone."""
 
 import pytest
 

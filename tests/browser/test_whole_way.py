@@ -49,8 +49,8 @@ def walk(stage, has_script):
 
     steps.submit(participant, "Emotions", case("emotion"), "Words", has_script)
     shows_class_scores(participant, "Classification rate by class", EMOTION)
-    participant.sees("0.441", "0.730", "0.556")
-    participant.lacks("Confusion:")
+    participant.sees("0.4406", "0.7301", "0.5560")
+    participant.lacks("Confusion matrix")
 
     participant.follow("Leaderboard")
     (row,) = participant.table("Leaderboard")
@@ -83,15 +83,15 @@ def other_au_predictions():
 
 
 def shown(found, key="score"):
-    return scorer.format_score(found[key])
+    return scorer.format_score(found[key], 4)
 
 
 def mean(partition, key):
-    return scorer.format_score(fmean(found[key] for found in partition["classes"].values()))
+    return scorer.format_score(fmean(found[key] for found in partition["classes"].values()), 4)
 
 
 def shows_class_scores(visitor, title, result, key="score"):
-    visitor.sees(f"{result['score']:.3f} mean")
+    visitor.sees(f"{result['score']:.4f}")
     headings = visitor.find("group", title).get_by_role("columnheader").all_inner_texts()
     by_title = {scorer.PARTITIONS[name]: found for name, found in result["partitions"].items()}
     assert sorted(headings[1:]) == sorted(by_title)
@@ -100,7 +100,7 @@ def shows_class_scores(visitor, title, result, key="score"):
         [label, *(shown(column["classes"][label], key) for column in columns)]
         for label in columns[0]["classes"]
     ]
-    assert visitor.table(title) == [*rows, ["Mean", *(mean(column, key) for column in columns)]]
+    assert visitor.table(title) == [*rows, ["Average", *(mean(column, key) for column in columns)]]
 
 
 def shows_everything_of_au(visitor):
@@ -111,5 +111,5 @@ def shows_everything_of_au(visitor):
 def shows_everything_of_emotions(visitor):
     shows_class_scores(visitor, "Classification rate by class", EMOTION)
     for name, partition in EMOTION["partitions"].items():
-        rows = visitor.table(f"Confusion: {scorer.PARTITIONS[name]}")
+        rows = visitor.table(f"Confusion matrix: {scorer.PARTITIONS[name].lower()}")
         assert [list(map(int, row[1:])) for row in rows] == partition["confusion"]

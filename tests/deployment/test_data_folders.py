@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import scorer
 from app.core.schema import VERSIONS
 from tests.deployment.keep_data_folder import KEPT
 from tests.deployment.populate import boards_of, rows_of
@@ -22,12 +23,16 @@ def cut_down(found, like):
     return found
 
 
+def as_shown(number):
+    return scorer.round_score(float(number))
+
+
 @pytest.mark.parametrize("version", VERSIONS[:1])
 def test_a_kept_data_folder_works(tmp_path, version):
     archive = KEPT / f"schema-{version}.zip"
     assert archive.exists(), "Run: python -m tests.deployment.keep_data_folder"
     shutil.unpack_archive(archive, tmp_path)
-    expected = json.loads((tmp_path / "expected.json").read_text())
+    expected = json.loads((tmp_path / "expected.json").read_text(), parse_float=as_shown)
     with installed(tmp_path) as portal:
         counts = {table: len(rows) for table, rows in rows_of(portal).items()}
         assert cut_down(counts, expected["rows"]) == expected["rows"]

@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import httpx2
+import psutil
 import uvicorn
 
 from tests.support import FERA
@@ -83,7 +84,16 @@ class ServerProcess:
 
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
-        return answers(f"{self.url}/healthz")
+        return self._holds_its_port() and answers(f"{self.url}/healthz")
+
+    def _holds_its_port(self):
+        """Another process may have taken the port since it was found free."""
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(self.process.pid)
+            for each in (process, *process.children(recursive=True)):
+                if any(held.laddr.port == self.port for held in each.net_connections()):
+                    return True
+        return False
 
 
 @contextmanager

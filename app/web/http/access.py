@@ -69,7 +69,7 @@ def heavy_if(test: Callable[[RequestContext], bool]) -> Callable[[Endpoint], End
 
 
 def cached(endpoint: Endpoint) -> Endpoint:
-    """Lets the same caller's same request be answered from memory until anything changes."""
+    """Lets all participants share the endpoint's response until anything changes."""
     endpoint.__dict__["is_cached"] = True
     return endpoint
 

@@ -25,7 +25,6 @@ PHASES = "/admin/c/fera2011/phases"
     ],
 )
 def test_pages_and_api_agree(contest, now, state):
-    """Scenario 8."""
     person = contest.person("a")
     draft = person.do(SUBMIT, {"file": ("p.zip", emotions(2))}).url.path
     contest.now, is_open = now, state == "open"
@@ -59,7 +58,6 @@ def test_an_upload_counts_when_it_is_fully_received(contest):
 
 @pytest.mark.parametrize("place", ["/c/fera2011", "/api/v1/challenges/fera2011"])
 def test_test_videos_wait_for_their_release(contest, place):
-    """Scenario 10."""
     person, path = contest.person("a"), f"{place}/tracks/emotion/downloads/test"
 
     def statuses(query=""):
@@ -95,7 +93,6 @@ def form_values(response):
     ],
 )
 def test_saving_a_phase_unchanged_moves_nothing(empty_portal, zone, deadline, shown):
-    """Scenario 9."""
     dates = f"time_zone='{zone}'\nopens_at=2030-01-01\ncloses_at={deadline}"
     toml = f"[[phases]]\nslug='c'\nname='C'\n{dates}"
     organiser = empty_portal.load(toml).organiser()

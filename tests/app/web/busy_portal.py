@@ -2,7 +2,7 @@
 
 import re
 
-from tests.harness.data import PDF, case, emotions, zip_folder
+from tests.harness.data import PDF, case, emotions, video, zip_folder, zip_of
 from tests.harness.portal import BENCHMARK, PASSWORD, RELEASE, TWO_PHASES
 
 HOME, ADMIN = "/c/fera2011", "/admin/c/fera2011"
@@ -15,6 +15,7 @@ TYPED = {
     "password": PASSWORD,
     "score": "0.5",
     "slug": "new",
+    "url": "https://example.org/kit",
 }
 TYPED_BY_ROUTE = {
     "/account/address": {"email": "moved@example.org"},
@@ -38,6 +39,8 @@ def set_up(portal):
     draft = entrant.do(f"{HOME}/tracks/emotion/submit", {"file": ("p.zip", emotions(3))})
     _organise(portal, admin, founder)
     people = {person: ["/dashboard"] for person in (admin, applicant, founder)}
+    # It comes after the label fix, so the fix's preview has no score for it yet.
+    plain.scored(emotions(6))
     return people | {entrant: [draft.url.path]} | _on_their_way_in(portal, admin, plain)
 
 
@@ -47,12 +50,20 @@ def _organise(portal, admin, founder):
     admin.do(f"{ADMIN}/tracks/emotion/quoted", name="Quoted", score=0.5)
     admin.do(f"{ADMIN}/tracks/emotion/references", {"file": ("b.zip", emotions(9))}, name="Base")
     admin.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(4))}, note="Fix")
+    admin.do(f"{ADMIN}/extras/links", title="Kit", url="https://example.org/old")
+    admin.post(f"{ADMIN}/data/emotion", {"train": ("other.zip", _other_training_set())})
     admin.do("/admin/new", name="Other", slug="other", tracks=["au", "emotion"])
+    splits = {"train": ("t.zip", _other_training_set()), "test": ("t.zip", emotions(0))}
+    admin.do("/admin/c/other/data/emotion", splits)
     past = {"opens_at": "2029-01-01T00:00", "closes_at": "2029-02-01T00:00"}
     admin.do("/admin/c/other/phases/new", name="Past", slug="past", **past)
     portal.person("posted", approved=False)
     chair = portal.organiser_of("fera2011", "chair")
     chair.do(f"{ADMIN}/agreements/paper", email="posted@example.org")
+
+
+def _other_training_set():
+    return zip_of({"a.txt": "joy", "a.avi": video(7)})
 
 
 def _on_their_way_in(portal, admin, plain):
@@ -81,6 +92,11 @@ def fill_in(portal, route, form, page):
 def _files_for(portal, route, form):
     names = {each["name"] for each in form.inputs if each["type"] == "file"}
     predictions = ("p.zip", case("au") if "/au" in form.action else emotions(5))
+    if "clips" in names:
+        rows = [(f"{number}.avi", f"s{number % 3}", "ab"[number % 2]) for number in range(12)]
+        clips = zip_of({row[0]: video(number + 1) for number, row in enumerate(rows)})
+        sheet = "\n".join(map(",".join, [("file", "subject", "mood"), *rows]))
+        return {"clips": ("clips.zip", clips), "sheet": ("sheet.csv", sheet)}
     if "test" in names:
         return {"test": predictions}
     if route.endswith("/data"):

@@ -18,6 +18,7 @@ OWNER = {"owner"} | ORGANISER
 # Written apart from the routes' own declarations, which it checks. The first match counts.
 WHO_GETS_IN = {
     r"\w+ /admin/(accounts|mail|files|new).*|POST /admin/c/{slug}/organisers.*": {"admin"},
+    r"\w+ /admin/c/{slug}/(copy|remove)": {"admin"},
     r"GET /admin(/agreements|/submissions|/audit|/audit.csv)?": ORGANISER | {"rival"},
     r"\w+ /admin.*": ORGANISER,
     r"GET /metrics": set(),
@@ -29,14 +30,16 @@ WHO_GETS_IN = {
     r"\w+ .*/submissions/{submission_id}.*|GET /(agreements|papers)/.*": OWNER,
     r"\w+ .*/team/invitations/{invitation_id}.*": {"owner"},
     r"\w+ /account.*|GET .*/(dashboard|me|status)|POST /c/{slug}/eula": SIGNED_IN,
-    r"GET .*/team": APPROVED,
+    r"GET .*/team|GET .*/{slug}/extras.*": APPROVED,
     r"\w+ .*/{slug}/(team.*|paper)|POST .*/submissions": APPROVED - ORGANISER,
     r"\w+ .*/tracks/{track}/.*": APPROVED,
 }
 PLACES = {
     "slug": "fera2011",
     "track": "emotion",
-    "kind": "emotion",
+    "job_id": "2",
+    "track_slug": "emotion",
+    "test_set": "main",
     "phase": "benchmark",
     "split": "test",
     "table": "classes",
@@ -77,8 +80,10 @@ def cast(portal):
     owner.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
     grant = {"round": "au/benchmark", "reason": "A fault"}
     organiser.do(f"/admin/c/fera2011/participants/{host.id}/grant", **grant)
+    organiser.do("/admin/c/fera2011/extras/files", {"file": ("kit.py", b"print()")})
     baseline = {"file": ("b.zip", emotions(9))}
     organiser.do("/admin/c/fera2011/tracks/emotion/references", baseline, name="Baseline")
+    organiser.do("/admin/c/fera2011/data/emotion", {"test": ("same.zip", emotions(0))})
     spare = re.findall(r"/credentials/(\d+)/", owner.get("/account").text)[0]
     owner.token = re.search(r"fera_\w{48}", owner.do("/account/tokens", label="New").text)[0]
     return people, {"credential_id": spare, "user_id": host.id, "reference_id": 2}
