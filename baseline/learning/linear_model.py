@@ -9,7 +9,7 @@ from scipy.ndimage import uniform_filter1d
 
 import scorer
 from baseline.arrays import Flags, Floats, Matrix
-from baseline.learning.ridge import LabelledInputs, Ridge
+from baseline.learning.ridge import LabelledInputs, Ridge, outputs_of
 from baseline.learning.selection import Fold, best_thresholds, subject_folds
 from baseline.learning.svm import ABSENT
 
@@ -44,7 +44,7 @@ class LinearModel:
         fits = [Ridge.fit([videos[n] for n in kept], PENALTIES, balanced) for kept, _ in folds]
         errors = np.zeros((len(PENALTIES), len(windows)))
         for video, ridges in _held_out(videos, folds, fits):
-            outputs = np.stack([ridge.outputs(video.inputs) for ridge in ridges])
+            outputs = outputs_of(ridges, video.inputs)
             for place, window in enumerate(windows):
                 errors[:, place] += _squared_errors(_smoothed(outputs, window), video)
         best, smoothing = np.unravel_index(errors.argmin(), errors.shape)

@@ -39,7 +39,8 @@ class LabelledInputs:
 @dataclass(frozen=True)
 class Ridge:
     mean: Floats
-    weights: Floats  # Inputs x columns, for inputs that are centred but not scaled.
+    scale: Floats
+    weights: Floats  # Inputs x columns.
     biases: Floats
 
     @classmethod
@@ -51,29 +52,42 @@ class Ridge:
         from sklearn.preprocessing import StandardScaler
 
         inputs, values, usable = _training_rows(videos)
+        mean, scale = np.zeros(inputs.shape[1]), np.ones(inputs.shape[1])
+        if len(inputs):
+            scaler = StandardScaler().fit(inputs)
+            mean, scale = scaler.mean_, scaler.scale_
+        inputs = _standardised(inputs, mean, scale)
+        row_weights = _class_weights(values) if balanced else np.ones(len(inputs))
         weights = np.zeros((len(penalties), inputs.shape[1], values.shape[1]))
         biases = np.zeros((len(penalties), values.shape[1]))
-        if not len(inputs):
-            return [
-                cls(np.zeros(inputs.shape[1]), *fit) for fit in zip(weights, biases, strict=True)
-            ]
-        scaler = StandardScaler().fit(inputs)
-        inputs = scaler.transform(inputs, copy=False)
-        row_weights = _class_weights(values) if balanced else np.ones(len(inputs))
         for rows, columns in _alike_columns(usable):
             # A copy of the columns for each penalty lets one product of the inputs serve all.
             alphas = np.repeat(penalties, len(columns)) * rows.sum()
             copies = np.tile(values[rows][:, columns], len(penalties))
             ridge = linear_model.Ridge(alphas, copy_X=False, solver="cholesky")
             ridge.fit(inputs[rows], copies, row_weights[rows])
-            fitted = ridge.coef_.reshape(len(penalties), len(columns), -1) / scaler.scale_
-            weights[:, :, columns] = fitted.mT
+            weights[:, :, columns] = ridge.coef_.reshape(len(penalties), len(columns), -1).mT
             biases[:, columns] = np.reshape(ridge.intercept_, (len(penalties), len(columns)))
-        return [cls(scaler.mean_, *fit) for fit in zip(weights, biases, strict=True)]
+        return [cls(mean, scale, *fit) for fit in zip(weights, biases, strict=True)]
 
     def outputs(self, inputs: Matrix) -> Floats:
-        """Return rows x columns. An input that is NaN counts as the training mean."""
-        return np.asarray(np.nan_to_num(inputs - self.mean) @ self.weights + self.biases)
+        """Return rows x columns."""
+        return np.asarray(outputs_of([self], inputs)[0])
+
+
+def outputs_of(ridges: Sequence[Ridge], inputs: Matrix) -> Floats:
+    """Return ridges x rows x columns, for the ridges of one `fit`."""
+    standardised = _standardised(inputs, ridges[0].mean, ridges[0].scale)
+    return np.stack([standardised @ ridge.weights + ridge.biases for ridge in ridges])
+
+
+def _standardised(inputs: Matrix, mean: Floats, scale: Floats) -> Floats:
+    """Standardise, with NaN as the mean, and draw in the tails.
+
+    A channel that barely moved in training can lie dozens of deviations out in a new face, and
+    would then outvote all the others.
+    """
+    return np.asarray(np.arcsinh(np.nan_to_num((inputs - mean) / scale)))
 
 
 def _training_rows(videos: Sequence[LabelledInputs]) -> tuple[Floats, Floats, Flags]:
@@ -99,4 +113,4 @@ def _alike_columns(usable: Flags) -> list[tuple[Flags, list[int]]]:
 
 def _class_weights(one_hot: Floats) -> Floats:
     weights = one_hot @ (1 / np.maximum(one_hot.sum(axis=0), 1))
-    return np.asarray(weights / weights.mean())
+    return np.asarray(weights * len(weights) / max(weights.sum(), 1))

@@ -68,7 +68,8 @@ def linear_choices(folds: int) -> dict[str, str]:
         "Inputs of the linear model": "A track by video reads the EDVA of each channel. A track by "
         "frame reads each channel and its difference from the video's median. Frames without a "
         "face are left out of training, and bridged by a straight line.",
-        "Linear model": f"Ridge regression on standardised inputs. The penalty for each row "
+        "Linear model": f"Ridge regression on the inverse hyperbolic sine of standardised inputs. "
+        "The penalty for each row "
         f"({in_words(PENALTIES)}) and the frames that outputs are averaged over "
         f"({in_words(WINDOWS)}) are those with the least squared error over {folds} folds of "
         "whole subjects. The same folds set each binary target's threshold for the best F1, and "

@@ -31,12 +31,17 @@ def _cluster(looks: Array, count: int | None, least: int) -> list[int]:
         return list(range(len(looks)))
     distances = pdist(looks)
     tree, square = linkage(distances, "ward"), squareform(distances)
+    if least == 1 and not count:
+        half = cut_tree(tree, 2).ravel() == 0
+        if square[np.ix_(half, ~half)].mean() < STRANGERS:
+            return [0] * len(looks)
+        return _cluster(looks, None, least=2)
     counts = [count] if count else list(range(least, min(len(looks), MOST_SUBJECTS + 1)))
     cuts = list(cut_tree(tree, counts).T)
     if not count:
         # Silhouettes alone would part dark backdrops from light ones and stop there.
         cuts = [cut for cut in cuts if _widest(square, cut) < STRANGERS] or [np.arange(len(looks))]
-    if len(cuts) > 1 and cuts[0].any():  # Where one person will do, there is no silhouette.
+    if len(cuts) > 1:
         cuts.sort(key=lambda cut: -silhouette_score(square, cut, metric="precomputed"))
     return [int(cluster) for cluster in cuts[0]]
 

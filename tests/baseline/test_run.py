@@ -26,8 +26,10 @@ ENTRIES = [(method, track) for method in ("lbp", "cert") for track in ("au", "em
 
 
 @pytest.fixture
-def rerun(cache, tmp_path):
-    def results(root, **options):
+def rerun(cache, tmp_path, monkeypatch):
+    def results(root, table_six=False, **options):
+        if not table_six:  # It takes half of a run's time.
+            monkeypatch.setattr(from_video, "compare_inputs", lambda *arguments: None)
         return run(root, tmp_path / "out", Options(method="cert", cache=cache, **options)).results
 
     return results
@@ -144,7 +146,7 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
         path.write_text(path.read_text().replace("fear", "joy"))
     for path in copy.glob("au/train/*/*.dat"):
         path.write_text("".join(f"0{row[1:]}\n" for row in path.read_text().splitlines()))
-    results = rerun(copy)
+    results = rerun(copy, table_six=True)
     notes = "\n".join(results["notes"])
     assert notes.count("No face was found in") == 4
     assert notes.count("predicted absent: AU1.") == notes.count("predicted absent: fear.") == 2

@@ -3,7 +3,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import scorer
 from baseline.proposal import propose
-from baseline.subjects.clustering import NO_FACE
+from baseline.subjects.clustering import NO_FACE, guess_subjects
+from baseline.subjects.looks import first_heads, look_of
+from baseline.faces.tracking import follow
 from baseline.workers import ALONE
 from tests.baseline.support import BLANK, drawn, fera, write_video
 
@@ -30,6 +32,16 @@ def test_real_people_are_told_apart(shared):
     portraits = sorted(shared.glob("faces/portraits/*.jpg"))[:40]
     subjects = [proposal.subject for proposal in propose(portraits, ALONE)]
     assert adjusted_rand_score([path.name[:3] for path in portraits], subjects) > 0.9
+
+
+def test_one_person_is_not_split_where_one_will_do():
+    def looks(seed):
+        sightings = list(follow(drawn(seed, 12)[0], 12))
+        return [look_of(first_heads(sightings[start : start + 3])) for start in range(0, 12, 3)]
+
+    one, other = looks(0), looks(1)
+    assert len(set(guess_subjects(one, least=1))) == 1
+    assert [name[-1] for name in guess_subjects(one + other, least=1)] == list("11112222")
 
 
 def test_a_given_count_is_used_and_a_faceless_video_is_set_apart(tmp_path):

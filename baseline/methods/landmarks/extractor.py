@@ -18,6 +18,7 @@ from baseline.methods.landmarks.skipping import STRIDE, follow
 from baseline.video import Clip, frames
 
 CHANNELS = (*BLENDSHAPES, *POSE)
+LEAST_SHAPE = 0.001  # A blendshape's differences below this are noise.
 
 
 @dataclass(frozen=True)
@@ -46,5 +47,8 @@ class LandmarkExtractor(Extractor):
 
 
 def channels_of(video: Features) -> Channels:
-    series = dict(zip(CHANNELS, video["channels"].T, strict=True))
+    """Give the pose, and the blendshapes as log odds, in which a slight change near 0 shows."""
+    blendshapes, pose = np.split(video["channels"].T, [len(BLENDSHAPES)])
+    log_odds = np.log((blendshapes + LEAST_SHAPE) / (1 - blendshapes + LEAST_SHAPE))
+    series = dict(zip(CHANNELS, [*log_odds, *pose], strict=True))
     return Channels.of_every_frame(series, video["found"])
