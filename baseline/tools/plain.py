@@ -52,7 +52,12 @@ def read_plain_table(path: Path) -> dict[str, Channels]:
 
 
 def _read(path: Path) -> Table:
-    table = read_rows(path, _find_start, _keys)
+    table = read_rows(path, _find_start, _keys, keep_empty_rows=True)
+    # Without frame numbers, a row of empty cells between others is a frame without a face.
+    filled = np.array([any(map(str.strip, cells)) for _, cells in table.rows], bool)
+    if not (_key(table, _FRAME) or _key(table, _VIDEO)) and filled.any():
+        filled[filled.argmax() : len(filled) - filled[::-1].argmax()] = True
+    table = table.where(filled)
     if not table.rows:
         raise BaselineError(f"{path} has no rows of numbers. Give it one for each frame.")
     return table

@@ -118,6 +118,7 @@ def read_rows(
     find_start: Callable[[Path, Sequence[str]], tuple[int, str, bool]],
     keys_of: Callable[[list[str]], list[str]],
     most_rows: int | None = None,
+    keep_empty_rows: bool = False,
 ) -> Table:
     """Read the columns that `keys_of` gives a key.
 
@@ -134,6 +135,8 @@ def read_rows(
             header, records = list(map(str, range(len(header)))), chain([first], records)
         keys, rows = keys_of(header), []
         for line, cells in islice(records, most_rows):
+            if not (keep_empty_rows or any(map(str.strip, cells))):
+                continue
             repeats_header = has_header and all(map(str.__eq__, map(str.strip, cells), header))
             if _COMMENT.match(cells[0]) or repeats_header:
                 continue
@@ -156,12 +159,12 @@ def _open(path: Path, whole: bool) -> IO[str]:
 def _records(
     path: Path, lines: Iterable[str], skipped: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
-    """Yield the line number and the cells of each row that is not empty."""
+    """Yield the line number and the cells of each line that is not blank."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if len(cells) > 1 or any(map(str.strip, cells)):
                 yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error:

@@ -31,7 +31,7 @@ def cached(video, extractor, cache):
 
 def load(root, name):
     """Return a track and its hidden labels."""
-    return load_track(root / name, find_tracks(root)[name])
+    return load_track(root / name, find_tracks(root, name)[name])
 
 
 def tables(out, name="tables.json"):
@@ -73,7 +73,7 @@ def eye_errors(eyes, truth):
 
 def hide_test_labels(root):
     """Leave what a participant downloads."""
-    for path in root.glob("*/test/*/*.dat"):
+    for path in [*root.glob("*/test/*/*.dat"), *root.glob("*/test/*/*.csv")]:
         path.unlink()
     for path in root.glob("*/subjects.csv"):
         rows = path.read_text().splitlines(keepends=True)

@@ -2,10 +2,10 @@ import cv2
 from sklearn.metrics import adjusted_rand_score
 
 import scorer
+from baseline.faces.tracking import follow
 from baseline.proposal import propose
 from baseline.subjects.clustering import NO_FACE, guess_subjects
 from baseline.subjects.looks import first_heads, look_of
-from baseline.faces.tracking import follow
 from baseline.workers import ALONE
 from tests.baseline.support import BLANK, drawn, fera, write_video
 
