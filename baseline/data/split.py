@@ -69,7 +69,7 @@ class Split:
         if self.manifest:
             return self.manifest.frame_numbers[self.manifest.spans[video]]
         if self.rules.frame_seconds:
-            return np.arange(math.ceil(frame_count / self._frames_a_row(video)))
+            return np.arange(math.ceil(frame_count / self._frames_a_row(video)) + 1)
         return np.arange(1, frame_count + 1)
 
     def _frames_a_row(self, video: str) -> float:

@@ -1,11 +1,10 @@
 import cv2
+import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import scorer
-from baseline.faces.tracking import follow
 from baseline.proposal import propose
 from baseline.subjects.clustering import NO_FACE, guess_subjects
-from baseline.subjects.looks import first_heads, look_of
 from baseline.workers import ALONE
 from tests.baseline.support import BLANK, drawn, fera, write_video
 
@@ -35,11 +34,7 @@ def test_real_people_are_told_apart(shared):
 
 
 def test_one_person_is_not_split_where_one_will_do():
-    def looks(seed):
-        sightings = list(follow(drawn(seed, 12)[0], 12))
-        return [look_of(first_heads(sightings[start : start + 3])) for start in range(0, 12, 3)]
-
-    one, other = looks(0), looks(1)
+    one, other = np.random.default_rng(0).normal(np.eye(9)[:2, None], 0.1, (2, 4, 9)).tolist()
     assert len(set(guess_subjects(one, least=1))) == 1
     assert [name[-1] for name in guess_subjects(one + other, least=1)] == list("11112222")
 

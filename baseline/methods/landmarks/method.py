@@ -67,7 +67,7 @@ class Landmarks(Method):
     def choices(self, results: Json) -> dict[str, str]:
         return {
             "Pretrained model": f"{PRETRAINED} (float16, version 1, SHA-256 {SHA256}) gives 52 "
-            "blendshapes, which are taken as log odds. Yaw, pitch and roll come from its landmarks.",
+            "blendshapes, taken as log odds. Yaw, pitch and roll come from its landmarks.",
             "Frames that are measured": f"Every {STRIDE}th, and those between whose face does not "
             "look like a blend of their neighbours'. The others are interpolated.",
             **linear_choices(results["settings"]["folds"]),
