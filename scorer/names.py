@@ -7,6 +7,8 @@ Key = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SPLIT_ID = re.compile(r"(?<![a-z])(?:train|test)[_-]\d{3,}", re.IGNORECASE)
+# Not the backslash of an escape such as \xe9, which stands for a byte that is not UTF-8.
+_SLASH = re.compile(r"/|\\(?!x[89a-f][0-9a-f])")
 _VIDEO = "avi|mp4|m4v|mpe?g|mov|mkv|webm|wmv|flv|ogv|mts|m2ts|ts|mxf|dv|3gp|vob"
 _IMAGE = "jpe?g|png|bmp|tiff?|webp"
 _AUDIO = "wav|flac|mp3|m4a|ogg"
@@ -51,8 +53,8 @@ def is_media_file(name: str) -> bool:
 
 
 def id_in_cell(cell: str) -> str:
-    """The id that a table's cell gives, perhaps as the path of the video."""
-    return _MEDIA_ENDING.sub("", cell.replace("\\", "/").rpartition("/")[2])
+    """Returns the id that a table's cell gives, perhaps as the path of the video."""
+    return _MEDIA_ENDING.sub("", _SLASH.split(cell)[-1])
 
 
 class VideoIndex:

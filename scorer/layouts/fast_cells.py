@@ -41,11 +41,36 @@ def read_cells_fast(
     return Cells(range(first_line, first_line + len(table)), numbers, names, name_of_row, {}, [])
 
 
+def read_floats_fast(
+    block: str, separator: str, width: int, positions: list[int]
+) -> NDArray[np.float64] | None:
+    """Returns rows x positions of a wide table, or None unless all those cells are finite."""
+    data = block.encode()
+    # Polars counts a row's cells only if it reads them all, so the separators are counted here.
+    schema = {str(at): pl.Float64 if at in positions else pl.String for at in range(width)}
+    try:
+        table = pl.read_csv(
+            data,
+            has_header=False,
+            schema=schema,
+            columns=sorted({*positions, width - 1}),
+            separator=separator,
+            quote_char=None,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    separators = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(separator))
+    if '"' in block or separators != len(table) * (width - 1) or any(table.null_count().row(0)):
+        return None
+    numbers: NDArray[np.float64] = table.select(map(str, positions)).to_numpy()
+    return numbers if np.isfinite(numbers).all() else None
+
+
 def _table(
     block: str, separator: str | None, columns: Columns, parsers: dict[int, Parser]
 ) -> pl.DataFrame:
     first = [cell.strip(PADDING) for cell in raw_cells(block[: block.index("\n")], separator)]
-    if len(first) != columns.filled_width:
+    if not max(parsers) < len(first) <= columns.filled_width:
         raise _Irregular
     has_quotes, data = '"' in block, block.encode()
 
@@ -69,11 +94,18 @@ def _table(
         table = read(pl.Int32, pl.Int8)
     except pl.exceptions.PolarsError:
         table = read(pl.Float64, pl.Float64)
-    # A short row or an empty line leaves nulls, and a stray quote joins lines.
+    # An empty cell is a null, and so is every cell that a short row or an empty line lacks.
     nulls = table.null_count().row(0)
-    if any(nulls[: len(first)]) or (has_quotes and len(table) != block.count("\n")):
-        raise _Irregular
-    if any(count != len(table) for count in nulls[len(first) :]):
+    needed = [at for at in (*parsers, columns.video) if at is not None]
+    is_right = [
+        not any(nulls[at] for at in needed),
+        all(count == len(table) for count in nulls[columns.filled_width :]),
+        not has_quotes or len(table) == block.count("\n"),  # a stray quote joins lines
+    ]
+    if any(nulls[: columns.filled_width]):
+        separators = block.count(separator) if separator and not has_quotes else 0
+        is_right.append(separators == len(table) * (columns.width - 1))
+    if not all(is_right):
         raise _Irregular
     return table
 

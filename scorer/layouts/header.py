@@ -18,7 +18,7 @@ _ROLES = [
     ("frame", r"frames?(?:id|idx|index|no|nr|num|number)?"),
     ("time", r"t|time|timestamp|frametime|seconds"),
     ("label", r"(?:pred|predicted)?(?:label|class|emotion|expression|value)|pred|prediction"),
-    ("index", r"|id|idx|index|row|unnamed0"),
+    ("index", r"|#|id|idx|index|row|unnamed0"),
 ]
 
 
@@ -49,7 +49,7 @@ def name_key(name: str) -> Key:
 
 @lru_cache(maxsize=4096)
 def _role(name: str) -> tuple[int, str] | None:
-    text = "".join(words(name))
+    text = "".join(words(name)) or name
     found = ((rank, role) for rank, (role, form) in enumerate(_ROLES) if re.fullmatch(form, text))
     return next(found, None)
 

@@ -9,11 +9,16 @@ from scorer.layouts.job import Job, Part, Rows, Wanted
 from scorer.layouts.table import NO_VIDEO, Table
 from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.limits import MIB
-from scorer.problems import Findings, Unreadable, listed, quoted
+from scorer.problems import Fault, Findings, Unreadable, listed, quoted
 from scorer.reading.files import Budget, InputFile
-from scorer.reading.matching import CONFLICT, DUPLICATE, PAPERWORK, split_path
+from scorer.reading.matching import DUPLICATE, PAPERWORK, split_path
 
 LARGE_BYTES = MIB // 2
+OTHER_VIDEO = Fault(
+    "conflicting_names",
+    "A file's name and one of its rows point to different videos",
+    "Correct the row, or give a table of several videos a name such as predictions.csv.",
+)
 _CONFIDENCES = re.compile(r"(?:^|[-_. ])scores$", re.IGNORECASE)
 
 
@@ -73,8 +78,8 @@ class Reader:
             if table.columns.video is None:
                 self._claim(part)
             for rows in table.rows():
-                if table.columns.video is not None:
-                    self._check_agreement(part, rows)
+                if table.columns.video is not None and table.is_whole:
+                    self._check_agreement(table, rows)
                 if is_used or rows.videos.max() != UNKNOWN:
                     is_used = self.has_rows = True
                     yield rows
@@ -103,15 +108,19 @@ class Reader:
             raise Unreadable(DUPLICATE, f"{quoted(self._owners[key])} and {quoted(part.file.path)}")
         self._owners[key] = part.file.path
 
-    def _check_agreement(self, part: Part, rows: Rows) -> None:
+    def _check_agreement(self, table: Table, rows: Rows) -> None:
         """Refuses rows of another video in a file that is named after one."""
-        videos = self.job.videos
-        if part.video and videos.is_known(part.video):
-            is_other = (rows.videos != videos.find(part.video)) & (rows.videos != UNKNOWN)
-            if is_other.any():
-                row = int(is_other.argmax())
-                fault = CONFLICT._replace(cause="A file's name and rows point to different videos")
-                raise Unreadable(fault, f"it names {videos.ids[rows.videos[row]]}", rows.lines[row])
+        videos, own = self.job.videos, table.part.video
+        if own and videos.is_known(own) and (is_other := rows.videos != videos.find(own)).any():
+            row = int(is_other.argmax())
+            others = (
+                table.unknown_names
+                if rows.videos[row] == UNKNOWN
+                else [videos.ids[rows.videos[row]]]
+            )
+            raise Unreadable(
+                OTHER_VIDEO, f"it names {quoted(next(iter(others), ''))}", rows.lines[row]
+            )
 
     def remarks(self) -> list[str]:
         """Says what was passed over, since that may be why a video is missing."""
@@ -124,4 +133,5 @@ class Reader:
 
 
 def _in_file(detail: str, file: InputFile) -> str:
-    return f"{detail}, in {quoted(file.path)}" if detail else quoted(file.path)
+    path = quoted(file.path)
+    return path if detail in ("", path) else f"{detail}, in {path}"

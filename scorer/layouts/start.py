@@ -20,7 +20,7 @@ from scorer.reading.text import (
     raw_cells,
     separator_of,
 )
-from scorer.reading.values import is_value
+from scorer.reading.values import is_value, number_in
 
 MOST_LINES_ABOVE = 200
 MOST_TITLES = 10
@@ -82,7 +82,11 @@ def _is_row_of(line: Line, heading: Line, wanted: Wanted) -> bool:
 
 
 def _names_in(line: str) -> list[str]:
-    return cells_of(line.lstrip(" #%")) or [""]
+    cells = cells_of(line.lstrip(" #%")) or [""]
+    # BP4D's header of AU numbers comes back from numpy as 0.0, 1.0, 2.0 and so on.
+    if len(cells) > 2 and all(number_in(cell) == at for at, cell in enumerate(cells)):
+        return list(map(str, range(len(cells))))
+    return cells
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from scorer.layouts.start import find_start
 from scorer.layouts.video_names import UNKNOWN
 from scorer.limits import MIB
 from scorer.problems import MOST_FAULTS, Fault, Findings, Unreadable, counted, quoted
-from scorer.reading.text import blocks, joined, rows_in
+from scorer.reading.text import blocks, joined, pieces_of, rows_in
 
-BLOCK_CHARACTERS = 4 * MIB
+BLOCK_SIZE = 4 * MIB
+SLOW_BLOCK_SIZE = MIB // 8  # line by line, text takes a hundred times its size in memory
 # Below this, a call to Polars takes longer than reading line by line.
 FAST_FROM_CHARACTERS = 1000
 LAST_FRAME = 10**9
@@ -47,7 +49,7 @@ class Table:
         self.parsers = parsers_for(columns, job.wanted.rules)
         self.is_whole = True  # False once a row has been left out as faulty
         self.unknown_names: dict[str, None] = {}
-        self._faults = 0
+        self._line, self._faults = self.start.line, 0
         self._last_in_order: dict[int, float] = {}
 
         rules = job.wanted.rules
@@ -62,11 +64,8 @@ class Table:
 
     def rows(self) -> Iterator[Rows]:
         """Yields the rows block by block, and stops early in a file full of faults."""
-        line = self.start.line
-        self.job.budget.spend_lines(line - 1)
-        for block in joined(self.start.blocks, BLOCK_CHARACTERS):
-            cells, count = self._cells(block, line)
-            line += count
+        self.job.budget.spend_lines(self._line - 1)
+        for cells in chain.from_iterable(map(self._cells, joined(self.start.blocks, BLOCK_SIZE))):
             for number, width in cells.misfits[:MOST_FAULTS]:
                 detail = f"{counted(width, 'column')} instead of {self.columns.filled_width}"
                 self._report(wrong_columns(self.job.wanted), detail, number)
@@ -75,26 +74,33 @@ class Table:
             if self._faults >= MOST_FAULTS:
                 return
 
-    def _cells(self, block: str, line: int) -> tuple[Cells, int]:
-        """Returns a block's cells and the number of its lines."""
-        if cells := self._fast_cells(block, line):
-            self.job.budget.spend_lines(len(cells.lines))
-            return cells, len(cells.lines)
-        count = block.count("\n")
-        self.job.budget.spend_lines(count)
-        lines = rows_in(block, line)
-        if 0 < len(lines) < count:
-            tidied = "".join([f"{line.text}\n" for line in lines])
-            if cells := self._fast_cells(tidied, line):
-                return cells._replace(lines=[line.number for line in lines]), count
-        return read_cells(lines, self.start.separator, self.columns, self.parsers), count
+    def _cells(self, block: str) -> Iterator[Cells]:
+        """Reads a block whole if it can, and otherwise in pieces, since most of them are sound."""
+        if cells := self._fast_cells(block):
+            self._count_lines(len(cells.lines))
+            yield cells
+            return
+        for piece in pieces_of(block, SLOW_BLOCK_SIZE):
+            first, count = self._line, piece.count("\n")
+            self._count_lines(count)
+            lines = rows_in(piece, first)
+            if len(lines) < count:
+                piece = "".join([f"{line.text}\n" for line in lines])
+            if len(piece) < len(block) and (cells := self._fast_cells(piece)):
+                yield cells._replace(lines=[line.number for line in lines])
+            else:
+                yield read_cells(lines, self.start.separator, self.columns, self.parsers)
 
-    def _fast_cells(self, block: str, line: int) -> Cells | None:
+    def _count_lines(self, count: int) -> None:
+        self._line += count
+        self.job.budget.spend_lines(count)
+
+    def _fast_cells(self, block: str) -> Cells | None:
         if not self.job.is_large or len(block) < FAST_FROM_CHARACTERS:
             return None
         from scorer.layouts.fast_cells import read_cells_fast
 
-        return read_cells_fast(block, line, self.start.separator, self.columns, self.parsers)
+        return read_cells_fast(block, self._line, self.start.separator, self.columns, self.parsers)
 
     def _rows(self, cells: Cells) -> Rows:
         videos = self._videos(cells)

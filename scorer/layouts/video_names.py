@@ -1,6 +1,7 @@
 """Finds videos by their whole id, since in many data sets one id is the start of another."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from scorer.limits import MOST_VIDEOS, too_much
@@ -28,7 +29,7 @@ class VideoNames:
             return self._by_text[name]
         if not self._by_words:
             self._by_words = _by_words(self.ids)
-        return self._by_words.get(words(id_in_cell(name)), UNKNOWN)
+        return self._by_words.get(words(_composed(id_in_cell(name))), UNKNOWN)
 
     def number(self, name: str) -> int:
         """Returns the number of the video that a cell or a path names."""
@@ -37,7 +38,7 @@ class VideoNames:
             return number
         if len(self.ids) == MOST_VIDEOS:
             raise too_much(MOST_VIDEOS, "videos")
-        video = id_in_cell(name)
+        video = _composed(id_in_cell(name))
         number = self._by_text[video] = self._by_words[words(video)] = len(self.ids)
         self.ids.append(video)
         return number
@@ -56,6 +57,11 @@ class VideoNames:
         return not self.is_open and self.find(name) != UNKNOWN
 
 
+def _composed(name: str) -> str:
+    """Joins letters and their accents, which macOS keeps apart in file names."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _by_words(videos: Sequence[str]) -> dict[Key, int]:
     """Indexes ids of digits also without their leading zeros, which spreadsheets drop."""
     shortened: dict[Key, int] = {}
@@ -63,4 +69,4 @@ def _by_words(videos: Sequence[str]) -> dict[Key, int]:
         if video.isdecimal():
             key = (video.lstrip("0") or "0",)
             shortened[key] = UNKNOWN if key in shortened else number
-    return shortened | {words(video): number for number, video in enumerate(videos)}
+    return shortened | {words(_composed(video)): number for number, video in enumerate(videos)}

@@ -128,7 +128,8 @@ def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[b
     try:
         if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             with archive.open(member) as content:
-                yield from chunks_of(content)
+                for _ in range(0, member.file_size, CHUNK_BYTES):
+                    yield content.read(CHUNK_BYTES)
         elif member.compress_type == ZIP_DEFLATE64:
             yield from _deflate64_chunks(archive, member)
         else:  # zipfile cannot bound what bzip2 or LZMA inflates to

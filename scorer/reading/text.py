@@ -106,6 +106,15 @@ def joined(blocks: Iterable[str], size: int) -> Iterator[str]:
         yield "".join(pending)
 
 
+def pieces_of(block: str, size: int) -> Iterator[str]:
+    """Splits a block at line ends into pieces of about `size` characters."""
+    start = 0
+    while start < len(block):
+        end = block.find("\n", start + size) + 1 or len(block)
+        yield block[start:end]
+        start = end
+
+
 def is_blank(line: str) -> bool:
     return not line.strip(TRAILING + '"')
 

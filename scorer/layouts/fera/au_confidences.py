@@ -7,8 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.layouts.fera.au_tables import TableReader
+from scorer.limits import MIB
 from scorer.reading.text import TRAILING, Line, full_width, lines_of
 from scorer.reading.values import BAD_CONFIDENCE, number_in
+
+# From this much text on, Polars saves about the time that importing it takes.
+POLARS_FROM_BYTES = 16 * MIB
 
 
 @lru_cache(maxsize=16)
@@ -21,6 +25,7 @@ class ConfidenceReader(TableReader):
     """Columns that are not scored may hold anything, such as NaN."""
 
     cause_prefix = "In the confidences: "
+    block_size = MIB // 4
 
     @cached_property
     def positions(self) -> list[int]:
@@ -54,3 +59,17 @@ class ConfidenceReader(TableReader):
                 self.report_cell(BAD_CONFIDENCE, cells, self.positions[finite.index(False)], number)
             rows.append(row)
         return np.array(rows, np.float64).reshape(-1, len(self.positions))
+
+
+class LargeConfidenceReader(ConfidenceReader):
+    block_size = 4 * MIB
+
+    def at_once(self, block: str) -> NDArray[np.float64] | None:
+        from scorer.layouts.fast_cells import read_floats_fast
+
+        separator, width = self.layout.separator, self.layout.width
+        if separator and not self.order.positions:
+            table = read_floats_fast(block, separator, width, self.positions)
+            if table is not None:
+                return table
+        return super().at_once(block)

@@ -48,6 +48,7 @@ class TableReader(ABC):
     layout: au_layout.Layout
     order: RowOrder
     cause_prefix = ""
+    block_size = 32 * 1024  # how much text of several files is best parsed at once
 
     def __init__(
         self,

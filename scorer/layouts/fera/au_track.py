@@ -5,9 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.layouts.fera.au_confidences import ConfidenceReader
+from scorer.layouts.fera.au_confidences import (
+    POLARS_FROM_BYTES,
+    ConfidenceReader,
+    LargeConfidenceReader,
+)
 from scorer.layouts.fera.au_labels import LabelReader
 from scorer.layouts.fera.au_layout import Layout
+from scorer.layouts.fera.au_together import read_together
 from scorer.layouts.fera.emotion_track import FEW_FILES, tables_among
 from scorer.layouts.fera.misplaced import find_misplaced
 from scorer.layouts.fera.state import Contents, Reading
@@ -17,6 +22,7 @@ from scorer.reading.matching import report_missing, wrong_track
 from scorer.rules import Mask, Rules
 from scorer.tracks import preset
 
+SHORT_FILE_BYTES = 64 * 1024
 SOME_CONFIDENCES = Fault(
     "missing_confidences",
     "Confidences are missing, though other videos have them",
@@ -32,13 +38,9 @@ def read_aus(reading: Reading, rules: Rules, manifest: Manifest | None) -> Conte
             if stray.emotion_columns:
                 raise wrong_track("au").refusal(quoted(stray.file.path))
     report_missing(reading.videos, matches, "au", findings)
-    frames = manifest.frame_counts if manifest else {}
-    tables, layouts = {}, {}
-    for video, file in matches.labels.items():
-        reader = LabelReader(video, frames.get(video), rules, budget, findings)
-        if (table := reader.read(file)) is not None:
-            tables[video], layouts[video] = table, reader.layout
-    unnamed = {video: table for video, table in tables.items() if not layouts[video].is_named}
+    tables, layouts = _read_labels(reading, rules, manifest.frame_counts if manifest else {})
+    named = {video for video, layout in layouts.items() if layout.is_named}
+    unnamed = {video: table for video, table in tables.items() if video not in named}
     suspicions = []
     for suspicion in find_misplaced(unnamed, rules):
         if suspicion.is_certain or manifest is None:
@@ -50,6 +52,23 @@ def read_aus(reading: Reading, rules: Rules, manifest: Manifest | None) -> Conte
         return Contents(tables)
     confidences = _read_confidences(reading, rules, manifest) if matches.confidences else None
     return Contents(tables, confidences, suspicions=suspicions)
+
+
+def _read_labels(
+    reading: Reading, rules: Rules, frames: Mapping[str, int]
+) -> tuple[dict[str, NDArray[np.bool_]], dict[str, Layout]]:
+    """Returns the tables that could be read, and the layouts of those that are not clean."""
+    files, budget, findings = reading.matches.labels, reading.budget, reading.findings
+    if frames and files and all(file.size < SHORT_FILE_BYTES for file in files.values()):
+        reader = LabelReader("", None, rules, budget, findings)
+        if tables := read_together(reader, files, frames):
+            return tables, {}
+    tables, layouts = {}, {}
+    for video, file in files.items():
+        reader = LabelReader(video, frames.get(video), rules, budget, findings)
+        if (table := reader.read(file)) is not None:
+            tables[video], layouts[video] = table, reader.layout
+    return tables, layouts
 
 
 def lacks_mask(mask: Mask) -> Fault:
@@ -73,10 +92,15 @@ def _read_confidences(reading: Reading, rules: Rules, manifest: Manifest) -> NDA
     matches, findings = reading.matches, reading.findings
     for video in matches.labels.keys() - matches.confidences.keys():
         findings.add(SOME_CONFIDENCES, video)
+    files, frames = matches.confidences, manifest.frame_counts
+    is_large = sum(file.size for file in files.values()) >= POLARS_FROM_BYTES
+    reader = LargeConfidenceReader if is_large else ConfidenceReader
+    clean = read_together(reader("", None, rules, reading.budget, findings), files, frames) or {}
     confidences = np.empty((len(rules.aus), manifest.bounds[-1]))
-    for video, file in matches.confidences.items():
-        frames = manifest.frame_counts[video]
-        table = ConfidenceReader(video, frames, rules, reading.budget, findings).read(file)
+    for video, file in files.items():
+        table = clean.get(video)
+        if table is None:
+            table = reader(video, frames[video], rules, reading.budget, findings).read(file)
         if table is not None:
             confidences[:, manifest.spans[video]] = table.T
     return confidences

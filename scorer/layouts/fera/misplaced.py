@@ -47,11 +47,12 @@ def find_misplaced(tables: Mapping[str, NDArray[np.bool_]], rules: Rules) -> Ite
     """Yields each other reading of the columns that fills clearly more of the scored AUs."""
     if not tables:
         return
-    videos, scored = np.array(list(tables), object), rules.scored_columns
-    counts = np.array(
-        [table.view(np.uint8).sum(axis=0, dtype=np.int32) for table in tables.values()]
-    )
-    frames = np.array([len(table) for table in tables.values()])
+    scored = rules.scored_columns
+    is_ever_active = np.concatenate(list(tables.values())).any(axis=0)
+    if not np.delete(is_ever_active, scored + [mask.when - 1 for mask in rules.masks]).any():
+        return
+    videos, frames = np.array(list(tables), object), np.array(list(map(len, tables.values())))
+    counts = np.array([table.sum(axis=0, dtype=np.int32) for table in tables.values()])
     # Most columns are unused, so the median one shows how much noise there is.
     noise = min(float(np.median(counts.sum(axis=0))) / frames.sum(), MOST_NOISE)
     used = _above_noise(counts, noise * frames[:, None])

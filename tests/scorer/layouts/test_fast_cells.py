@@ -81,7 +81,8 @@ def test_both_parsers_agree(track, monkeypatch):
 
 def test_line_numbers_run_on_from_block_to_block(monkeypatch):
     monkeypatch.setattr("scorer.layouts.reader.LARGE_BYTES", 0)
-    monkeypatch.setattr("scorer.layouts.table.BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr("scorer.layouts.table.BLOCK_SIZE", 6000)
+    monkeypatch.setattr("scorer.layouts.table.SLOW_BLOCK_SIZE", 1500)
     monkeypatch.setattr("scorer.reading.files.CHUNK_BYTES", 2000)
     lines = [f"a/{frame}.jpg,0.5,0.5" for frame in range(1, 2001)]
     lines[1500] = "a/1501.jpg,0.5,9"

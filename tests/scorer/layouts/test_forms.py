@@ -106,6 +106,12 @@ def test_a_class_by_clip(form):
     assert_reads_as("megc2019", CLASS_FORMS[form], MEGC)
 
 
+def test_an_id_with_an_accent_is_one_id_however_it_is_composed():
+    assert_reads_as("megc2019", {"Zoe\u0308.txt": "1", "Zoe.txt": "0"}, {"Zo\xeb": 1, "Zoe": 0})
+    with pytest.raises(scorer.Refused, match="cannot be a video's id"):
+        scorer.load_truth("megc2019", upload("video,label\nZo\xeb_1,1\n".encode("cp1252")))
+
+
 def test_ids_that_lost_their_leading_zeros():
     manifest = scorer.make_truth("megc2019", MEGC).manifest
     sent = scorer.read_predictions(manifest, upload(CLIPS.to_csv().replace("007", "7")))
@@ -137,6 +143,14 @@ def test_the_truths_rows_say_which_frames_are_asked_for():
     assert sent.values[0].tolist() == [0.07, 0.08, 0.2]
     assert "27 further frames" in sent.warnings[0]
     assert '1 video ("b")' in sent.warnings[1]
+
+
+@pytest.mark.parametrize("form", ["{}", "{:.3e}"])
+def test_bp4ds_header_of_numbers(form):
+    rows = [range(30), [31, *[1] * 28, 9]]
+    text = "".join(",".join(map(form.format, row)) + "\n" for row in rows)
+    truth = scorer.load_truth("bp4d", upload(text, "F001_T1.csv"))
+    assert (truth.manifest.frame_numbers.tolist(), truth.raw.sum()) == ([31], 12)
 
 
 def test_timestamps_are_matched_as_frames():

@@ -6,6 +6,7 @@ from tests.scorer.builders import (
     AU,
     FULL_NAMES,
     LABELS,
+    MANIFEST,
     SCORED,
     WORDS,
     au_files,
@@ -183,3 +184,25 @@ def test_messages_hold_no_control_characters():
     problem = only_problem(au_files() | {SECOND: with_cell("\x1b[2J" + "x" * 5000)})
     assert problem.message.isprintable()
     assert len(problem.message) < 300
+
+
+@pytest.mark.parametrize("polars_from", [0, 10**9], ids=["polars", "numpy"])
+def test_clean_files_are_read_together_without_missing_a_fault(monkeypatch, polars_from):
+    monkeypatch.setattr("scorer.layouts.fera.au_track.POLARS_FROM_BYTES", polars_from)
+    values = {video: table - 0.25 for video, table in LABELS.items()}
+    files = au_files() | au_files(labels=values, ending="-au-scores.dat")
+    expected = scorer.make_predictions(MANIFEST, LABELS, values)
+    assert scorer.read_predictions(MANIFEST, zipped(files)).digest == expected.digest
+
+    first, second = (f"{video}/{video}-au-scores.dat" for video in ("test_001", "test_002"))
+    row, rest = files[second].split("\n", 1)
+    short, long = row.rpartition(",")[0], f"{row},0"
+    faults = [
+        ("wrong_rows", {first: f"{files[first]}{row}\n", second: rest}),
+        ("wrong_rows", {second: ",".join(map(str, range(50))) + f"\n{rest}"}),
+        ("wrong_rows", {second: f"# {row}\n{rest}"}),
+        ("wrong_columns", {second: f"{row}\n{short}\n{long}\n" + rest.split("\n", 2)[2]}),
+        ("bad_confidence", {second: f"nan,{row.partition(',')[2]}\n{rest}"}),
+    ]
+    for code, changed in faults:
+        assert only_problem(files | changed).code == code
