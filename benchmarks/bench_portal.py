@@ -4,9 +4,7 @@ It also runs on PostgreSQL when TEST_POSTGRES_URL is set.
 """
 
 import io
-import re
 import statistics
-import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +13,7 @@ import psutil
 
 from benchmarks import reference_scorer
 from benchmarks.harness import Row, duration, race, seconds_of
+from benchmarks.leaderboard_load import USERS, WRITES_A_SECOND, reload_during_uploads
 from benchmarks.population import (
     API,
     DATABASES,
@@ -27,48 +26,39 @@ from benchmarks.population import (
 from tests.harness.data import zipped
 
 MIB = 2**20
+TARGET_RATES = {200: 3000, 2000: 1540}
 
 
 def measure():
     for database in DATABASES:
         with population(database) as people:
-            people.add_people(200, entries=1)
+            tokens = people.add_people(200, entries=1)
             with people.server() as server, connection(server) as http:
                 rows = [
-                    *leaderboard_rates(server),
+                    page_rate(people, server, tokens[:60], 200),
                     upload_latency(people, http),
                     *(memory(people, server) if database == "sqlite" else ()),
                 ]
         with population(database) as people, people.server() as server:
             rows.append(rush(people, server))
             rows.append(rescoring(people, server))
-            people.add_people(1500, entries=1)
+            tokens = people.add_people(1417, entries=1)  # with the 583 so far, that makes 2,000
+            rows.append(page_rate(people, server, tokens[:60], 2000))
             rows += first_views(people, server)
         for row in rows:
             yield Row(f"{row.what} ({database})", row.ours, row.plain, row.ratio, row.target)
 
 
-def requests_a_second(url):
-    output = subprocess.check_output(["wrk", "-t1", "-c16", "-d2s", url], text=True)
-    assert "Non-2xx" not in output, output
-    return float(re.search(r"Requests/sec:\s*([\d.]+)", output)[1])
-
-
-def leaderboard_rates(server):
-    paths = {"health": "/healthz", "page": PAGE, "API": f"{API}/leaderboard"}
-    runs = [
-        {name: requests_a_second(server.url + path) for name, path in paths.items()}
-        for _ in range(3)
-    ]
-    rates = {name: statistics.median(run[name] for run in runs) for name in paths}
-    for name in ("page", "API"):
-        yield Row(
-            f"Leaderboard {name}, 200 entries, 16 connections",
-            f"{rates[name]:,.0f} a second",
-            f"`/healthz`: {rates['health']:,.0f}",
-            f"{rates[name] / rates['health']:.2f}",
-            "0.4",
-        )
+def page_rate(people, server, tokens, entries):
+    """The writes are the second attempts of `tokens`, so the number of entries stays the same."""
+    uploads = iter([(token, people.predictions()) for token in tokens])
+    load = reload_during_uploads(server, people.sessions(USERS), uploads)
+    return Row(
+        f"Leaderboard page, {entries:,} entries, {USERS} users, {WRITES_A_SECOND} writes a second",
+        f"{load.pages / load.seconds:,.0f} a second; "
+        f"{duration(load.cpu_seconds / load.pages)} of the server's CPU each",
+        target=f"{TARGET_RATES[entries]:,} a second",
+    )
 
 
 def plain_scoring(people):
@@ -155,7 +145,7 @@ def memory(people, server):
     worker, organiser = psutil.Process(server.process.pid), people.portal.organiser()
     with people.server() as fresh:
         idle = psutil.Process(fresh.process.pid).memory_info().rss
-    yield Row("Memory of an idle worker", f"{idle / MIB:.0f} MiB", target="130 MiB")
+    yield Row("Memory of an idle worker", f"{idle / MIB:.0f} MiB", target="115 MiB")
     files = []
     for video, word in (("clip_1", "joy"), ("clip_2", "fear")):
         path = people.portal.folder / f"{video}.avi"

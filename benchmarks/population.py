@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx2
 import numpy as np
+from sqlalchemy import select
 
 import scorer
 from app.accounts import credentials
@@ -49,7 +50,7 @@ class Population:
                 self.people += 1
                 email = f"entrant{self.people}@example.org"
                 user = User(email=email, email_digest=digest_of(email), password_hash="")
-                user.name = f"Entrant {self.people}"
+                user.name, user.institution = f"Entrant {self.people}", "A university"
                 user.created_at = user.verified_at = db.now
                 approve_on_paper(db, COMMAND_LINE, round_.challenge, db.insert(user).id)
                 tokens.append(credentials.issue(db, user, "api"))
@@ -57,6 +58,12 @@ class Population:
                     files = [scorer.Upload("au.zip", io.BytesIO(self.predictions()))]
                     submit(db, user.as_actor, round_, files, Details(method="A method"), db.now)
         return tokens
+
+    def sessions(self, count):
+        """Logs the first `count` people in, and returns their sessions' secrets."""
+        with self.portal.site.session() as db, db.writing():
+            users = db.scalars(select(User).order_by(User.id).limit(count)).all()
+            return [credentials.start_session(db, user) for user in users]
 
     def server(self):
         links = {"FERA_PUBLIC_URL": self.portal.settings.public_url}

@@ -14,7 +14,7 @@ from app.core.site import Db
 from app.datasets.manifests import manifest_of
 from app.labels.models import Evaluation
 from app.leaderboard.board import get_board
-from app.leaderboard.entries import Board, sort_key
+from app.leaderboard.entries import sort_key
 from app.submissions.models import Submission
 
 _HARDEST_LISTED, _WORST_LISTED = 20, 200
@@ -45,7 +45,15 @@ def hardest(db: Db, actor: Actor, round_: Round) -> Hardest:
     board = get_board(db, actor, round_)
     if not board.by_entrant:
         return Hardest([], [], 0)
-    return board.rendered.get("hardest", lambda: _hardest(db, round_, board))
+    by_class = (entry.partitions["overall"]["classes"] for entry in board.ranked)
+    videos = len(manifest_of(db, round_.test_set).videos)
+    best = board.ranked[: min(max(_MOST_VIDEO_SCORES // videos, 1), _MOST_ENTRIES)]
+    by_video = _video_scores(db, [each.submission_id for each in best], board.label_version)
+    return Hardest(
+        _hardest_first(board.metric, by_class),
+        _hardest_first(board.metric, by_video)[:_HARDEST_LISTED],
+        len(best),
+    )
 
 
 def video_scores(db: Db, actor: Actor, round_: Round, submission_id: int) -> Scores:
@@ -70,18 +78,6 @@ def _video_scores(db: Db, ids: Sequence[int | None], label_version: int) -> Iter
     """Reads past the session, which would parse every row before it gave the first."""
     stored = select(Evaluation.per_video).filter_by(label_version=label_version)
     yield from db.connection().scalars(stored.where(Evaluation.submission_id.in_(ids)))
-
-
-def _hardest(db: Db, round_: Round, board: Board) -> Hardest:
-    by_class = (entry.partitions["overall"]["classes"] for entry in board.ranked)
-    videos = len(manifest_of(db, round_.test_set).videos)
-    best = board.ranked[: min(max(_MOST_VIDEO_SCORES // videos, 1), _MOST_ENTRIES)]
-    by_video = _video_scores(db, [each.submission_id for each in best], board.label_version)
-    return Hardest(
-        _hardest_first(board.metric, by_class),
-        _hardest_first(board.metric, by_video)[:_HARDEST_LISTED],
-        len(best),
-    )
 
 
 def _hardest_first(metric: scorer.Metric, results: Iterable[Scores]) -> list[Difficulty]:

@@ -7,7 +7,7 @@ from app.core.actor import Actor
 from app.core.errors import Forbidden, NotSignedIn
 from app.core.site import Db
 from app.labels.feedback import Detail, most_detail
-from app.leaderboard.entries import Board, Entrant, View
+from app.leaderboard.entries import Board, View
 from app.leaderboard.evaluations import Evaluations
 from app.leaderboard.ranking import build_board
 from app.submissions.attempts import team_and_members
@@ -57,7 +57,7 @@ def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
         return None
     entries = _cached_board(db, round_, view).by_entrant
     team_id, _ = team_and_members(db, actor.user_id, round_.challenge.id)
-    entry = entries.get(Entrant(None, team_id)) or entries.get(Entrant(actor.user_id, None))
+    entry = entries.get(("team", team_id)) or entries.get(("user", actor.id))
     return OwnRank(entry.rank, len(entries)) if entry and entry.rank else None
 
 
@@ -79,4 +79,4 @@ def _size_of(cached: _Cached) -> int:
     board = cached.board
     scores_per_row = len(board.partitions) * len(board.classes)
     rows = len(cached.evaluations.scores)
-    return rows * (_BYTES_PER_ROW + scores_per_row * _BYTES_PER_SCORE) + board.rendered.limit
+    return rows * (_BYTES_PER_ROW + scores_per_row * _BYTES_PER_SCORE)

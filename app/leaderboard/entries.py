@@ -2,22 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import scorer
-from app.core.cache import MIB, LruCache
 from app.core.tables import Json
 from app.submissions.eligibility import Unranked
 
 # How much a board shows: rounded overall scores, rounded class scores too, or every digit.
 View = Literal["score", "classes", "organiser"]
-
-
-class Entrant(NamedTuple):
-    """One user, or else one team."""
-
-    user_id: int | None
-    team_id: int | None
+Entrant = tuple[Literal["user", "team"], int | None]
 
 
 @dataclass(slots=True)
@@ -64,8 +57,6 @@ class Board:
     by_entrant: dict[Entrant, Entry]
     unranked: list[Entry]
     references: list[Entry]
-    # Bodies rendered from this board, which go stale together with it.
-    rendered: LruCache = field(default_factory=lambda: LruCache(4 * MIB), compare=False)
 
     @property
     def ranked(self) -> list[Entry]:

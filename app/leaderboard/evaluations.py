@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import SQLColumnExpression, select
+from sqlalchemy import Select, select
 
 import scorer
 from app.core.site import Db
 from app.core.tables import Json
 from app.labels.models import Evaluation
 from app.leaderboard.entries import View
+from app.submissions.models import Submission
 
 # A profile can have four bytes for each of 100,000 videos.
 _BATCH = 50
+_RESULTS = select(Evaluation.id, Evaluation.result, Submission.received_at).join(Submission)
+_PROFILES = select(Evaluation.id, Evaluation.profile)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,7 @@ class Scores:
     interval: list[float]
     partitions: Json
     titles: dict[str, str]
+    received_at: datetime
 
 
 @dataclass
@@ -37,11 +42,13 @@ class Evaluations:
     leader: int | None = None
 
     def read_scores(self, db: Db, ids: Sequence[int]) -> None:
-        """Makes `scores` hold just these evaluations."""
+        """Makes `scores` hold just these evaluations, but for any that were deleted meanwhile."""
         new = [id_ for id_ in ids if id_ not in self.scores]
-        for batch in _in_batches(db, Evaluation.result, new):
-            self.scores |= {id_: _scores(result, self.view) for id_, result in batch.items()}
-        self.scores = {id_: self.scores[id_] for id_ in ids}
+        for batch in _in_batches(db, _RESULTS, new):
+            self.scores |= {
+                row.id: _scores(row.result, row.received_at, self.view) for row in batch
+            }
+        self.scores = {id_: self.scores[id_] for id_ in ids if id_ in self.scores}
 
     def tied_with_leader(self, db: Db, ids: Sequence[int], scores: Sequence[float]) -> list[bool]:
         """Tells for each evaluation whether the paired test cannot tell it from the first."""
@@ -51,21 +58,20 @@ class Evaluations:
             self.distances, self.leader = {}, ids[0]
         if new := [id_ for id_ in ids if id_ not in self.distances]:
             leader = db.scalars(select(Evaluation.profile).filter_by(id=self.leader)).one()
-            for batch in _in_batches(db, Evaluation.profile, new):
-                distances = scorer.distances_from(leader, list(batch.values()))
-                self.distances.update(zip(batch, distances, strict=True))
+            for batch in _in_batches(db, _PROFILES, new):
+                distances = scorer.distances_from(leader, [row.profile for row in batch])
+                self.distances.update(zip([row.id for row in batch], distances, strict=True))
         return scorer.tied_by_distances(scores, [self.distances[id_] for id_ in ids])
 
 
 def _in_batches(
-    db: Db, column: SQLColumnExpression[Any], ids: Sequence[int]
-) -> Iterator[dict[int, Any]]:
+    db: Db, query: Select[*tuple[Any, ...]], ids: Sequence[int]
+) -> Iterator[Sequence[Any]]:
     for start in range(0, len(ids), _BATCH):
-        wanted = Evaluation.id.in_(ids[start : start + _BATCH])
-        yield dict(db.execute(select(Evaluation.id, column).where(wanted)).all())
+        yield db.execute(query.where(Evaluation.id.in_(ids[start : start + _BATCH]))).all()
 
 
-def _scores(stored: Json, view: View) -> Scores:
+def _scores(stored: Json, received_at: datetime, view: View) -> Scores:
     result = scorer.described(stored) if view == "organiser" else scorer.disclosed(stored, view)
     partitions = {
         name: {
@@ -75,4 +81,4 @@ def _scores(stored: Json, view: View) -> Scores:
         for name, partition in result["partitions"].items()
     }
     titles = {name: partition["title"] for name, partition in result["partitions"].items()}
-    return Scores(result["score"], result["interval"], partitions, titles)
+    return Scores(result["score"], result["interval"], partitions, titles, received_at)

@@ -27,14 +27,15 @@ _FROZEN = (
 )
 
 
-def institutions_in(db: Db, round_: Round) -> dict[int, list[str]]:
-    """Lists the institutions of each submission's entrant, by the submission's id."""
+def institutions_in(db: Db, round_: Round) -> dict[int, str]:
+    """Names the institutions of each submission's entrant, by the submission's id."""
     query = _FROZEN if round_.phase.finalised_at else _PRESENT
-    found: dict[int, list[str]] = {}
+    found: dict[int, str] = {}
     for submission_id, institution, _ in db.connection().execute(query, {"round": round_.id}).all():
-        names = found.setdefault(submission_id, [])
-        if institution not in names:
-            names.append(institution)
+        if submission_id not in found:
+            found[submission_id] = institution
+        elif institution not in found[submission_id].split("; "):
+            found[submission_id] += f"; {institution}"
     return found
 
 

@@ -1,7 +1,6 @@
 """Ranks a round's entries."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -29,7 +28,6 @@ _ROWS = (
         Submission.is_reference,
         Submission.status,
         Submission.unranked,
-        Submission.received_at,
         Submission.method,
         Submission.paper_url,
         Submission.code_url,
@@ -56,7 +54,6 @@ class _Row(NamedTuple):
     is_reference: bool
     status: str
     unranked: Unranked | None
-    received_at: datetime
     method: str
     paper_url: str
     code_url: str
@@ -66,7 +63,7 @@ class _Row(NamedTuple):
 
     @property
     def entrant(self) -> Entrant:
-        return Entrant(None, self.team_id) if self.team_id else Entrant(self.user_id, None)
+        return ("team", self.team_id) if self.team_id else ("user", self.user_id)
 
 
 def build_board(
@@ -92,17 +89,18 @@ def build_board(
             interval=scores.interval,
             method="" if row.is_reference else row.method,
             paper_url=row.paper_url,
-            submitted_at=row.received_at,
+            submitted_at=scores.received_at,
             submission_id=row.id,
             partitions=scores.partitions,
-            institution="; ".join(institutions.get(row.id, ())),
+            institution=institutions.get(row.id, ""),
             code_url=row.code_url,
             unranked=row.unranked,
         )
 
     by_entrant = {row.entrant: entry(row) for row in ranked}
     _rank(db, list(by_entrant.values()), ranked, known)
-    references = [entry(row) for row in baselines] + _quoted(db, round_)
+    references = [entry(row) for row in baselines if row.evaluation in known.scores]
+    references += _quoted(db, round_)
     return Board(
         view=view,
         metric=metric,
@@ -129,6 +127,8 @@ def _rows_in_time_order(db: Db, round_: Round, label_version: int) -> list[_Row]
     rows = list(map(_Row._make, found.all()))
     # A final ranking has these marked already, and later changes of role leave it alone.
     barred = set() if round_.phase.finalised_at else entered_by_organisers(db, round_)
+    if not barred:
+        return rows
     return [row._replace(unranked="organiser") if row.id in barred else row for row in rows]
 
 

@@ -7,7 +7,7 @@ from app.leaderboard.board import get_board
 from app.leaderboard.exports import MEDIA_TYPES, Format, TableName, export
 from app.submissions.checking import sample
 from app.web.api.routers import ROUND, api_routes, binary
-from app.web.http.access import Access, routes
+from app.web.http.access import Access, cached, routes
 from app.web.http.context import Context
 from app.web.http.files import send_bytes, send_file
 
@@ -36,11 +36,11 @@ def download_sample(context: Context) -> Response:
 
 @public.get("/exports/{table}.{form}")
 @public_api.get("/exports/{table}.{form}", **binary(*MEDIA_TYPES.values()))
+@cached
 def export_leaderboard(context: Context, table: TableName, form: Format) -> Response:
     """The leaderboard, or its per-class table, as CSV, JSON or LaTeX."""
     round_ = context.round
     board = get_board(context.db, context.actor, round_)
-    key = (table, form, round_.challenge.name, round_.phase.name)
-    content = board.rendered.get(key, lambda: export(board, round_, table, form))
+    content = export(board, round_, table, form)
     name = f"{round_.challenge.slug}-{round_.phase.slug}-{round_.track.slug}-{table}.{form}"
     return send_bytes(content, name, MEDIA_TYPES[form])

@@ -43,23 +43,17 @@ def leaderboard(
     """
     phase = context.round.phase
     board = get_board(context.db, context.actor, context.round)
-    is_final = bool(phase.finalised_at)
-
-    def render() -> bytes:
-        entries = board.entries
-        reply = Leaderboard(
-            phase.slug,
-            is_final,
-            board.label_version,
-            board.signature,
-            board.metric.title,
-            board.metric.higher_is_better,
-            len(entries),
-            entries[offset : offset + limit],
-            board.references,
-        )
-        left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
-        return pydantic_core.to_json(reply, exclude=left_out)
-
-    body = board.rendered.get(("api", phase.slug, offset, limit, classes), render)
-    return Response(body, media_type="application/json")
+    entries = board.entries
+    reply = Leaderboard(
+        phase=phase.slug,
+        is_final=bool(phase.finalised_at),
+        label_version=board.label_version,
+        signature=board.signature,
+        metric=board.metric.title,
+        higher_is_better=board.metric.higher_is_better,
+        total=len(entries),
+        entries=entries[offset : offset + limit],
+        references=board.references,
+    )
+    left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
+    return Response(pydantic_core.to_json(reply, exclude=left_out), media_type="application/json")

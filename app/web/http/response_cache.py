@@ -1,58 +1,146 @@
-"""Remembers whole replies, for the pages that everyone reloads on deadline night."""
+"""Shares one reply among all participants, for the pages that everyone reloads on deadline night.
+
+A route that is marked `cached` must answer every user without a role alike, but for the hidden
+fields of its forms. Guests share another reply, and organisers always get their own.
+"""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import re
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass, field
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from app.accounts.models import digest_of
+from app.accounts.recent import recent_participants
+from app.core.actor import Actor
+from app.core.cache import MIB
 from app.core.site import Site
+from app.web.http.context import GUEST_PREFIX, REFUSED_FORM, RequestContext
 
-_MOST = 256
+_MOST_BYTES = 16 * MIB
+# Users' text cannot forge this, since a page escapes their quotation marks.
+_OWN_FIELD = re.compile(rb'name="(_csrf|_once)" value="\w+"')
+
+
+@dataclass(frozen=True)
+class _SharedReply:
+    headers: dict[str, str]
+    # The body, with the name of a hidden field between any two pieces.
+    pieces: list[bytes]
+
+    def response_for(self, context: RequestContext) -> Response:
+        pieces = self.pieces.copy()
+        for at in range(1, len(pieces), 2):
+            value = context.csrf_token if pieces[at] == b"_csrf" else context.once
+            pieces[at] = b'name="%s" value="%s"' % (pieces[at], value.encode())
+        return Response(b"".join(pieces), headers=self.headers)
+
+
+@dataclass
+class _Moment:
+    """What holds while the database's revision and the clock's second stay the same.
+
+    Phases turn on whole seconds, so none turns unnoticed.
+    """
+
+    revision: int
+    second: int
+    participants: dict[tuple[str, str], int] | None = None
+    replies: dict[Hashable, _SharedReply] = field(default_factory=dict)
+    size: int = 0
+    _locks: dict[Hashable, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+
+    def lock(self, key: Hashable) -> asyncio.Lock:
+        """Gives the lock that lets one request do the work while the others wait for it."""
+        return self._locks[asyncio.get_running_loop(), key]
+
+    def keep(self, key: Hashable, response: Response, is_guest: bool) -> None:
+        if response.status_code != 200 or "set-cookie" in response.headers:
+            return
+        body = bytes(response.body)
+        pieces = _OWN_FIELD.split(body) if response.media_type == "text/html" else [body]
+        needs_guest_cookie = is_guest and len(pieces) > 1
+        if self.size < _MOST_BYTES and not needs_guest_cookie:
+            self.replies[key] = _SharedReply(dict(response.headers), pieces)
+            self.size += len(body)
 
 
 class ResponseCache:
-    """A reply holds while the database's revision and the clock's second stay the same.
-
-    The revision is read after each request arrives, so no replica is ever behind. Phases turn on
-    whole seconds, so none turns unnoticed.
-    """
+    """Reads the revision after each request arrives, so that no replica is ever behind."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._moment = (0, 0)
-        self._kept: dict[tuple[object, ...], Response] = {}
+        self._moment = _Moment(0, 0)
         self._next_reading: asyncio.Task[int] | None = None
 
     async def get(
         self, request: Request, build: Callable[[Request], Awaitable[Response]]
     ) -> Response:
-        scope, headers = request.scope, request.headers
-        if "failure" in scope:
+        context, scope = RequestContext(request), request.scope
+        if context.cookie("notice") or REFUSED_FORM in request.query_params:
             return await build(request)
-        moment = (await self._revision(), int(self._site.clock().timestamp()))
-        if moment != self._moment or len(self._kept) > _MOST:
-            self._moment, self._kept = moment, {}
-        kept = self._kept
-        caller = headers.get("cookie"), headers.get("authorization")
-        key = (scope["path"], scope["query_string"], *caller)
-        if not (response := kept.get(key)):
-            response = await build(request)
-            if response.status_code == 200 and "set-cookie" not in response.headers:
-                kept[key] = response
-        return response
+        moment, user_id = await self._current_moment(), None
+        if credential := _credential_of(context):
+            user_id = (await self._participants(moment)).get(credential)
+            if user_id is None:
+                return await build(request)
+        key = (scope["path"], scope["query_string"], user_id is None)
+        if key not in moment.replies:
+            async with moment.lock(key):
+                if key not in moment.replies:
+                    response = await build(request)
+                    # The user may have been promoted or logged out since the moment began.
+                    if _is_without_role(scope["context"].actor, user_id):
+                        moment.keep(key, response, is_guest=user_id is None)
+                    return response
+        context.actor, scope["context"] = Actor(user_id), context  # for the log
+        return moment.replies[key].response_for(context)
+
+    async def _participants(self, moment: _Moment) -> dict[tuple[str, str], int]:
+        def read() -> dict[tuple[str, str], int]:
+            with self._site.session() as db:
+                return recent_participants(db)
+
+        async with moment.lock("participants"):
+            if moment.participants is None:
+                moment.participants = await run_in_threadpool(read)
+            return moment.participants
+
+    async def _current_moment(self) -> _Moment:
+        revision, second = await self._revision(), int(self._site.clock().timestamp())
+        if (revision, second) != (self._moment.revision, self._moment.second):
+            self._moment = _Moment(revision, second)
+        return self._moment
 
     async def _revision(self) -> int:
-        """Requests that arrive together share one query, which starts after the last of them."""
+        """Lets requests that arrive together share one query, which starts after the last."""
         reading = self._next_reading
         if not reading or reading.get_loop() is not asyncio.get_running_loop():
-            reading = self._next_reading = asyncio.create_task(self._read())
+            reading = self._next_reading = asyncio.create_task(self._read_revision())
         return await asyncio.shield(reading)
 
-    async def _read(self) -> int:
+    async def _read_revision(self) -> int:
         await asyncio.sleep(0)  # lets in the requests that are already waiting
         self._next_reading = None
         # Reading SQLite never waits, and takes less time than handing over to a thread.
         if self._site.engine.dialect.name == "sqlite":
             return self._site.revision()
         return await run_in_threadpool(self._site.revision)
+
+
+def _credential_of(context: RequestContext) -> tuple[str, str] | None:
+    """Gives the purpose and digest of the secret that a request carries, or None for a guest."""
+    if context.is_api:
+        header = context.request.headers.get("authorization")
+        return ("api", digest_of(header.removeprefix("Bearer "))) if header else None
+    secret = context.cookie("session")
+    if not secret or secret.startswith(GUEST_PREFIX):
+        return None
+    return "session", digest_of(secret)
+
+
+def _is_without_role(actor: Actor, user_id: int | None) -> bool:
+    return actor.id == user_id and not (actor.organises_any or actor.needs_authenticator)
