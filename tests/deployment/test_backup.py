@@ -113,7 +113,7 @@ def test_every_row_survives_moving_up_and_back(tmp_path, original, backup, stora
         )
         back_up(up.site, again)
         restore(back.site, again)
-        assert all(lasting_rows(original).values())
+        assert [table for table, rows in lasting_rows(original).items() if not rows] == []
         for portal in (up, back):
             assert lasting_rows(portal) == lasting_rows(original)
             assert boards_of(portal) == boards_of(original)
@@ -238,9 +238,10 @@ def test_a_good_backup_is_never_replaced_by_a_bad_one(tmp_path, backup):
 
 @pytest.mark.parametrize("step", ["_add_file", "shutil.copyfileobj"])
 def test_a_killed_backup_leaves_nothing(tmp_path, original, step):
+    before = list(original.site.scratch.iterdir())
     command = [sys.executable, "-c", DIE_DURING_A_BACKUP.format(step=step), tmp_path / "backup.zip"]
     assert subprocess.run(command, env=os.environ | original.environment).returncode == 9
-    assert [*tmp_path.iterdir(), *original.site.scratch.iterdir()] == []
+    assert [*tmp_path.iterdir(), *original.site.scratch.iterdir()] == before
 
 
 def test_where_files_need_a_name_the_next_backup_removes_what_was_left(

@@ -59,7 +59,8 @@ def test_logs_are_json_and_hold_no_secret(portal, server):
     wait_for(lambda: len(requests_in(server.log, "/reset/{secret}")) == 2, "the log")
     lines = server.log.read_text().splitlines()
     plain = [line for line in lines if not line.startswith("{")]
-    assert [line for line in plain if not line.startswith(("Serving ", "No organiser"))] == []
+    notes = ("Serving ", "No administrator yet", "Set FERA_MAIL_FROM")
+    assert [line.startswith(note) for line, note in zip(plain, notes, strict=True)] == [True] * 3
     log = "\n".join(line for line in lines if line not in plain)
     secrets = [PASSWORD, new_password, MAIL_PASSWORD, METRICS_TOKEN, "fera_", "guest_", local.email]
     assert [word for word in (*secrets, *true_emotions().values()) if word in log] == []

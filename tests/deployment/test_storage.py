@@ -6,6 +6,8 @@ import random
 import subprocess
 import tempfile
 
+import av
+import numpy as np
 import pytest
 
 from app.core.storage import FolderStore, open_store
@@ -71,10 +73,18 @@ def test_a_key_in_use_keeps_its_file(tmp_path):
     assert read(store, "a") == b"first"
 
 
+def write_noise(path, frames):
+    """Writes a video of a mebibyte a frame, which no zip can shrink."""
+    pictures = np.random.default_rng(2).integers(0, 256, (frames, 1024, 1024), np.uint8)
+    with av.open(path, "w") as container:
+        stream = container.add_stream("rawvideo", rate=25, width=1024, height=1024, pix_fmt="gray")
+        for picture in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
+
+
 def test_a_cut_download_is_resumed(tmp_path, url):
     dataset = write_dataset(tmp_path / "dataset")
-    video = dataset / "emotion/train/train_001/train_001.avi"
-    video.write_bytes(random.Random(2).randbytes(11 * MIB))
+    write_noise(dataset / "emotion/train/train_001/train_001.avi", frames=11)
     with (
         installed(tmp_path, storage_url=url) as portal,
         serve(portal.load(folder=dataset)) as server,
