@@ -1,5 +1,6 @@
 """The calls that take labels and predictions, from files or from memory alike."""
 
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any
@@ -113,4 +114,7 @@ def score(
     0.75
     """
     read = read_predictions(truth.manifest, predictions, confidences, threshold=threshold)
+    if read is not predictions:  # whoever read them has had the chance to look
+        for suspicion in read.suspicions:
+            warnings.warn(suspicion, stacklevel=2)
     return Result(truth, read)

@@ -143,6 +143,12 @@ class Manifest:
     def index(self) -> VideoIndex:
         return VideoIndex(self.videos)
 
+    def to_frame(self) -> Any:
+        """Gives a pandas data frame of the rows that are asked for, to add predictions to."""
+        from scorer.memory.exports import manifest_frame
+
+        return manifest_frame(self)
+
     def to_dict(self) -> dict[str, Any]:
         videos: list[dict[str, Any]] = [
             {"id": video, "frames": self.frame_counts.get(video)} for video in self.videos

@@ -57,8 +57,8 @@ def rules_from_dict(given: Mapping[str, Any]) -> Rules:
         keys = fera_descriptions(keys) | from_short_form(keys)
     for key in keys:
         if key not in _KEYS:
-            close = difflib.get_close_matches(str(key), [*_KEYS, "preset"], n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(_KEYS)}."
+            close = difflib.get_close_matches(str(key), [*_KEYS, "preset"], n=1, cutoff=0.75)
+            hint = f"Perhaps you mean {close[0]}." if close else f"The keys are {', '.join(_KEYS)}."
             raise ValueError(f"The rules have no key {quoted(str(key))}. {hint}")
     lacking = [key for key, is_needed in _KEYS.items() if is_needed and key not in keys]
     require(not lacking, f"The rules need a preset, or else {', '.join(lacking)}.")

@@ -181,6 +181,15 @@ class Truth:
         fold = Truth(manifest, labels, self.notes, subjects=self.subjects)
         return fold.split_by(subjects) if subjects else fold
 
+    def to_frame(self) -> Any:
+        """Gives a pandas data frame of video, frame, subject if known, and the right answers.
+
+        The answers are as they should be predicted, and NaN where they are not scored.
+        """
+        from scorer.memory.exports import truth_frame
+
+        return truth_frame(self)
+
     def to_bytes(self) -> bytes:
         """Gives the stored form, which is equal for equal labels and partitions."""
         # A track's name and title can change without any label changing.

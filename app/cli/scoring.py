@@ -138,9 +138,13 @@ def compare(
         results, problems = [], []
         for path in pred:
             try:
-                results.append(scorer.score(labels, path))
+                predictions = scorer.read_predictions(labels.manifest, path)
             except scorer.Refused as refusal:
                 problems += _naming(f"In {path}", refusal)
+                continue
+            results.append(scorer.score(labels, predictions))
+            for suspicion in predictions.suspicions:
+                typer.echo(f"Warning for {path}: {suspicion}", err=True)
         if problems:
             raise scorer.Refused(problems)
     if len(results) == 2:

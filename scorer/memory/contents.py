@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest, check_ids
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
+from scorer.memory.misplaced import check_columns
 from scorer.memory.shapes import as_array, wrong_shape
 from scorer.metrics.base import Array
 from scorer.names import in_order
@@ -21,6 +22,7 @@ Threshold = float | Sequence[float] | Mapping[str, float]
 
 def truth_from_memory(rules: Rules, labels: Any, videos: Sequence[str] | None = None) -> Truth:
     manifest, values, _ = _read(labels, Wanted(rules, is_truth=True), None)
+    check_columns(labels, rules, manifest.videos)
     truth = Truth(manifest, values)
     return truth if videos is None else truth.subset(videos)
 
@@ -37,11 +39,15 @@ def predictions_from_memory(
         raise ValueError("Only binary values, such as AUs, take confidences or a threshold.")
     wanted, scores = Wanted(rules, is_confidences=threshold is not None), None
     manifest, values, warnings = _read(labels, wanted, manifest)
+    active_above = 0.0
     if threshold is not None:
-        scores, values = values, values >= _thresholds(threshold, rules)[:, np.newaxis]
+        thresholds = _thresholds(threshold, rules)
+        scores, values = values, values >= thresholds[:, np.newaxis]
+        active_above = float(np.median(thresholds))
+    suspicions = check_columns(labels, rules, manifest.videos, active_above)
     if confidences is not None:
         _, scores, _ = _read(confidences, Wanted(rules, is_confidences=True), manifest)
-    return Predictions(manifest, values, scores, warnings=warnings)
+    return Predictions(manifest, values, scores, warnings=warnings, suspicions=suspicions)
 
 
 def _read(

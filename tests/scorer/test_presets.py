@@ -57,6 +57,13 @@ def test_labels_may_be_one_data_frame(rules, truth):
     assert scorer.load_truth(rules, frame).to_bytes() == truth.to_bytes()
 
 
+def test_a_truths_data_frame_holds_the_right_answers(truth):
+    frame, rows = truth.to_frame(), truth.manifest.to_frame()
+    answers = frame.drop(columns=rows.columns)
+    assert np.array_equal(answers.isna().T, ~truth.scored)
+    assert scorer.score(truth, rows.join(answers.ffill().bfill())).score == pytest.approx(1)
+
+
 def test_what_is_written_reads_back(rules, truth, guess):
     digest = scorer.make_predictions(truth.manifest, guess).digest
     for given in guess, long_frame(rules, guess):

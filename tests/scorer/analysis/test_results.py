@@ -36,6 +36,7 @@ def test_a_breakdown_and_a_subject_score_as_their_videos_alone_would(preset):
     view = found["partitions"]["view=2"]
     assert (view["title"], view["videos"]) == ("View: 2", 12)
     assert view["score"] == pytest.approx(score_of(result, VIDEOS[1::2]))
+    assert set(result.truth.to_frame().query("video == '461'").subject) == {"<s1>"}
     assert "view=2" in scorer.disclosed(found, "everything")["partitions"]
     assert "view" not in str(scorer.disclosed(found, "classes"))
     assert scorer.result_tables(found)[1].rows[1][:3] == ["2", 12, view["score"]]

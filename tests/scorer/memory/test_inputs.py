@@ -164,6 +164,29 @@ def test_a_probability_that_is_no_number_is_refused(spoiled):
         digest(EXPR, chances)
 
 
+def test_wide_arrays_that_are_shifted_by_a_column():
+    truth, rng = truth_for(AU), np.random.default_rng(0)
+
+    def shifted(table):
+        wide = np.zeros((len(table), 50), int)
+        wide[:, AU.aus] = table
+        return wide
+
+    clean = each(by_video(AU, 1), shifted)
+    for call in (
+        lambda: scorer.score(truth, clean),
+        lambda: scorer.score(truth, each(clean, lambda table: 0.1 + 0.8 * table), threshold=0.5),
+        lambda: scorer.make_truth(AU, clean),
+    ):
+        with pytest.raises(scorer.Refused, match="shifted right by one"):
+            call()
+    noisy = each(clean, lambda table: table | (rng.random(table.shape) < 0.02))
+    with pytest.warns(UserWarning, match="shifted right by one"):
+        assert scorer.score(truth, noisy).predictions.suspicions
+    mended = each(noisy, lambda table: np.roll(table, -1, axis=1))
+    assert scorer.score(truth, mended).predictions.suspicions == []
+
+
 def test_a_truth_without_the_speech_column_is_refused():
     twelve = by_video(AU, 0)
     for labels in twelve, long_frame(AU, twelve):
