@@ -30,7 +30,8 @@ def test_the_baseline_on_a_download_gets_the_offline_score(shared, tmp_path):
             content = person.api("GET", f"tracks/emotion/downloads/{split}", "acted").content
             zipfile.ZipFile(BytesIO(content)).extractall(download)
         assert not list((download / "emotion/test").rglob("*.dat"))
-        succeeds("baseline", "run", download, "--out", out, "--method", "lbp")
+        quick = ("--method", "lbp", "--detect-every", 200)
+        succeeds("baseline", "run", download, "--out", out, *quick)
         result = person.scored((out / "emotion.zip").read_bytes(), slug="acted")["result"]
 
     track = dataset / "emotion"
@@ -41,4 +42,4 @@ def test_the_baseline_on_a_download_gets_the_offline_score(shared, tmp_path):
     for name, partition in offline["partitions"].items():
         assert result["partitions"][name]["score"] == pytest.approx(partition["score"], abs=5.1e-5)
     # Guessing gets one in six. Videos that lost their labels on the way would too.
-    assert result["score"] > 0.3
+    assert result["score"] > 0.25

@@ -12,10 +12,11 @@ from app.core.text import one_line
 
 # Where a track with rules of its own starts from, by its kind of values.
 OWN_RULES: dict[str, Json] = {
-    "binary": {"unit": "frame", "targets": ["AU1", "AU2"], "title": "Present or absent"},
-    "class": {"unit": "video", "classes": ["first", "second"], "title": "One of several classes"},
-    "real": {"unit": "video", "targets": ["rating"], "range": [0, 1], "title": "Numbers"},
+    "binary": {"unit": "frame", "targets": ["AU1", "AU2"]},
+    "class": {"unit": "video", "classes": ["first", "second"]},
+    "real": {"unit": "video", "targets": ["rating"], "range": [0, 1]},
 }
+OWN_TITLES = {"binary": "Present or absent", "class": "One of several classes", "real": "Numbers"}
 _LONGEST = 20_000
 
 

@@ -17,7 +17,7 @@ from app.core.text import Slug, one_line
 from app.datasets.stored import has_data
 
 MOST_TRACKS = 50
-_OTHER_FOLDERS = ("extras", "media")
+_OTHER_FOLDERS = ("extras", "media", "train", "val", "test")
 
 
 def _free_for_a_track(slug: str) -> str:

@@ -62,6 +62,7 @@ def prepare_data(
 ) -> None:
     """Make a data set from clips and a sheet: split by subject, with neutral ids and no tags."""
     import scorer
+    from app.core.storage import create_private
     from app.importing.preparing import Choices, prepare
 
     names = out.resolve().with_name(f"{out.resolve().name}-names.csv")
@@ -71,7 +72,9 @@ def prepare_data(
     try:
         with _progress_bar() as progress:
             prepared = prepare(clips, labels, out, choices, progress)
-        names.write_bytes(prepared.name_table)
+        names.unlink(missing_ok=True)
+        with create_private(names) as file:
+            file.write(prepared.name_table)
     except scorer.Refused as refusal:
         fail("\n".join(["Nothing was written.", *(f"- {p.message}" for p in refusal.problems)]))
     except (PortalError, OSError) as error:

@@ -28,7 +28,7 @@ def training_texts(track: str, name: str, split: LabelledVideos) -> dict[str, by
         f"{track}/{name}/{video}/{file_name}": content
         for video, file_name, content in scorer.label_files(split.truth)
     }
-    if split.subjects:
+    if split.subjects and not split.subjects.unsplit:
         texts[f"{track}/subjects.csv"] = _public_subjects(split.subjects)
     if rules != scorer.presets().get(track):
         texts[f"{track}/protocol.json"] = json.dumps(rules.to_dict()).encode()
@@ -68,7 +68,8 @@ def write_test_zip(
     """Packs the media without their tags, and the manifest."""
     manifest = json.dumps(split.truth.manifest.named(track).to_dict()).encode()
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        copies = stripped_copies(split.media.sha256, split.media.lengths, Path(folder), progress)
+        hashes, lengths = split.media.sha256, split.media.lengths
+        copies = stripped_copies(hashes, lengths, Path(folder), scratch, progress)
         media = {
             f"{track}/test/{stripped_name(file)}": copies[path]
             for file, path in split.media.by_name.items()

@@ -20,6 +20,7 @@ from app.core.actor import COMMAND_LINE, Actor
 from app.core.settings import Settings
 from app.core.site import Db, Site
 from app.demo.data import Labels, guesses, write_dataset, write_track
+from app.demo.features import write_features
 from app.eula.review import approve_on_paper
 from app.eula.signing import upload_signed
 from app.importing.challenge_file import read_challenge_file
@@ -78,6 +79,7 @@ def build_demo(folder: Path, address: str) -> tuple[Site, str]:
 
 def _load_fera(db: Db, folder: Path, rng: Random) -> tuple[Challenge, dict[str, Labels]]:
     hidden = write_dataset(folder, rng)
+    write_features(folder)
     shutil.copyfile(Path(__file__).with_name("fera.toml"), folder / CHALLENGE_FILE)
     return import_dataset(db, COMMAND_LINE, folder).challenge, hidden
 

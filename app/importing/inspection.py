@@ -152,10 +152,11 @@ class TrackReader:
         tests: dict[str, Mapping[str, str | None]] = {
             name: each.videos for name, each in stored_test_sets(self.db, track).items()
         }
-        # A label fix comes without media, so the stored hashes still count.
-        new = {name: split for name, split in found.test_sets.items() if split.media.files}
-        tests |= {name: split.media.fingerprints for name, split in new.items()}
-        for test in [*tests.values(), *(s.media.fingerprints for s in found.test_sets.values())]:
+        for name, split in found.test_sets.items():
+            # A label fix comes without media, so the stored hashes still count.
+            known = {} if split.media.files else tests.get(name, {})
+            tests[name] = {v: known.get(v, new) for v, new in split.media.fingerprints.items()}
+        for test in tests.values():
             for each in training.values():
                 checks.check_apart(test, each, findings)
 

@@ -49,7 +49,8 @@ def read_dataset(
     children = [path for path in children_of(root) if path.name.lower() != CHALLENGE_FILE]
     folders = {path.name.lower(): path for path in children if path.is_dir()}
     stored = {track.slug: track for track in tracks_of(db, challenge)} if challenge else {}
-    for slug in dict.fromkeys([*file.tracks, *folders]):
+    described = [slug for slug in (*file.tracks, *stored) if file.table_of(slug) is not None]
+    for slug in dict.fromkeys([*described, *folders]):
         if rules := _rules_for(slug, file, last_imported(challenge), stored.get(slug)):
             require_changeable(db, stored.get(slug), rules)
             dataset.tracks.append(TrackContents(slug, rules, stored.get(slug)))

@@ -1,6 +1,7 @@
 """Reads an organiser's sheet of clips, with a file, a subject and a label in each row."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,13 +35,14 @@ class Clip:
 
 
 def read_sheet(sheet: Path, files: Sequence[Path], label: str = "") -> tuple[str, list[Clip]]:
-    """Returns the heading of the label's column, and the clips that the sheet lists."""
+    """Returns the heading of the label's column, and the clips with one spelling for each name."""
     rows = scorer.read_rows(sheet)
     start, headings = _header(rows)
     file, subject = _column(headings, _FILE, "file"), _column(headings, _SUBJECT, "subject")
     columns = [file, subject, _label_column(headings, label, {file, subject})]
     by_name, findings = _by_name(files), Findings()
     clips: dict[Path, Clip] = {}
+    spellings: dict[str, str] = {}
     for line, cells in rows[start + 1 :]:
         name, person, value = (cells[at].strip() if at < len(cells) else "" for at in columns)
         found = by_name.get(_key(name), [])
@@ -53,7 +55,8 @@ def read_sheet(sheet: Path, files: Sequence[Path], label: str = "") -> tuple[str
         elif found[0] in clips:
             findings.add(_TWICE, None, f"line {line}, {name[:80]!r}")
         else:
-            clips[found[0]] = Clip(found[0], person, value)
+            person = spellings.setdefault(scorer.subject_key(person), person)
+            clips[found[0]] = Clip(found[0], person, _as_label(value))
     findings.refuse_if_any()
     if not clips:
         raise Invalid("The sheet has a header but no rows.")
@@ -99,7 +102,12 @@ def _label_column(headings: Sequence[str], wanted: str, taken: set[int]) -> int:
 
 
 def _key(name: str) -> str:
-    return name.replace("\\", "/").removeprefix("./").casefold()
+    # macOS stores an accent in a file's name apart from its letter.
+    return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./").casefold()
+
+
+def _as_label(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split())
 
 
 def _by_name(files: Sequence[Path]) -> dict[str, list[Path]]:

@@ -34,7 +34,8 @@ def lock_of(folder: Path) -> BaseFileLock:
 
 def keep_uploads(folder: Path, uploads: Uploads) -> list[tuple[str, str]]:
     """Copies the uploads into the folder by number, and returns each one's place and name."""
-    (folder / "uploads").mkdir(parents=True)
+    folder.mkdir(mode=0o700)
+    (folder / "uploads").mkdir()
     listed = [(place, upload) for place, some in uploads.items() for upload in some]
     for number, (_, upload) in enumerate(listed):
         upload.file.seek(0)

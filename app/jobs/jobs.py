@@ -16,7 +16,7 @@ from app.core.site import Db
 from app.core.tables import Json
 from app.jobs.folders import Uploads, folder_of, keep_uploads, lock_of
 from app.jobs.models import Job, Kind
-from app.jobs.running import remove_folder_if_over, run_in_request
+from app.jobs.running import keeping_failure, remove_folder_if_over, run_in_request
 
 _LIFETIME = timedelta(days=1)
 
@@ -59,7 +59,7 @@ def go_ahead(db: Db, actor: Actor, challenge: Challenge, job_id: int) -> Job:
     key, folder = job.key, folder_of(db.site, job.key)
     # Without the folder, this is another replica than the one that the upload went to.
     if folder.exists():
-        with _removed_if_refused(db, key), suppress(Timeout), lock_of(folder):
+        with keeping_failure(db, job_id), suppress(Timeout), lock_of(folder):
             db.refresh(job)
             if job.state == "working":
                 run_in_request(db, job)

@@ -3,8 +3,8 @@
 import shutil
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from weakref import WeakSet
 
@@ -57,7 +57,8 @@ def run_waiting_jobs(site: Site, stop: threading.Event) -> None:
             with suppress(Timeout), lock_of(folder_of(site, key)):
                 job = db.get(Job, job_id, populate_existing=True)
                 if job and job.state == "working" and not stop.is_set():
-                    _run_in_background(db, job, stop)
+                    with keeping_failure(db, job_id):
+                        _run(db, job, stop.is_set)
             remove_folder_if_over(db, job_id, key)
 
 
@@ -66,10 +67,11 @@ def remove_folder_if_over(db: Db, job_id: int, key: str) -> None:
         shutil.rmtree(folder_of(db.site, key), ignore_errors=True)
 
 
-def _run_in_background(db: Db, job: Job, stop: threading.Event) -> None:
-    job_id = job.id
+@contextmanager
+def keeping_failure(db: Db, job_id: int) -> Iterator[None]:
+    """Records a failure with the job, for its page to show."""
     try:
-        _run(db, job, stop.is_set)
+        yield
     except scorer.Refused as refusal:
         problems = [problem.message for problem in refusal.problems]
         message = "These files were not accepted. Nothing was stored."
@@ -121,4 +123,5 @@ def _actor_of(db: Db, job: Job) -> Actor:
 def _update(db: Db, job_id: int, **values: object) -> bool:
     """Changes a job, and tells whether it still exists."""
     with db.writing(keeps_caches=True):
-        return bool(db.scalar(update(Job).filter_by(id=job_id).values(values).returning(Job.id)))
+        db.execute(update(Job).filter_by(id=job_id).values(values))
+        return bool(db.scalar(select(Job.id).filter_by(id=job_id)))

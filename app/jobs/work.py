@@ -12,6 +12,7 @@ from app.core.progress import Progress
 from app.core.site import Db
 from app.core.tables import Json
 from app.importing.datasets import Outcome, load_folder
+from app.importing.layout import CHALLENGE_FILE
 from app.importing.name_tables import keep_name_table
 from app.importing.preparing import Choices, prepare
 from app.jobs.folders import unpacked
@@ -51,12 +52,15 @@ def _prepare(run: Run) -> Json:
     shutil.rmtree(dataset, ignore_errors=True)
     (sheet,) = (uploads / "sheet").iterdir()
     choices = Choices.model_validate(run.arguments["choices"])
-    prepared = prepare(uploads / "clips", sheet, dataset, choices, run.progress)
-    (dataset / "challenge.toml").write_text(prepared.track_table, "utf-8")
+    prepared = prepare(
+        uploads / "clips", sheet, dataset, choices, run.progress, run.db.site.scratch
+    )
+    # The challenge keeps its own name.
+    (dataset / CHALLENGE_FILE).write_text(prepared.track.toml, "utf-8")
     outcome = load_folder(
         run.db, run.actor, run.challenge, dataset, progress=run.progress, ignored=prepared.ignored
     )
-    keep_name_table(run.db, run.actor, run.challenge, prepared.track, prepared.name_table)
+    keep_name_table(run.db, run.actor, run.challenge, prepared.track.slug, prepared.name_table)
     return _after_loading(run, outcome, prepared.notes)
 
 

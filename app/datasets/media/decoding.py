@@ -57,7 +57,8 @@ def decoded_lengths(
     a question, does not start again from nothing.
     """
     journal = scratch / "tmp-decoded" / "lengths"
-    journal.parent.mkdir(exist_ok=True)
+    journal.parent.mkdir(mode=0o700, exist_ok=True)
+    journal.touch(mode=0o600)
     keys = {path: hash_ + path.suffix.lower() for path, hash_ in sha256.items()}
     with journal.open("a+", buffering=1, encoding="ascii") as file:
         file.seek(0)

@@ -23,9 +23,13 @@ def stripped_name(name: str) -> str:
 
 
 def stripped_copies(
-    sha256: Mapping[Path, str], lengths: Mapping[Path, int], folder: Path, progress: Progress
+    sha256: Mapping[Path, str],
+    lengths: Mapping[Path, int],
+    folder: Path,
+    scratch: Path,
+    progress: Progress,
 ) -> dict[Path, Path]:
-    """Copies each distinct file into `folder`, a new folder in the scratch space.
+    """Copies each distinct file into `folder`.
 
     Every copy is decoded, and refused unless it is as long as its original.
     """
@@ -39,7 +43,7 @@ def stripped_copies(
         return hash_of(copy)
 
     written = dict(in_threads(write, list(sources), "Removing tags", progress))
-    decoded = decoded_lengths(written, folder.parent, "Checking the copies", progress)
+    decoded = decoded_lengths(written, scratch, "Checking the copies", progress)
     findings = Findings()
     for path, copy in copies.items():
         if decoded[copy] != lengths[path]:

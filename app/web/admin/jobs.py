@@ -30,7 +30,9 @@ def agree(context: Context, job_id: int) -> Response:
 @organiser.post("/{job_id}/cancel")
 def cancel(context: Context, job_id: int) -> Response:
     cancel_job(context.db, context.actor, context.challenge, job_id)
-    return lead_on(context, {"message": "It is discarded.", "fix": None})
+    return lead_on(
+        context, {"message": "That work is discarded. This page shows what is loaded.", "fix": None}
+    )
 
 
 def follow(context: RequestContext, job: Job) -> Response:

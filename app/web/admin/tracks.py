@@ -23,9 +23,15 @@ def creation_form(context: Context, start: str = "") -> Response:
             "admin/track_choice.html",
             challenge=context.challenge,
             presets={name: scorer.describe(rules) for name, rules in scorer.presets().items()},
-            own=rule_form.OWN_RULES,
+            own=rule_form.OWN_TITLES,
         )
-    return _rules_page(context, rule_form.starting_rules(start), start=start, track=None)
+    return _rules_page(
+        context,
+        rule_form.starting_rules(start),
+        start=start,
+        track=None,
+        short_name="" if start in rule_form.OWN_RULES else start,
+    )
 
 
 @organiser.post("/new-track")

@@ -108,6 +108,15 @@ def test_consent_covers_only_what_was_shown(portal, unrelated):
     assert "rescore 1 submission" in text_of(organiser.post(question.url.path, _confirmed=key))
 
 
+def test_a_refusal_after_the_answer_is_shown(portal, unrelated):
+    organiser = portal.organiser()
+    twice = '[[phases]]\nslug = "a"\nname = "A"\nopens_at = 2031-01-01T00:00:00\n' * 2
+    (unrelated / "challenge.toml").write_text(twice)
+    question = organiser.post(DATA, {"file": ("set.zip", zip_folder(unrelated))}).url.path
+    assert "two phases called a" in text_of(organiser.do(question, page=question))
+    assert "train_900" not in str(organiser.api("GET", "tracks/emotion/downloads/train").content)
+
+
 def test_a_first_submission_during_an_import_stops_it(portal, unrelated):
     person = portal.person("a")
 

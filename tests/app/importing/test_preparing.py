@@ -92,6 +92,17 @@ def test_a_sheet_as_people_save_it_gives_the_same_data_set(clips, sheet):
     assert prepared(clips, sheet, "a").name_table == prepared(clips).name_table
 
 
+def test_an_accent_in_a_name_may_be_stored_apart_from_its_letter(clips):
+    (clips / CLIPS[0][0]).rename(clips / "Rene\N{COMBINING ACUTE ACCENT}.avi")
+    assert len(rows_of(prepared(clips, SHEET.replace(CLIPS[0][0], "René.avi")).name_table)) == 12
+
+
+def test_a_folder_with_only_hidden_files_is_not_written_to(clips):
+    (clips.parent / "out/.git").mkdir(parents=True)
+    with pytest.raises(Invalid, match="not empty"):
+        prepared(clips)
+
+
 def test_a_subject_is_one_person_however_a_spreadsheet_wrote_the_number(clips):
     rows = rows_of(prepared(clips, SHEET.replace(",01,joy", ",1,joy"), unseen="01").name_table)
     assert {row["split"] for row in rows if row["file"].startswith("01")} == {"test"}

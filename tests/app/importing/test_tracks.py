@@ -2,6 +2,7 @@
 
 import io
 import json
+import wave
 import zipfile
 
 import pytest
@@ -203,6 +204,33 @@ def test_still_images_and_face_crops_are_served_under_neutral_names(empty_portal
     write(tmp_path / "set", {"abaw-va/test/crops/2/00003.jpg": "not an image"})
     with pytest.raises(scorer.Refused, match=r"not decode: 2 \(00003.jpg\)"):
         empty_portal.load(folder=tmp_path / "set")
+
+
+def test_a_clip_may_have_audio_alone_or_beside_its_video(empty_portal, tmp_path):
+    folder = write(
+        tmp_path / "set/emotiw/test", {"1.txt": "Sad", "2.txt": "Fear", "2.avi": video()}
+    )
+    for name in ("1.wav", "2.wav"):
+        with wave.open(str(folder / name), "wb") as sound:
+            sound.setparams((1, 2, 8000, 0, "NONE", ""))
+            sound.writeframes(name.encode() * 80)
+    served = download(empty_portal.load(folder=tmp_path / "set").person("a"), "emotiw", "test")
+    assert [name.rpartition("/")[2] for name in served][1:] == ["1.wav", "2.avi", "2.wav"]
+    assert served["emotiw/test/1/1.wav"].endswith(b"1.wav" * 80)
+
+
+def test_labels_can_be_split_anew_before_any_submission(empty_portal, tmp_path):
+    for name, (train, test) in {"first": "ab", "second": "ba"}.items():
+        files = {f"abaw-va/train/{train}.txt": ratings(2), f"abaw-va/test/{test}.txt": ratings(2)}
+        empty_portal.load(folder=write(tmp_path / name, files))
+    assert frames_asked(empty_portal.person("a"), "abaw-va") == {"a": 2}
+
+
+def test_a_files_rules_reach_a_track_that_has_no_data_yet(empty_portal):
+    organiser = empty_portal.organiser()
+    organiser.do("/admin/new", name="FERA", slug="fera2011", tracks=["emotion"])
+    organiser.do(DATA, {"file": ("challenge.toml", b'[emotion]\nemotions = ["calm", "cross"]')})
+    assert "calm or cross" in organiser.text("/c/fera2011")
 
 
 def test_a_tracks_texts_can_change_under_its_data(empty_portal, tmp_path):
