@@ -14,11 +14,13 @@ TYPED = {
     "opens_at": "2020-01-01T00:00",
     "password": PASSWORD,
     "score": "0.5",
+    "short_name": "new",
     "slug": "new",
     "url": "https://example.org/kit",
 }
 TYPED_BY_ROUTE = {
     "/account/address": {"email": "moved@example.org"},
+    "/admin/c/{slug}/remove": {"short_name": "other"},
     "/admin/agreements/approve": {"ids": "1"},
     "/admin/c/{slug}/participants/{user_id}/grant": {"round": "au/benchmark"},
     "/admin/c/{slug}/phases/new": {"closes_at": "2020-02-01T00:00"},
@@ -51,9 +53,9 @@ def _organise(portal, admin, founder):
     admin.do(f"{ADMIN}/tracks/emotion/references", {"file": ("b.zip", emotions(9))}, name="Base")
     admin.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(4))}, note="Fix")
     admin.do(f"{ADMIN}/extras/links", title="Kit", url="https://example.org/old")
-    admin.post(f"{ADMIN}/data/emotion", {"train": ("other.zip", _other_training_set())})
+    admin.post(f"{ADMIN}/data/emotion", {"train": ("other.zip", other_training_set())})
     admin.do("/admin/new", name="Other", slug="other", tracks=["au", "emotion"])
-    splits = {"train": ("t.zip", _other_training_set()), "test": ("t.zip", emotions(0))}
+    splits = {"train": ("t.zip", other_training_set()), "test": ("t.zip", emotions(0))}
     admin.do("/admin/c/other/data/emotion", splits)
     past = {"opens_at": "2029-01-01T00:00", "closes_at": "2029-02-01T00:00"}
     admin.do("/admin/c/other/phases/new", name="Past", slug="past", **past)
@@ -62,7 +64,14 @@ def _organise(portal, admin, founder):
     chair.do(f"{ADMIN}/agreements/paper", email="posted@example.org")
 
 
-def _other_training_set():
+def clips_and_sheet():
+    rows = [(f"{number}.avi", f"s{number % 3}", "ab"[number % 2]) for number in range(12)]
+    clips = zip_of({row[0]: video(number + 1) for number, row in enumerate(rows)})
+    sheet = "\n".join(map(",".join, [("file", "subject", "mood"), *rows]))
+    return {"clips": ("clips.zip", clips), "sheet": ("sheet.csv", sheet)}
+
+
+def other_training_set():
     return zip_of({"a.txt": "joy", "a.avi": video(7)})
 
 
@@ -93,10 +102,7 @@ def _files_for(portal, route, form):
     names = {each["name"] for each in form.inputs if each["type"] == "file"}
     predictions = ("p.zip", case("au") if "/au" in form.action else emotions(5))
     if "clips" in names:
-        rows = [(f"{number}.avi", f"s{number % 3}", "ab"[number % 2]) for number in range(12)]
-        clips = zip_of({row[0]: video(number + 1) for number, row in enumerate(rows)})
-        sheet = "\n".join(map(",".join, [("file", "subject", "mood"), *rows]))
-        return {"clips": ("clips.zip", clips), "sheet": ("sheet.csv", sheet)}
+        return clips_and_sheet()
     if "test" in names:
         return {"test": predictions}
     if route.endswith("/data"):

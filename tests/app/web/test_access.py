@@ -8,6 +8,7 @@ from fastapi import APIRouter
 
 from app.web import application
 from app.web.http.access import GuardedRoute
+from tests.app.web.busy_portal import clips_and_sheet, other_training_set
 from tests.harness.data import PDF, emotions
 
 # A rival organises another challenge, and is an approved participant in this one.
@@ -37,8 +38,7 @@ WHO_GETS_IN = {
 PLACES = {
     "slug": "fera2011",
     "track": "emotion",
-    "job_id": "2",
-    "track_slug": "emotion",
+    "track_slug": "mood",
     "test_set": "main",
     "phase": "benchmark",
     "split": "test",
@@ -53,7 +53,7 @@ PLACES = {
 FIELDS = {"title": "T", "body": "B", "name": "N", "email": "other@example.org", "version": "1"}
 FIELDS |= {"ids": "1", "reason": "R", "round": "emotion/benchmark"}
 # Whoever got in would leave the next one nothing to guard. test_every_form.py sends these.
-USED_UP = r"(POST|DELETE) .*(invitation_id.*|/preview|/delete|/remove|/take-back)$"
+USED_UP = r"(POST|DELETE) .*(invitation_id.*|/preview|/delete|/remove|/take-back|/cancel|{job_id})$"
 
 
 @pytest.fixture
@@ -83,7 +83,9 @@ def cast(portal):
     organiser.do("/admin/c/fera2011/extras/files", {"file": ("kit.py", b"print()")})
     baseline = {"file": ("b.zip", emotions(9))}
     organiser.do("/admin/c/fera2011/tracks/emotion/references", baseline, name="Baseline")
-    organiser.do("/admin/c/fera2011/data/emotion", {"test": ("same.zip", emotions(0))})
+    replacing = {"train": ("other.zip", other_training_set())}
+    assert organiser.post("/admin/c/fera2011/data/emotion", replacing).url.path.endswith("/jobs/1")
+    organiser.do("/admin/c/fera2011/prepare", clips_and_sheet())
     spare = re.findall(r"/credentials/(\d+)/", owner.get("/account").text)[0]
     owner.token = re.search(r"fera_\w{48}", owner.do("/account/tokens", label="New").text)[0]
     return people, {"credential_id": spare, "user_id": host.id, "reference_id": 2}

@@ -10,6 +10,7 @@ import shutil
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
+from urllib.parse import urljoin
 
 import pytest
 
@@ -77,7 +78,8 @@ class Crawl:
             assert page.status_code < 500, address
             for form in forms_on(person, page):
                 self.forms[self.route_of("POST", form.action)].append((form, page))
-            links = map(html.unescape, re.findall(r'<a [^>]*href="(/[^"#]*)', page.text))
+            found = re.findall(r'<a [^>]*href="([/?][^"#]*)', page.text)
+            links = [urljoin(page.url.path, html.unescape(link)) for link in found]
             new = [link for link in dict.fromkeys(links) if link not in seen and "by=" not in link]
             waiting += new
             seen.update(new)
