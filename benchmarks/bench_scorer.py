@@ -20,10 +20,11 @@ import scorer
 from benchmarks import reference_scorer as plain
 from benchmarks import scorer_inputs as inputs
 from benchmarks.harness import Row, duration, race, seconds_of
+from benchmarks.timing import cpu_race
 
 PEAK_MEMORY = """
 import pathlib, re, sys, scorer
-scorer.score(scorer.load_truth("au", sys.argv[1]), sys.argv[2]).to_dict()
+scorer.score(scorer.load_truth(sys.argv[1], sys.argv[2]), sys.argv[3]).to_dict()
 print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 """
 
@@ -51,7 +52,9 @@ class Case:
         for key, expected in reference(actual, path).items():
             if not math.isclose(found[key], expected):
                 raise AssertionError(f"{what}: {key} is {found[key]}, not {expected}")
-        return race(what, lambda: self.ours(path), lambda: reference(actual, path), target, repeats)
+        return cpu_race(
+            what, lambda: self.ours(path), lambda: reference(actual, path), target, repeats
+        )
 
 
 def plain_score(actual, path, load=plain.load):
@@ -89,6 +92,11 @@ def run(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def peak_memory(track, truth, predictions):
+    kibibytes = int(run(sys.executable, "-c", PEAK_MEMORY, track, truth, predictions))
+    return f"{kibibytes * 1024 / 1e6:.0f} MB"
+
+
 def real_size(folder):
     case = Case(folder, 4600)
     clean = list(inputs.label_files(case.guess))
@@ -102,7 +110,7 @@ def real_size(folder):
             f"The same with `{fmt}` confidences",
             inputs.confidence_files(case.guess, fmt),
         )
-        yield case.race(what, clean, values, repeats=9, reference=plain_with_confidences)
+        yield case.race(what, clean, values, target=6, repeats=9, reference=plain_with_confidences)
 
     path, fera = case.zip(clean), Path(sys.executable).with_name("fera")
     yield race(
@@ -176,6 +184,9 @@ def large(folder):
     yield case.race("Score 300,000 frames", inputs.label_files(case.guess), target=12, repeats=5)
     wide = inputs.label_files(case.guess, "%.18e")
     yield case.race("The same as `%.18e` text", wide, target=4, repeats=3)
+    files = inputs.label_files(case.guess), inputs.confidence_files(case.guess, "%.6f")
+    what = "The same with `%.6f` confidences"
+    yield case.race(what, *files, target=6, repeats=3, reference=plain_with_confidences)
 
 
 def million(folder):
@@ -183,9 +194,8 @@ def million(folder):
     path = case.zip(inputs.label_files(case.guess))
     yield alone("Score 1,000,000 frames", lambda: case.ours(path), 3)
     if sys.platform == "linux":
-        peak = int(run(sys.executable, "-c", PEAK_MEMORY, case.truth_zip, path)) * 1024
         what = "Peak memory of a process that loads and scores them"
-        yield Row(what, f"{peak / 1e6:.0f} MB", target="300 MB")
+        yield Row(what, peak_memory("au", case.truth_zip, path), target="300 MB")
 
 
 def measure():

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from scorer.layouts.file_per_video import video_in
-from scorer.layouts.header import name_key
+from scorer.layouts.headings import name_key
 from scorer.layouts.job import Job, Part
 from scorer.problems import Fault, Unreadable, quoted
 from scorer.reading.files import InputFile

@@ -1,25 +1,21 @@
 """Which column of a table is which, from its header or else from the number of its columns."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
+from scorer.layouts.headings import named_values, ranked_role, role_of
 from scorer.layouts.job import Wanted
-from scorer.names import Key, words
 from scorer.problems import Fault, Unreadable, counted, listed, quoted
-from scorer.reading.values import is_value
+from scorer.reading.values import is_value, number_in
 
-# What a column may be besides a value, and the headings that say so. Earlier ones outrank later.
-_ROLES = [
-    ("video", r"(?:video|clip|sequence)s?(?:id|name)?"),
-    ("video", r"(?:file|image|img|sample)(?:id|name|path|location)?|path|name|key"),
-    ("frame", r"frames?(?:id|idx|index|no|nr|num|number)?"),
-    ("time", r"t|time|timestamp|frametime|seconds"),
-    ("label", r"(?:pred|predicted)?(?:label|class|emotion|expression|value)|pred|prediction"),
-    ("index", r"|#|id|idx|index|row|unnamed0"),
-]
+NAMED_TWICE = Fault("bad_header", "The header names one thing twice", "Keep one of the columns.")
+CLASS_ORDER = Fault(
+    "bad_header",
+    "The header lists the classes in another order than the track, so their numbers are unclear",
+    "Number and list them as the track does, or write words in a column named label.",
+)
+_IMAGE_NAME = re.compile(r"\D*\d+\.(?:jpe?g|png|bmp)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,128 +33,63 @@ class Columns:
     index: int | None = None  # row numbers, which only have to be in order
 
 
-@lru_cache(maxsize=4096)
-def name_key(name: str) -> Key:
-    """Returns what is equal for the spellings of one heading.
-
-    >>> name_key("AU06") == name_key("au_6")
-    True
-    """
-    return tuple(word.lstrip("0") or "0" if word.isdecimal() else word for word in words(name))
-
-
-@lru_cache(maxsize=4096)
-def _role(name: str) -> tuple[int, str] | None:
-    text = "".join(words(name)) or name
-    found = ((rank, role) for rank, (role, form) in enumerate(_ROLES) if re.fullmatch(form, text))
-    return next(found, None)
-
-
-def role_of(name: str) -> str | None:
-    """Returns what a heading says that its column is, such as "video" or "frame"."""
-    found = _role(name)
-    return found[1] if found else None
-
-
-def is_header(names: Sequence[str], wanted: Wanted) -> bool:
-    """Says whether a line names columns: most of the values, or at least their role."""
-    named = len(_named_values(names, wanted))
-    roles = sum(bool(name and _role(name)) for name in names)
-    words_in_line = sum(bool(name) and not is_value(name) for name in names)
-    has_answer = any(is_value(name) or wanted.rules.index_of(name) is not None for name in names)
-    if roles and not has_answer:
-        return True
-    if wanted.rules.values == "class" and named == 1:  # an answer, perhaps after its video
-        named = 0
-    return 2 * named > len(wanted.required) or 2 * (roles + named) > words_in_line > 0
-
-
-def _named_values(names: Sequence[str], wanted: Wanted) -> list[tuple[int, int]]:
-    """Returns the number of each target or class that a header names, with its position."""
-    rules = wanted.rules
-    sought = rules.classes if rules.values == "class" else wanted.names
-    numbers = {name_key(name): number for number, name in enumerate(sought)}
-    keys = list(map(name_key, names))
-    if found := [(numbers[key], at) for at, key in enumerate(keys) if key in numbers]:
-        return found
-    # Mere numbers, as pandas and R give them to the columns of an array.
-    others = [at for at, name in enumerate(names) if not _role(name)]
-    if len(others) == len(sought) and (prefixes := {keys[at][:-1] for at in others}):
-        counts_from = 1 if prefixes == {("v",)} else 0
-        is_run = [keys[at][-1] for at in others] == [str(counts_from + n) for n in numbers.values()]
-        could_be_data = prefixes == {()} and len(others) == len(names) and not _is_plain(wanted)
-        if is_run and len(prefixes) == 1 and not could_be_data and all(map(_is_bare, names)):
-            return list(enumerate(others))
-    # BP4D: 0 heads the frame numbers, and k heads AU k.
-    starts_well = names[0] == "0" or bool(names[0] and _role(names[0]))
-    if rules.aus and starts_well and len(set(keys)) == len(keys) and all(map(_is_bare, names)):
-        found = [
-            (numbers["au", *key], at) for at, key in enumerate(keys) if ("au", *key) in numbers
-        ]
-        has_all = {number for number, _ in found} >= set(wanted.required)
-        if has_all and (len(names) > len(sought) + 1 or max(rules.aus) > 9 or _is_plain(wanted)):
-            return found if max(rules.aus) > 1 else []
-    return []
-
-
-def _is_bare(name: str) -> bool:
-    return not is_value(name) or name.isdecimal()
-
-
-def _is_plain(wanted: Wanted) -> bool:
-    """Says whether 0, 1, 2 cannot be a row of values."""
-    rules = wanted.rules
-    is_binary = rules.values == "binary" and not (rules.active_from or wanted.is_confidences)
-    return is_binary and len(wanted.names) > 2
-
-
 def named_columns(
     names: Sequence[str], row: Sequence[str], width: int, wanted: Wanted, target: int | None
 ) -> Columns:
-    """Reads a header. `row` is the first row under it, and `width` counts its empty cells too."""
-    rules, named = wanted.rules, _named_values(names, wanted)
-    if twice := [number for number, count in Counter(n for n, _ in named).items() if count > 1]:
-        raise Unreadable(NAMED_TWICE, quoted(names[dict(named)[twice[0]]]))
-    positions = dict(named)
-    has_classes = rules.values == "class" and len(positions) == len(rules.classes)
-    if has_classes and len(row) == len(names) - len(positions) + 1:
-        # ABAW: the header lists the classes, and a row holds the number of one.
-        if list(positions) != sorted(positions):
-            raise Unreadable(CLASS_ORDER, f"the track has {', '.join(rules.classes)}")
-        others = [name for at, name in enumerate(names) if at not in positions.values()]
-        others.insert(positions[0], "label")
-        return named_columns(others, row, width, wanted, target)
+    """Reads a header. `row` is the first row under it, and `width` counts its empty cells too.
+
+    `target` is the one that the file is named after, if any.
+    """
+    rules = wanted.rules
+    positions: dict[int, int] = {}
+    for number, at in named_values(names, wanted):
+        if positions.setdefault(number, at) != at:
+            raise Unreadable(NAMED_TWICE, quoted(names[at]))
+    has_all_classes = rules.values == "class" and len(positions) == len(rules.classes)
+    if has_all_classes and len(row) == len(names) - len(positions) + 1:
+        return named_columns(
+            _classes_as_label(names, positions, wanted), row, width, wanted, target
+        )
 
     roles = _roles(names, set(positions.values()))
     if positions and names[0] == "0" and 0 not in positions.values():
         roles["frame"] = 0
     columns = _with_roles(Columns(max(width, len(names)), len(names)), roles, row, wanted)
+    if has_all_classes and "label" not in roles:
+        return replace(columns, probabilities=tuple(at for _, at in sorted(positions.items())))
     if rules.values != "class" and positions.keys() >= set(wanted.required):
         return replace(columns, values=positions)
-    if target is not None and positions.keys() == {target}:
-        return replace(columns, values=positions)
-    if has_classes and "label" not in roles:
-        return replace(columns, probabilities=tuple(at for _, at in sorted(named)))
-    unnamed = [at for at, name in enumerate(names) if not _role(name) and at not in roles.values()]
-    if target is not None or len(wanted.names) == 1:
-        if "label" in roles:
-            return replace(columns, values={target or 0: roles["label"]})
-        if len(unnamed) == 1 and not positions:
-            return replace(columns, values={target or 0: unnamed[0]})
+
     required = wanted.required if target is None else [target]
-    absent = [wanted.names[at] for at in required if rules.values == "class" or at not in positions]
-    raise Unreadable(lacks_columns(wanted), listed(absent, 12))
+    if len(required) == 1:
+        others = [at for at, name in enumerate(names) if not role_of(name)]
+        if rules.values != "class" and list(positions) == required:
+            return replace(columns, values=positions)
+        if "label" in roles:
+            return replace(columns, values={required[0]: roles["label"]})
+        if len(others) == 1 and not positions:
+            return replace(columns, values={required[0]: others[0]})
+    absent = [at for at in required if rules.values == "class" or at not in positions]
+    raise Unreadable(lacks_columns(wanted), listed([wanted.names[at] for at in absent], 12))
+
+
+def _classes_as_label(names: Sequence[str], positions: dict[int, int], wanted: Wanted) -> list[str]:
+    """Rewrites ABAW's header, which lists all classes above a column with the number of one."""
+    if list(positions) != sorted(positions):
+        raise Unreadable(CLASS_ORDER, f"the track has {', '.join(wanted.rules.classes)}")
+    others = [name for at, name in enumerate(names) if at not in positions.values()]
+    others.insert(positions[0], "label")
+    return others
 
 
 def _roles(names: Sequence[str], taken: set[int]) -> dict[str, int]:
-    ranked = sorted(
-        (role, at) for at, n in enumerate(names) if at not in taken and (role := _role(n))
-    )
+    """Returns the position of the column that best suits each role."""
+    found = [(ranked_role(name), at) for at, name in enumerate(names) if at not in taken]
     roles: dict[str, int] = {}
-    for role, at in ranked:
-        first = roles.setdefault(role[1], at)
-        if first != at and role == _role(names[first]) and role[1] != "index":
-            raise Unreadable(NAMED_TWICE, f"{quoted(names[first])} and {quoted(names[at])}")
+    for role, at in sorted((role, at) for role, at in found if role):
+        best = roles.setdefault(role.name, at)
+        if best != at and role == ranked_role(names[best]) and role.name != "index":
+            raise Unreadable(NAMED_TWICE, f"{quoted(names[best])} and {quoted(names[at])}")
     return roles
 
 
@@ -173,11 +104,13 @@ def _with_roles(
         return replace(columns, video=index if video is None else video)
     if video is None and index is not None and not is_value(cell(index)):
         video, index = index, None
-    if frame is not None or (time is not None and wanted.rules.frame_seconds):
-        return replace(columns, video=video, frame=frame, time=time if frame is None else None)
+    if frame is not None:
+        return replace(columns, video=video, frame=frame)
+    if time is not None and wanted.rules.frame_seconds:
+        return replace(columns, video=video, time=time)
     if video is not None and re.search(r"[/\\]", cell(video)):
         return replace(columns, video=video, is_key=True)
-    if video is not None and re.fullmatch(r"\D*\d+\.(?:jpe?g|png|bmp)", cell(video), re.I):
+    if video is not None and _IMAGE_NAME.fullmatch(cell(video)):
         return replace(columns, frame=video)
     return replace(columns, video=video, time=time, index=index)
 
@@ -186,33 +119,25 @@ def unnamed_columns(row: Sequence[str], width: int, wanted: Wanted, target: int 
     """Reads a table without a header: video and frame if there is room, then the values."""
     rules = wanted.rules
     targets = range(len(wanted.names)) if target is None else [target]
-    count, classes = len(targets), len(rules.classes)
-    has_fractions = any(is_value(cell) and not cell.lstrip("-").isdecimal() for cell in row[1:])
-    has_probabilities = rules.values == "class" and len(row) >= classes and has_fractions
-    if has_probabilities:
-        count = classes
-    before = max(len(row), min(width, count)) - count
-    if not 0 <= before <= (2 if rules.unit == "frame" else 1):
-        detail = f"{counted(len(row), 'column')} instead of {count}"
-        raise Unreadable(wrong_columns(wanted), detail)
-    number = "time" if rules.frame_seconds else "frame"
-    if before == 1:
-        is_number = rules.unit == "frame" and is_value(row[0])
-        roles = {number if is_number else "video": 0}
-    else:
-        roles = {"video": 0, number: 1} if before else {}
-    columns = _with_roles(Columns(max(width, before + count), before + count), roles, row, wanted)
-    if has_probabilities:
-        return replace(columns, probabilities=tuple(range(before, before + count)))
-    return replace(columns, values={number: before + at for at, number in enumerate(targets)})
+    has_fractions = any(
+        is_value(cell) and number_in(cell) % 1 > 0 for cell in row[-len(rules.classes) :]
+    )
+    has_probabilities = rules.values == "class" and len(row) >= len(rules.classes) and has_fractions
+    count = len(rules.classes) if has_probabilities else len(targets)
+    keys = max(len(row), min(width, count)) - count
+    if not 0 <= keys <= (2 if rules.unit == "frame" else 1):
+        raise Unreadable(wrong_columns(wanted), f"{counted(len(row), 'column')} instead of {count}")
 
-
-NAMED_TWICE = Fault("bad_header", "The header names one thing twice", "Keep one of the columns.")
-CLASS_ORDER = Fault(
-    "bad_header",
-    "The header lists the classes in another order than the track, so their numbers are unclear",
-    "Number and list them as the track does, or write words in a column named label.",
-)
+    frame_role = "time" if rules.frame_seconds else "frame"
+    roles = {}
+    if keys == 2:
+        roles = {"video": 0, frame_role: 1}
+    elif keys == 1:
+        roles = {frame_role if rules.unit == "frame" and is_value(row[0]) else "video": 0}
+    columns = _with_roles(Columns(max(width, keys + count), keys + count), roles, row, wanted)
+    if has_probabilities:
+        return replace(columns, probabilities=tuple(range(keys, keys + count)))
+    return replace(columns, values={number: keys + at for at, number in enumerate(targets)})
 
 
 def usual_header(wanted: Wanted) -> str:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.manifest import Manifest
+
 FRAME_BITS = 32
 # Runs of consecutive frames are copied whole if they are this long on average.
 LONG_RUN = 200
@@ -30,6 +32,14 @@ def row_keys(videos: NDArray[Any], frames: NDArray[Any]) -> NDArray[np.int64]:
     keys <<= FRAME_BITS
     keys |= frames
     return keys
+
+
+def manifest_keys(manifest: Manifest) -> NDArray[np.int64]:
+    """Returns the keys of the rows that a manifest asks for."""
+    videos = np.arange(len(manifest.videos), dtype=np.int32)
+    if manifest.frames is None:
+        return row_keys(videos, np.zeros_like(videos))
+    return row_keys(videos.repeat(manifest.frames), manifest.frame_numbers)
 
 
 def frames_in(keys: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from scorer.layouts.faults import missing_video
 from scorer.layouts.grid import Grid
 from scorer.layouts.job import Wanted
-from scorer.layouts.places import row_keys
+from scorer.layouts.places import manifest_keys
 from scorer.layouts.reader import Reader, holds_confidences
 from scorer.layouts.video_names import VideoNames
 from scorer.manifest import Manifest
@@ -18,11 +16,7 @@ from scorer.reading.files import Budget, InputFile
 
 def read_predictions(manifest: Manifest, files: Sequence[InputFile], budget: Budget) -> Predictions:
     rules, videos, findings = manifest.rules, VideoNames(manifest.videos), Findings()
-    numbers = np.arange(len(manifest.videos), dtype=np.int32)
-    if manifest.frames is None:
-        keys = row_keys(numbers, np.zeros_like(numbers))
-    else:
-        keys = row_keys(np.repeat(numbers, manifest.frames), manifest.frame_numbers)
+    keys = manifest_keys(manifest)
 
     def read(chosen: list[InputFile], wanted: Wanted) -> tuple[Reader, Grid]:
         reader = Reader(chosen, wanted, videos, budget, findings)

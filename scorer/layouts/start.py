@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scorer.layouts import header
 from scorer.layouts.header import Columns
+from scorer.layouts.headings import is_header
 from scorer.layouts.job import Wanted
 from scorer.problems import Fault, Unreadable, quoted
 from scorer.reading.text import (
@@ -95,7 +96,7 @@ def _kind_of(line: str, wanted: Wanted) -> str:
     rules, cells = wanted.rules, _names_in(line)
     if _is_class(line, wanted):
         return "values"
-    if header.is_header(cells, wanted) and not (is_comment(line) and _is_prose(line, cells)):
+    if is_header(cells, wanted) and not (is_comment(line) and _is_prose(line, cells)):
         return "header"
     count = sum(is_value(cell) or rules.index_of(cell) is not None for cell in cells)
     if count == len(cells) and len(cells) >= min(2, len(wanted.names)):

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from scorer.layouts.cells import Parser, parsers_for, split_key
 from scorer.layouts.grid import Grid
-from scorer.layouts.header import Columns, lacks_columns, named_columns, role_of
+from scorer.layouts.header import Columns, lacks_columns, named_columns
+from scorer.layouts.headings import role_of
 from scorer.layouts.job import Rows, Wanted
-from scorer.layouts.places import FRAME_BITS, frames_in, row_keys
+from scorer.layouts.places import FRAME_BITS, frames_in, manifest_keys, row_keys
 from scorer.layouts.table import BAD_FRAME, LAST_FRAME
 from scorer.layouts.video_names import VideoNames
 from scorer.manifest import Manifest
@@ -38,7 +39,7 @@ def read_frame(frame: Any, wanted: Wanted, manifest: Manifest | None) -> FrameCo
     manifest = manifest or _manifest_for(names, rows, wanted)
     numbers = np.array(list(map(VideoNames(manifest.videos).find, names)), np.int32)
     rows, findings = rows._replace(videos=numbers[rows.videos]), Findings()
-    grid = Grid(wanted, manifest.videos, _keys_of(manifest), findings)
+    grid = Grid(wanted, manifest.videos, manifest_keys(manifest), findings)
     grid.add(rows)
     for video in grid.report_gaps(set()):
         findings.add(NO_ROWS, video)
@@ -55,13 +56,6 @@ def read_frame(frame: Any, wanted: Wanted, manifest: Manifest | None) -> FrameCo
     if unknown := [quoted(names[at]) for at in np.flatnonzero(numbers < 0)]:
         warnings.append(f"Ignored, since the manifest lacks them: {listed(unknown, 3)}.")
     return FrameContents(manifest, grid.values, warnings)
-
-
-def _keys_of(manifest: Manifest) -> NDArray[np.int64]:
-    videos = np.arange(len(manifest.videos), dtype=np.int32)
-    if manifest.frames is None:
-        return row_keys(videos, np.zeros_like(videos))
-    return row_keys(videos.repeat(manifest.frames), manifest.frame_numbers)
 
 
 def _with_index_as_columns(frame: Any) -> Any:

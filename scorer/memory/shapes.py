@@ -9,7 +9,7 @@ from scorer.layouts.fera.au_header import header_of
 from scorer.layouts.fera.au_layout import check_names
 from scorer.layouts.fera.au_track import lacks_mask
 from scorer.layouts.fera.emotions import emotion_index
-from scorer.layouts.header import name_key, role_of
+from scorer.layouts.headings import name_key, role_of
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.rules import Rules
 

@@ -8,7 +8,7 @@ from scorer.limits import MOST_VIDEOS, too_much
 from scorer.manifest import check_ids
 from scorer.names import Key, VideoIndex, fera_id, in_order, words
 from scorer.problems import Fault, Findings, listed, quoted
-from scorer.reading.files import InputFile, input_file
+from scorer.reading.files import TABLE_ENDINGS, InputFile, input_file
 
 OTHER_TRACK = {"au": "emotion", "emotion": "au"}
 CONFIDENCE_WORD = "scores"
@@ -63,7 +63,7 @@ def match_files(
             matches.disputed.update(videos)
         elif not videos:
             matches.strays.append(file)
-        elif OTHER_TRACK[track] in others and track not in others:
+        elif OTHER_TRACK.get(track) in others and track not in others:
             matches.other_track[videos[0]] = file
             matches.strays.append(file)
         else:
@@ -173,10 +173,11 @@ def match_names(
 
     Without `videos`, the ids are taken from the names. Videos without a file are left out.
 
-    >>> match_names(["out/test_001.csv", "notes.txt"])
-    {'test_001': 'out/test_001.csv'}
+    >>> match_names(["out/test_001.csv", "test_002.npy", "notes.txt"], track="pain")
+    {'test_001': 'out/test_001.csv', 'test_002': 'test_002.npy'}
     """
     files = [input_file(name, 0, lambda: iter(())) for name in names]
+    files = [file._replace(is_text=file.has_ending(*TABLE_ENDINGS, ".npy")) for file in files]
     videos = discover_videos(files, track) if videos is None else videos
     findings = Findings()
     matches = match_files(files, VideoIndex(videos), track, findings)

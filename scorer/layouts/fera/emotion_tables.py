@@ -127,7 +127,11 @@ class EmotionTable:
         if len(full := sorted(at + 1 for at in votes if 2 * votes[at] > len(rows))) > 1:
             columns = " and ".join(map(str, full))
             raise AMBIGUOUS.refusal(f"columns {columns} of {quoted(self.file.path)}")
-        return votes.most_common(1)[0][0] if votes else video_column + 1
+        if votes:
+            return votes.most_common(1)[0][0]
+        # No cell is an emotion, so the one beside the video is shown in the refusal.
+        is_last = video_column > 0 and not rows[0].cell(video_column + 1)
+        return video_column - 1 if is_last else video_column + 1
 
 
 def _videos_in(row: Row, index: VideoIndex) -> dict[int, str]:

@@ -8,7 +8,7 @@ import numpy as np
 from scorer.layouts.fera.au_track import read_aus
 from scorer.layouts.fera.emotion_track import FEW_FILES, read_emotions, tables_among
 from scorer.layouts.fera.state import Contents, Reading
-from scorer.layouts.header import is_header, name_key, role_of
+from scorer.layouts.headings import is_header, name_key, role_of
 from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest
 from scorer.names import VideoIndex, fera_id, id_in_cell, in_order, is_media_file, is_video_file

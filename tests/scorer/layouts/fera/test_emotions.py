@@ -82,6 +82,10 @@ def test_faulty_files(content, code, phrase):
     assert "anger, fear, joy, relief, sadness" in problem.message
 
 
+def test_a_number_before_the_video_is_shown_in_the_refusal():
+    assert 'test_001 line 1 ("1")' in only_problem(upload(table("{n},{v}")), MANIFEST).message
+
+
 def test_faulty_table():
     content = "video,emotion\ntest_001,happy\ntest_002,joy\ntest_002,fear\n"
     found = {(p.code, p.video, p.line) for p in problems_of(upload(content), MANIFEST)}

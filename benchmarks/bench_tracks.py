@@ -1,0 +1,52 @@
+"""From file to result at ABAW's size, against pandas and scikit-learn, in CPU time.
+
+The truth is already loaded on both sides. Our side includes validation and the intervals.
+"""
+
+import json
+import math
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import scorer
+from benchmarks.bench_scorer import peak_memory
+from benchmarks.harness import Row, duration
+from benchmarks.timing import cpu_race, cpu_seconds
+from tests.scorer.track_cases import Cases
+
+TARGETS = {"abaw-au": 10, "abaw-expr": 8, "abaw-va": 3}
+
+
+def preset_rows(folder, preset, target):
+    cases = Cases(seed=0, frames=4500, videos=228)
+    cases.write(folder, preset)
+    labels, path = folder / preset / "truth", folder / preset / "predictions.txt"
+    truth = scorer.load_truth(preset, labels)
+    expected = json.loads((folder / preset / "expected.json").read_text())["score"]
+    if not math.isclose(found := scorer.score(truth, path).score, expected):
+        raise AssertionError(f"{preset}: the score is {found}, not {expected}")
+
+    def ours():
+        return scorer.score(truth, path).to_dict()
+
+    what = f"Score `{preset}`, {sum(truth.manifest.frames):,} frames"
+    yield cpu_race(what, ours, lambda: cases.rescore(path), target, repeats=3)
+    if sys.platform == "linux":
+        what = "Peak memory of a process that loads and scores them"
+        yield Row(what, peak_memory(preset, labels, path), target="500 MB")
+    if preset == "abaw-au":
+        header, *lines = path.read_bytes().splitlines(keepends=True)
+        np.random.default_rng(0).shuffle(lines)
+        path.write_bytes(b"".join([header, *lines]))
+        yield cpu_race("The same, rows shuffled", ours, lambda: cases.rescore(path), repeats=3)
+        seconds = cpu_seconds(lambda: scorer.load_truth(preset, labels))
+        yield Row("Load those labels", duration(seconds))
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        for preset, target in TARGETS.items():
+            yield from preset_rows(Path(folder), preset, target)
