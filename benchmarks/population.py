@@ -17,7 +17,8 @@ from app.catalogue.rounds import get_round
 from app.core.actor import COMMAND_LINE
 from app.demo.data import guesses, write_dataset
 from app.eula.review import approve_on_paper
-from app.submissions.submitting import Details, submit
+from app.submissions.details import Details
+from app.submissions.submitting import submit
 from tests.harness.data import zipped
 from tests.harness.databases import fresh_database
 from tests.harness.portal import Portal
