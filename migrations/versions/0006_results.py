@@ -8,19 +8,6 @@ from alembic import op
 revision = "0006"
 down_revision = "0005"
 
-# How many attempts a user had in a round: the phase's, and those granted to them or their team.
-_ALLOWED = """
-    phases.attempts + (
-        SELECT COUNT(*) FROM grants WHERE grants.round_id = rounds.id AND (
-            grants.user_id = spent.user_id OR grants.user_id IN (
-                SELECT mates.user_id FROM memberships AS own
-                JOIN memberships AS mates ON mates.team_id = own.team_id
-                WHERE own.user_id = spent.user_id AND own.challenge_id = phases.challenge_id
-            )
-        )
-    )
-"""
-
 
 def upgrade() -> None:
     _add_disclosures()
@@ -50,7 +37,10 @@ def _add_disclosures() -> None:
 
 
 def _record_what_was_visible() -> None:
-    """Counts whoever could see the full analysis as having seen it: version 1.0 kept no record."""
+    """Counts whoever could see the full analysis as having seen it: version 1.0 kept no record.
+
+    A granted attempt makes no difference, since it mostly came after the last one was spent.
+    """
     is_full = "phases.feedback = 'full'"
     statement = sa.text(
         f"""
@@ -73,7 +63,7 @@ def _record_what_was_visible() -> None:
             OR (
                 phases.feedback = 'rationed'
                 AND phases.closes_at IS NULL
-                AND spent.number >= {_ALLOWED}
+                AND spent.number >= phases.attempts
             )
         )
         """
