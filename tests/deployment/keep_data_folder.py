@@ -2,7 +2,7 @@
 
     python -m tests.deployment.keep_data_folder
 
-Run it after adding a migration. It writes one archive, named after the newest schema.
+Run it before a release with a new schema. It writes one archive, named after the newest schema.
 """
 
 import json
@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from app.core.schema import VERSIONS
+from app.operations.copying import TRANSIENT
 from tests.deployment.populate import boards_of, populate, rows_of
 from tests.harness.portal import Portal
 
@@ -25,7 +26,9 @@ def main():
         folder = Path(name)
         with closing(Portal(folder, now=WRITTEN_AT)) as portal:
             counts = {table: len(rows) for table, rows in rows_of(populate(portal)).items()}
-            if empty := [table for table, count in counts.items() if not count]:
+            if empty := [
+                table for table, count in counts.items() if not count and table not in TRANSIENT
+            ]:
                 raise SystemExit(f"Make `populate` write to {', '.join(empty)}.")
             expected = {"rows": counts, "boards": boards_of(portal)}
         (folder / "expected.json").write_text(json.dumps(expected, indent=1))

@@ -1,8 +1,11 @@
 """Fills an installation with made-up data that touches every table."""
 
+from datetime import timedelta
+
 from sqlalchemy import select
 
 from app.operations.tables import METADATA
+from tests.app.web.busy_portal import clips_and_sheet
 from tests.harness.data import PDF, case, emotions
 from tests.harness.portal import PASSWORD
 
@@ -40,8 +43,25 @@ def populate(portal):
     portal.person("gone").do("/account/delete", password=PASSWORD)
     chair = portal.organiser_of("fera2011", "chair")
     chair.do(f"{_ADMIN}/agreements/paper", email="posted@example.org")
+    organiser.do(f"{_ADMIN}/extras/files", {"file": ("kit.py", b"print()")})
+    _finish_another_challenge(portal, organiser, first)
     portal.guest().do("/login", email=first.email, password=PASSWORD)
     return portal
+
+
+def _finish_another_challenge(portal, organiser, entrant):
+    base, now = "/admin/c/lab", portal.now
+    organiser.do("/admin/new", name="Made-up lab", slug="lab")
+    organiser.do(f"{base}/prepare", clips_and_sheet())
+    organiser.do(f"{base}/phases/new", slug="open", name="Open", opens_at="2020-01-01T00:00")
+    organiser.do(f"{base}/published?published=true")
+    organiser.do(f"{base}/agreements/paper", email=entrant.email)
+    entrant.do("/account/profile", name="第一, Équipe", institution="Made-up lab", country="None")
+    entrant.scored(entrant.api("GET", "tracks/mood/sample", "lab").content, "mood", slug="lab")
+    portal.now = portal.site.clock() + timedelta(seconds=2)
+    for step in ("close", "finalise"):
+        organiser.do(f"{base}/phases/open/{step}")
+    portal.now = now
 
 
 def rows_of(portal):

@@ -13,6 +13,8 @@ from tests.deployment.remote import faults_of, installed
 from tests.harness.data import PDF, case, emotions
 from tests.harness.portal import PASSWORD
 
+RELEASED = ("0002", VERSIONS[-1])
+
 
 def cut_down(found, like):
     """Later versions may add keys."""
@@ -27,7 +29,7 @@ def as_shown(number):
     return scorer.round_score(float(number))
 
 
-@pytest.mark.parametrize("version", VERSIONS[:1])
+@pytest.mark.parametrize("version", RELEASED)
 def test_a_kept_data_folder_works(tmp_path, version):
     archive = KEPT / f"schema-{version}.zip"
     assert archive.exists(), "Run: python -m tests.deployment.keep_data_folder"

@@ -20,6 +20,7 @@ from app.core.errors import Invalid
 from app.core.formats import ANYWHERE_ON_EARTH
 from app.core.tables import Json
 from app.datasets.stored import stored_test_sets
+from app.labels.disclosures import count_barred
 from app.leaderboard.finalising import finalise
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
@@ -32,6 +33,7 @@ _ANNOUNCE = "To tell participants, post an announcement under Pages and news."
 @organiser.get("")
 def list_phases(context: Context) -> Response:
     known = phases_of(context.db, context.challenge)
+    rounds = rounds_of(context.db, context.actor, context.challenge.slug)
     return context.page(
         "admin/phases.html",
         challenge=context.challenge,
@@ -39,7 +41,8 @@ def list_phases(context: Context) -> Response:
         entered=[
             phase for phase in known if has_submissions(context.db, Round.phase_id == phase.id)
         ],
-        rounds=rounds_of(context.db, context.actor, context.challenge.slug),
+        rounds=rounds,
+        unrankable={round_.id: count_barred(context.db, round_) for round_ in rounds},
     )
 
 

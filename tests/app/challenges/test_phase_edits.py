@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.harness.data import emotions
 from tests.harness.forms import form_on
 from tests.harness.portal import OPENS, RELEASE, TWO_PHASES, text_of
 
@@ -75,3 +76,11 @@ def test_a_test_set_is_chosen_from_those_that_exist(contest, page):
     assert [each["tag"] for each in form.inputs if each["name"] == "test_set"] == ["select"]
     refusal = form.send(name="N", slug="n", opens_at="2030-01-01T00:00", test_set="mian")
     assert "There is no such test set" in text_of(refusal)
+
+
+def test_organisers_are_told_who_can_no_longer_rank(contest):
+    organiser, person = contest.organiser(), contest.person("a")
+    person.scored(emotions(1))
+    assert "without a rank" not in organiser.text(PHASES)
+    person.api("POST", "tracks/emotion/give-up")
+    assert "Emotions: 1 person has seen the full analysis" in organiser.text(PHASES)
