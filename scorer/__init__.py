@@ -6,11 +6,10 @@
 Input that cannot be scored raises `Refused`, which lists every problem.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from scorer import terminal
-from scorer.analysis.systems import Systems, compare_systems
-from scorer.analysis.thresholds import best_thresholds
-from scorer.analysis.validation import CrossValidation, Fold, cross_validate, subject_folds
-from scorer.description import Description, describe
 from scorer.disclosure import disclosed
 from scorer.formatting import format_interval, format_score, round_interval, round_score
 from scorer.inputs import load_truth, make_predictions, make_truth, read_predictions, score
@@ -32,9 +31,6 @@ from scorer.result import Result
 from scorer.result_json import Level, described
 from scorer.rule_checks import CHOICES
 from scorer.rules import Mask, Rules
-from scorer.samples import examples, is_sample, sample_submission
-from scorer.statistics.paired import Comparison, compare
-from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
 from scorer.subjects import Subjects, load_subjects, subject_key
 from scorer.tables.results import result_tables, score_table, summary_table
 from scorer.tables.table import Cell, Table, Tabular
@@ -48,7 +44,41 @@ from scorer.tracks import (
     rules_from_dict,
 )
 from scorer.truth import Truth
-from scorer.writers import label_file, label_files, write_submission
+
+if TYPE_CHECKING:
+    from scorer.analysis.systems import Systems, compare_systems
+    from scorer.analysis.thresholds import best_thresholds
+    from scorer.analysis.validation import CrossValidation, Fold, cross_validate, subject_folds
+    from scorer.description import Description, describe
+    from scorer.samples import examples, is_sample, sample_submission
+    from scorer.statistics.paired import Comparison, compare
+    from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
+    from scorer.writers import label_file, label_files, write_submission
+else:
+    # Scoring needs none of these, so they are loaded when one of their names is first used.
+    _LATER = (
+        "analysis.systems",
+        "analysis.thresholds",
+        "analysis.validation",
+        "description",
+        "samples",
+        "statistics.paired",
+        "statistics.ties",
+        "writers",
+    )
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'scorer' has no attribute {name!r}")
+        for module in _LATER:
+            names = vars(import_module(f"scorer.{module}"))
+            for key in names.keys() & __all__:
+                globals().setdefault(key, names[key])
+        return globals()[name]
+
+    def __dir__():
+        return __all__
+
 
 # The names that these had in version 1.0.
 default_protocol, protocol_from_dict = preset, rules_from_dict

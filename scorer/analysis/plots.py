@@ -117,14 +117,15 @@ def plot_video(result: "Result", video: str, axes: "Axes") -> "Axes":
     frames = truth.manifest.frame_numbers[span]
     scored = np.broadcast_to(truth.scored[:, span], actual.shape)
     # A blank after each stretch keeps lines from bridging frames that are not labelled.
-    gaps = np.flatnonzero(np.diff(frames) > 1) + 1
-    times = np.insert(frames, gaps, frames[gaps - 1] + 1)
+    gaps = 2 * (np.flatnonzero(np.diff(frames) > 1) + 1)
+    edges = np.add.outer(frames, [-0.5, 0.5]).ravel()
+    times = np.insert(edges, gaps, edges[gaps - 1])
     for lane in range(len(actual)):
         floor = lane + 0.4
         heights = np.where(scored[lane], [actual[lane], predicted[lane]], np.nan)
-        area, line = floor - 0.8 * np.insert(heights, gaps, np.nan, axis=1)
-        axes.fill_between(times, floor, area, step="mid", color=GREY, linewidth=0, label="Truth")
-        axes.step(times, line, where="mid", color=ORANGE, linewidth=0.9, label="Predicted")
+        area, line = floor - 0.8 * np.insert(heights.repeat(2, axis=1), gaps, np.nan, axis=1)
+        axes.fill_between(times, floor, area, color=GREY, linewidth=0, label="Truth")
+        axes.plot(times, line, color=ORANGE, linewidth=0.9, label="Predicted")
     axes.set_yticks(range(len(actual)), list(map(capital, rules.classes)))
     axes.set(xlabel="Frame (blank where not scored)", xmargin=0, ylim=(len(actual) - 0.5, -0.5))
     axes.set_title(video, loc="left", fontsize=10, parse_math=False)

@@ -5,7 +5,6 @@ Partitions, intervals and paired tests only ever add up such sums, so they serve
 
 import math
 from abc import ABC, abstractmethod
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -111,10 +110,14 @@ class Ratio(Metric):
         return divided(numerators, denominators, support > 0)
 
     def score(self, totals: Array, zeros: int = 0) -> float | None:
-        """Works out the mean as a fraction and rounds it once, so that equal scores tie."""
+        """Works out a mean of counts as a fraction and rounds it once, so equal scores tie."""
+        if totals.dtype.kind == "f":
+            return super().score(totals, zeros)
         rows = zip(*(term.tolist() for term in self.terms(totals)), strict=True)
-        ratios = [Fraction(top) / Fraction(bottom) for top, bottom, support in rows if support]
-        return float(sum(ratios) / (len(ratios) + zeros)) if ratios else None
+        ratios = [(top, bottom) for top, bottom, support in rows if support]
+        common: int = math.prod(bottom for _, bottom in ratios)
+        total: int = sum(top * common // bottom for top, bottom in ratios)
+        return total / (common * (len(ratios) + zeros)) if ratios else None
 
     def by_video(self, sums: Array) -> Array:
         numerators, denominators, _ = self.terms(sums.sum(axis=1))

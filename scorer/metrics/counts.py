@@ -1,7 +1,6 @@
 """Metrics for binary and class values. All rest on hits, true positives and claimed positives."""
 
 import math
-from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,7 @@ from scorer.metrics.base import Array, Metric, Ratio, divided
 if TYPE_CHECKING:
     from scorer.truth import Truth
 
-Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = 1.9599639845400536  # 97.5% of a normal distribution lies below it
 
 
 def binary_counts(truth: "Truth", predicted: Array) -> Array:

@@ -30,6 +30,9 @@ def weighted_totals(sums: Array, weights: Array) -> Array:
     """Multiplies statistics x classes x videos by videos x draws, a small block at a time."""
     flat = sums.reshape(-1, sums.shape[-1])
     draws = weights.shape[1]
+    if flat.size * draws <= _ONE_THREAD:
+        product: Array = flat @ weights.astype(sums.dtype)
+        return product.reshape(*sums.shape[:-1], draws)
     totals = np.zeros((len(flat), draws), sums.dtype)
     step = max(_ONE_THREAD // (min(len(flat), _ROWS) * draws), 1)
     for video in range(0, len(weights), step):

@@ -43,7 +43,7 @@ class VideoSums:
 
     @property
     def zeros(self) -> int:
-        return int(self.zeroed.sum())
+        return int(self.zeroed.sum()) if self.absent_is_zero else 0
 
     def score(self) -> float | None:
         return self.metric.score(self.totals, self.zeros)

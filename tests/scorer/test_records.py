@@ -141,3 +141,9 @@ def test_stored_forms_are_not_taken_for_something_else():
 def test_a_refusal_can_cross_from_a_worker_process():
     refusal = scorer.Refused([scorer.Problem("code", "video", "A message.")])
     assert pickle.loads(pickle.dumps(refusal)).to_dict() == refusal.to_dict()
+
+
+def test_every_public_name_is_there():
+    assert all(getattr(scorer, name) is not None for name in dir(scorer))
+    assert {"score", "best_thresholds"} <= set(dir(scorer))
+    assert not hasattr(scorer, "absent")

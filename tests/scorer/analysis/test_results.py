@@ -101,7 +101,7 @@ def test_the_plots_show_the_results_numbers():
     assert tuple(point[::-1]) == result.by_class().rows[0][1:3]
     lane = result.plot_video("46", Figure().subplots()).lines[0].get_ydata()
     is_predicted = (result.predictions.labels("46") == 0) & (result.truth.labels("46") != -1)
-    assert list(lane < 0) == list(is_predicted)
+    assert list(lane[::2] < 0) == list(is_predicted)
     with pytest.raises(ValueError, match="track of classes"):
         result_for("abaw-va").plot_confusion()
 
