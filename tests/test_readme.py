@@ -78,7 +78,7 @@ def install_unpinned(folder, versions):
 
 
 @pytest.mark.parametrize("versions", ["pinned", "newest", "lowest"])
-def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path, versions):
+def test_the_commands_work_and_the_portal_scores_as_the_offline_scorer(tmp_path, versions):
     program("make")
     for name in tracked_files():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -94,13 +94,12 @@ def test_the_commands_work_and_the_baselines_score_as_reported(tmp_path, version
         for line in lines:
             terminal.type(line)
         tracks = json.loads(terminal.run("fera status --json"))["tracks"]
-    assert len(list((tmp_path / "downloads").glob("*.zip"))) == 4
-    assert [len(track["submissions"]) for track in tracks] == [2, 2]
-    reported = json.loads((tmp_path / "results" / "tables.json").read_text())["methods"]
-    for track in tracks:
-        for method, receipt in zip(("lbp", "cert"), track["submissions"], strict=True):
-            offline = reported[method][track["track"]]["test"]
-            assert receipt["result"] == scorer.disclosed(offline, receipt["feedback"])
+        assert [track["track"] for track in tracks] == ["au", "emotion"]
+        for track in tracks:
+            name, (receipt,) = track["track"], track["submissions"]
+            truth = f"--truth data/{name}/test --subjects data/{name}/subjects.csv"
+            offline = terminal.run(f"fera score {name} {truth} --pred results/{name}.zip --json")
+            assert receipt["result"] == scorer.disclosed(json.loads(offline), "classes")
 
 
 def test_links_between_the_docs_lead_somewhere():

@@ -2,7 +2,7 @@
 
     python -m tests.deployment.keep_data_folder
 
-Run it before a release with a new schema. It writes one archive, named after the newest schema.
+Run it after adding a migration. It writes one archive, named after the newest schema.
 """
 
 import json
