@@ -1,9 +1,11 @@
 """Uploads of a million frames, in ABAW's formats, to one `fera serve` worker on loopback.
 
-It also runs on PostgreSQL when TEST_POSTGRES_URL is set.
+It needs `curl`. It also runs on PostgreSQL when TEST_POSTGRES_URL is set.
 """
 
+import json
 import statistics
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -93,18 +95,14 @@ def measure(frames=1_000_000, databases=DATABASES):
 
 
 def upload(server, person, track, paths):
-    """Returns the score, and the seconds from the first byte sent to the reply."""
-    files = [
-        ("file", (path.name.replace(track.slug, "predictions"), path.open("rb"))) for path in paths
-    ]
-    with connection(server, person) as http:
-        start = time.perf_counter()
-        reply = http.post(f"{API}/tracks/{track.slug}/submissions", files=files)
-        seconds = time.perf_counter() - start
-    for _, (_, file) in files:
-        file.close()
-    assert reply.status_code == 201, reply.text
-    return reply.json()["result"]["score"], seconds
+    """Returns the score and the seconds taken. Sending from here would slow the other requests."""
+    command = ["curl", "-sS", "--fail-with-body", "--noproxy", "*", "-w", "\\n%{time_total}"]
+    command += ["-H", f"Authorization: Bearer {person.token}", *(f"-Ffile=@{p}" for p in paths)]
+    output = subprocess.check_output(
+        [*command, f"{server.url}{API}/tracks/{track.slug}/submissions"]
+    )
+    reply, seconds = output.splitlines()
+    return json.loads(reply)["result"]["score"], float(seconds)
 
 
 def one_upload(server, track, people):

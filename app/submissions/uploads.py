@@ -22,6 +22,8 @@ from app.submissions.models import Draft, Submission
 _MEDIA_TYPE = "application/octet-stream"
 # Anything larger would hold the write lock noticeably while it is inserted.
 LARGEST_IN_DATABASE = 2**20
+# Compressing more would keep the next large upload waiting.
+_LARGEST_COMPRESSED = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -93,8 +95,10 @@ def as_one_file(db: Db, uploads: Sequence[scorer.Upload]) -> Iterator[scorer.Upl
         name = one_line(uploads[0].name.replace("\\", "/").rpartition("/")[2])[-120:]
         yield scorer.Upload(name or "predictions", uploads[0].file)
         return
+    size = sum(each.file.seek(0, io.SEEK_END) for each in uploads)
+    method = zipfile.ZIP_STORED if size > _LARGEST_COMPRESSED else zipfile.ZIP_DEFLATED
     with tempfile.TemporaryFile(dir=db.site.scratch) as bundle:
-        with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(bundle, "w", method, compresslevel=1) as archive:
             for name, upload in {_inside(each.name): each for each in uploads}.items():
                 upload.file.seek(0)
                 with archive.open(name, "w", force_zip64=True) as entry:
