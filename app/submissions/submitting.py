@@ -17,8 +17,7 @@ from app.labels.models import Evaluation
 from app.submissions.admission import require_attempt
 from app.submissions.attempts import Quota, charge, quota_of
 from app.submissions.checking import read_uploads
-from app.submissions.details import Consent
-from app.submissions.details import Details as Details
+from app.submissions.details import Consent, Details
 from app.submissions.eligibility import eligibility_of, record_disclosure
 from app.submissions.models import Grant
 from app.submissions.pooling import pool

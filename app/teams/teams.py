@@ -17,7 +17,7 @@ from app.mail.outbox import queue
 from app.submissions.eligibility import joining_notice
 from app.submissions.models import Submission
 from app.submissions.pooling import pool, unpool
-from app.teams.invitations import Invite, received_by, require_may_join, sent_by
+from app.teams.invitations import Invite, costs_of_joining, received_by, require_may_join, sent_by
 from app.teams.members import has_submitted, member_ids, running_rounds, team_of
 from app.teams.models import Invitation, Membership, Team
 
@@ -55,12 +55,21 @@ def create_team(db: Db, actor: Actor, challenge: Challenge, name: str) -> None:
         _join(db, actor, challenge, db.insert(Team(challenge_id=challenge.id, name=name)))
 
 
-def accept(db: Db, actor: Actor, challenge: Challenge, invitation_id: int) -> None:
+def accept(
+    db: Db, actor: Actor, challenge: Challenge, invitation_id: int, shown_cost: int | None = None
+) -> None:
+    """Joins the team. It asks first if that now costs more attempts than the actor was shown."""
     with db.writing():
         invitation = db.find(Invitation, invitation_id)
         team = db.find(Team, invitation.team_id)
         if invitation.email != actor.email or team.challenge_id != challenge.id:
             raise NotFound
+        costs = costs_of_joining(db, challenge, member_ids(db, team.id), actor.user_id)
+        cost = sum(each.attempts for each in costs)
+        if shown_cost is not None and cost > shown_cost:
+            actor.require_confirmed(
+                f"The team has spent more attempts since. Joining now costs you {cost}, for good."
+            )
         db.delete(invitation)
         members = select(User.email).join(Membership).where(Membership.team_id == team.id)
         body = f"{actor.name} has joined “{team.name}”. Attempts they had spent now count for all."

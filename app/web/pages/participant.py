@@ -67,8 +67,8 @@ def invite(context: Context, email: Annotated[Email, Form()]) -> Response:
 
 
 @approved.post("/team/invitations/{invitation_id}/accept")
-def accept(context: Context, invitation_id: int) -> Response:
-    teams.accept(context.db, context.actor, context.challenge, invitation_id)
+def accept(context: Context, invitation_id: int, cost: int | None = None) -> Response:
+    teams.accept(context.db, context.actor, context.challenge, invitation_id, cost)
     return context.done("You have joined the team.")
 
 

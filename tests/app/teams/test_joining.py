@@ -1,5 +1,7 @@
 """Who can join a team, what it costs, and what they then see."""
 
+import re
+
 import pytest
 
 from tests.app.teams.steps import form_team, invite, join, set_phase
@@ -56,6 +58,18 @@ def test_an_invitation_states_the_true_cost(people, parted):
     assert costs == [0, 2]
     assert "Joining costs you 2 attempts" in c.text(TEAM)
     assert "2 in Emotions, Challenge" in c.text(TEAM)
+
+
+def test_an_old_invitation_page_asks_before_it_costs_more_than_it_said(people):
+    a, b, _ = people
+    form_team(a)
+    invite(a, b)
+    action = re.search(r'action="([^"]+/accept[^"]*)"', b.get(TEAM).text)[1]
+    a.scored(emotions(1))
+    assert "Joining now costs you 1" in b.post(action, page=TEAM).text
+    assert b.attempts_left() == 2
+    b.do(action, page=TEAM)
+    assert b.attempts_left() == 1
 
 
 def test_people_join_a_team_that_has_submitted(contest, people):
