@@ -28,6 +28,7 @@ class Scoring:
         self.truth, self.predictions, self.rules = truth, predictions, truth.rules
         self.metric = self.rules.ranked_by
         self._sums: dict[Callable[..., Array], Array] = {}
+        self._two_afc: dict[str, Detail] = {}  # by partition, since it sorts every row
         self.video_sums = self.sums_of(self.metric)
         self.signature = truth.manifest.signature
         self.score = self.video_sums.score() or 0.0
@@ -85,7 +86,7 @@ class Scoring:
         columns: dict[str, list[Any]] = {"score": sums.class_scores()}
         if intervals := self.class_intervals(sums):
             columns["interval"] = intervals
-        details = self._details(videos)
+        details = self._details(name, videos)
         columns |= {key: detail.by_class for key, detail in details.items() if detail.by_class}
         return {
             "title": partition_title(name),
@@ -100,14 +101,16 @@ class Scoring:
             **{key: detail.overall for key, detail in details.items()},
         }
 
-    def _details(self, videos: NDArray[np.bool_]) -> dict[str, Detail]:
+    def _details(self, name: str, videos: NDArray[np.bool_]) -> dict[str, Detail]:
         details = {}
         for metric, all_sums in self._other_metrics.items():
             sums = all_sums.only(videos)
             by_class = sums.class_scores() if metric.is_class_mean else None
             details[metric.name] = Detail(sums.score(), by_class)
         if self.rules.kind.takes_confidences:
-            details[TWO_AFC["key"]] = two_afc_detail(self.truth, self.predictions, videos)
+            if name not in self._two_afc:
+                self._two_afc[name] = two_afc_detail(self.truth, self.predictions, videos)
+            details[TWO_AFC["key"]] = self._two_afc[name]
         if self.rules.values == "class":
             details[CONFUSION["key"]] = confusion_detail(self.truth, self.predictions, videos)
         return details

@@ -1,14 +1,14 @@
 """Checks labels and confidences that arrive as arrays, tensors or words instead of files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from scorer.layouts.fera.au_track import SOME_CONFIDENCES
 from scorer.memory.shapes import as_table
 from scorer.metrics.base import Array
-from scorer.problems import Fault, Findings, Unreadable, counted
+from scorer.problems import Fault, Findings, Problem, Refused, Unreadable, counted, listed, quoted
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
 from scorer.rules import Rules
 
@@ -16,7 +16,7 @@ Labels = Mapping[Any, Any]
 
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 
-MISSING = Fault("missing_video", "A video is missing", "Give labels for every video.")
+MOST_NAMED = 5
 NEEDS_THRESHOLD = Fault(
     "probability",
     "A label is a probability, not 0 or 1",
@@ -43,7 +43,7 @@ def label_tables(
             raise Unreadable(fault, _cell(rules, table, row, column))
         return table.astype(kind.truth_type if is_truth else kind.prediction_type, copy=False)
 
-    return _each_video(rules, labels, videos, frames, checked, MISSING)
+    return _each_video(rules, labels, videos, frames, checked)
 
 
 def confidence_tables(
@@ -58,7 +58,7 @@ def confidence_tables(
             raise Unreadable(BAD_CONFIDENCE, _cell(rules, table, row, column, rules.targets))
         return table
 
-    return _each_video(rules, confidences, videos, frames, checked, SOME_CONFIDENCES)
+    return _each_video(rules, confidences, videos, frames, checked)
 
 
 def scored_part(table: Array, rules: Rules) -> Array:
@@ -72,7 +72,6 @@ def _each_video(
     videos: Sequence[str],
     frames: Mapping[str, int],
     checked: Callable[[Any, int | None], Array],
-    missing: Fault,
 ) -> list[Array]:
     if rules.unit == "video":
         try:  # all clips at once; only a fault makes it worth looking at each
@@ -81,7 +80,8 @@ def _each_video(
                 return [checked(clips, len(videos))]
         except (KeyError, Unreadable):
             pass
-    findings, tables = Findings(), []
+    errors: dict[Fault, dict[str, str]] = {}
+    tables, missing = [], _missing(given, videos)
     for video in videos:
         try:
             if video not in given:
@@ -91,9 +91,31 @@ def _each_video(
             else:
                 tables.append(checked(given[video], frames.get(video)))
         except Unreadable as error:
-            findings.add_unreadable(error, video)
-    findings.refuse_if_any()
+            errors.setdefault(error.fault, {})[video] = error.detail
+    if errors:
+        raise Refused(_problem(fault, details) for fault, details in errors.items())
     return tables
+
+
+def _missing(given: Labels, videos: Sequence[str]) -> Fault:
+    remedy = "Give values for every video."
+    if others := sorted(given.keys() - set(videos)):
+        remedy += f" These keys name none: {listed(list(map(quoted, others)), 3)}."
+    return Fault("missing_video", "A video is missing", remedy)
+
+
+def _problem(fault: Fault, details: Mapping[str, str]) -> Problem:
+    """Names each video of a few. A fault in many comes from the code, so one example will do."""
+    shown = list(details)
+    if len(details) > MOST_NAMED:
+        fault, shown = (
+            fault._replace(cause=f"{fault.cause} ({len(shown)} videos), first"),
+            shown[:1],
+        )
+    findings = Findings()
+    for video in shown:
+        findings.add(fault, video, details[video])
+    return replace(findings.problems()[0], videos=tuple(details))
 
 
 def _as_one_row(clip: Any) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.layouts.job import Wanted
+from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.manifest import Manifest, check_ids
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
 from scorer.memory.misplaced import check_columns
@@ -14,8 +15,14 @@ from scorer.memory.shapes import as_array, wrong_shape
 from scorer.metrics.base import Array
 from scorer.names import in_order
 from scorer.predictions import Predictions
+from scorer.problems import Fault, Findings, Refused
 from scorer.rules import Rules
 from scorer.truth import Truth
+
+SOME_CONFIDENCES = Fault(
+    "missing_confidences", "Confidences are missing", "Give them for every video, or for none."
+)
+TWO_KEYS = Fault("duplicate_video", "Two keys name one video", "Keep one of them.")
 
 Threshold = float | Sequence[float] | Mapping[str, float]
 
@@ -44,10 +51,26 @@ def predictions_from_memory(
         thresholds = _thresholds(threshold, rules)
         scores, values = values, values >= thresholds[:, np.newaxis]
         active_above = float(np.median(thresholds))
-    suspicions = check_columns(labels, rules, manifest.videos, active_above)
+    suspicions = []
+    if rules.columns and isinstance(labels, Mapping):
+        suspicions = check_columns(_by_id(labels, manifest), rules, manifest.videos, active_above)
     if confidences is not None:
-        _, scores, _ = _read(confidences, Wanted(rules, is_confidences=True), manifest)
+        scores = _confidences(confidences, manifest)
     return Predictions(manifest, values, scores, warnings=warnings, suspicions=suspicions)
+
+
+def _confidences(given: Any, manifest: Manifest) -> Array:
+    """Reads confidences that come beside labels, so that a missing video is missing only here."""
+    try:
+        return _read(given, Wanted(manifest.rules, is_confidences=True), manifest)[1]
+    except Refused as refusal:
+        findings = Findings()
+        for problem in refusal.problems:
+            if problem.code == "missing_video":
+                for video in problem.videos:
+                    findings.add(SOME_CONFIDENCES, video)
+        others = [problem for problem in refusal.problems if problem.code != "missing_video"]
+        raise (Refused(findings.problems() + others) if findings else refusal) from None
 
 
 def _read(
@@ -65,7 +88,7 @@ def _read(
             cause="The values do not say which video they belong to",
             remedy=f"Use {{video: values}}, or a data frame with a column video. {fault.remedy}",
         ).refusal(f"a {type(given).__name__}")
-    by_id = {str(video): values for video, values in given.items()}  # ids may be numbers
+    by_id = _by_id(given, manifest)
     videos = manifest.videos if manifest else in_order(by_id)
     frames = manifest.frame_counts if manifest else {}
     if not manifest:
@@ -82,6 +105,21 @@ def _read(
         type_ = rules.kind.prediction_type
     manifest = manifest or Manifest(rules, videos, tuple(map(len, tables)))
     return manifest, _end_to_end(tables, type_), []
+
+
+def _by_id(given: Any, manifest: Manifest | None) -> dict[str, Any]:
+    """Turns keys into ids. A key may be a number, or the name or path of the video's file."""
+    by_id = {str(key): values for key, values in given.items()}
+    if not manifest or all(video in by_id for video in manifest.videos):
+        return by_id
+    names, found = VideoNames(manifest.videos), {}
+    for key, values in by_id.items():
+        number = names.find(key)
+        video = key if number == UNKNOWN else manifest.videos[number]
+        if video in found:
+            raise TWO_KEYS.refusal(video=video)
+        found[video] = values
+    return found
 
 
 def _thresholds(threshold: Any, rules: Rules) -> NDArray[np.float64]:

@@ -22,15 +22,16 @@ _WIDTHS = {
     char: width
     for chars, width in [
         ("ABCDEFGHIJKLNOPQRSTUVXYZ", 6.7),
-        ("abcdeghknopqrsuvxyz_/", 4.8),
-        (digits + "*", 4.25),
-        (" ()fjt-", 3.4),
+        ("bdhknpquvxy_/", 4.8),
+        (digits + "*ago", 4.25),
+        ("cez", 3.8),
+        (" ()fjrst-", 3.4),
         (".,:;'![]il", 2.4),
     ]
     for char in chars
 }
 _BOLD = 1.16
-_PADDING = 6
+_PADDING, _TIGHT_PADDING = 6, 4
 _NARROWEST_TEXT = 70
 _FLOATS_WAITING = 10  # LaTeX can hold back only so many
 
@@ -41,8 +42,11 @@ def latex_table(table: "Table", label: str = "") -> str:
     caption = " ".join(filter(None, [table.title and f"{table.title.rstrip('.')}.", table.note]))
     floats: list[str] = []
     for columns in _column_runs(widths, table.text_columns):
-        wrapped = _wrapped_widths({at: widths[at] for at in columns}, table.text_columns)
-        width = sum(wrapped.get(at, widths[at]) + _PADDING for at in columns)
+        own = {at: widths[at] for at in columns}
+        is_roomy = sum(own.values()) + _PADDING * len(own) <= TWO_COLUMN_PAGE
+        padding = _PADDING if is_roomy else _TIGHT_PADDING
+        wrapped = _wrapped_widths(own, table.text_columns, padding)
+        width = sum((own | wrapped).values()) + padding * len(own)
         head = _head(table, columns, wrapped)
         room = LINES_PER_PAGE - 4 - 2 * math.ceil(_width(caption) / width)
         for body in _pages(table, columns, wrapped, max(room, 10)):
@@ -52,21 +56,21 @@ def latex_table(table: "Table", label: str = "") -> str:
                 title = rf"\caption{{{latex_text(caption)}}}"
                 if label:
                     title += rf"\label{{{label}}}"
-            floats.append(_float(title, [*head, *body], width))
+            floats.append(_float(title, [*head, *body], width, padding))
             if len(floats) % _FLOATS_WAITING == 0:
                 floats[-1] += "\\clearpage\n"
     return "".join(floats)
 
 
-def _float(caption: str, tabular: Sequence[str], width: float) -> str:
+def _float(caption: str, tabular: Sequence[str], width: float, padding: int) -> str:
     name = "table" if width <= COLUMN else "table*"
     lines = [
         rf"\begin{{{name}}}\centering",
         caption,
-        r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}",
+        rf"\smallskip\footnotesize\setlength{{\tabcolsep}}{{{padding // 2}pt}}",
     ]
     if width > ONE_COLUMN_PAGE:
-        lines.append(rf"\ifdim\linewidth<{width:.0f}pt\tiny\setlength{{\tabcolsep}}{{1pt}}\fi")
+        lines.append(rf"\ifdim\linewidth<{width:.0f}pt\tiny\setlength{{\tabcolsep}}{{.4pt}}\fi")
     return "\n".join([*lines, *tabular, r"\hline\end{tabular}", rf"\end{{{name}}}", ""])
 
 
@@ -108,9 +112,9 @@ def _column_runs(widths: Sequence[float], text_columns: int) -> Iterator[list[in
     yield texts + run
 
 
-def _wrapped_widths(widths: dict[int, float], text_columns: int) -> dict[int, float]:
+def _wrapped_widths(widths: dict[int, float], text_columns: int, padding: int) -> dict[int, float]:
     """Shares the room that the numbers leave among the columns of text that need wrapping."""
-    room = TWO_COLUMN_PAGE - _PADDING * len(widths)
+    room = TWO_COLUMN_PAGE - padding * len(widths)
     room -= math.ceil(sum(width for at, width in widths.items() if at >= text_columns))
     wrapped = {}
     for done, column in enumerate(sorted(range(text_columns), key=widths.__getitem__)):
@@ -139,7 +143,9 @@ def _head(table: "Table", columns: Sequence[int], wrapped: dict[int, float]) -> 
     if table.groups:
         spans = []
         for title, run in _groups(table, columns):
-            text = stacked(title, "c", sum(room[at] + _PADDING for at in run) - _PADDING)
+            text = stacked(
+                title, "c", sum(room[at] for at in run) + _TIGHT_PADDING * (len(run) - 1)
+            )
             spans.append(rf"\multicolumn{{{len(run)}}}{{{'|c' if title else 'c'}}}{{{text}}}")
         lines.append(" & ".join(spans) + r" \\")
     headings = [stacked(table.headings[at], sides[at], room[at]) for at in columns]

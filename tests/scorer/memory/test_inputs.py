@@ -107,6 +107,20 @@ def test_each_videos_own_data_frame_goes_by_its_frame_numbers(rules):
     assert {digest(rules, form) for form in forms} == {digest(rules, guess)}
 
 
+def test_keys_may_be_the_videos_files():
+    guess = by_video(AU, 1)
+    files = {f"data/{video.upper()}.avi": table for video, table in guess.items()}
+    assert digest(AU, files, threshold=0.5) == digest(AU, guess)
+    with pytest.raises(scorer.Refused, match="Two keys name one video: 46"):
+        digest(AU, files | {"46": guess["46"]})
+    with pytest.raises(scorer.Refused) as refusal:
+        digest(AU, {f"my_{video}": table for video, table in guess.items()}, threshold=0.5)
+    (problem,) = refusal.value.problems
+    assert problem.message.startswith("A video is missing (24 videos), first: 46.")
+    assert '"my_46"' in problem.message
+    assert len(problem.videos) == 24
+
+
 def test_further_frames_and_videos_are_ignored_and_counted():
     frame = long_frame(VA, by_video(VA, 1))
     more = pd.concat([frame, frame[:2].assign(frame=[900, 901]), frame[:1].assign(video="x")])

@@ -66,3 +66,9 @@ def test_nothing_is_lost_where_a_table_continues():
 def test_names_stay_readable():
     assert latex_text("Équipe β, Жуков, 王伟") == r"\'{E}quipe $\beta$, Zhukov, WangWei"
     assert r"WangWei \\ % 王伟" in Table("T", ["Name"], [["王伟"]]).to_latex()
+
+
+def test_an_ordinary_name_stays_on_one_line_beside_twelve_aus():
+    table = by_class(1)
+    rows = [["Logistic regression (ours)", *table.rows[0][1:]]]
+    assert "Logistic regression (ours) &" in Table("F1", table.headings, rows).to_latex()
