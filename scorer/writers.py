@@ -1,7 +1,8 @@
 """Writes valid submissions and label files, so that nobody has to get the format right by hand."""
 
+import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from typing import IO, Any
 
@@ -23,6 +24,9 @@ from scorer.tracks import as_rules, preset
 from scorer.truth import Truth
 
 ROWS_AT_ONCE = 100_000
+MANY_FRAMES = 100_000
+
+Files = Iterator[tuple[str, bytes]]
 
 
 def write_submission(
@@ -47,26 +51,58 @@ def write_submission(
     else:
         rules = as_rules(protocol or _fera_track(labels))
         predictions = predictions_from_memory(rules, labels, confidences, threshold=threshold)
-    rules, manifest = predictions.rules, predictions.manifest
-
+    if predictions.rules.is_fera or predictions.rules.columns:
+        is_wide = isinstance(labels, Mapping) and threshold is None
+        files = _fera_files(predictions, labels if is_wide else {})
+    elif _has_many_floats(predictions):
+        files = _array_files(predictions)
+    else:
+        files = _table_files(predictions)
     with zipfile.ZipFile(path_or_file, "w") as archive:
-        if not (rules.is_fera or rules.columns):
-            _add(archive, "predictions.csv", _one_table(manifest, predictions.values))
-            if predictions.confidences is not None:
-                scores = _one_table(manifest, predictions.confidences)
-                _add(archive, "predictions-scores.csv", scores)
-            return
-        for video, span in manifest.spans.items():
-            table = predictions.values[:, span].T
-            if rules.columns and isinstance(labels, Mapping) and threshold is None:
-                # Columns that are not scored are kept, so that the zip can serve as labels.
-                given = {video: labels[video]} if video in labels else {video: table}
-                (table,) = label_tables(rules, given, [video], {}, is_truth=False)
-            name, text = fera.label_file(video, widened(table, rules), rules)
-            _add(archive, f"{video}/{name}", [text])
-            if predictions.confidences is not None:
-                text = fera.confidence_text(predictions.confidences[:, span], predictions)
-                _add(archive, f"{video}/{video}-au-scores.dat", [text])
+        for name, content in files:
+            _add(archive, name, content)
+
+
+def _fera_files(predictions: Predictions, given: Mapping[str, Any]) -> Files:
+    """Yields FERA's files. Unscored columns in `given` are kept, so that they can be labels."""
+    rules = predictions.rules
+    for video, span in predictions.manifest.spans.items():
+        table = predictions.values[:, span].T
+        if rules.columns and video in given:
+            (table,) = label_tables(rules, given, [video], {}, is_truth=False)
+        name, text = fera.label_file(video, widened(table, rules), rules)
+        yield f"{video}/{name}", text
+        if predictions.confidences is not None:
+            text = fera.confidence_text(predictions.confidences[:, span], predictions)
+            yield f"{video}/{video}-au-scores.dat", text
+
+
+def _table_files(predictions: Predictions) -> Files:
+    yield "predictions.csv", b"".join(_one_table(predictions.manifest, predictions.values))
+    if predictions.confidences is not None:
+        scores = _one_table(predictions.manifest, predictions.confidences)
+        yield "predictions-scores.csv", b"".join(scores)
+
+
+def _has_many_floats(predictions: Predictions) -> bool:
+    """Says whether arrays are better than text, which takes three times the room for a float."""
+    has_floats = predictions.has_confidences or predictions.rules.values == "real"
+    frames = predictions.manifest.frames
+    return has_floats and frames is not None and sum(frames) > max(MANY_FRAMES, 100 * len(frames))
+
+
+def _array_files(predictions: Predictions) -> Files:
+    for word, values in ("pred", predictions.values), ("scores", predictions.confidences):
+        if values is None:
+            continue
+        if values.dtype == np.float64:
+            with np.errstate(over="ignore"):
+                narrow = values.astype(np.float32)
+            values = narrow if np.array_equal(narrow, values) else values
+        for video, span in predictions.manifest.spans.items():
+            content = io.BytesIO()
+            np.save(content, values[:, span].T)
+            yield f"{video}-{word}.npy", content.getvalue()
 
 
 def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
@@ -115,11 +151,12 @@ def _fera_track(labels: Any) -> Rules:
     return preset("au" if has_aus else "emotion")
 
 
-def _add(archive: zipfile.ZipFile, name: str, pieces: Iterable[bytes]) -> None:
+def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
     member = zipfile.ZipInfo(name)  # dated 1980, so that the bytes do not depend on the clock
-    member.external_attr, member.compress_type = 0o100644 << 16, zipfile.ZIP_DEFLATED
-    text = b"".join(pieces)
-    archive.writestr(member, text, compresslevel=1 if len(text) > 2**20 else None)
+    member.external_attr = 0o100644 << 16
+    # Arrays are mostly floats, which hardly compress.
+    method = zipfile.ZIP_STORED if name.endswith(".npy") else zipfile.ZIP_DEFLATED
+    archive.writestr(member, content, method, compresslevel=1 if len(content) > 2**20 else None)
 
 
 def _one_table(manifest: Manifest, values: NDArray[Any]) -> Iterator[bytes]:

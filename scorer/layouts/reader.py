@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scorer.layouts import LAYOUTS
+from scorer.layouts.arrays import array_rows
 from scorer.layouts.file_per_target import OTHER_AU
 from scorer.layouts.job import Job, Part, Rows, Wanted
 from scorer.layouts.table import NO_VIDEO, Table
@@ -74,6 +75,11 @@ class Reader:
     def _rows_of(self, part: Part) -> Iterator[Rows]:
         findings, is_used, table = Findings(), False, None
         try:
+            if array := array_rows(part, self.job):
+                self._claim(part)
+                self.has_rows = True
+                yield array
+                return
             table = Table(part, self.job, findings)
             if table.columns.video is None:
                 self._claim(part)

@@ -43,15 +43,27 @@ def arrays_as_text(files: Sequence[InputFile], rules: Rules, budget: Budget) -> 
     size = sum(file.size for file in arrays)
     budget.check_size(size)
     cells = size // 4  # near enough to choose the quicker way of writing them
-    return [f._replace(chunks=partial(_array_text, f, rules, cells), is_text=True) for f in arrays]
+    return [
+        file._replace(
+            chunks=partial(_array_text, file, rules, cells),
+            is_text=True,
+            array=partial(_load_table, file, rules),
+        )
+        for file in arrays
+    ]
 
 
-def _array_text(file: InputFile, rules: Rules, all_cells: int) -> Iterator[bytes]:
+def _load_table(file: InputFile, rules: Rules) -> NDArray[Any]:
     table = _load_array(file)
     if table.ndim < 2:
         table = table.reshape(1, -1) if rules.unit == "video" else table.reshape(-1, 1)
     if table.shape[1] > MOST_COLUMNS:
         raise BAD_ARRAY.refusal(f"{quoted(file.path)} has shape {table.shape}")
+    return table
+
+
+def _array_text(file: InputFile, rules: Rules, all_cells: int) -> Iterator[bytes]:
+    table = _load_table(file, rules)
     # Only in an array may FERA's twelve columns go unnamed, as in `write_submission`.
     if table.shape[1] == len(rules.classes) != rules.columns and table.dtype.kind != "U":
         yield csv_rows([rules.classes])

@@ -1,7 +1,9 @@
 """One file of a submission, wherever it lies, and the budget that all files draw on."""
 
 from collections.abc import Callable, Iterator
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from scorer.limits import MOST_FRAMES, Limits, too_large, too_much
 from scorer.names import is_media_file
@@ -18,6 +20,7 @@ class InputFile(NamedTuple):
     size: int
     chunks: Callable[[], Iterator[bytes]]
     is_text: bool
+    array: Callable[[], NDArray[Any]] | None = None  # loads the table that the text stands for
 
     def has_ending(self, *endings: str) -> bool:
         return self.path.lower().endswith(endings)

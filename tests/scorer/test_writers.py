@@ -83,3 +83,16 @@ def test_the_sample_is_valid_and_repeatable(manifest):
     assert sample == scorer.sample_submission(manifest)
     summary = scorer.read_predictions(manifest, upload(sample)).summary()
     assert (summary["videos"], summary["ignored"]) == (len(manifest.videos), [])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("track", ["abaw-va", "bp4d"])
+def test_many_floats_are_written_as_arrays(track, dtype):
+    rules, frames = scorer.preset(track), (100_000, 20)
+    manifest = scorer.Manifest.numbered(rules, ("46", "46_au1"), frames, np.arange(5, 100_025))
+    floats = np.random.default_rng(0).random((len(rules.targets), 100_020), dtype).astype(float)
+    values = (floats, None) if track == "abaw-va" else (floats > 0.5, floats)
+    predictions = scorer.Predictions(manifest, *values)
+    source = written(predictions)
+    assert len(source.file.getvalue()) < (np.dtype(dtype).itemsize + 1.1) * floats.size
+    assert scorer.read_predictions(manifest, source).digest == predictions.digest

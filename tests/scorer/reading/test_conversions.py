@@ -88,6 +88,15 @@ def test_arrays_and_json_as_labels(name, content):
     assert scorer.score(VA_TRUTH, source).score == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    ("table", "phrase"),
+    [([[0, np.nan], [0, 0]], '46 line 1 (arousal is "nan")'), ([[0, 0]], "1 row for 2 frames")],
+)
+def test_arrays_are_checked_like_tables(table, phrase):
+    source = upload(npz(VA | {"46": np.array(table)}), "a.npz")
+    assert phrase in only_problem(source, VA_TRUTH.manifest).message
+
+
 def test_probabilities_of_emotions():
     classes = WORD_MANIFEST.rules.classes
     chances = {v: np.where(np.array(classes) == word, 0.6, 0.1) for v, word in WORDS.items()}
