@@ -22,7 +22,7 @@ _NOT_RELEASED = (403, 404, 409)
 
 @dataclass(repr=False)
 class Download(Displayed):
-    """A folder of downloaded data. It can stand wherever a path is taken.
+    """A folder of downloaded data. As a path, it is that folder.
 
     Attributes:
         folder: Holds `TRACK/train`, `TRACK/val`, `TRACK/test` and `TRACK/subjects.csv`, as far

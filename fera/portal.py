@@ -80,15 +80,19 @@ class Portal:
         """The challenge's short name: as given, or else of the only one whose EULA you signed."""
         if self._named:
             return self._named
-        how = 'Name the challenge, with --challenge or connect(challenge="...")'
+        how = 'with --challenge or connect(challenge="...")'
         if not self.has_token:
-            raise PortalError(f"There is no token for {self.url}: run `fera login`. Or: {how}.")
+            raise PortalError(
+                f"There is no token for {self.url}. Run `fera login` or, to see only a public "
+                f"leaderboard, name its challenge {how}."
+            )
         slugs = [each["slug"] for each in self._connection.call("GET", "/me")["challenges"]]
         yours = slugs
         if len(slugs) > 1:
             yours = [slug for slug in slugs if self._status_in(slug).eula != "unsigned"]
         if len(yours) != 1:
-            raise PortalError(f"{how}. The portal has: {', '.join(slugs) or 'none yet'}.")
+            names = ", ".join(slugs) or "none yet"
+            raise PortalError(f"Name the challenge {how}. The portal has: {names}.")
         return str(yours[0])
 
     def status(self) -> Status:

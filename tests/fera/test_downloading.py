@@ -10,6 +10,7 @@ from app.catalogue.challenges import list_challenges
 from app.challenges.models import MAIN_TEST_SET
 from app.core.actor import COMMAND_LINE
 from app.datasets.extras import NewLink, add_link, upload_extra
+from baseline.data.dataset import load_track
 from fera.unpacking import unpack
 from tests.harness.data import zip_of
 from tests.harness.portal import OPENS, RELEASE
@@ -20,7 +21,8 @@ def test_the_folder_is_a_data_set(remote, server, tmp_path):
     assert scorer.load_truth("emotion", "data/emotion/train").labels("train_002") == "fear"
     assert data.truth("au").manifest.videos == ("train_001", "train_002")
     assert len(data.manifest("au").videos) == 6
-    assert len(list((tmp_path / data).glob("emotion/test/*/*.avi"))) == 134
+    track, _ = load_track(tmp_path / data / "emotion", scorer.preset("emotion"))
+    assert len(track.predicted["test"].ids) == 134
     with pytest.raises(fera.PortalError, match="Only the organisers"):
         data.truth("emotion", "test")
 

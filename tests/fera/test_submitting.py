@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fera
@@ -77,3 +78,14 @@ def test_suspicions_must_be_accepted(remote):
     assert remote.status().submissions == []
     assert remote.submit("au", SHIFTED, accept_suspicions=True).is_new
     assert not remote.submit("au", SHIFTED).is_new
+
+
+def test_misplaced_columns_are_seen_in_arrays_too(remote):
+    with zipfile.ZipFile(SHIFTED) as archive:
+        names = [name for name in archive.namelist() if name.endswith(".dat")]
+        arrays = {
+            Path(n).name[:8]: np.loadtxt(archive.open(n), delimiter=",", ndmin=2) for n in names
+        }
+    with pytest.raises(scorer.Refused, match=r"(?s)shifted left.*accept_suspicions=True"):
+        remote.submit("au", arrays)
+    assert remote.submit("au", arrays, accept_suspicions=True).is_new
