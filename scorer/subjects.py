@@ -116,9 +116,6 @@ def subject_key(subject: str) -> str:
     return _FOLDABLE.sub(lambda part: part[1] or part[0].casefold(), name)
 
 
-_canonical = subject_key  # until app.importing calls the public name
-
-
 def load_subjects(source: Source) -> Subjects:
     """Reads a table with the columns video and subject, and perhaps split and others."""
     lines = sheet_lines(source, "subjects", NO_TABLE, most=3 * MOST_VIDEOS)

@@ -103,8 +103,14 @@ def _read(
         tables = label_tables(rules, by_id, videos, frames, is_truth=False)
         tables = [scored_part(table, rules) for table in tables]
         type_ = rules.kind.prediction_type
-    manifest = manifest or Manifest(rules, videos, tuple(map(len, tables)))
+    manifest = manifest or _manifest_for(rules, videos, tuple(map(len, tables)))
     return manifest, _end_to_end(tables, type_), []
+
+
+def _manifest_for(rules: Rules, videos: tuple[str, ...], frames: tuple[int, ...]) -> Manifest:
+    """Numbers rows as a file without frame numbers would: from 1, or from time 0."""
+    runs = tuple(((0, count - 1),) for count in frames) if rules.frame_seconds else None
+    return Manifest(rules, videos, frames, runs)
 
 
 def _by_id(given: Any, manifest: Manifest | None) -> dict[str, Any]:

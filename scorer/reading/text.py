@@ -21,6 +21,7 @@ TRAILING = BLANKS + ",;|"
 PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
 COMMENT_MARKS = ("#", "%")
 
+_KEEP_BYTES = "backslashreplace"
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])(?:[,;\t]|$)")
 _PADDED = re.compile(f"[{PADDING}]")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -35,7 +36,7 @@ class Line(NamedTuple):
 def decoded_pieces(chunks: Iterable[bytes]) -> Iterator[str]:
     """Decodes UTF-8, or what a byte-order mark names. Other bytes are kept, as escapes."""
     pieces: Iterator[str]
-    pieces, _ = webencodings.iter_decode(chunks, webencodings.UTF8, "backslashreplace")
+    pieces, _ = webencodings.iter_decode(chunks, webencodings.UTF8, _KEEP_BYTES)
     return pieces
 
 
@@ -45,7 +46,8 @@ def decoded(data: bytes) -> str:
     >>> print(decoded("Zoë".encode("utf-16")), decoded("Zoë".encode("cp1252")))
     Zoë Zo\xeb
     """
-    return "".join(decoded_pieces([data]))
+    text: str = webencodings.decode(data, webencodings.UTF8, _KEEP_BYTES)[0]
+    return text
 
 
 def blocks(file: InputFile, budget: Budget) -> Iterator[str]:

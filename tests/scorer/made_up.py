@@ -36,6 +36,7 @@ def long_frame(rules, tables):
     names = list(rules.targets) or ["label"]
     if next(iter(tables.values())).shape[1] == rules.columns:
         names = [f"AU{au}" for au in range(1, rules.columns + 1)]
-    parts = {v: pd.DataFrame(t, range(1, len(t) + 1), names) for v, t in tables.items()}
+    first = 0 if rules.frame_seconds else 1
+    parts = {v: pd.DataFrame(t, range(first, first + len(t)), names) for v, t in tables.items()}
     frame = pd.concat(parts, names=["video", "frame"]).reset_index()
     return frame if rules.unit == "frame" else frame.drop(columns="frame")

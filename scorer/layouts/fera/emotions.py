@@ -8,12 +8,13 @@ from scorer.names import words
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import wrong_track
-from scorer.reading.text import PADDING, TRAILING, Line, cells_of, content_lines
+from scorer.reading.text import PADDING, TRAILING, Line, cells_of, content_lines, decoded
 from scorer.reading.values import is_value
 from scorer.rules import Rules
 
 EMOTION_HEADING = re.compile(r"[0x]|v1|var1|pred|result|.*(?:emotion|label|predict|class).*", re.I)
 MOST_LINES = 10
+MOST_BYTES_OF_A_WORD = 32
 
 
 def word_fault(code: str, cause: str, rules: Rules) -> Fault:
@@ -34,6 +35,10 @@ def emotion_index(word: str, rules: Rules, line: int | None = None) -> int:
 
 
 def read_word(file: InputFile, video: str, rules: Rules, budget: Budget) -> int:
+    if file.size <= MOST_BYTES_OF_A_WORD and not file.array:  # the clean form, read at once
+        index = rules.index_of(decoded(b"".join(file.chunks())))
+        if index is not None:
+            return index
     lines = list(islice(content_lines(file, budget), MOST_LINES))
     if not lines:
         raise Unreadable(word_fault("empty_file", "A file is empty", rules))

@@ -160,6 +160,12 @@ def test_timestamps_are_matched_as_frames():
     assert scorer.read_predictions(truth.manifest, sent).values[0].tolist() == [-0.5, 0.5]
 
 
+def test_rows_in_memory_start_at_time_zero_too():
+    _, text = scorer.label_file("a", [[0, 0, 1], [0, 1, 0]], protocol="avec2019")
+    assert text == b"timestamp,arousal,valence,liking\n0.0,0,0,1\n0.1,0,1,0\n"
+    assert_reads_as("avec2019", {"a.txt": "0,0,1\n0,1,0"}, {"a": [[0, 0, 1], [0, 1, 0]]})
+
+
 def test_one_label_file_serves_several_views():
     rules = scorer.preset("fera2017-intensity")
     labels = {f"F1_T{n}.csv": f"{n},0,0,0,0,0,9\n" * n for n in (1, 2)}
