@@ -20,7 +20,7 @@ Measures = dict[str, Floats]  # One video's `MEASURES`, by channel.
 
 
 def edva(channels: Channels) -> Measures:
-    """The EDVA of every channel; nothing if no frame has a face.
+    """Give the EDVA of every channel; nothing if no frame has a face.
 
     The whole-video mean and slope are fitted to the frames with a face, at their true positions,
     so a long gap adds no weight. Windows slide from the first face to the last, with gaps bridged
@@ -54,7 +54,7 @@ def _window_weights(width: int) -> Floats:
 
 
 def _fit_weights(frames: np.ndarray) -> Floats:
-    """Three rows whose products with a signal are its mean, slope and acceleration.
+    """Give three rows whose products with a signal are its mean, slope and acceleration.
 
     They are the orthogonal polynomials of the frames (the third only of evenly spaced ones), each
     over its squared length. One frame has no slope and two have no acceleration: those rows are 0.

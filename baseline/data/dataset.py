@@ -1,6 +1,6 @@
 """Reading one track of a data set: its media, labels and subjects."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,7 +56,8 @@ def load_track(folder: Path, rules: scorer.Rules) -> tuple[Track, HiddenLabels]:
         raise BaselineError(f"In {folder}:\n{refusal}") from refusal
     assert training_truth is not None
     trained = _training_subjects(table, subjects, train.ids) if table.exists() else {}
-    tested = frozenset(name.casefold() for name in (subjects.val | subjects.test).values())
+    others = [*subjects.val, *subjects.test, *(v for v in subjects.unsplit if v not in trained)]
+    tested = frozenset(subjects.subject_of(others).values())
     return Track(folder.name, rules, train, training_truth, predicted, trained, tested), hidden
 
 
@@ -122,12 +123,12 @@ def _require_all_media(folder: Path, lost: list[str], truth: scorer.Truth | None
 
 
 def _training_subjects(
-    table: Path, subjects: scorer.Subjects, videos: Iterable[str]
+    table: Path, subjects: scorer.Subjects, videos: Sequence[str]
 ) -> dict[str, str]:
-    known = {scorer.words(video): name.casefold() for video, name in subjects.train.items()}
+    known = set(map(scorer.words, subjects.train | subjects.unsplit))
     if unlisted := [video for video in videos if scorer.words(video) not in known]:
         raise BaselineError(
             f"{table} names no training subject for {scorer.listed(unlisted, 20)}. Add a row for "
             "each, or let `fera baseline subjects` propose the table."
         )
-    return {video: known[scorer.words(video)] for video in videos}
+    return subjects.subject_of(videos)

@@ -50,8 +50,9 @@ class Face:
 
 
 def detect_face(frame: Image, thorough: bool = True) -> Face | None:
-    """The largest face with two eyes, or else a sure face whose eyes are shut or hidden."""
-    for search in THOROUGH_SEARCH if thorough else QUICK_SEARCH:
+    """Find the largest face with two eyes, or else a sure face whose eyes are shut or hidden."""
+    searches = THOROUGH_SEARCH if thorough else QUICK_SEARCH
+    for search in searches:
         for guess, votes in _face_boxes(frame, search):
             for kind in EYE_CASCADES:
                 if face := detect_eyes(frame, guess, FAR, kind):
@@ -64,7 +65,7 @@ def detect_face(frame: Image, thorough: bool = True) -> Face | None:
 def detect_eyes(
     frame: Image, guess: Eyes, reach: float = NEAR, kind: str = EYE_CASCADES[0]
 ) -> Face | None:
-    """Both eyes, sought around `guess` in a face turned upright."""
+    """Find both eyes around `guess` in a face turned upright."""
     face = _stretched(EYE_SEARCH.cut(frame, guess))
     clusters = []
     for expected in EYE_SEARCH.eyes:
@@ -79,7 +80,7 @@ def detect_eyes(
 
 
 def _face_boxes(frame: Image, search: Search) -> Iterator[tuple[Eyes, int]]:
-    """The usual eye positions of each face box and its number of votes, largest first."""
+    """Yield the usual eye positions of each face box and its votes, largest first."""
     (height, width), (shorter_side, roll, kind) = frame.shape, search
     scale = min(1.0, shorter_side / min(height, width))
     small = _stretched(shrink(frame, round(width * scale), round(height * scale)))
@@ -95,7 +96,7 @@ def _face_boxes(frame: Image, search: Search) -> Iterator[tuple[Eyes, int]]:
 
 
 def _eye_hits(face: Image, expected: complex, reach: float, kind: str) -> Points:
-    """The centres of the densest cluster of windows that the cascade accepts."""
+    """Find the centres of the densest cluster of windows that the cascade accepts."""
     least, most = EYE_SIZES
     half = round(reach + (least + most) / 4)
     left, top = round(expected.real) - half, round(expected.imag) - half
@@ -114,7 +115,7 @@ def _eye_hits(face: Image, expected: complex, reach: float, kind: str) -> Points
 
 
 def _stretched(image: Image) -> Image:
-    """OpenCV's cascades skip every window of low contrast, and so all of a dim video."""
+    """Stretch the contrast, as OpenCV's cascades skip every window of a dim video."""
     return np.asarray(cv2.normalize(image, image, 0, 255, cv2.NORM_MINMAX), np.uint8)
 
 
@@ -124,7 +125,7 @@ def cascade(name: str) -> "cv2.CascadeClassifier":
 
 @cache
 def _cascade_of_thread(name: str, thread: int) -> "cv2.CascadeClassifier":
-    """A cascade keeps the image it is scanning, so a cluster worker's threads cannot share one."""
+    """Load a cascade for one thread. It keeps the image it is scanning, so it cannot be shared."""
     path = files("cv2") / "data" / f"haarcascade_{name}.xml"
     if not path.is_file():
         raise BaselineError(

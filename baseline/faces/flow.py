@@ -19,7 +19,7 @@ LEAST_LIKENESS = 0.85
 
 
 def carry(eyes: Eyes, before: Image, after: Image) -> Eyes | None:
-    """Where the eyes of `before` are in `after`; None at a cut, or when the face is lost."""
+    """Find where the eyes of `before` are in `after`; None at a cut, or when the face is lost."""
     old, new = _patch(before, eyes), _patch(after, eyes)
     moved, followed, _ = cv2.calcOpticalFlowPyrLK(
         old, new, POINTS, POINTS.copy(), winSize=(15, 15), maxLevel=2
@@ -38,7 +38,7 @@ def carry(eyes: Eyes, before: Image, after: Image) -> Eyes | None:
 
 
 def _patch(frame: Image, eyes: Eyes) -> Image:
-    """Brought to one brightness, as flow would take a change of light for motion."""
+    """Cut the face at one brightness, as flow would take a change of light for motion."""
     patch = PATCH.cut(frame, eyes)
     return np.asarray(
         cv2.convertScaleAbs(patch, alpha=110 / (cv2.mean(patch[NOSE_AND_CHEEKS])[0] + 1)), np.uint8
@@ -46,7 +46,7 @@ def _patch(frame: Image, eyes: Eyes) -> Image:
 
 
 def _likeness(old: Image, new: Image) -> float:
-    """Correlation of detail. Brightness alone would make any two faces alike."""
+    """Correlate the detail. Brightness alone would make any two faces alike."""
     first, second = (
         (
             cv2.boxFilter(face, cv2.CV_32F, (3, 3)) - cv2.boxFilter(face, cv2.CV_32F, (11, 11))

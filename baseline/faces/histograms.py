@@ -15,7 +15,7 @@ _CORNER, _SIDE = 70711, 29289
 
 
 def histograms(face: Image, bins: int = 10) -> NDArray[np.uint16]:
-    """Counts by block row, block column and bin, flattened. Beyond its edge a face is black."""
+    """Count by block row, block column and bin, flattened. Beyond its edge a face is black."""
     counts = np.zeros((GRID, GRID, bins), np.uint16)
     _count(patterns(face), bin_of_pattern(bins), counts)
     return counts.ravel()
@@ -23,7 +23,7 @@ def histograms(face: Image, bins: int = 10) -> NDArray[np.uint16]:
 
 @cache
 def bin_of_pattern(bins: int) -> NDArray[np.uint8]:
-    """The 10 rotation-invariant bins or the 59 oriented ones, in scikit-image's order."""
+    """Map patterns to 10 rotation-invariant or 59 oriented bins, in scikit-image's order."""
     table = np.full(256, bins - 1, np.uint8)
     table[0], table[255] = 0, bins - 2
     for ones in range(1, 8):
@@ -35,7 +35,7 @@ def bin_of_pattern(bins: int) -> NDArray[np.uint8]:
 
 
 def patterns(face: Image) -> Image:
-    """Bit k says whether the neighbour at k x 45 degrees is at least as bright as the pixel."""
+    """Code each pixel: bit k says whether its neighbour at k x 45 degrees is not darker."""
     padded = np.zeros((face.shape[0] + 2, face.shape[1] + 2), np.int32)
     padded[1:-1, 1:-1] = face  # Here, because numba takes seconds to compile this one line.
     codes = np.empty(face.shape, np.uint8)

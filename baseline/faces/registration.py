@@ -50,7 +50,7 @@ class Template:
         return np.zeros((self.size, self.size), np.uint8)
 
     def to_frame(self, points: Points, eyes: Eyes) -> Points:
-        """Where points of the picture cut at `eyes` lie in the frame."""
+        """Find where points of the picture cut at `eyes` lie in the frame."""
         scale = complex(eyes[1] - eyes[0]) / self.eye_distance
         return (points - complex(self.eyes[0])) * scale + complex(eyes[0])
 

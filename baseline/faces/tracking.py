@@ -22,7 +22,7 @@ class Sighting:
 
 
 def follow(frames: Iterable[Image], detect_every: int) -> Iterator[Sighting]:
-    """One sighting a frame, in order. With `detect_every` 1, flow only fills the cascades' gaps."""
+    """Yield a sighting for each frame. With `detect_every` 1, flow only fills the gaps."""
     tracker = _Tracker(detect_every)
     for frame in frames:
         yield from tracker.add(frame)
@@ -81,7 +81,7 @@ class _Tracker:
         return self.age > self.detect_every or self.detect_every == 1
 
     def _blink_votes(self) -> float:
-        """Half-shut eyes get few votes and sit off centre. The bar sinks, as they may stay so."""
+        """Give the votes below which eyes count as half shut. It sinks, as they may stay so."""
         return self.votes * 0.5 * 0.9 ** max(0, self.age - self.detect_every)
 
     def _restart(self, face: Face) -> None:

@@ -42,7 +42,7 @@ class RbfSvms:
     def train(
         cls, rows: Rows, variance: float, folds: int, workers: Workers, scored: Rows | None = None
     ) -> Self:
-        """Tuning takes a held-out subject's F1 on their rows of `scored`, by default `rows`."""
+        """Tune and fit. Held-out subjects are scored on their rows of `scored`, else `rows`."""
         features, labels, step = rows.features, rows.labels, _tuning_step(rows)
         scored = scored or rows
         chosen = _tune(rows[::step], scored[:: _tuning_step(scored)], variance, folds, workers)
@@ -68,7 +68,7 @@ class RbfSvms:
         return cls(projection, points[used], spread, tuple(machines), positives, len(labels))
 
     def margins(self, features: Array) -> Matrix:
-        """Rows x classes; above 0 means present."""
+        """Give rows x classes; above 0 means present."""
         return np.concatenate([self._margins(block) for block in svm.blocks(features)])
 
     def _margins(self, features: Array) -> Matrix:
@@ -95,7 +95,7 @@ def _tuning_step(rows: Rows) -> int:
 def _tune(
     rows: Rows, scored: Rows, variance: float, count: int, workers: Workers
 ) -> list[tuple[float, float]]:
-    """Gamma and cost for each class."""
+    """Choose gamma and cost for each class."""
     folds = [
         (kept, np.flatnonzero(np.isin(scored.subjects, rows.subjects[held])))
         for kept, held in subject_folds(rows.subjects.tolist(), count)

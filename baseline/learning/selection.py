@@ -12,7 +12,7 @@ Fold = tuple[Indices, Indices]  # Training rows, validation rows.
 
 
 def subject_folds(subjects: Sequence[str], folds: int) -> list[Fold]:
-    """Folds of like size that never split a subject; fewer if there are fewer subjects."""
+    """Make folds of like size that never split a subject; fewer if there are fewer subjects."""
     from sklearn.model_selection import GroupKFold  # Slow to load, and only training needs it.
 
     count = min(folds, len(set(subjects)))
@@ -22,7 +22,7 @@ def subject_folds(subjects: Sequence[str], folds: int) -> list[Fold]:
 def validation_margins(
     kernel: Matrix, across: Matrix, labels: Flags, costs: Sequence[float]
 ) -> Matrix:
-    """Margins by validation row, class and cost. `across` is the validation rows' kernel."""
+    """Give margins by validation row, class and cost. `across` is the validation rows' kernel."""
     fits = [fit for column in labels.T for fit in svm.fit_costs(kernel, column, costs)]
     weights, biases = (np.array(part, np.float32) for part in zip(*fits, strict=True))
     return (across @ weights.T + biases).reshape(len(across), labels.shape[1], len(costs))
@@ -35,7 +35,7 @@ def rbf_validation_margins(
     gammas: Iterable[float],
     costs: Sequence[float],
 ) -> Matrix:
-    """Margins by validation row, class, gamma and cost. Distances are computed once."""
+    """Give margins by validation row, class, gamma and cost. Distances are computed once."""
     within = svm.squared_distances(training, training)
     across = svm.squared_distances(validation, training)
     kernel = np.empty(within.shape)
@@ -47,7 +47,7 @@ def rbf_validation_margins(
 
 
 def pooled_f1(labels: Flags, folds: Sequence[Fold], margins: Iterable[Matrix]) -> Matrix:
-    """F1 by class and grid point, over the validation rows of all folds, as the challenge pools."""
+    """Give F1 by class and grid point, pooled over the validation rows of all folds."""
     # Transposed, the grid's axes come first and the labels broadcast against the rest.
     predicted = np.concatenate(list(margins)).T > 0
     truth = labels[np.concatenate([validation for _, validation in folds])].T
@@ -59,7 +59,7 @@ def pooled_f1(labels: Flags, folds: Sequence[Fold], margins: Iterable[Matrix]) -
 def best_points(
     labels: Flags, folds: Sequence[Fold], margins: Iterable[Matrix], shape: tuple[int, ...]
 ) -> list[tuple[int, ...]]:
-    """For each class, its best place in a grid. Ties go to the place nearest the grid's middle."""
+    """Find each class's best place in a grid. Ties go to the place nearest the grid's middle."""
     f1 = pooled_f1(labels, folds, margins) if folds else np.zeros((labels.shape[1], *shape))
     places = sorted(
         np.ndindex(shape), key=lambda place: math.dist(place, np.divide(shape, 2) - 0.5)

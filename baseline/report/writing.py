@@ -79,7 +79,7 @@ def headlines(results: Json) -> Iterator[dict[str, str]]:
 def _over(result: Json) -> str:
     """Say so if a mean is over fewer classes than the track has."""
     scores = [own["score"] for own in result["partitions"]["overall"]["classes"].values()]
-    if None not in scores:
+    if None not in scores or result["metric"]["name"] == "accuracy":
         return ""
     return f", over {len(scores) - scores.count(None)} of {len(scores)} classes"
 

@@ -1,6 +1,7 @@
 """Grouping videos into subjects by their looks."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from baseline.errors import BaselineError
 MOST_SUBJECTS = 200
 MOST_VIDEOS = 3000  # Clustering compares every pair.
 STRANGERS = 1.0  # Looks this far apart are of different people.
+FAINT_CLUSTERS = 0.25  # The silhouette below which data is usually said to have no structure.
 NO_FACE = "no_face"
 
 
@@ -27,26 +29,25 @@ def _cluster(looks: Array, count: int | None, least: int) -> list[int]:
     from scipy.spatial.distance import pdist, squareform
     from sklearn.metrics import silhouette_score
 
-    if len(looks) <= (count or least):
+    if len(looks) <= (count or max(least, 2)):
         return list(range(len(looks)))
     distances = pdist(looks)
     tree, square = linkage(distances, "ward"), squareform(distances)
-    if least == 1 and not count:
-        half = cut_tree(tree, 2).ravel() == 0
-        if square[np.ix_(half, ~half)].mean() < STRANGERS:
-            return [0] * len(looks)
-        return _cluster(looks, None, least=2)
-    counts = [count] if count else list(range(least, min(len(looks), MOST_SUBJECTS + 1)))
+    clearness = partial(silhouette_score, square, metric="precomputed")
+    counts = [count] if count else list(range(max(least, 2), min(len(looks), MOST_SUBJECTS + 1)))
     cuts = list(cut_tree(tree, counts).T)
     if not count:
         # Silhouettes alone would part dark backdrops from light ones and stop there.
         cuts = [cut for cut in cuts if _widest(square, cut) < STRANGERS] or [np.arange(len(looks))]
     if len(cuts) > 1:
-        cuts.sort(key=lambda cut: -silhouette_score(square, cut, metric="precomputed"))
+        cuts.sort(key=lambda cut: -clearness(cut))
+    all_alike = least == 1 and not count and distances.mean() < STRANGERS
+    if all_alike and (len(set(cuts[0])) == len(looks) or clearness(cuts[0]) < FAINT_CLUSTERS):
+        return [0] * len(looks)
     return [int(cluster) for cluster in cuts[0]]
 
 
 def _widest(distances: Array, cut: Array) -> float:
-    """The greatest mean distance between the members of a cluster."""
+    """Find the greatest mean distance between the members of a cluster."""
     within = (distances[np.ix_(cut == cluster, cut == cluster)] for cluster in set(cut))
     return float(max(block.sum() / max(1, block.size - len(block)) for block in within))

@@ -100,12 +100,12 @@ class Person:
 
 
 def _blob(x: float, y: float, width: float, height: float) -> NDArray[np.float64]:
-    """A soft spot at (x, y) and its mirror image."""
+    """Make a soft spot at (x, y) and its mirror image."""
     return np.asarray(np.exp(-(((abs(_X) - x) / width) ** 2) - ((_Y - y) / height) ** 2))
 
 
 def curve(start: complex, middle: complex, end: complex) -> list[complex]:
-    """The parabola through three points."""
+    """Give the parabola through three points."""
     t = np.linspace(-1, 1, 11)
     return list(middle + t * (end - start) / 2 + t**2 * ((start + end) / 2 - middle))
 

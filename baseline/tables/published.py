@@ -22,7 +22,7 @@ def _columns(rows: Sequence[str], columns: dict[str, str]) -> Quoted:
 
 
 def _matrix(rows: str) -> Quoted:
-    """Rows are predictions and columns the truth."""
+    """Read a confusion matrix whose rows are predictions."""
     columns = zip(*(row.split() for row in rows.split("/")), strict=True)
     return _columns(EMOTIONS, dict(zip(EMOTIONS, map(" ".join, columns), strict=True)))
 

@@ -108,7 +108,7 @@ def _require_whole_videos(read: ToolFolder, asked: Mapping[str, Indices]) -> Non
 def _decide(
     file: ToolFile, aus: Sequence[str], frames: Indices, threshold: float | None
 ) -> tuple[NDArray[np.bool_], Floats]:
-    """Labels and confidences, the latter NaN for a lacking AU and for a frame without a face."""
+    """Give labels, and confidences that are NaN for a lacking AU or a frame without a face."""
     intensity, presence = file.channels.at(frames, aus).T, file.presence.at(frames, aus).T
     by_presence = [_goes_by_presence(file, au, threshold) for au in aus]
     level = file.tool.threshold if threshold is None else threshold
@@ -123,7 +123,7 @@ def _goes_by_presence(file: ToolFile, au: str, threshold: float | None) -> bool:
 
 
 def _rules(read: ToolFolder, aus: Sequence[str], threshold: float | None) -> list[str]:
-    """The thresholds in force, each with the AUs it decides."""
+    """List the thresholds in force, each with the AUs it decides."""
     level = read.tool.threshold if threshold is None else threshold
     rules: dict[str, dict[str, None]] = {}
     for au in aus:

@@ -91,7 +91,7 @@ def read_tool_file(path: Path, pose_unit: PoseUnit | None = None) -> ToolFile:
 
 
 def _frames(table: Table, tool: Tool) -> tuple[Table, NDArray[np.int64]]:
-    """The rows that are frames, and their numbers counted from 0."""
+    """Give the rows that are frames, and their numbers counted from 0."""
     table, frames = tool.frames(table)
     if not table.rows:
         raise BaselineError(f"{table.path}: no frames under the header. Run {tool.name} again.")
@@ -119,7 +119,7 @@ def _emotions(table: Table) -> dict[str, Floats]:
 def _size_and_place(
     table: Table, left: NDArray[np.complex128], right: NDArray[np.complex128]
 ) -> tuple[Floats, NDArray[np.complex128]]:
-    """How large each row's face is and where, from its box if the tool gives one."""
+    """Tell how large each row's face is and where, from its box if the tool gives one."""
     if "facerectwidth" not in table.keys:
         return np.abs(right - left), (left + right) / 2
     width, x, y = (table.numbers(f"facerect{part}") for part in ("width", "x", "y"))
@@ -132,7 +132,7 @@ def _main_face(
     size: Floats,
     place: NDArray[np.complex128],
 ) -> NDArray[np.intp]:
-    """One row a frame, in frame order: the face nearest to where the largest face usually is.
+    """Pick each frame's row, in order: the face nearest to where the largest face usually is.
 
     Taking the largest of each frame would flit between two people of like size.
     """

@@ -31,7 +31,7 @@ class Tool:
     presence: str = ""  # like `intensity`, for columns of 0 and 1
 
     def aus(self, table: Table, pattern: str) -> dict[int, str]:
-        """The keys of the columns that fit `intensity` or `presence`, by rising AU."""
+        """Find the keys of the columns that fit `intensity` or `presence`, by rising AU."""
         matches = (re.fullmatch(pattern, key) for key in table.keys if pattern and key)
         return dict(sorted((int(match[1]), match[0]) for match in matches if match))
 
@@ -41,7 +41,7 @@ def _numbered(table: Table, key: str) -> Floats:
 
 
 def _of_one_video(table: Table, frames: Floats, sources: Sequence[str]) -> tuple[Table, Floats]:
-    """A tool run on still images names a new source in every frame; on two videos, it does not."""
+    """Refuse rows of two videos. Still images, each with a source of its own, are numbered."""
     first_rows: dict[str, int] = {}
     for row, source in enumerate(sources):
         first_rows.setdefault(source, row)
@@ -56,7 +56,7 @@ def _of_one_video(table: Table, frames: Floats, sources: Sequence[str]) -> tuple
 
 
 def _cert_frames(table: Table) -> tuple[Table, Floats]:
-    """The File column holds `video.avi:12`, or the name of a still image."""
+    """Read the File column, which holds `video.avi:12`, or the name of a still image."""
     names = table.texts("file")
     parts = [match for name in names if (match := re.fullmatch(r"(.*):(\d+)", name))]
     if not parts:
@@ -165,7 +165,7 @@ def is_like_libreface(table: Table) -> bool:
 
 
 def infer_pose_unit(table: Table, angles: Floats) -> PoseUnit:
-    """py-feat wrote degrees up to 0.6 and radians since, and its files name no version.
+    """Infer py-feat's unit: degrees up to 0.6, radians since. Its files name no version.
 
     New files add the head's position or the frame's size, and no angle in them exceeds pi. Without
     those columns the bound is a quarter turn: no head in view turns further, and hardly any keeps
@@ -180,7 +180,7 @@ def _has_new_layout(table: Table) -> bool:
 
 
 def eye_centres(table: Table, tool: Tool) -> NDArray[np.complex128]:
-    """Two rows of x + iy in pixels, NaN where a landmark is missing."""
+    """Give two rows of x + iy in pixels, NaN where a landmark is missing."""
 
     def point(key: str) -> NDArray[np.complex128]:
         points = table.numbers(key.format("x")) + 1j * table.numbers(key.format("y"))

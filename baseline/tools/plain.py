@@ -18,7 +18,8 @@ _VIDEO = re.compile(r"(video|clip|file|input)(id|name)?")
 _FRAME = re.compile(r"frame(s|no|nr|num|number|id|idx|index)?")
 _OTHER = re.compile(r"time(stamp)?(s|ms)?|unnamed\d+|index|")
 _DELIMITERS = "\t;,| "
-_NO_CONTENT = re.compile(r"\s*(#|sep=|[\s,;|\"]*$)")
+# A blank line or a comment, which a spreadsheet's #DIV/0! is not.
+_NO_CONTENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]?([,;|\s]|$))|sep=|[\s,;|\"]*$)")
 
 
 def read_plain_file(path: Path) -> Channels:
@@ -26,7 +27,11 @@ def read_plain_file(path: Path) -> Channels:
     if path.suffix.lower() == ".npy":
         return _read_array(path)
     table = _read(path)
-    if len(videos := set(table.texts(_key(table, _VIDEO))) - {""}) > 1:
+    key = _key(table, _VIDEO)
+    if (
+        key
+        and len(videos := {name for name in table.texts(key) if not scorer.is_image_file(name)}) > 1
+    ):
         raise BaselineError(
             f"{path} holds {len(videos)} videos. Give a table of several videos itself as "
             "--channels, not its folder."
@@ -60,7 +65,16 @@ def _read(path: Path) -> Table:
     table = table.where(filled)
     if not table.rows:
         raise BaselineError(f"{path} has no rows of numbers. Give it one for each frame.")
-    return table
+    return replace(table, keys=[key if _is_used(table, key) else "" for key in table.keys])
+
+
+def _is_used(table: Table, key: str) -> bool:
+    """Tell the columns of keys and of numbers from those of mere text."""
+    return _is_key(key) or any(map(is_number, table.texts(key)))
+
+
+def _is_key(key: str) -> bool:
+    return bool(_VIDEO.fullmatch(key) or _FRAME.fullmatch(key))
 
 
 def _find_start(path: Path, lines: Sequence[str]) -> tuple[int, str, bool]:
@@ -85,7 +99,7 @@ def _find_start(path: Path, lines: Sequence[str]) -> tuple[int, str, bool]:
     names = cells(first)
     words = [name for name in names if not is_number(name)]
     counts = names[len(words) :] == list(map(str, range(len(names) - len(words))))
-    named = any(key.fullmatch(word.lower()) for word in words for key in (_VIDEO, _FRAME))
+    named = any(_is_key(word.lower()) for word in words)
     return first, delimiter, named or (counts and len(names) > 1)
 
 
@@ -94,7 +108,7 @@ def _keys(header: list[str]) -> list[str]:
     keys = []
     for name in header:
         plain = re.sub(r"[\W_]", "", name).lower()
-        if _VIDEO.fullmatch(plain) or _FRAME.fullmatch(plain):
+        if _is_key(plain):
             keys.append(plain)
         else:
             keys.append("" if _OTHER.fullmatch(plain) else name.casefold())
@@ -112,7 +126,7 @@ def _channels(table: Table) -> Channels:
         order = np.argsort(frames, kind="stable")
         if len(twice := np.flatnonzero(np.diff(frames[order]) == 0)):
             raise table.fault(int(order[twice[0] + 1]), "this frame already has a row")
-    names = [key for key in table.keys if not (_VIDEO.fullmatch(key) or _FRAME.fullmatch(key))]
+    names = [key for key in table.keys if key and not _is_key(key)]
     return _of_columns({name: table.numbers(name) for name in names}, frames)
 
 

@@ -34,9 +34,11 @@ def test_real_people_are_told_apart(shared):
 
 
 def test_one_person_is_not_split_where_one_will_do():
-    one, other = np.random.default_rng(0).normal(np.eye(9)[:2, None], 0.1, (2, 4, 9)).tolist()
+    one, other = np.random.default_rng(0).normal(np.eye(200)[:2, None], 0.02, (2, 4, 200)).tolist()
     assert len(set(guess_subjects(one, least=1))) == 1
     assert [name[-1] for name in guess_subjects(one + other, least=1)] == list("11112222")
+    alike = np.array(one + other) / 3
+    assert [name[-1] for name in guess_subjects(list(alike), least=1)] == list("11112222")
 
 
 def test_a_given_count_is_used_and_a_faceless_video_is_set_apart(tmp_path):

@@ -29,7 +29,7 @@ class Detectors:
     detectors: tuple[Detector, ...]
 
     def predict(self, video: Features) -> Matrix:
-        """Margins, frames x scored AUs. A video without any face shows no AU."""
+        """Give margins, frames x scored AUs. A video without any face shows no AU."""
         margins = np.concatenate(
             [self.margins(b)[:, : self.scored] for b in blocks(video["gabor"])]
         )
@@ -55,7 +55,7 @@ class Detectors:
 
 
 def channels_by(versions: Collection[Detectors], video: Features) -> Iterator[Channels]:
-    """All that CERT would measure, once for each version of the detectors.
+    """Yield all that CERT would measure, once for each version of the detectors.
 
     An AU that was never taught is left out, not invented.
     """

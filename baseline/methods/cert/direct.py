@@ -24,7 +24,7 @@ def compare_inputs(
     detectors_without: Mapping[str, Detectors],
     folds: int,
 ) -> dict[str, dict[str, float | None]]:
-    """ROC, F1 and the share correct for each input, leaving one subject out."""
+    """Give ROC, F1 and the share correct for each input, leaving one subject out."""
     examples = [example for example in examples if example.source["found"].any()]
     gabor = np.array(
         [e.source["gabor"][e.source["found"]].mean(axis=0, dtype=np.float32) for e in examples]

@@ -39,7 +39,7 @@ class Dynamics:
         return cls(tuple(used), tuple(emotions), tuple(map(taught.count, emotions)), classifier)
 
     def predict(self, video: Channels) -> str:
-        """The likeliest emotion. A video without a face is taken as an average video."""
+        """Give the likeliest emotion. A video without a face is taken as an average video."""
         row = table_of([edva(video)], self.channels)
         return self.emotions[self.classifier.probabilities(row, self.emotions).argmax()]
 
@@ -72,6 +72,6 @@ class CertEmotions:
 
 
 def shared_channels(videos: Sequence[Measures]) -> set[str]:
-    """The channels that every video with a face has."""
+    """Name the channels that every video with a face has."""
     held = [set(video) for video in videos if video]
     return set.intersection(*held) if held else set()

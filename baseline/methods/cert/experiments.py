@@ -31,7 +31,7 @@ class Experiments:
         model: Dynamics,
         measured_without: Mapping[str, Sequence[Measures]] | None = None,
     ) -> None:
-        """`measured_without` holds the examples as measured by detectors that lack each subject."""
+        """Measure the examples. `measured_without` has them by detectors that lack a subject."""
         self.examples, self.model = examples, model
         self.labels = np.array([example.labels for example in examples])
         self.subjects = np.array([example.subject for example in examples])
@@ -55,7 +55,7 @@ class Experiments:
         outcome.findings["emotion_detectors"] = self.emotion_detectors()
 
     def weights(self) -> dict[str, dict[str, float]]:
-        """Mean absolute weights on standardised features, over all emotions."""
+        """Give the mean absolute weights on standardised features, over all emotions."""
         sizes = np.abs(self.model.classifier.weights).mean(axis=0).reshape(-1, len(KINDS))
         return {
             "by_channel": dict(zip(self.model.channels, sizes.mean(axis=1).tolist(), strict=True)),
@@ -63,7 +63,7 @@ class Experiments:
         }
 
     def clearest_video(self) -> dict[str, Any]:
-        """The channels of the video with a face in most of its frames, to plot."""
+        """Give the channels of the video with a face in most of its frames, to plot."""
         example = max(self.examples, key=lambda example: example.source.has_face.mean())
         frames, names = example.source.frames, self.model.channels
         signals = example.source.at(frames, names).round(3).tolist()
@@ -75,7 +75,7 @@ class Experiments:
         }
 
     def validate(self, names: Sequence[str]) -> Validation:
-        """Table I for the named channels: leaving one subject out."""
+        """Make Table I for the named channels, leaving one subject out."""
 
         def features_without(subject: str) -> Floats:
             videos = self.measured_without.get(subject, self.measured)
@@ -89,7 +89,7 @@ class Experiments:
         return self._validations[key]
 
     def channel_groups(self) -> dict[str, dict[str, Any]]:
-        """Table II: F1 bin for each of the `GROUPS`; None for one without any channel."""
+        """Make Table II: F1 bin for each of the `GROUPS`; None for one without any channel."""
         groups = {}
         for group, wanted in GROUPS.items():
             used, lacking = select(wanted, self.present)
@@ -98,7 +98,7 @@ class Experiments:
         return groups
 
     def emotion_detectors(self) -> dict[str, Scores] | None:
-        """Section IV.A: a tool's own emotion detectors against AUs; None if it has none.
+        """Score a tool's own emotion detectors against AUs; None if it has none.
 
         Every row is F1 bin over all training videos, for the emotions that have a detector.
         """

@@ -20,13 +20,13 @@ _POOL = np.repeat(np.eye(GRID, dtype=np.float32), FACE_SIZE // _FEATURE_STEP // 
 
 
 def kernels() -> list[NDArray[np.complex128]]:
-    """The filters as plain kernels: finest scale first, each from 0 to 157.5 degrees."""
+    """Give the filters as plain kernels: finest scale first, each from 0 to 157.5 degrees."""
     angles = np.pi * np.arange(ORIENTATIONS) / ORIENTATIONS
     return [_kernel(wavelength, angle) for wavelength in WAVELENGTHS for angle in angles]
 
 
 def magnitudes(face: np.ndarray, step: int = 1) -> NDArray[np.float32]:
-    """A grey 96x96 face convolved with each of `kernels()`, wrapping at its border: 72x96x96.
+    """Convolve a grey 96x96 face with each of `kernels()`, wrapping at its border: 72x96x96.
 
     With `step`, a divisor of 96, only every step-th row and column is computed.
     """
@@ -42,7 +42,7 @@ def magnitudes(face: np.ndarray, step: int = 1) -> NDArray[np.float32]:
 
 
 def features(face: np.ndarray) -> NDArray[np.float32]:
-    """A unit vector of `FEATURES` numbers for a grey 96x96 face.
+    """Give a unit vector of `FEATURES` numbers for a grey 96x96 face.
 
     Every filter is scaled to the same length, so brightness and contrast have no effect and the
     strong coarse scales do not drown the fine ones. A blank face gives zeros.

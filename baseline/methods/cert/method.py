@@ -1,4 +1,4 @@
-"""The CERT paper's method as a method."""
+"""The CERT paper's method, behind the interface of all methods."""
 
 from collections.abc import Sequence
 

@@ -28,7 +28,7 @@ _POINTS = as_xy(np.concatenate([_EYE_CORNERS, _NOSE]))
 
 
 def head_pose(faces: Image, eyes: Points) -> NDArray[np.float64]:
-    """Yaw, pitch and roll in degrees for each of one video's registered faces.
+    """Give yaw, pitch and roll in degrees for each of one video's registered faces.
 
     Positive is to the image's right, downwards and clockwise. Yaw is measured from where the face
     is symmetric. Pitch is measured from the video's usual pose, as noses differ in length.
@@ -48,7 +48,7 @@ def head_pose(faces: Image, eyes: Points) -> NDArray[np.float64]:
 
 
 def _shifts(reference: Image, face: Image) -> NDArray[np.float32]:
-    """How far the eye corners and the nose have moved, each as x and y in eye distances."""
+    """Measure how far the eye corners and the nose have moved, as x and y in eye distances."""
     moved, followed, _ = cv2.calcOpticalFlowPyrLK(
         reference, face, _POINTS, _POINTS.copy(), winSize=(15, 15), maxLevel=1
     )
@@ -57,5 +57,5 @@ def _shifts(reference: Image, face: Image) -> NDArray[np.float32]:
 
 
 def _evenly_lit(face: Image) -> Image:
-    """Light from one side would pass for a turn of the head."""
+    """Even out the light, as light from one side would pass for a turn of the head."""
     return np.asarray(cv2.divide(face, cv2.blur(face, (15, 15)), scale=128), np.uint8)

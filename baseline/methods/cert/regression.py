@@ -25,7 +25,7 @@ class Classifier:
 
     @classmethod
     def fit(cls, features: Floats, labels: NDArray[np.str_]) -> Self:
-        """A row of NaN is a video without a face, which teaches nothing and is left out."""
+        """Fit the regression, leaving out rows of NaN, which are videos without a face."""
         # Applying a saved model does without scikit-learn, which takes a second to load.
         from sklearn.linear_model import LogisticRegression
         from sklearn.preprocessing import StandardScaler
@@ -49,7 +49,7 @@ class Classifier:
         )
 
     def probabilities(self, features: Floats, emotions: Sequence[str]) -> Floats:
-        """One column an emotion, 0 for one never taught. NaN counts as the training mean."""
+        """Give a column for each emotion, 0 if never taught. NaN counts as the training mean."""
         standardised = np.nan_to_num((features - self.mean) / self.scale)
         known = softmax(standardised @ self.weights.T + self.biases, axis=1)
         return np.asarray(known @ np.equal.outer(self.classes, np.array(emotions)))

@@ -10,5 +10,5 @@ SMALLEST = (52, 26)  # A window narrower than a mouth fires on any lips.
 
 
 def smile(face: Image) -> float:
-    """The logarithm of how many windows around the mouth OpenCV's smile cascade accepts."""
+    """Count the mouth's windows that OpenCV's smile cascade accepts, as a logarithm."""
     return math.log1p(len(cascade("smile").detectMultiScale(face[MOUTH], 1.1, 0, minSize=SMALLEST)))

@@ -56,7 +56,7 @@ def cross_validate(
 
 
 def likeliest(outputs: Floats) -> NDArray[np.bool_]:
-    """True at the largest output of each row."""
+    """Mark the largest output of each row."""
     return np.asarray(outputs.argmax(axis=1, keepdims=True) == np.arange(outputs.shape[1]))
 
 

@@ -1,4 +1,4 @@
-"""The LBP baseline as a method."""
+"""The LBP baseline, behind the interface of all methods."""
 
 from collections.abc import Sequence
 from dataclasses import replace

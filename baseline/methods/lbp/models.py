@@ -54,7 +54,7 @@ class LbpAus:
         return cls(rules.aus, tuple(groups))
 
     def predict(self, video: Features) -> Matrix:
-        """Margins, frames x scored AUs. A video without any face shows no AU."""
+        """Give margins, frames x scored AUs. A video without any face shows no AU."""
         features = video["features"]
         margins = np.full((len(features), len(self.aus)), ABSENT, np.float32)
         if not video["found"].any():
@@ -115,10 +115,10 @@ def train(
 
 
 def half_of(features: Array, upper: bool) -> Array:
-    """The top or the bottom five rows of blocks."""
+    """Take the top or the bottom five rows of blocks."""
     return np.hsplit(features, 2)[0 if upper else 1]
 
 
 def vote(margins: Matrix) -> int:
-    """Equation 3: the class that claims most frames. The larger sum of margins breaks a tie."""
+    """Pick the class with most frames (equation 3). The larger sum of margins breaks a tie."""
     return int(np.lexsort((margins.sum(axis=0), (margins > 0).sum(axis=0)))[-1])

@@ -70,7 +70,9 @@ def _require_whole_videos(track: Track, channels: Mapping[str, Channels]) -> Non
     """Refuse files whose rows cannot be the frames that the labels or the manifest have."""
     wrong = []
     for split in track.splits.values():
-        for video in split.ids if split.manifest else ():
+        if not split.manifest:
+            continue
+        for video in split.ids:
             frames = channels[video].frames
             length, needed = int(frames[-1]) + 1, split.frames_needed(video)
             too_long = track.rules.is_fera and not reaches(needed, length)

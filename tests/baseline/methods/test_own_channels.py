@@ -85,7 +85,10 @@ def test_without_test_labels_the_other_files_are_the_test_set(tmp_path):
         (lambda table: table[:15], "test_002 (15 for 30)"),
         (lambda table: pd.concat([table, table]), "test_002 (60 for 30)"),
         (lambda table: table.drop(columns="unit12"), "test_002 lacks unit12"),
-        (lambda table: table.assign(unit4="high"), "line 2: unit4 is 'high'"),
+        (
+            lambda table: table.assign(unit4=["high", *table["unit4"][1:]]),
+            "line 2: unit4 is 'high'",
+        ),
     ],
 )
 def test_faulty_channels_are_refused(tmp_path, change, cause):

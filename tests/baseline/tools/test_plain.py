@@ -26,6 +26,7 @@ def read(tmp_path):
         "# from our network\n0.5\t1\n2\t-3\n",
         "My features\n\na;b\r\n0,5;1\r\n2;-3\r\n",
         ",a,b\n0,0.5,1\n1,2,-3\n",
+        "a,remark,b\n0.5,seen,1\n2,,-3\n",
         ",0,1\n0,0.5,1\n1,2,-3\n",
         "0,1\n0.5,1\n2,-3\n",
         "frame,0,1\n2,2,-3\n1,0.5,1\n",
@@ -71,6 +72,7 @@ def test_one_table_may_name_the_video_files(read):
         ("frame,a\n1,0\n1,2\n", "line 3: this frame already has a row"),
         ("frame,a\n0.5,0\n", "line 2: the frame is 0.5"),
         ("a,b\n1,2\n1,2,3\n", "line 3: 3 cells under a header of 2"),
+        ("#DIV/0!,1\n2,3\n", "line 1: 0 is '#DIV/0!'"),
         ("video,a\nx,1\ny,2\n", "holds 2 videos"),
     ],
 )
