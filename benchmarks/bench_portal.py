@@ -20,9 +20,10 @@ from benchmarks.population import (
     PAGE,
     connection,
     population,
-    send_form,
+    run_job,
     upload,
 )
+from tests.harness.data import video as tiny_video
 from tests.harness.data import zipped
 
 MIB = 2**20
@@ -115,8 +116,12 @@ def rescoring(people, server):
         ThreadPoolExecutor() as pool,
     ):
         labels = {"test": ("labels.zip", zipped(fixed))}
-        fix = send_form(http, organiser, "/admin/c/fera2011/data/au", labels).headers["location"]
-        job, waits = pool.submit(seconds_of, lambda: send_form(http, organiser, fix)), []
+
+        def fix_labels():
+            preview = run_job(http, organiser, "/admin/c/fera2011/data/au", labels)
+            run_job(http, organiser, preview)
+
+        job, waits = pool.submit(seconds_of, fix_labels), []
         while not job.done():
             waits.append(seconds_of(lambda: guest.get(PAGE).raise_for_status()))
             time.sleep(0.05)
@@ -150,7 +155,7 @@ def memory(people, server):
     for video, word in (("clip_1", "joy"), ("clip_2", "fear")):
         path = people.portal.folder / f"{video}.avi"
         with path.open("wb") as file:
-            file.write(video.encode())
+            file.write(tiny_video(shade=len(word)))
             file.truncate(10**9)
         files += [("train", path.open("rb")), ("train", (f"{video}.dat", word))]
 
@@ -168,6 +173,6 @@ def memory(people, server):
 
     with connection(server, organiser) as http:
         action = "/admin/c/fera2011/data/emotion"
-        sent = peak_during(lambda: send_form(http, organiser, action, files))
+        sent = peak_during(lambda: run_job(http, organiser, action, files))
         yield Row("Memory during a 2 GB data upload", sent, target="flat")
         yield Row("Memory during a 2 GB download", peak_during(download), target="flat")

@@ -2,7 +2,9 @@
 
 import io
 import os
+import re
 import tempfile
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -99,3 +101,19 @@ def send_form(http, person, action, files=None, **fields):
     response = http.post(action, data={"_csrf": person.csrf_token, **fields}, files=files)
     assert response.status_code == 303, response.text
     return response
+
+
+def run_job(http, person, action, files=None):
+    """Sends a form that starts a job, agrees to it, and returns where its end leads."""
+    address = send_form(http, person, action, files).headers["location"]
+    while "/jobs/" in address:
+        page = http.get(address)
+        if page.is_redirect:
+            address = page.headers["location"]
+        elif "refresh" in page.headers:
+            time.sleep(0.05)
+        else:
+            question = re.search(r'name="_confirmed" value="(\w+)"', page.text)
+            assert question, page.text
+            address = send_form(http, person, address, _confirmed=question[1]).headers["location"]
+    return address

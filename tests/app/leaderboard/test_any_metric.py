@@ -14,7 +14,7 @@ from tests.app.labels.kinds import TRACKS
 from tests.app.labels.steps import give_up
 from tests.harness.data import write_tracks, zipped
 from tests.harness.portal import Portal, text_of
-from tests.scorer.test_latex import compiled
+from tests.scorer.tables.test_latex import compiled
 
 ADMIN = "/admin/c/fera2011/tracks"
 AWKWARD_NAMES = ("β-VAE", "Nguyễn", "表情 [50%] & co_\\input{x}")
