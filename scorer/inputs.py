@@ -8,13 +8,19 @@ from typing import Any
 from scorer.files import predictions_from_files, truth_from_files
 from scorer.manifest import Manifest
 from scorer.memory.arrays import Labels
-from scorer.memory.contents import Threshold, predictions_from_memory, truth_from_memory
+from scorer.memory.contents import (
+    Threshold,
+    predictions_from_memory,
+    thresholds_for,
+    truth_from_memory,
+)
+from scorer.memory.ids import as_ids
+from scorer.memory.subjects import as_subjects
 from scorer.predictions import Predictions
-from scorer.reading.sources import Source, Upload
+from scorer.reading.sources import Upload
 from scorer.result import Result
-from scorer.rules import Rules
-from scorer.subjects import Subjects, load_subjects
-from scorer.tracks import as_rules
+from scorer.subjects import Subjects
+from scorer.tracks import Track, as_rules
 from scorer.truth import Truth
 
 
@@ -26,34 +32,33 @@ def is_source(given: object) -> bool:
 
 
 def load_truth(
-    track: str | Rules,
+    track: Track,
     source: Any,
-    subjects: Source | Subjects | None = None,
+    subjects: Any = None,
     *,
     videos: Sequence[str] | None = None,
     breakdowns: Sequence[str] = (),
 ) -> Truth:
     """Reads labels in any form that predictions may take, or raises `Refused`.
 
-    `track` is a preset's name or `Rules`. Without `videos`, the ids come from the labels.
-    Without `subjects`, the only partition is "overall". `breakdowns` names further columns of
-    the subjects table, each of whose values then gets a score.
+    `track` is a preset's name, a rules file or `Rules`. Without `videos`, the ids come from the
+    labels. `subjects` is a table, as a file or a data frame, or a dictionary by video. Without
+    it, the only partition is "overall". `breakdowns` names further columns of that table, each of
+    whose values then gets a score.
 
     >>> load_truth("abaw-va", {"a": [[0.1, 0.5], [-5, 0.4]]}).scored
     array([[ True, False],
            [ True, False]])
     """
-    if subjects is not None and not isinstance(subjects, Subjects):
-        subjects = load_subjects(subjects)
-    if is_source(source):
-        views = subjects.by_video if subjects else ()
-        truth = truth_from_files(as_rules(track), source, videos, views)
-    else:
-        truth = truth_from_memory(as_rules(track), source, videos)
+    subjects = None if subjects is None else as_subjects(subjects)
+    videos = None if videos is None else as_ids(videos)
+    views = list(subjects.by_video) if subjects else []
+    read = truth_from_files if is_source(source) else truth_from_memory
+    truth = read(as_rules(track), source, videos, views)
     return truth.split_by(subjects, [breakdowns] if isinstance(breakdowns, str) else breakdowns)
 
 
-def make_truth(track: str | Rules, labels: Labels, subjects: Subjects | None = None) -> Truth:
+def make_truth(track: Track, labels: Labels, subjects: Subjects | None = None) -> Truth:
     """Makes a truth from arrays or words by video, in the shapes that `score` describes.
 
     >>> make_truth("emotion", {"a": "joy", "b": "Fear"}).labels("b")
@@ -75,9 +80,10 @@ def read_predictions(
     """
     if not (isinstance(source, Predictions) or is_source(source)):
         return predictions_from_memory(manifest.rules, source, confidences, manifest, threshold)
-    if confidences is not None or threshold is not None:
-        raise ValueError("confidences and threshold go with arrays or a data frame, not files.")
-    return source if isinstance(source, Predictions) else predictions_from_files(manifest, source)
+    if confidences is not None:
+        raise ValueError("confidences go with arrays or a data frame. Files hold their own.")
+    read = source if isinstance(source, Predictions) else predictions_from_files(manifest, source)
+    return read if threshold is None else read.cut_at(thresholds_for(threshold, manifest.rules))
 
 
 def make_predictions(
@@ -107,14 +113,21 @@ def score(
     - a class: a word, a class number, or a probability for each class, for each frame or video.
 
     With `threshold`, one number or one for each target, binary predictions are probabilities
-    that count as active from there up. Otherwise `confidences` may hold them, for 2AFC.
+    that count as active from there up. Otherwise `confidences` may hold them, for 2AFC. For files
+    and `Predictions`, a threshold applies to their confidences.
 
     >>> truth = make_truth("emotion", {"a": "joy", "b": "joy", "c": "fear"})
     >>> score(truth, {"a": "joy", "b": "fear", "c": [0.1, 0.6, 0.1, 0.1, 0.1]}).score
     0.75
     """
+    if not isinstance(truth, Truth):
+        raise TypeError("The labels come first, as scorer.load_truth(track, labels) gives them.")
     read = read_predictions(truth.manifest, predictions, confidences, threshold=threshold)
-    if read is not predictions:  # whoever read them has had the chance to look
-        for suspicion in read.suspicions:
-            warnings.warn(suspicion, stacklevel=2)
+    if not isinstance(predictions, Predictions):  # whoever read them has had the chance to look
+        warn_of_suspicions(read)
     return Result(truth, read)
+
+
+def warn_of_suspicions(predictions: Predictions) -> None:
+    for suspicion in predictions.suspicions:
+        warnings.warn(suspicion, stacklevel=3)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from scorer.frame_numbers import Runs, checked_runs, numbers_of, runs_of
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
+from scorer.memory.ids import as_id
 from scorer.names import Key, VideoIndex, words
 from scorer.problems import Fault, quoted, shortened
 from scorer.reading.text import decoded
@@ -75,17 +76,23 @@ class Manifest:
         """Gives the same manifest under a challenge's own short name for the track."""
         return replace(self, name=name)
 
-    def subset(self, videos: Sequence[str]) -> "Manifest":
-        """Keeps only some videos, in the order given."""
+    def pick(self, sources: Mapping[str, str]) -> "Manifest":
+        """Gives the manifest of the videos in `sources`, each with its source's frames here."""
         if self.frames is None:
-            return replace(self, videos=tuple(videos))
+            return replace(self, videos=tuple(sources))
         runs = dict(zip(self.videos, self.runs or (), strict=False))
         return replace(
             self,
-            videos=tuple(videos),
-            frames=tuple(self.frame_counts[video] for video in videos),
-            runs=tuple(runs[video] for video in videos) if runs else None,
+            videos=tuple(sources),
+            frames=tuple(self.frame_counts[video] for video in sources.values()),
+            runs=tuple(runs[video] for video in sources.values()) if runs else None,
         )
+
+    def span_of(self, video: str | int) -> slice:
+        """Gives a video's rows, where all videos are laid end to end."""
+        if as_id(video) not in self.spans:
+            raise KeyError(f"There is no video {video!r}. The ids look like {self.videos[0]!r}.")
+        return self.spans[as_id(video)]
 
     @property
     def protocol(self) -> Rules:

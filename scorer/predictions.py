@@ -48,6 +48,14 @@ class Predictions:
         scores = [part.confidences[:, at] for part, at in places if part.confidences is not None]
         return cls(manifest, values, np.hstack(scores) if len(scores) == len(places) else None)
 
+    def cut_at(self, thresholds: NDArray[np.float64]) -> "Predictions":
+        """Gives the predictions that the confidences make with a threshold for each target."""
+        if self.confidences is None:
+            raise ValueError("These predictions have no confidences, so they take no threshold.")
+        values = self.confidences >= thresholds[:, np.newaxis]
+        remarks = self.ignored, self.warnings, self.suspicions
+        return Predictions(self.manifest, values, self.confidences, *remarks)
+
     def __repr__(self) -> str:
         videos, signature = len(self.manifest.videos), self.manifest.signature
         return f"Predictions(videos={videos}, signature={signature!r})"
@@ -63,7 +71,7 @@ class Predictions:
 
     def labels(self, video: str) -> Any:
         """Gives one video's predictions, in the shape that `make_predictions` takes."""
-        return self.rules.kind.of_one_video(self.values[:, self.manifest.spans[video]])
+        return self.rules.kind.of_one_video(self.values[:, self.manifest.span_of(video)])
 
     @cached_property
     def _packed(self) -> NDArray[np.uint8]:

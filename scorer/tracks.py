@@ -19,7 +19,10 @@ from scorer.rules import Mask, Rules
 BAD_RULES = Fault(
     "bad_rules", "The rules cannot be used", "`fera presets --json` shows rules that work."
 )
+_ENDINGS = (".toml", ".json")
 _KEYS = {key.name: key.default is MISSING for key in fields(Rules)}  # and whether each is needed
+
+Track = str | PathLike[str] | Mapping[str, Any] | Rules
 
 
 @cache
@@ -37,8 +40,13 @@ def presets() -> dict[str, Rules]:
     return {name: preset(name) for name in preset_names()}
 
 
-def as_rules(track: str | Rules) -> Rules:
-    return preset(track) if isinstance(track, str) else track
+def as_rules(track: Track) -> Rules:
+    """Gives the rules that a preset's name, a rules file or a dictionary of keys stands for."""
+    if isinstance(track, Rules):
+        return track
+    if isinstance(track, PathLike) or (isinstance(track, str) and track.endswith(_ENDINGS)):
+        return load_rules(track)
+    return preset(track) if isinstance(track, str) else rules_from_dict(track)
 
 
 def rules_from_dict(given: Mapping[str, Any]) -> Rules:

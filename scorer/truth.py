@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scorer import storage
 from scorer.manifest import Manifest
+from scorer.memory.ids import as_ids
 from scorer.names import in_order
 from scorer.partitions import partitions_of
 from scorer.problems import listed
@@ -48,7 +49,7 @@ class Truth:
 
     def labels(self, video: str) -> Any:
         """Gives one video's labels as they were given, in the shape that `make_truth` takes."""
-        return self.rules.kind.of_one_video(self.raw[:, self.manifest.spans[video]])
+        return self.rules.kind.of_one_video(self.raw[:, self.manifest.span_of(video)])
 
     @property
     def _target_labels(self) -> NDArray[Any]:
@@ -173,13 +174,17 @@ class Truth:
 
     def subset(self, videos: Iterable[str], subjects: Subjects | None = None) -> "Truth":
         """Gives the truth of one fold. With `subjects`, the videos left out are its training."""
-        chosen = set(videos)
-        if unknown := in_order(chosen - self.manifest.spans.keys()):
-            raise ValueError(f"The truth has no video {listed(unknown)}.")
-        manifest = self.manifest.subset(in_order(chosen))
-        labels = np.hstack([self.raw[:, self.manifest.spans[video]] for video in manifest.videos])
-        fold = Truth(manifest, labels, self.notes, subjects=self.subjects)
+        fold = self.pick({video: video for video in as_ids(videos)})
         return fold.split_by(subjects) if subjects else fold
+
+    def pick(self, sources: Mapping[str, str]) -> "Truth":
+        """Gives the truth of the videos in `sources`, each with the labels of its source here."""
+        if unknown := in_order(set(sources.values()) - self.manifest.spans.keys()):
+            raise ValueError(f"The truth has no video {listed(unknown)}.")
+        manifest = self.manifest.pick({video: sources[video] for video in in_order(sources)})
+        spans = [self.manifest.spans[sources[video]] for video in manifest.videos]
+        labels = np.hstack([self.raw[:, span] for span in spans])
+        return Truth(manifest, labels, self.notes, subjects=self.subjects)
 
     def to_frame(self) -> Any:
         """Gives a pandas data frame of video, frame, subject if known, and the right answers.

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from scorer.memory.subjects import as_subjects
 from scorer.reading.sources import Source
-from scorer.subjects import Subjects, load_subjects, subject_key
+from scorer.subjects import Subjects, subject_key
 from scorer.truth import Truth
 
 SubjectsOf = Source | Subjects | Mapping[str, Any] | Callable[[str], Any] | None
@@ -13,7 +14,7 @@ SubjectsOf = Source | Subjects | Mapping[str, Any] | Callable[[str], Any] | None
 def videos_by_subject(truth: Truth, subjects: SubjectsOf = None) -> dict[str, list[str]]:
     """Groups the videos under each subject's name as it was first written."""
     videos = truth.manifest.videos
-    table = _as_subjects(truth.subjects if subjects is None else subjects, videos)
+    table = _subjects_of(truth.subjects if subjects is None else subjects, videos)
     written = dict.fromkeys(map(str, table.by_video.values()))
     names = {subject_key(name): name for name in reversed(written)}
     groups: dict[str, list[str]] = {}
@@ -22,16 +23,12 @@ def videos_by_subject(truth: Truth, subjects: SubjectsOf = None) -> dict[str, li
     return groups
 
 
-def _as_subjects(given: SubjectsOf, videos: tuple[str, ...]) -> Subjects:
+def _subjects_of(given: SubjectsOf, videos: tuple[str, ...]) -> Subjects:
     if given is None:
         raise ValueError(
             "The videos' subjects are unknown. Pass subjects= with a subjects.csv, a dictionary"
             " by video, or a function of a video's id."
         )
-    if isinstance(given, Subjects):
-        return given
     if callable(given):
         given = {video: given(video) for video in videos}
-    if isinstance(given, Mapping):
-        return Subjects(test={str(video): str(subject) for video, subject in given.items()})
-    return load_subjects(given)
+    return as_subjects(given)

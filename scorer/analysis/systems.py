@@ -95,7 +95,7 @@ def compare_systems(results: Mapping[str, Result], digits: int = 3) -> Systems:
     >>> compare_systems({"Naive": naive, "Ours": score(truth, labels)}).worse_than_best
     ['Naive']
     """
-    if not results:
+    if not isinstance(results, Mapping) or not results:
         raise ValueError("Give at least one system, as {name: result}.")
     pairs = {(a, b): compare(results[a], results[b]) for a, b in combinations(results, 2)}
     p_values, highest = dict.fromkeys(pairs, 1.0), 0.0

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scorer.analysis.subject_groups import SubjectsOf, videos_by_subject
-from scorer.inputs import read_predictions
+from scorer.inputs import read_predictions, warn_of_suspicions
 from scorer.memory.contents import Threshold
+from scorer.memory.ids import as_ids
 from scorer.predictions import Predictions
 from scorer.problems import listed
 from scorer.result import Result
@@ -123,13 +124,14 @@ class CrossValidation(Tabular):
 
 def cross_validate(
     truth: Truth,
-    folds: Sequence[tuple[Sequence[str], Sequence[str]]],
+    folds: int | Iterable[tuple[Sequence[str], Sequence[str]]],
     predictions: Callable[[list[str], list[str]], Any] | Any,
     *,
     threshold: Threshold | None = None,
 ) -> CrossValidation:
     """Scores each fold's held-out videos, and all of them pooled.
 
+    `folds` are pairs of training and held-out videos, or a number to pass to `subject_folds`.
     `predictions` is anything that `score` takes, with each video predicted by the model that did
     not see it. Or it is a function that gets a fold's training and held-out videos, trains, and
     returns the predictions for the latter.
@@ -141,18 +143,24 @@ def cross_validate(
     >>> found.pooled.score, found.mean_over_folds
     (0.5, 0.75)
     """
-    held_out = [video for _, videos in folds for video in videos]
+    pairs = subject_folds(truth, folds) if isinstance(folds, int) else folds
+    splits = [Fold(as_ids(train), as_ids(held_out)) for train, held_out in pairs]
+    held_out = [video for split in splits for video in split.held_out]
     if len(set(held_out)) != len(held_out):
         raise ValueError("A video is held out in two folds, so the folds cannot be pooled.")
+    if leaked := [video for split in splits for video in set(split.train) & set(split.held_out)]:
+        raise ValueError(f"A fold trains on videos that it holds out: {listed(sorted(leaked))}.")
     whole = truth.subset(held_out)
-    truths = [whole.subset(videos) for _, videos in folds]
+    truths = [whole.subset(split.held_out) for split in splits]
     if callable(predictions):
         parts = [
-            read_predictions(fold.manifest, predictions(list(a), list(b)), threshold=threshold)
-            for fold, (a, b) in zip(truths, folds, strict=True)
+            read_predictions(fold.manifest, predictions(*split), threshold=threshold)
+            for fold, split in zip(truths, splits, strict=True)
         ]
     else:
         parts = [read_predictions(whole.manifest, predictions, threshold=threshold)]
+    for part in parts:
+        warn_of_suspicions(part)
     pooled = Predictions.gathered(whole.manifest, parts)
     results = [Result(fold, Predictions.gathered(fold.manifest, [pooled])) for fold in truths]
     return CrossValidation(Result(whole, pooled), results)

@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from scorer.layouts.job import Wanted
 from scorer.layouts.video_names import UNKNOWN, VideoNames
+from scorer.layouts.views import with_views
 from scorer.manifest import Manifest, check_ids
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
+from scorer.memory.data_frames import numbers_its_rows, read_frames
+from scorer.memory.ids import as_id
 from scorer.memory.misplaced import check_columns
-from scorer.memory.shapes import as_array, wrong_shape
+from scorer.memory.shapes import as_array, is_table, wrong_shape
 from scorer.metrics.base import Array
 from scorer.names import in_order
 from scorer.predictions import Predictions
@@ -24,13 +27,24 @@ SOME_CONFIDENCES = Fault(
 )
 TWO_KEYS = Fault("duplicate_video", "Two keys name one video", "Keep one of them.")
 
+SOME_NUMBERED = Fault(
+    "missing_columns",
+    "Frame numbers are missing, though other videos have them",
+    "Give them for every video, or for none.",
+)
+
 Threshold = float | Sequence[float] | Mapping[str, float]
 
 
-def truth_from_memory(rules: Rules, labels: Any, videos: Sequence[str] | None = None) -> Truth:
+def truth_from_memory(
+    rules: Rules, labels: Any, videos: Sequence[str] | None, views: Sequence[str] = ()
+) -> Truth:
+    """Checks labels. Under `rules.views`, the ids in `videos` or else `views` may share them."""
     manifest, values, _ = _read(labels, Wanted(rules, is_truth=True), None)
     check_columns(labels, rules, manifest.videos)
     truth = Truth(manifest, values)
+    if rules.views and (videos or views):
+        truth = truth.pick(with_views(manifest.videos, videos or views))
     return truth if videos is None else truth.subset(videos)
 
 
@@ -48,7 +62,7 @@ def predictions_from_memory(
     manifest, values, warnings = _read(labels, wanted, manifest)
     active_above = 0.0
     if threshold is not None:
-        thresholds = _thresholds(threshold, rules)
+        thresholds = thresholds_for(threshold, rules)
         scores, values = values, values >= thresholds[:, np.newaxis]
         active_above = float(np.median(thresholds))
     suspicions = []
@@ -78,21 +92,23 @@ def _read(
 ) -> tuple[Manifest, Array, list[str]]:
     """Gives the manifest, the values as targets x rows, and any warnings."""
     rules = wanted.rules
-    if hasattr(given, "columns") or hasattr(given, "reset_index"):
-        from scorer.memory.data_frames import read_frame
-
-        return read_frame(given, wanted, manifest)
+    if hasattr(given, "collect"):  # a lazy Polars frame
+        given = given.collect()
+    if is_table(given):
+        return read_frames({None: given}, wanted, manifest)
     if not hasattr(given, "items"):
         fault = wrong_shape(rules)
         raise fault._replace(
             cause="The values do not say which video they belong to",
             remedy=f"Use {{video: values}}, or a data frame with a column video. {fault.remedy}",
-        ).refusal(f"a {type(given).__name__}")
+        ).refusal(f"their type is {type(given).__name__}")
     by_id = _by_id(given, manifest)
     videos = manifest.videos if manifest else in_order(by_id)
     frames = manifest.frame_counts if manifest else {}
     if not manifest:
         check_ids(videos)
+    if numbered := _numbered_frames(by_id, videos, wanted):
+        return read_frames(numbered, wanted, manifest)
     type_: type[np.generic] = np.float64
     if wanted.is_confidences:
         tables = confidence_tables(rules, by_id, videos, frames)
@@ -113,9 +129,22 @@ def _manifest_for(rules: Rules, videos: tuple[str, ...], frames: tuple[int, ...]
     return Manifest(rules, videos, frames, runs)
 
 
+def _numbered_frames(
+    by_id: dict[str, Any], videos: Sequence[str], wanted: Wanted
+) -> dict[str, Any]:
+    """Gives the videos' data frames if their rows go by number, and nothing if they go by order."""
+    if wanted.rules.unit == "video" or wanted.rules.columns:
+        return {}
+    given = {video: by_id[video] for video in videos if video in by_id}
+    by_order = [video for video, values in given.items() if not numbers_its_rows(values, wanted)]
+    if 0 < len(by_order) < len(given):
+        raise SOME_NUMBERED.refusal(video=by_order[0])
+    return {} if by_order else given
+
+
 def _by_id(given: Any, manifest: Manifest | None) -> dict[str, Any]:
     """Turns keys into ids. A key may be a number, or the name or path of the video's file."""
-    by_id = {str(key): values for key, values in given.items()}
+    by_id = {as_id(key): values for key, values in given.items()}
     if not manifest or all(video in by_id for video in manifest.videos):
         return by_id
     names, found = VideoNames(manifest.videos), {}
@@ -128,7 +157,7 @@ def _by_id(given: Any, manifest: Manifest | None) -> dict[str, Any]:
     return found
 
 
-def _thresholds(threshold: Any, rules: Rules) -> NDArray[np.float64]:
+def thresholds_for(threshold: Any, rules: Rules) -> NDArray[np.float64]:
     """Gives a threshold for each target, from one number, a list or a dictionary."""
     form = f"Give one threshold, or one for each of {', '.join(rules.targets)}."
     try:

@@ -1,5 +1,6 @@
-"""Reads one pandas or Polars data frame of all videos, by the rules of one table in a file."""
+"""Reads pandas or Polars data frames whose rows are numbered, by the rules of tables in files."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,21 @@ from scorer.layouts.table import BAD_FRAME, LAST_FRAME
 from scorer.layouts.video_names import VideoNames
 from scorer.manifest import Manifest
 from scorer.memory.arrays import NEEDS_THRESHOLD
+from scorer.memory.ids import as_id
+from scorer.memory.shapes import is_table
 from scorer.names import id_in_cell, in_order
 from scorer.problems import Fault, Findings, Unreadable, counted, listed, quoted
 
-NO_ROWS = Fault("missing_video", "A video has no rows in the data frame", "Give rows for them all.")
+NO_ROWS = Fault(
+    "missing_video",
+    "The data frame has none of a video's rows",
+    "Give the rows that manifest.to_frame() lists.",
+)
+NESTED = Fault(
+    "wrong_columns",
+    "A column holds arrays",
+    "Give each target or class a column of its own, or pass a dictionary {video: array}.",
+)
 FROM_ZERO = Fault(
     "missing_frames", "The frames seem to count from 0", "Add 1: in this track they count from 1."
 )
@@ -30,20 +42,45 @@ class FrameContents(NamedTuple):
     warnings: list[str]
 
 
-def read_frame(frame: Any, wanted: Wanted, manifest: Manifest | None) -> FrameContents:
-    """Matches rows by video and frame number. Without a manifest, they make one."""
+def numbers_its_rows(given: Any, wanted: Wanted) -> bool:
+    """Says whether one video's values are a data frame or series with frame numbers or times."""
+    if not is_table(given) or not len(given):
+        return False
+    series = _series_in(given.head(1), has_videos=False)
     try:
-        names, rows = _rows_in(_with_index_as_columns(frame), wanted)
-    except Unreadable as error:
-        raise error.fault.refusal(error.detail) from None
-    manifest = manifest or _manifest_for(names, rows, wanted)
+        columns = _columns_in(series, wanted)
+    except Unreadable:
+        return any(role_of(str(column.name)) == "frame" for column in series)
+    is_timed = columns.time is not None and wanted.rules.frame_seconds is not None
+    return columns.frame is not None or columns.is_key or is_timed
+
+
+def read_frames(
+    frames: Mapping[Any, Any], wanted: Wanted, manifest: Manifest | None
+) -> FrameContents:
+    """Matches rows by video and frame number. Without a manifest, they make one.
+
+    `frames` holds each video's data frame under its id, or one of all videos under None.
+    """
+    names: list[str] = []
+    blocks = []
+    for video, frame in frames.items():
+        try:
+            own_names, rows = _rows_in(frame, video, wanted)
+        except Unreadable as error:
+            raise error.fault.refusal(error.detail, video) from None
+        blocks.append((len(names), rows))
+        names += own_names
+    manifest = manifest or _manifest_for(names, blocks, wanted)
     numbers = np.array(list(map(VideoNames(manifest.videos).find, names)), np.int32)
-    rows, findings = rows._replace(videos=numbers[rows.videos]), Findings()
+    findings = Findings()
     grid = Grid(wanted, manifest.videos, manifest_keys(manifest), findings)
-    grid.add(rows)
+    for first_name, rows in blocks:
+        grid.add(rows._replace(videos=numbers[first_name:].take(rows.videos)))
     for video in grid.report_gaps(set()):
         findings.add(NO_ROWS, video)
-    is_from_zero = manifest.frames and not manifest.runs and not np.all(rows.frames)
+    has_zero = not all(np.all(rows.frames) for _, rows in blocks)
+    is_from_zero = manifest.frames and not manifest.runs and has_zero
     codes = {problem.code for problem in findings.problems()}
     if is_from_zero and FROM_ZERO.code in codes:
         raise FROM_ZERO.refusal()
@@ -58,40 +95,53 @@ def read_frame(frame: Any, wanted: Wanted, manifest: Manifest | None) -> FrameCo
     return FrameContents(manifest, grid.values, warnings)
 
 
-def _with_index_as_columns(frame: Any) -> Any:
-    """Makes columns of a pandas index that has names, or that alone can tell the videos."""
+def _series_in(frame: Any, has_videos: bool) -> list[Any]:
+    """Gives the columns, after the levels of a pandas index that say where a row belongs."""
     if not hasattr(frame, "columns"):
         frame = frame.to_frame("label")
     if not hasattr(frame, "reset_index"):
-        return frame
+        return list(frame.get_columns())
     names = list(frame.index.names)
-    if not any(role_of(str(name)) == "video" for name in [*frame.columns, *names] if name):
-        if len(names) > 2 or type(frame.index).__name__ == "RangeIndex":
-            return frame
+    has_video_column = any(role_of(str(name)) == "video" for name in [*frame.columns, *names])
+    is_plain_index = type(frame.index).__name__ == "RangeIndex"
+    if has_videos and not has_video_column and not is_plain_index and len(names) <= 2:
         names = ["video", "frame"][: len(names)]
-    levels = [at for at, name in enumerate(names) if name and name not in frame.columns]
-    return frame.rename_axis(names).reset_index(levels) if levels else frame
+    if levels := [at for at, name in enumerate(names) if name and name not in frame.columns]:
+        frame = frame.rename_axis(names).reset_index(levels)
+    return [column for _, column in frame.items()]
 
 
-def _rows_in(frame: Any, wanted: Wanted) -> tuple[list[str], Rows]:
+def _columns_in(series: list[Any], wanted: Wanted) -> Columns:
+    headings = [str(column.name) for column in series]
+    first_row = [str(_first_cell(column)) for column in series]
+    return named_columns(headings, first_row, len(series), wanted, None)
+
+
+def _first_cell(column: Any) -> Any:
+    return column.head(1).to_list()[0]
+
+
+def _rows_in(frame: Any, video: str | None, wanted: Wanted) -> tuple[list[str], Rows]:
     """Gives the distinct names of videos, and the rows with their places in that list."""
     if not len(frame):
         raise Unreadable(NO_ROWS, "it is empty")
-    is_pandas = hasattr(frame, "iloc")
-    series = [column for _, column in frame.items()] if is_pandas else frame.get_columns()
-    headings = [str(column.name) for column in series]
-    first = [str(column.head(1).to_list()[0]) for column in series]
-    columns = named_columns(headings, first, len(series), wanted, None)
-    if columns.video is None:
+    series = _series_in(frame, has_videos=video is None)
+    columns = _columns_in(series, wanted)
+    if columns.video is None and video is None:
         raise Unreadable(lacks_columns(wanted), "video")
     parsers = parsers_for(columns, wanted.rules)
     numbers = {at: _numbers(series[at], parser) for at, parser in parsers.items()}
-    names, videos = _distinct(series[columns.video])
-    if columns.is_key:
+    names: list[str] = []
+    videos = np.zeros(len(frame), np.int32)
+    if columns.video is not None:
+        names, videos = _distinct(series[columns.video])
+    if columns.is_key and columns.video is not None:
         ids, frames = zip(*map(split_key, names), strict=True)
         numbers[columns.video] = np.array(frames)[videos]
         distinct, of_key = np.unique(ids, return_inverse=True)
         names, videos = distinct.tolist(), of_key[videos]
+    if video is not None:
+        names, videos = [video], np.zeros_like(videos)
     if columns.probabilities:
         chances = np.array([numbers[at] for at in columns.probabilities])
         values = {0: np.where(np.isfinite(chances.max(axis=0)), chances.argmax(axis=0), np.nan)}
@@ -103,9 +153,21 @@ def _rows_in(frame: Any, wanted: Wanted) -> tuple[list[str], Rows]:
         if numbers[at].dtype.kind == "f"
         for row in np.flatnonzero(np.isnan(numbers[at]))[:20]
     }
-    lines, frames_ = range(1, len(frame) + 1), _frames(numbers, columns, wanted, len(frame))
-    rows = Rows("data frame", lines, videos, frames_, list(values), list(values.values()), unread)
-    return names, rows
+    return names, Rows(
+        path="data frame",
+        lines=range(1, len(frame) + 1),
+        videos=videos,
+        frames=_frames(numbers, columns, wanted, len(frame)),
+        targets=list(values),
+        values=[_narrowed(column, wanted) for column in values.values()],
+        unread=unread,
+    )
+
+
+def _narrowed(values: NDArray[Any], wanted: Wanted) -> NDArray[Any]:
+    """Holds valid labels in one byte each, so that every later step has less to move."""
+    kind = wanted.rules.kind
+    return values.astype(kind.prediction_type) if kind.is_evidently_valid(values) else values
 
 
 def _frames(
@@ -133,9 +195,11 @@ def _frames(
 
 def _distinct(column: Any) -> tuple[list[str], NDArray[Any]]:
     """Gives a column's distinct cells as text, and which of them each row has."""
+    if np.ndim(_first_cell(column)):
+        raise Unreadable(NESTED, quoted(str(column.name)))
     if hasattr(column, "factorize"):
         places, cells = column.factorize(use_na_sentinel=False)
-        return list(map(str, cells)), places
+        return list(map(as_id, cells)), places
     import polars
 
     texts = column.cast(polars.String).fill_null("")
@@ -152,14 +216,15 @@ def _numbers(column: Any, parser: Parser) -> NDArray[Any]:
     return np.array(list(map(parser, cells)), np.float64).take(places)
 
 
-def _manifest_for(names: list[str], rows: Rows, wanted: Wanted) -> Manifest:
+def _manifest_for(names: list[str], blocks: list[tuple[int, Rows]], wanted: Wanted) -> Manifest:
     ids = list(map(id_in_cell, names))
     videos = in_order(set(ids))
-    if wanted.rules.unit == "video" or rows.frames is None:
+    if wanted.rules.unit == "video":
         return Manifest(wanted.rules, videos)
     place = {video: number for number, video in enumerate(videos)}
     numbers = np.array([place[video] for video in ids], np.int32)
-    keys = np.sort(row_keys(numbers[rows.videos], rows.frames))
+    parts = [row_keys(numbers[at:][rows.videos], np.asarray(rows.frames)) for at, rows in blocks]
+    keys = np.sort(np.concatenate(parts))
     keys = keys[np.diff(keys, prepend=-1) > 0]
     counts = np.bincount(keys >> FRAME_BITS).tolist()
     return Manifest.numbered(wanted.rules, videos, counts, frames_in(keys))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scorer.layouts.fera.misplaced import find_misplaced
+from scorer.memory.ids import as_id
 from scorer.memory.shapes import as_array
 from scorer.problems import Findings
 from scorer.rules import Rules
@@ -22,9 +23,9 @@ def check_columns(given: Any, rules: Rules, videos: tuple[str, ...], above: floa
         return []
     wanted = set(videos)
     arrays = {
-        str(video): as_array(values)
+        as_id(video): as_array(values)
         for video, values in given.items()
-        if str(video) in wanted and not hasattr(values, "columns")
+        if as_id(video) in wanted and not hasattr(values, "columns")
     }
     wide = {video: one > above for video, one in arrays.items() if one.shape[1:] == (rules.width,)}
     findings, sentences = Findings(), []

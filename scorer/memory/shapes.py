@@ -11,13 +11,21 @@ from scorer.layouts.fera.au_track import lacks_mask
 from scorer.layouts.fera.emotions import emotion_index
 from scorer.layouts.headings import name_key, role_of
 from scorer.problems import Fault, Unreadable, listed, quoted
+from scorer.reading.values import frame_number_in
 from scorer.rules import Rules
+
+
+def is_table(given: Any) -> bool:
+    """Says whether this is a pandas or Polars data frame, or a pandas series."""
+    return hasattr(given, "columns") or hasattr(given, "reset_index")
 
 
 def as_table(given: Any, rules: Rules, is_truth: bool) -> NDArray[Any]:
     """Gives a column for each target, all of FERA's columns, or one column of class numbers."""
-    if hasattr(given, "columns"):
-        given = _in_named_order(_in_frame_order(given), rules, is_truth)
+    if hasattr(given, "columns") and rules.columns:
+        given = _in_au_order(_in_frame_order(given), rules, is_truth)
+    elif hasattr(given, "columns"):
+        given = _in_named_order(given, rules)
     try:
         table = as_array(given)
     except ValueError as error:
@@ -42,9 +50,11 @@ def _misshapen(array: NDArray[Any], rules: Rules) -> Unreadable:
 
 
 def as_array(given: Any) -> NDArray[Any]:
+    if isinstance(given, list | tuple) and given and hasattr(given[0], "detach"):
+        given = list(map(as_array, given))
     if hasattr(given, "detach"):  # a PyTorch tensor, perhaps with a gradient or on a GPU
         given = given.detach().cpu()
-        given = (given.float() if given.element_size() == 2 else given).numpy()
+        given = (given.float() if given.element_size() == 2 else given).numpy()  # no bfloat16
     array = np.asarray(given)
     if array.dtype == object:  # a data frame of mixed types
         return np.array(array.tolist())
@@ -88,24 +98,27 @@ def _class_number(word: str, rules: Rules) -> int:
 
 
 def _in_frame_order(frame: Any) -> Any:
-    """Sorts one video's data frame by its frame numbers, if it has any."""
-    if role_of(str(getattr(getattr(frame, "index", None), "name", ""))) == "frame":
-        return frame.sort_index()
-    for name in frame.columns:
-        if role_of(str(name)) == "frame":
-            return frame.sort_values(name) if hasattr(frame, "iloc") else frame.sort(name)
+    """Sorts a data frame by any frame numbers. As in FERA's files, they may start anywhere."""
+    columns = [getattr(frame, "index", None), *(frame[name] for name in frame.columns)]
+    for column in columns:
+        if role_of(str(getattr(column, "name", None))) == "frame":
+            numbers = [frame_number_in(str(cell)) for cell in as_array(column).tolist()]
+            order = np.argsort(numbers, kind="stable")
+            return frame.iloc[order] if hasattr(frame, "iloc") else frame[order]
     return frame
 
 
-def _in_named_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
+def _in_named_order(frame: Any, rules: Rules) -> Any:
     """Lets a data frame's names decide which column is which, as a file's header does."""
     names = list(frame.columns)
-    if rules.columns:
-        return _in_au_order(frame, names, rules, is_truth)
     keys = [name_key(str(name)) for name in names]
+    if all(str(name).isdecimal() for name in names):
+        numbers = list(map(int, names))
+        if rules.aus and set(numbers) >= set(rules.aus) and 0 not in numbers:
+            keys = [name_key(f"AU{number}") for number in numbers]
+        elif numbers == sorted(numbers):  # the numbers that pandas gives an array's columns
+            return frame
     counts = {name: keys.count(name_key(name)) for name in rules.classes}
-    if not any(counts.values()) and all(str(name).isdecimal() for name in names):
-        return frame
     labels = [name for name in names if len(names) == 1 or role_of(str(name)) == "label"]
     if rules.values == "class" and len(labels) == 1:
         return frame[labels[0]]
@@ -117,7 +130,8 @@ def _in_named_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
     return np.array([as_array(frame[name]) for name in ordered]).T
 
 
-def _in_au_order(frame: Any, names: list[Any], rules: Rules, is_truth: bool) -> Any:
+def _in_au_order(frame: Any, rules: Rules, is_truth: bool) -> Any:
+    names = list(frame.columns)
     header = header_of(tuple(map(str, names)), rules) if names else None
     if not (header and header.aus):
         return frame
@@ -132,4 +146,8 @@ def _in_au_order(frame: Any, names: list[Any], rules: Rules, is_truth: bool) -> 
 def _require_masks(rules: Rules, aus: tuple[int, ...]) -> None:
     for mask in rules.masks:
         if mask.when not in aus:
-            raise Unreadable(lacks_mask(mask))
+            remedy = (
+                f"Give all {rules.columns} columns. Or score every frame, by passing"
+                f" scorer.AuProtocol({list(rules.aus)}) as the track."
+            )
+            raise Unreadable(lacks_mask(mask)._replace(remedy=remedy))

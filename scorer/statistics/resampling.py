@@ -11,7 +11,7 @@ _ONE_THREAD = 65_536 * 4
 _ROWS = 72
 
 
-def random_stream() -> np.random.PCG64:
+def random_stream() -> "np.random.PCG64":
     """Starts the seeded stream. Its raw output is the same in every numpy version."""
     return np.random.PCG64(SEED)
 

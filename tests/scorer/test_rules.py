@@ -102,7 +102,7 @@ def test_frame_numbers_survive_a_manifest(videos):
     manifest = scorer.Manifest.numbered(rules, ids, list(map(len, videos)), numbers)
     restored = scorer.Manifest.from_dict(json.loads(json.dumps(manifest.to_dict())))
     assert restored.frame_numbers.tolist() == numbers.tolist()
-    assert restored.subset(ids[-1]).frame_numbers.tolist() == sorted(videos[-1])
+    assert restored.pick({"z": ids[-1]}).frame_numbers.tolist() == sorted(videos[-1])
     shifted = scorer.Manifest.numbered(rules, ids, manifest.frames, numbers + 1)
     assert restored.digest == manifest.digest != shifted.digest
 

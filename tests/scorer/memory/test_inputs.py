@@ -36,6 +36,9 @@ class Tensor:
         assert self.is_detached
         return self.array
 
+    def __array__(self, *_, **__):
+        raise RuntimeError("Can't call numpy() on Tensor that requires grad.")
+
 
 def digest(rules, given, **options):
     return scorer.read_predictions(truth_for(rules).manifest, given, **options).labels_digest
@@ -102,9 +105,115 @@ def test_each_videos_own_data_frame_goes_by_its_frame_numbers(rules):
     forms = [
         parts,
         each(parts, lambda part: part.set_index("frame")),
+        each(parts, lambda part: part.astype({"frame": str})),
         each(parts, lambda part: pl.DataFrame(part.to_dict("list"))),
     ]
     assert {digest(rules, form) for form in forms} == {digest(rules, guess)}
+
+
+def parts_of(frame):
+    return dict(list(frame.sample(frac=1, random_state=0).groupby("video")))
+
+
+def test_a_videos_own_rows_go_by_series_index_image_or_time():
+    guess = by_video(EXPR, 1)
+    frame = long_frame(EXPR, guess)
+    images = frame.assign(path=frame.video + frame.frame.map("/{:05}.jpg".format))
+    series = each(parts_of(frame), lambda part: part.set_index("frame").label)
+    keyed = each(parts_of(images), lambda part: part[["path", "label"]])
+    assert digest(EXPR, series) == digest(EXPR, keyed) == digest(EXPR, guess)
+    with pytest.raises(scorer.Refused, match="Frame numbers are missing"):
+        digest(EXPR, series | {"46": guess["46"]})
+
+    avec = scorer.preset("avec2019")
+    frame = long_frame(avec, by_video(avec, 1))
+    timed = frame.assign(timestamp=frame.frame / 10).drop(columns="frame")
+    assert digest(avec, parts_of(timed)) == digest(avec, frame)
+
+
+def test_a_videos_own_frame_numbers_are_matched_and_not_just_sorted():
+    labels, guess = long_frame(VA, by_video(VA, 0, is_truth=True)), long_frame(VA, by_video(VA, 1))
+    truth = scorer.make_truth(VA, parts_of(labels.assign(frame=labels.frame + 2)))
+    assert truth.manifest.frame_numbers[0] == 3
+    with pytest.raises(scorer.Refused, match="Frames are missing"):
+        scorer.score(truth, parts_of(guess))
+    whole = pd.concat([guess[guess.frame < 3], guess.assign(frame=guess.frame + 2)])
+    assert scorer.score(truth, parts_of(whole)).score == scorer.score(truth_for(VA), guess).score
+
+
+def test_numbered_columns_are_aus_or_else_in_order():
+    rules = scorer.preset("bp4d")
+    guess = by_video(rules, 1)
+    by_au = each(guess, lambda table: pd.DataFrame(table, columns=rules.aus).iloc[:, ::-1])
+    assert digest(rules, by_au) == digest(rules, each(guess, pd.DataFrame)) == digest(rules, guess)
+    with pytest.raises(scorer.Refused, match="no single column is named AU1"):
+        digest(rules, each(guess, lambda table: pd.DataFrame(table).iloc[:, ::-1]))
+
+
+def test_lazy_frames_and_lists_of_tensors():
+    guess = by_video(VA, 1)
+    lazy = pl.LazyFrame(long_frame(VA, guess).to_dict("list"))
+    rows = each(guess, lambda table: list(map(Tensor, table)))
+    assert digest(VA, lazy) == digest(VA, rows) == digest(VA, guess)
+
+
+def test_an_id_may_be_a_number_wherever_one_is_taken():
+    truth = scorer.make_truth("megc2019", {46.0: 1, (461,): 2})
+    assert truth.manifest.videos == ("46", "461")
+    assert truth.labels(46) == "positive"
+    assert truth.subset(np.array([461])).manifest == truth.subset("461").manifest
+    assert scorer.score(truth, pd.DataFrame({"video": [461.0, 46.0], "label": [2, 1]})).score == 1
+    with pytest.raises(KeyError, match="The ids look like '46'"):
+        truth.labels("clip")
+
+
+def test_a_threshold_cuts_the_confidences_of_predictions_again():
+    truth, rng = truth_for(AU), np.random.default_rng(0)
+    chances = each(by_video(AU, 1), lambda table: rng.random(table.shape))
+    low = scorer.read_predictions(truth.manifest, chances, threshold=0.1)
+    scorer.write_submission(file := io.BytesIO(), low)
+    for given in low, upload(file.getvalue()):
+        assert digest(AU, given, threshold=0.6) == digest(AU, chances, threshold=0.6)
+    with pytest.raises(ValueError, match="no confidences"):
+        digest(AU, scorer.make_predictions(truth.manifest, by_video(AU, 1)), threshold=0.6)
+
+
+def test_subjects_may_be_a_data_frame_a_series_or_a_dictionary():
+    labels = {"1": 0, "2": 1, "3": 2}
+    table = pd.DataFrame({"video": [1, 2, 3], "subject": ["ann", "bob", "ann"]})
+    series = table.set_index("video").subject
+    for given in (
+        table,
+        series.to_frame(),
+        pl.DataFrame(table.to_dict("list")),
+        series,
+        dict(series),
+    ):
+        loaded = scorer.load_truth("megc2019", labels, given)
+        folds = scorer.subject_folds(scorer.make_truth("megc2019", labels), 2, given)
+        assert folds == scorer.subject_folds(loaded, 2)
+        assert folds[0].held_out == ["1", "3"]
+    assert scorer.cross_validate(loaded, 2, labels).pooled.score == 1
+    with pytest.raises(ValueError, match="trains on videos that it holds out: 2"):
+        scorer.cross_validate(loaded, [(["1", "2"], ["2", "3"])], labels)
+
+
+def test_views_share_labels_that_lie_in_memory():
+    labels = {"F001_T1": np.arange(14).reshape(2, 7) % 6}
+    truth = scorer.load_truth("fera2017-intensity", labels, {"F001_T1_1": "a", "F001_T1_2": "a"})
+    assert truth.manifest.videos == ("F001_T1_1", "F001_T1_2")
+    assert np.array_equal(truth.labels("F001_T1_2"), labels["F001_T1"])
+
+
+def test_a_track_may_be_a_rules_file_or_a_dictionary(tmp_path):
+    (path := tmp_path / "rules.toml").write_text('preset = "abaw-va"\nmetric = "mse"')
+    for track in path, str(path), {"preset": "abaw-va", "metric": "mse"}:
+        assert scorer.make_truth(track, by_video(VA, 0)).rules.metric == "mse"
+
+
+def test_labels_that_were_not_loaded_are_named_as_the_mistake():
+    with pytest.raises(TypeError, match="load_truth"):
+        scorer.score(by_video(VA, 0), by_video(VA, 1))
 
 
 def test_keys_may_be_the_videos_files():
@@ -159,10 +268,11 @@ def test_faulty_arrays(spoil, phrase):
         (lambda frame: frame.assign(frame=frame.frame - 1), "count from 0"),
         (lambda frame: frame.assign(frame=frame.frame / 2), "whole frame number"),
         (lambda frame: frame.drop(index=3), "first frame 4"),
-        (lambda frame: frame[frame.video != "46"], "no rows in the data frame: 46"),
+        (lambda frame: frame[frame.video != "46"], "none of a video's rows: 46"),
         (lambda frame: pd.concat([frame, frame[:1]]), "frame 1 again"),
         (lambda frame: frame.assign(arousal=frame.arousal.mask(frame.index == 2)), "46 line 3"),
         (lambda frame: frame[:0], "empty"),
+        (lambda frame: frame.assign(arousal=list(frame.to_numpy())), "holds arrays"),
     ],
 )
 def test_faulty_data_frames(spoil, phrase):
@@ -206,6 +316,9 @@ def test_a_truth_without_the_speech_column_is_refused():
     for labels in twelve, long_frame(AU, twelve):
         with pytest.raises(scorer.Refused, match="50"):
             scorer.make_truth(AU, labels)
+    with pytest.raises(scorer.Refused, match=r"scorer.AuProtocol\(\[1, 2, 4, 6,"):
+        scorer.make_truth(AU, twelve)
+    assert scorer.score(scorer.make_truth(scorer.AuProtocol(AU.aus), twelve), twelve).score == 1
 
 
 @pytest.mark.parametrize("preset", ["au", "emotion"])
