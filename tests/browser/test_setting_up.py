@@ -2,8 +2,9 @@
 
 import threading
 
-from app.jobs import running
+from app.jobs import running, work
 from tests.browser.audit import Audit
+from tests.browser.visitor import file_of
 from tests.harness.data import video, write_tracks, zip_of
 
 ADMIN = "/admin/c/fera2011"
@@ -42,3 +43,21 @@ def test_the_pages_of_a_set_up(stage, tmp_path, monkeypatch):
     for page in ("", "/format", "/extras"):
         look(f"public{page.replace('/', '-')}", f"/c/fera2011{page}")
     assert not audit.faults, "\n".join(audit.faults)
+
+
+def test_progress_is_shown_without_javascript_until_the_work_ends(stage, monkeypatch):
+    def long_work(run):
+        while not ended.wait(0.1):
+            run.progress("Decoding media", 120, 228)
+        return {"message": "It has finished.", "fix": None}
+
+    ended, organiser = threading.Event(), stage.portal.load().organiser()
+    monkeypatch.setitem(work.WORK, "import", long_work)
+    monkeypatch.setattr(running, "REQUEST_SECONDS", 0)
+    running.run_waiting_jobs(stage.portal.site, ended)
+    browser = stage.logged_in(organiser, java_script_enabled=False)
+    browser.open(f"{ADMIN}/data")
+    browser.send("Upload the data set", {"Data set archive": file_of("set.zip", b"x")})
+    browser.sees("Decoding media, 120 of 228")
+    ended.set()
+    browser.sees("It has finished.", "A whole data set")
