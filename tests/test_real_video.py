@@ -22,7 +22,7 @@ def succeeds(*arguments, **options):
 def test_the_baseline_on_a_download_gets_the_offline_score(shared, tmp_path):
     dataset, download, out = (tmp_path / name for name in ("acted", "download", "out"))
     maker = [sys.executable, shared / "tools/make_acted_set.py", shared / "faces/acted"]
-    subprocess.run([*maker, dataset, "02,05"], check=True)
+    subprocess.run([*maker, dataset, "02,05,07"], check=True)
     with closing(Portal(tmp_path, now=None)) as portal:
         succeeds("admin", "import", dataset, environment=portal.environment)
         person = portal.person("a")
@@ -30,7 +30,7 @@ def test_the_baseline_on_a_download_gets_the_offline_score(shared, tmp_path):
             content = person.api("GET", f"tracks/emotion/downloads/{split}", "acted").content
             zipfile.ZipFile(BytesIO(content)).extractall(download)
         assert not list((download / "emotion/test").rglob("*.dat"))
-        quick = ("--method", "lbp", "--detect-every", 200)
+        quick = ("--method", "lbp", "--detect-every", 200, "--folds", 3)
         succeeds("baseline", "run", download, "--out", out, *quick)
         result = person.scored((out / "emotion.zip").read_bytes(), slug="acted")["result"]
 

@@ -181,7 +181,7 @@ def test_a_challenge_is_set_up_in_the_browser(empty_portal, folder, tmp_path, fo
         subjects = ("Book1.csv", (folder / "emotion/subjects.csv").read_bytes())
         organiser.do(f"{DATA}/emotion", parts | {"subjects": subjects})
     assert not list(tmp_path.rglob("escape.md"))
-    assert "Class Train Test, seen Test, unseen Total anger 0 13 14 27" in organiser.text(DATA)
+    assert "Train Test, seen Test, unseen Total anger 0 13 14 27" in organiser.text(DATA)
     assert organiser.post("/admin/c/fera2011/published?published=true").status_code == 409
     organiser.do(
         "/admin/c/fera2011/phases/new", slug="open", name="Open", opens_at="2030-01-01T00:00"
