@@ -21,6 +21,9 @@ MISSING_FRAMES = Fault(
     "Write a row for each, also where no face was found. Rows are matched by their frame numbers,"
     " which count from 1 unless the manifest lists others.",
 )
+FROM_ZERO = Fault(
+    "missing_frames", "The frames seem to count from 0", "Add 1: in this track they count from 1."
+)
 MISSING_TARGETS = Fault(
     "missing_columns", "Targets are missing", "Give every video a column or a file for each target."
 )

@@ -1,13 +1,20 @@
 """Fills the array of a whole set from blocks of rows, and checks their values and its gaps."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.layouts.faults import MISSING_FRAMES, MISSING_TARGETS, TWO_ROWS, WRONG_ROWS, value_fault
+from scorer.layouts.faults import (
+    FROM_ZERO,
+    MISSING_FRAMES,
+    MISSING_TARGETS,
+    TWO_ROWS,
+    WRONG_ROWS,
+    value_fault,
+)
 from scorer.layouts.job import Rows, Wanted
 from scorer.layouts.places import Move, Places, Placing, frames_in
 from scorer.problems import MOST_FAULTS, Findings, counted, listed, quoted
@@ -26,6 +33,7 @@ class Grid:
         shape = len(wanted.names), len(keys)
         self.values: NDArray[Any] = np.zeros(shape, np.float64 if wanted.is_confidences else dtype)
         self.further_frames = 0
+        self._has_further_zero = False
         self._is_filled = np.zeros(shape, np.bool_)
         self._rows_in_order: Counter[tuple[int, int]] = Counter()  # by video and first target
 
@@ -70,6 +78,8 @@ class Grid:
         first = self.wanted.required[0]
         if first in rows.targets:
             self.further_frames += len(further)
+        if rows.frames is not None and not rows.frames[further].all():
+            self._has_further_zero = True
         if self.wanted.is_truth and rows.frames is not None:
             for row in _few_of_each_video(rows, further):
                 detail = f"{self.wanted.names[first]} lacks frame {rows.frames[row]}"
@@ -93,6 +103,29 @@ class Grid:
                 detail = f"{self.wanted.names[target]} is {quoted(text) if text else 'empty'}"
                 video = self.videos[rows.videos[row]]
                 self.findings.add(value_fault(text, self.wanted), video, detail, rows.lines[row])
+
+    def warnings(self, unknown_videos: Iterable[str]) -> list[str]:
+        """Says which rows were passed over."""
+        warnings = []
+        if self.further_frames:
+            frames = counted(self.further_frames, "further frame")
+            warnings.append(f"Ignored, since the manifest does not ask for them: {frames}.")
+        if names := list(map(quoted, unknown_videos)):
+            videos = f"{counted(len(names), 'video')} ({listed(names, 3)})"
+            warnings.append(f"Ignored, since the manifest lacks them: {videos}.")
+        return warnings
+
+    def suspicions(self) -> list[str]:
+        """Says what must be acknowledged before an attempt is spent."""
+        if not self._counts_from_zero():
+            return []
+        return [f"{FROM_ZERO.cause}, so all would be scored one frame off. {FROM_ZERO.remedy}"]
+
+    def _counts_from_zero(self) -> bool:
+        """Says whether rows give a frame 0 that no video has. Times cannot be meant otherwise."""
+        if not self._has_further_zero or self.wanted.is_truth or self.wanted.rules.frame_seconds:
+            return False
+        return bool(frames_in(self.places.keys[self.places.bounds[:-1]]).all())
 
     def report_gaps(self, excused: set[str]) -> list[str]:
         """Reports videos that were given in part, and returns those that were not given at all."""
@@ -128,7 +161,8 @@ class Grid:
         detail = f"{len(gaps)} of {len(keys)}, first frame {frames_in(keys)[gaps[0]]}"
         if is_filled[:, gaps[0]].any():
             detail += f" of {names[is_filled[:, gaps[0]].argmin()]}"
-        self.findings.add(MISSING_FRAMES, video, detail)
+        is_one_short = gaps[0] == len(keys) - 1 and self._counts_from_zero()
+        self.findings.add(FROM_ZERO if is_one_short else MISSING_FRAMES, video, detail)
 
 
 def _cells(targets: list[int], move: Move) -> tuple[Any, Any]:

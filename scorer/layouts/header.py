@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from scorer.layouts.headings import named_values, ranked_role, role_of
+from scorer.layouts.headings import named_values, ranked_role, role_of, says_predicted
 from scorer.layouts.job import Wanted
 from scorer.problems import Fault, Unreadable, counted, listed, quoted
 from scorer.reading.values import is_value, number_in
@@ -14,6 +14,11 @@ CLASS_ORDER = Fault(
     "bad_header",
     "The header lists the classes in another order than the track, so their numbers are unclear",
     "Number and list them as the track does, or write words in a column named label.",
+)
+TWO_ANSWERS = Fault(
+    "ambiguous_table",
+    "It is unclear which columns hold the predictions, and some may hold the truth",
+    "Keep only the predictions, under the names of the targets or as label.",
 )
 _IMAGE_NAME = re.compile(r"\D*\d+\.(?:jpe?g|png|bmp)", re.IGNORECASE)
 
@@ -31,6 +36,7 @@ class Columns:
     frame: int | None = None
     time: int | None = None
     index: int | None = None  # row numbers, which only have to be in order
+    may_be_frames: bool = False  # the first value would be the frame if the last cell were filled
 
 
 def named_columns(
@@ -40,17 +46,34 @@ def named_columns(
 
     `target` is the one that the file is named after, if any.
     """
-    rules = wanted.rules
-    positions: dict[int, int] = {}
-    for number, at in named_values(names, wanted):
-        if positions.setdefault(number, at) != at:
-            raise Unreadable(NAMED_TWICE, quoted(names[at]))
-    has_all_classes = rules.values == "class" and len(positions) == len(rules.classes)
-    if has_all_classes and len(row) == len(names) - len(positions) + 1:
-        return named_columns(
-            _classes_as_label(names, positions, wanted), row, width, wanted, target
-        )
+    if wanted.rules.values == "class":
+        names = _classes_as_label(names, row, wanted)
+    columns = _named_columns(names, row, width, wanted, target)
+    if not (wanted.is_truth or wanted.is_confidences):
+        _check_one_answer(names, columns, wanted)
+    return columns
 
+
+def _check_one_answer(names: Sequence[str], columns: Columns, wanted: Wanted) -> None:
+    """Refuses to pass over predictions for columns that could be a copy of the truth."""
+    read = [names[at] for at in columns.values.values()]
+    if not read or any(map(says_predicted, read)):
+        return
+    taken = {*columns.values.values(), columns.video, columns.frame, columns.time}
+    rivals = [name for at, name in enumerate(names) if at not in taken and says_predicted(name)]
+    if wanted.rules.values == "class":
+        classes = named_values(names, wanted)
+        if len(classes) == len(wanted.rules.classes):
+            rivals += [names[at] for _, at in classes]
+    if rivals:
+        raise Unreadable(TWO_ANSWERS, f"{quoted(read[0])} or {quoted(rivals[0])}")
+
+
+def _named_columns(
+    names: Sequence[str], row: Sequence[str], width: int, wanted: Wanted, target: int | None
+) -> Columns:
+    rules, positions = wanted.rules, _positions(names, wanted)
+    has_all_classes = rules.values == "class" and len(positions) == len(rules.classes)
     roles = _roles(names, set(positions.values()))
     if positions and names[0] == "0" and 0 not in positions.values():
         roles["frame"] = 0
@@ -73,8 +96,20 @@ def named_columns(
     raise Unreadable(lacks_columns(wanted), listed([wanted.names[at] for at in absent], 12))
 
 
-def _classes_as_label(names: Sequence[str], positions: dict[int, int], wanted: Wanted) -> list[str]:
+def _positions(names: Sequence[str], wanted: Wanted) -> dict[int, int]:
+    """Returns the position of each target or class that a header names."""
+    positions: dict[int, int] = {}
+    for number, at in named_values(names, wanted):
+        if positions.setdefault(number, at) != at:
+            raise Unreadable(NAMED_TWICE, quoted(names[at]))
+    return positions
+
+
+def _classes_as_label(names: Sequence[str], row: Sequence[str], wanted: Wanted) -> Sequence[str]:
     """Rewrites ABAW's header, which lists all classes above a column with the number of one."""
+    positions, count = _positions(names, wanted), len(wanted.rules.classes)
+    if len(positions) != count or len(row) != len(names) - count + 1:
+        return names
     if list(positions) != sorted(positions):
         raise Unreadable(CLASS_ORDER, f"the track has {', '.join(wanted.rules.classes)}")
     others = [name for at, name in enumerate(names) if at not in positions.values()]
@@ -137,7 +172,9 @@ def unnamed_columns(row: Sequence[str], width: int, wanted: Wanted, target: int 
     columns = _with_roles(Columns(max(width, keys + count), keys + count), roles, row, wanted)
     if has_probabilities:
         return replace(columns, probabilities=tuple(range(keys, keys + count)))
-    return replace(columns, values={number: keys + at for at, number in enumerate(targets)})
+    values = {number: keys + at for at, number in enumerate(targets)}
+    may_be_frames = rules.unit == "frame" and not keys and width > count
+    return replace(columns, values=values, may_be_frames=may_be_frames)
 
 
 def usual_header(wanted: Wanted) -> str:

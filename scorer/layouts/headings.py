@@ -18,6 +18,7 @@ _ROLES = [
     ("label", r"(?:pred|predicted)?(?:label|class|emotion|expression|value)|pred|prediction"),
     ("index", r"|#|id|idx|index|row|unnamed0"),
 ]
+_PREDICTED = re.compile(r"y?preds?|predict.*")
 
 
 class Role(NamedTuple):
@@ -55,6 +56,11 @@ def role_of(name: str) -> str | None:
     """Returns what a heading says that its column is, such as "video" or "frame"."""
     role = ranked_role(name)
     return role.name if role else None
+
+
+def says_predicted(name: str) -> bool:
+    """Says whether a heading calls its column a prediction, as y_pred and AU1_predicted do."""
+    return any(map(_PREDICTED.fullmatch, name_key(name)))
 
 
 def is_header(cells: Sequence[str], wanted: Wanted) -> bool:

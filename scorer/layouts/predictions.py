@@ -10,7 +10,7 @@ from scorer.layouts.reader import Reader, holds_confidences
 from scorer.layouts.video_names import VideoNames
 from scorer.manifest import Manifest
 from scorer.predictions import Predictions
-from scorer.problems import Findings, counted, listed, quoted, shortened
+from scorer.problems import Findings, quoted, shortened
 from scorer.reading.files import Budget, InputFile
 
 
@@ -31,6 +31,7 @@ def read_predictions(manifest: Manifest, files: Sequence[InputFile], budget: Bud
     with findings.kept_in_refusals():
         reader, grid = read([file for file in files if file.path not in marked_paths], wanted)
         ignored, confidences = reader.ignored, None
+        suspicions = grid.suspicions()
         remarks = [f"{quoted(file.path)} is read as confidences." for file in marked[:1]]
         report_missing(reader, grid, remarks)
         if marked:
@@ -40,9 +41,11 @@ def read_predictions(manifest: Manifest, files: Sequence[InputFile], budget: Bud
             if scores_reader.has_rows:
                 report_missing(scores_reader, scores, [])
                 confidences = scores.values
+                suspicions = suspicions or scores.suspicions()
     findings.refuse_if_any()
     ignored = sorted(map(shortened, ignored))
-    return Predictions(manifest, grid.values, confidences, ignored, _warnings(reader, grid))
+    warnings = grid.warnings(reader.unknown_names)
+    return Predictions(manifest, grid.values, confidences, ignored, warnings, suspicions)
 
 
 def report_missing(reader: Reader, grid: Grid, remarks: list[str]) -> None:
@@ -55,15 +58,3 @@ def report_missing(reader: Reader, grid: Grid, remarks: list[str]) -> None:
         fault = missing_video(grid.wanted, absent[0], reader.remarks() + remarks)
         for video in absent:
             reader.findings.add(fault, video)
-
-
-def _warnings(reader: Reader, grid: Grid) -> list[str]:
-    warnings = []
-    if count := grid.further_frames:
-        warnings.append(
-            f"Ignored, since the manifest does not ask for them: {counted(count, 'further frame')}."
-        )
-    if names := list(map(quoted, reader.unknown_names)):
-        videos = counted(len(names), "video")
-        warnings.append(f"Ignored, since the manifest lacks them: {videos} ({listed(names, 3)}).")
-    return warnings

@@ -37,6 +37,11 @@ OUT_OF_ORDER = Fault(
     "The row numbers or times are out of order",
     "Sort the rows, with none left out or repeated, or add a column named frame.",
 )
+ONLY_FRAMES = Fault(
+    "empty_cell",
+    "The first column looks like frame numbers, and the last column is empty",
+    "Fill in the values. If the first column holds values, add a header that names it.",
+)
 
 
 class Table:
@@ -103,6 +108,8 @@ class Table:
         return read_cells_fast(block, self._line, self.start.separator, self.columns, self.parsers)
 
     def _rows(self, cells: Cells) -> Rows:
+        if self.columns.may_be_frames and cells.lines[0] == self.start.line:
+            self._refuse_frames_as_values(cells.numbers[0])
         videos = self._videos(cells)
         frames = None
         if self._frames_at is not None:
@@ -124,6 +131,11 @@ class Table:
                 if at in target_at
             }
         return Rows(self.part.file.path, cells.lines, videos, frames, targets, values, unread)
+
+    def _refuse_frames_as_values(self, first: NDArray[Any]) -> None:
+        frames = first / (self.job.wanted.rules.frame_seconds or 1)
+        if len(frames) > 1 and np.allclose(frames, np.rint(frames)) and (np.diff(frames) > 0).all():
+            raise Unreadable(ONLY_FRAMES, line=self.start.line)
 
     def _videos(self, cells: Cells) -> NDArray[np.int32]:
         if self.columns.video is None:

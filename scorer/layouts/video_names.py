@@ -12,6 +12,7 @@ UNKNOWN = -1
 ROLE = re.compile(
     r"(?:^|[-_. ]+)(?:aus?|emotions?|labels?|(?:ground.?)?truth|gt|pred(?:ictions?)?|scores)$", re.I
 )
+_ID_AS_FLOAT = re.compile(r"(\d{1,15})\.0")  # more digits than these do not survive in a float
 
 
 class VideoNames:
@@ -29,7 +30,10 @@ class VideoNames:
             return self._by_text[name]
         if not self._by_words:
             self._by_words = _by_words(self.ids)
-        return self._by_words.get(words(_composed(id_in_cell(name))), UNKNOWN)
+        number = self._by_words.get(words(_composed(id_in_cell(name))), UNKNOWN)
+        if number == UNKNOWN and (found := _ID_AS_FLOAT.fullmatch(name)):
+            return self.find(found[1])
+        return number
 
     def number(self, name: str) -> int:
         """Returns the number of the video that a cell or a path names."""

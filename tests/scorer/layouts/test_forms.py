@@ -95,7 +95,7 @@ CLASS_FORMS = {
         index_label="clip"
     ),
     "probabilities without a header": CHANCES.to_csv(header=False),
-    "the label outranks them": (1 - CHANCES).assign(label=MEGC).to_csv(index_label="video"),
+    "the prediction outranks them": (1 - CHANCES).assign(pred=MEGC).to_csv(index_label="video"),
     "a word a file": {f"{video}.txt": f' "{word}"\r\n' for video, word in MEGC.items()},
     "a heading and a word": {f"{v}-emotion.dat": f"label\n{word}" for v, word in MEGC.items()},
 }
@@ -202,3 +202,9 @@ def test_awkward_ids_survive_writing(track, video):
     assert scorer.load_truth(track, download).to_bytes() == truth.to_bytes()
     sample = upload(scorer.sample_submission(truth.manifest))
     assert scorer.is_sample(scorer.read_predictions(truth.manifest, sample))
+
+
+def test_ids_from_a_column_of_floats():
+    manifest = scorer.Manifest(scorer.preset("megc2019"), ("007", "461"))
+    predictions = scorer.read_predictions(manifest, upload("video,label\n461.0,1\n7.0,2\n"))
+    assert predictions.values.tolist() == [[2, 1]]

@@ -52,7 +52,9 @@ def test_a_faulty_row(row, code, phrase):
         ({"a.txt": FILES["a.txt"], "a_2.txt": "0,0"}, "missing_video", 'Ignored: "a_2.txt"'),
         (FILES | {"a.txt": "0,1\n"}, "wrong_rows", "1 row for 2 frames"),
         (FILES | {"a.txt": "0,1\n" * 3}, "wrong_rows", "3 rows for 2 frames"),
-        (FILES | {"a.txt": "0,0,1\n1,1,1\n"}, "missing_frames", "count from 1"),
+        (FILES | {"a.txt": "0,0,1\n1,1,1\n"}, "missing_frames", "seem to count from 0"),
+        (FILES | {"a.txt": "1,0,\n2,1,\n"}, "empty_cell", "looks like frame numbers"),
+        (FILES | {"a.txt": "AU1,AU2,AU1_pred\n0,1,1\n1,1,0"}, "ambiguous_table", '"AU1_pred"'),
         (FILES | {"a.txt": ",AU1,AU2\n1,0,1\n0,1,1\n"}, "index_order", "line 3"),
         (FILES | {"a.txt": "left,right\n0,1\n1,1\n"}, "missing_columns", "line 1"),
         (FILES | {"a.txt": "AU1,AU2\n"}, "empty_file", "ends after"),
@@ -144,3 +146,38 @@ def test_nothing_public_tells_which_cells_are_unannotated():
         return manifest.to_dict(), scorer.sample_submission(manifest), refusals, checked
 
     assert public(FILES) == public({"a.txt": "0,1\n-1,-1\n", "a_1.txt": "-1,-1\n"})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "video,label,predicted\na,0,1\n",
+        "video,y_pred,label\na,1,0\n",
+        "video,label,negative,positive,surprise\na,0,0.1,0.8,0.1\n",
+    ],
+)
+def test_predictions_beside_what_may_be_the_truth(table):
+    truth = scorer.load_truth("megc2019", upload(table))
+    assert truth.labels("a") == "negative"
+    assert only_problem(upload(table), truth.manifest).code == "ambiguous_table"
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_labels_that_are_only_frame_numbers(separator):
+    rules = scorer.Rules(
+        unit="frame", values="real", targets=("pain",), metric="mse", range=(0, 10)
+    )
+    with pytest.raises(scorer.Refused, match="looks like frame numbers"):
+        scorer.load_truth(rules, zipped({"a.txt": f"1{separator}\n2{separator}\n3{separator}\n"}))
+    truth = scorer.load_truth(rules, zipped({"a.txt": f"1{separator}\n1{separator}\n"}))
+    assert truth.raw.tolist() == [[1, 1]]
+
+
+def test_frames_from_zero_that_cover_the_manifest_must_be_acknowledged():
+    table = TABLE + "a,0,1,1\n"
+    (suspicion,) = scorer.read_predictions(MANIFEST, upload(table)).suspicions
+    assert "count from 0" in suspicion
+    assert not scorer.read_predictions(MANIFEST, upload(TABLE + "a,3,1,1\n")).suspicions
+    some_from_zero = scorer.Manifest(PAIR, ("a", "a_1"), (2, 1), (((1, 2),), ((0, 0),)))
+    table = table.replace("a_1,1", "a_1,0")
+    assert not scorer.read_predictions(some_from_zero, upload(table)).suspicions
