@@ -132,7 +132,7 @@ def _rows_in(frame: Any, video: str | None, wanted: Wanted) -> tuple[list[str], 
     parsers = parsers_for(columns, wanted.rules)
     numbers = {at: _numbers(series[at], parser) for at, parser in parsers.items()}
     names: list[str] = []
-    videos = np.zeros(len(frame), np.int32)
+    videos: NDArray[Any] = np.zeros(len(frame), np.int32)
     if columns.video is not None:
         names, videos = _distinct(series[columns.video])
     if columns.is_key and columns.video is not None:

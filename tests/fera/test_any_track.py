@@ -71,8 +71,8 @@ def test_a_wrong_shape_shows_the_right_one(remote, tracks):
     turned = {video: values.T for video, values in tracks["faces"].guesses(1).items()}
     with pytest.raises(scorer.Refused, match="12"):
         remote.submit("faces", turned)
-    with pytest.raises(ValueError, match="not files"):
-        remote.submit("faces", "faces.zip", threshold=0.5)
+    with pytest.raises(ValueError, match="Files hold their own"):
+        remote.submit("faces", "faces.zip", turned)
     assert remote.status().submissions == []
 
 
