@@ -20,6 +20,10 @@ _RESULTS = select(Evaluation.id, Evaluation.result, Submission.received_at).join
 _PROFILES = select(Evaluation.id, Evaluation.profile)
 
 
+class EvaluationGone(Exception):
+    """An evaluation was deleted or replaced after the board's rows were read."""
+
+
 @dataclass(frozen=True, slots=True)
 class Scores:
     """An evaluation as one view of the board shows it."""
@@ -42,13 +46,13 @@ class Evaluations:
     leader: int | None = None
 
     def read_scores(self, db: Db, ids: Sequence[int]) -> None:
-        """Makes `scores` hold just these evaluations, but for any that were deleted meanwhile."""
+        """Makes `scores` hold just these evaluations."""
         new = [id_ for id_ in ids if id_ not in self.scores]
         for batch in _in_batches(db, _RESULTS, new):
             self.scores |= {
                 row.id: _scores(row.result, row.received_at, self.view) for row in batch
             }
-        self.scores = {id_: self.scores[id_] for id_ in ids if id_ in self.scores}
+        self.scores = {id_: self.scores[id_] for id_ in ids}
 
     def tied_with_leader(self, db: Db, ids: Sequence[int], scores: Sequence[float]) -> list[bool]:
         """Tells for each evaluation whether the paired test cannot tell it from the first."""
@@ -57,9 +61,9 @@ class Evaluations:
         if ids[0] != self.leader:
             self.distances, self.leader = {}, ids[0]
         if new := [id_ for id_ in ids if id_ not in self.distances]:
-            leader = db.scalars(select(Evaluation.profile).filter_by(id=self.leader)).one()
+            (leader,) = _rows(db, _PROFILES, ids[:1])
             for batch in _in_batches(db, _PROFILES, new):
-                distances = scorer.distances_from(leader, [row.profile for row in batch])
+                distances = scorer.distances_from(leader.profile, [row.profile for row in batch])
                 self.distances.update(zip([row.id for row in batch], distances, strict=True))
         return scorer.tied_by_distances(scores, [self.distances[id_] for id_ in ids])
 
@@ -68,7 +72,14 @@ def _in_batches(
     db: Db, query: Select[*tuple[Any, ...]], ids: Sequence[int]
 ) -> Iterator[Sequence[Any]]:
     for start in range(0, len(ids), _BATCH):
-        yield db.execute(query.where(Evaluation.id.in_(ids[start : start + _BATCH]))).all()
+        yield _rows(db, query, ids[start : start + _BATCH])
+
+
+def _rows(db: Db, query: Select[*tuple[Any, ...]], ids: Sequence[int]) -> Sequence[Any]:
+    rows = db.execute(query.where(Evaluation.id.in_(ids))).all()
+    if len(rows) < len(ids):
+        raise EvaluationGone
+    return rows
 
 
 def _scores(stored: Json, received_at: datetime, view: View) -> Scores:

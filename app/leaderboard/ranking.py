@@ -1,6 +1,7 @@
 """Ranks a round's entries."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -12,7 +13,7 @@ from app.core.site import Db
 from app.datasets.manifests import manifest_of
 from app.labels.models import Evaluation
 from app.leaderboard.entries import Board, Entrant, Entry, View, sort_key
-from app.leaderboard.evaluations import Evaluations
+from app.leaderboard.evaluations import EvaluationGone, Evaluations
 from app.leaderboard.institutions import institutions_in
 from app.leaderboard.models import QuotedScore
 from app.submissions.eligibility import Unranked
@@ -71,6 +72,12 @@ def build_board(
 ) -> Board:
     """Ranks by the unrounded scores, whatever the view. `known` saves reading them all again."""
     known = known or Evaluations(view)
+    while True:
+        with suppress(EvaluationGone):
+            return _build(db, round_, label_version, known)
+
+
+def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Board:
     metric, ranking = round_.track.protocol.ranked_by, round_.phase.ranking
     rows = _rows_in_time_order(db, round_, label_version)
     baselines = [row for row in rows if row.is_reference and row.status == "active"]
@@ -99,10 +106,9 @@ def build_board(
 
     by_entrant = {row.entrant: entry(row) for row in ranked}
     _rank(db, list(by_entrant.values()), ranked, known)
-    references = [entry(row) for row in baselines if row.evaluation in known.scores]
-    references += _quoted(db, round_)
+    references = [entry(row) for row in baselines] + _quoted(db, round_)
     return Board(
-        view=view,
+        view=known.view,
         metric=metric,
         classes=round_.track.protocol.classes,
         partitions=next((scores.titles for scores in known.scores.values()), {}),

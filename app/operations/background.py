@@ -12,6 +12,7 @@ from app.core import loose_files, throttle
 from app.core.engine import empty_log
 from app.core.site import Site, log_failure
 from app.jobs.running import run_waiting_jobs
+from app.label_fixes.old_profiles import renew_old_profiles
 from app.mail import outbox
 from app.mail.delivery import deliver_due
 from app.submissions import drafts
@@ -77,4 +78,5 @@ _CHORES = (
     Chore(_send_mail, first_after_seconds=1, pause_seconds=1),
     Chore(run_waiting_jobs, first_after_seconds=0, pause_seconds=1),
     Chore(lambda site, _: tidy(site), first_after_seconds=60, pause_seconds=3600),
+    Chore(renew_old_profiles, first_after_seconds=10, pause_seconds=3600),
 )
