@@ -9,7 +9,7 @@ import numpy as np
 
 import scorer
 
-PROTOCOL = scorer.default_protocol("au")
+PROTOCOL = scorer.preset("au")
 SCORED = PROTOCOL.scored_columns
 SPEECH = 49
 
@@ -34,7 +34,7 @@ def make_labels(frames, videos=71, seed=0):
 
 
 def make_words(videos):
-    emotions = scorer.default_protocol("emotion").classes
+    emotions = scorer.preset("emotion").classes
     drawn = np.random.default_rng(0).choice(emotions, videos).tolist()
     return {f"test_{number:03}": word for number, word in enumerate(drawn, 1)}
 

@@ -80,8 +80,7 @@ else:
         return __all__
 
 
-# The names that these had in version 1.0.
-default_protocol, protocol_from_dict = preset, rules_from_dict
+# The names under which the manual gives these two.
 AuProtocol, EmotionProtocol = au_rules, emotion_rules
 
 __all__ = [
@@ -129,7 +128,6 @@ __all__ = [
     "cross_validate",
     "decoded",
     "decoded_pieces",
-    "default_protocol",
     "describe",
     "described",
     "disclosed",
@@ -157,7 +155,6 @@ __all__ = [
     "open_files",
     "preset",
     "presets",
-    "protocol_from_dict",
     "read_archive",
     "read_predictions",
     "read_rows",

@@ -38,8 +38,11 @@ def checked_runs(given: Sequence[Runs] | None, frames: Sequence[int]) -> tuple[R
     runs = tuple(tuple((first, last) for first, last in video) for video in given)
     for video, count in zip(runs, frames, strict=True):
         ends = [end for run in video for end in run]
-        is_rising = all(isinstance(end, int) and 0 <= end <= 10**9 for end in ends) and (
-            ends == sorted(ends) and all(one[1] < next_[0] for one, next_ in pairwise(video))
+        are_whole = all(isinstance(end, int) and 0 <= end <= 10**9 for end in ends)
+        is_rising = (
+            are_whole
+            and all(first <= last for first, last in video)
+            and all(last < next_first for (_, last), (next_first, _) in pairwise(video))
         )
         if not is_rising or sum(last - first + 1 for first, last in video) != count:
             raise ValueError("A video's frame numbers must rise, with one for each of its frames.")

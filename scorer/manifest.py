@@ -134,7 +134,13 @@ class Manifest:
 
     @cached_property
     def spans(self) -> dict[str, slice]:
+        """Each video's rows."""
         return dict(zip(self.videos, map(slice, self.bounds, self.bounds[1:]), strict=True))
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each video's place in `videos`."""
+        return {video: at for at, video in enumerate(self.videos)}
 
     @cached_property
     def frame_counts(self) -> dict[str, int]:
@@ -185,6 +191,7 @@ class Manifest:
 
 
 def check_ids(videos: tuple[str, ...]) -> None:
+    """Raises a ValueError for ids that cannot name a file, or that files cannot tell apart."""
     if not videos:
         raise ValueError("There must be at least one video.")
     seen: set[Key] = set()

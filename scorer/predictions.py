@@ -64,11 +64,6 @@ class Predictions:
     def has_confidences(self) -> bool:
         return self.confidences is not None
 
-    @property
-    def active(self) -> NDArray[np.bool_]:
-        """Classes x rows: where each class is predicted."""
-        return self.rules.kind.shown(self.values)
-
     def labels(self, video: str) -> Any:
         """Gives one video's predictions, in the shape that `make_predictions` takes."""
         return self.rules.kind.of_one_video(self.values[:, self.manifest.span_of(video)])
@@ -123,15 +118,17 @@ class Predictions:
     def _confidence_warnings(self) -> list[str]:
         if self.confidences is None:
             return []
-        constant, reversed_ = [], []
-        for name, values, on in zip(self.rules.targets, self.confidences, self.values, strict=True):
-            if values.min() == values.max():
+        constant, upside_down = [], []
+        targets = zip(self.rules.targets, self.confidences, self.values, strict=True)
+        for name, scores, is_active in targets:
+            has_both = is_active.any() and not is_active.all()
+            if scores.min() == scores.max():
                 constant.append(name)
-            elif on.any() and not on.all() and values[on].max() < values[~on].min():
-                reversed_.append(name)
+            elif has_both and scores[is_active].max() < scores[~is_active].min():
+                upside_down.append(name)
         wrong_sign = "Confidences are lower where the label is 1, so their sign may be wrong: {}."
         never_vary = "Confidences never vary, so 2AFC will be 0.5: {}."
-        return sentences({never_vary: constant, wrong_sign: reversed_})
+        return sentences({never_vary: constant, wrong_sign: upside_down})
 
     def to_bytes(self) -> bytes:
         header = {"manifest": self.manifest.digest, "confidences": self.has_confidences}
@@ -144,9 +141,11 @@ class Predictions:
         if header["manifest"] != manifest.digest:
             raise ValueError("These predictions were made for other videos or other rules.")
         rules, rows = manifest.rules, manifest.bounds[-1]
-        split = 8 * len(rules.targets) * rows if header["confidences"] else 0
+        confidence_bytes = 8 * len(rules.targets) * rows if header["confidences"] else 0
         try:
-            values = rules.kind.unpacked(body[split:], rows)
+            values = rules.kind.unpacked(body[confidence_bytes:], rows)
         except ValueError as error:
             raise ValueError("The stored predictions are cut off.") from error
-        return cls(manifest, values, body[:split].view("<f8").reshape(-1, rows) if split else None)
+        if not confidence_bytes:
+            return cls(manifest, values)
+        return cls(manifest, values, body[:confidence_bytes].view("<f8").reshape(-1, rows))

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scorer.memory.ids import as_id
 from scorer.scoring import Scoring
 from scorer.tables.results import score_table
 from scorer.tables.table import Table, Tabular
@@ -81,10 +82,10 @@ class Result(Scoring, Tabular):
 
         if self.rules.unit != "frame":
             raise ValueError("Only a track by frame can be plotted over time.")
-        if str(video) not in self.truth.manifest.spans:
+        if as_id(video) not in self.truth.manifest.spans:
             raise ValueError(f"The truth has no video {video!r}.")
         axes = ax or plots.new_axes(9, max(plots.height_for(self), 3))
-        return plots.plot_video(self, str(video), axes)
+        return plots.plot_video(self, as_id(video), axes)
 
     def write_report(self, path: str | PathLike[str]) -> None:
         """Writes the scores, the error analysis and the plots as one HTML page."""

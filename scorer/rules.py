@@ -65,9 +65,11 @@ class Rules:
 
     def __post_init__(self) -> None:
         for key in _LISTS:
-            if (items := getattr(self, key)) is not None or key != "range":
-                require(isinstance(items, list | tuple), f"Give {key} as a list.")
-                object.__setattr__(self, key, tuple(items))
+            items = getattr(self, key)
+            if key == "range" and items is None:
+                continue
+            require(isinstance(items, list | tuple), f"Give {key} as a list.")
+            object.__setattr__(self, key, tuple(items))
         check_rules(self)
         object.__setattr__(self, "classes", self.classes or self.targets)
         # 5 and 5.0 must give one digest.
@@ -78,6 +80,7 @@ class Rules:
 
     @cached_property
     def kind(self) -> Values:
+        """What depends on whether the values are binary, a class or real."""
         return KINDS[self.values](self)
 
     @property
@@ -140,6 +143,7 @@ class Rules:
         return {key: value for key, value in self._set_keys().items() if key != "track"}
 
     def _set_keys(self) -> dict[str, Any]:
+        """Gives the track, and the keys that differ from their defaults."""
         found = {"track": self.track}
         for key in fields(self):
             if (value := getattr(self, key.name)) != key.default:

@@ -20,7 +20,7 @@ from scorer.truth import Truth
 
 
 class Scoring:
-    """`score` is worked out at once; intervals, details and the rest only when asked for."""
+    """Scores predictions against a truth. All but `score` is worked out only when asked for."""
 
     def __init__(self, truth: Truth, predictions: Predictions) -> None:
         if predictions.manifest.digest != truth.manifest.digest:
@@ -57,7 +57,7 @@ class Scoring:
         metric = metric_json(self.metric)
         notes = list(self.truth.notes)
         for name, partition in partitions.items():
-            notes += partition_notes(partition, metric) + self._detail_notes(name, partition)
+            notes += partition_notes(partition, metric) + self._further_notes(name, partition)
         details = [detail_json(metric) for metric in self._other_metrics]
         if self.predictions.has_confidences:
             details.append(dict(TWO_AFC))
@@ -115,7 +115,8 @@ class Scoring:
             details[CONFUSION["key"]] = confusion_detail(self.truth, self.predictions, videos)
         return details
 
-    def _detail_notes(self, name: str, partition: Json) -> list[str]:
+    def _further_notes(self, name: str, partition: Json) -> list[str]:
+        """Names the classes that count as 0, and those that have a score but no 2AFC."""
         notes, title = [], partition["title"]
         is_zeroed = np.zeros(len(self.rules.classes), np.bool_)
         if self.video_sums.absent_is_zero:

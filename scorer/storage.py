@@ -20,7 +20,7 @@ def pack(tag: bytes, header: Mapping[str, Any], *arrays: NDArray[Any]) -> bytes:
 
 
 def unpack(tag: bytes, data: bytes) -> tuple[dict[str, Any], NDArray[np.uint8]]:
-    """The header, and the bytes of the arrays without a copy."""
+    """Gives the header, and the arrays' bytes without copying them."""
     found, version, length = _PREFIX.unpack(data[: _PREFIX.size].ljust(_PREFIX.size))
     if (found, version) != (tag, _VERSION):
         raise ValueError("These bytes were not stored by this version of the scorer.")

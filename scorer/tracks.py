@@ -20,7 +20,8 @@ BAD_RULES = Fault(
     "bad_rules", "The rules cannot be used", "`fera presets --json` shows rules that work."
 )
 _ENDINGS = (".toml", ".json")
-_KEYS = {key.name: key.default is MISSING for key in fields(Rules)}  # and whether each is needed
+_KEYS = [key.name for key in fields(Rules)]
+_NEEDED_KEYS = [key.name for key in fields(Rules) if key.default is MISSING]
 
 Track = str | PathLike[str] | Mapping[str, Any] | Rules
 
@@ -68,7 +69,7 @@ def rules_from_dict(given: Mapping[str, Any]) -> Rules:
             close = difflib.get_close_matches(str(key), [*_KEYS, "preset"], n=1, cutoff=0.75)
             hint = f"Perhaps you mean {close[0]}." if close else f"The keys are {', '.join(_KEYS)}."
             raise ValueError(f"The rules have no key {quoted(str(key))}. {hint}")
-    lacking = [key for key, is_needed in _KEYS.items() if is_needed and key not in keys]
+    lacking = [key for key in _NEEDED_KEYS if key not in keys]
     require(not lacking, f"The rules need a preset, or else {', '.join(lacking)}.")
     keys["masks"] = _masks(keys.get("masks", ()))
     return Rules(**keys)

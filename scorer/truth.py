@@ -16,7 +16,7 @@ from scorer.problems import listed
 from scorer.subjects import Subjects
 
 _TAG = b"FERA-TRU"
-_LONG_VIDEO = 1000
+_LONG_VIDEO = 1000  # frames
 
 
 class Truth:
@@ -70,9 +70,11 @@ class Truth:
         if rules.missing_drops == "row":
             scored &= scored.all(axis=0)
         for mask in rules.masks:
-            when = self.raw[mask.when - 1]
-            is_masked = rules.kind.from_labels(when) & (when != (rules.missing or 0))
-            scored[list(map(rules.aus.index, mask.drops))] &= ~is_masked
+            labels = self.raw[mask.when - 1]
+            is_masked = rules.kind.from_labels(labels)
+            if rules.missing is not None:
+                is_masked = is_masked & (labels != rules.missing)
+            scored[[rules.aus.index(au) for au in mask.drops]] &= ~is_masked
         return scored
 
     @cached_property
@@ -99,7 +101,7 @@ class Truth:
     @cached_property
     def members(self) -> dict[str, NDArray[np.bool_]]:
         """For each partition, which of the manifest's videos belong to it."""
-        place = {video: at for at, video in enumerate(self.manifest.videos)}
+        place = self.manifest.positions
         members = {name: np.zeros(len(place), np.bool_) for name in self.partitions}
         for name, videos in self.partitions.items():
             members[name][[place[video] for video in videos]] = True
@@ -165,8 +167,9 @@ class Truth:
 
     def split_by(self, subjects: Subjects | None, breakdowns: Sequence[str] = ()) -> "Truth":
         """Gives the same labels with the partitions and breakdowns that `subjects` imply."""
-        columns = [*self.rules.breakdowns, *breakdowns] if subjects else breakdowns
-        partitions = partitions_of(self.manifest.videos, subjects, columns)
+        if subjects:  # without them, the rules' own breakdowns are no reason to refuse
+            breakdowns = [*self.rules.breakdowns, *breakdowns]
+        partitions = partitions_of(self.manifest.videos, subjects, breakdowns)
         notes, ignored = self.notes, self.ignored
         return Truth(
             self.manifest, self.raw, notes, ignored, partitions=partitions, subjects=subjects
@@ -207,7 +210,9 @@ class Truth:
         rows = self.raw.T
         if rows.dtype == np.bool_:
             rows = np.packbits(rows, axis=1)
-        return storage.pack(_TAG, header, rows + 0.0 if rows.dtype == np.float64 else rows)
+        elif rows.dtype == np.float64:
+            rows = rows + 0.0  # -0.0 becomes 0.0
+        return storage.pack(_TAG, header, rows)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Truth":

@@ -26,11 +26,7 @@ PredOption = Annotated[
 ]
 ManifestOption = Annotated[
     Path | None,
-    typer.Option(
-        exists=True,
-        dir_okay=False,
-        help="Take the rules from this manifest.",
-    ),
+    typer.Option(exists=True, dir_okay=False, help="Take the rules from this manifest."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
@@ -143,8 +139,8 @@ def compare(
                 problems += _naming(f"In {path}", refusal)
                 continue
             results.append(scorer.score(labels, predictions))
-            for suspicion in predictions.suspicions:
-                typer.echo(f"Warning for {path}: {suspicion}", err=True)
+            for warning in [*predictions.summary()["warnings"], *predictions.suspicions]:
+                typer.echo(f"Warning for {path}: {warning}", err=True)
         if problems:
             raise scorer.Refused(problems)
     if len(results) == 2:

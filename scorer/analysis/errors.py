@@ -40,7 +40,7 @@ def class_table(result: "Result") -> Table:
 
 
 def subject_table(result: "Result", subjects: SubjectsOf) -> Table:
-    place = {video: at for at, video in enumerate(result.truth.manifest.videos)}
+    place = result.truth.manifest.positions
     rows = []
     for subject, videos in sorted(videos_by_subject(result.truth, subjects).items()):
         sums = result.video_sums.only(np.array([place[video] for video in videos]))

@@ -15,8 +15,9 @@ def videos_by_subject(truth: Truth, subjects: SubjectsOf = None) -> dict[str, li
     """Groups the videos under each subject's name as it was first written."""
     videos = truth.manifest.videos
     table = _subjects_of(truth.subjects if subjects is None else subjects, videos)
-    written = dict.fromkeys(map(str, table.by_video.values()))
-    names = {subject_key(name): name for name in reversed(written)}
+    names: dict[str, str] = {}
+    for name in map(str, table.by_video.values()):
+        names.setdefault(subject_key(name), name)
     groups: dict[str, list[str]] = {}
     for video, subject in table.subject_of(videos).items():
         groups.setdefault(names[subject], []).append(video)

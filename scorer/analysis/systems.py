@@ -26,8 +26,8 @@ class Systems(Tabular):
     @property
     def best(self) -> str:
         """The name of the system with the best score."""
-        scores = {name: result.score for name, result in self.results.items()}
-        return list(scores)[list(scores.values()).index(self._best_of(list(scores.values())))]
+        best = self._best_of([result.score for result in self.results.values()])
+        return next(name for name, result in self.results.items() if result.score == best)
 
     @property
     def worse_than_best(self) -> list[str]:
@@ -43,10 +43,13 @@ class Systems(Tabular):
         bests = [self._best_of(list(column)) for column in zip(*scores, strict=True)]
         rows: list[list[Cell]] = []
         for name, row in zip(self.results, scores, strict=True):
-            bold = [x is not None and x == best for x, best in zip(row, bests, strict=True)]
-            total = Cell(row[-1], bold[-1], "*" if name in worse else "")
-            cells = [Cell(x, is_best) for x, is_best in zip(row[:-1], bold, strict=False)]
-            rows.append([Cell(name), *cells, total])
+            *by_class, total = (
+                Cell(score, bold=score is not None and score == best)
+                for score, best in zip(row, bests, strict=True)
+            )
+            if name in worse:
+                total = Cell(total.value, total.bold, mark="*")
+            rows.append([Cell(name), *by_class, total])
         headings = ["System", *map(capital, first.rules.classes), first.metric.total_title]
         note = "The best of each column is bold."
         if self.pairs:
@@ -98,8 +101,12 @@ def compare_systems(results: Mapping[str, Result], digits: int = 3) -> Systems:
     if not isinstance(results, Mapping) or not results:
         raise ValueError("Give at least one system, as {name: result}.")
     pairs = {(a, b): compare(results[a], results[b]) for a, b in combinations(results, 2)}
+    return Systems(dict(results), pairs, _holm_corrected(pairs), digits)
+
+
+def _holm_corrected(pairs: Mapping[Pair, Comparison]) -> dict[Pair, float]:
     p_values, highest = dict.fromkeys(pairs, 1.0), 0.0
     for rank, pair in enumerate(sorted(pairs, key=lambda pair: pairs[pair].p_value)):
         highest = max(highest, (len(pairs) - rank) * pairs[pair].p_value)
         p_values[pair] = min(highest, 1.0)
-    return Systems(dict(results), pairs, p_values, digits)
+    return p_values

@@ -13,7 +13,7 @@ USUAL_THRESHOLD = 0.5
 
 
 def best_thresholds(truth: Truth, confidences: Any) -> dict[str, float]:
-    """Finds each target's best threshold among all that there are, on the cells that are scored.
+    """Finds each target's best threshold exactly, without a grid, on the cells that are scored.
 
     `confidences` are frames x targets by video, a data frame, or a submission that has some.
     A threshold lies halfway between two confidences. A target that is never active gets 0.5.
@@ -28,8 +28,9 @@ def best_thresholds(truth: Truth, confidences: Any) -> dict[str, float]:
     if (rules.values, rules.metric) != ("binary", "f1"):
         raise ValueError("Thresholds are for binary values, such as AUs, that are ranked by F1.")
     videos = truth.by_row(np.arange(len(truth.manifest.videos)))
-    targets = rules.targets, confidences_in(truth, confidences), truth.values, truth.scored
-    for target, values, positive, scored in zip(*targets, strict=True):
+    by_target = confidences_in(truth, confidences)
+    for at, target in enumerate(rules.targets):
+        values, positive, scored = by_target[at], truth.values[at], truth.scored[at]
         if not positive.any():
             thresholds[target] = USUAL_THRESHOLD
             continue
@@ -44,6 +45,7 @@ def best_thresholds(truth: Truth, confidences: Any) -> dict[str, float]:
 
 
 def confidences_in(truth: Truth, given: Any) -> Array:
+    """Gives targets x rows, from probabilities in memory or from a submission's confidences."""
     is_submission = isinstance(given, Predictions) or is_source(given)
     threshold = None if is_submission else USUAL_THRESHOLD
     confidences = read_predictions(truth.manifest, given, threshold=threshold).confidences
@@ -75,6 +77,7 @@ def _mean_f1_by_cut(values: Array, positive: Array, videos: Array) -> tuple[Arra
 
 
 def _just_below(cut: float, values: Array) -> float:
+    """Gives the number halfway from `cut` down to the next confidence, if there is one."""
     lower = float(np.where(values < cut, values, -np.inf).max())
     halfway = lower / 2 + cut / 2
     return halfway if halfway > lower else cut

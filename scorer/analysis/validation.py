@@ -70,16 +70,19 @@ def _balanced(truth: Truth, groups: Mapping[str, list[str]], count: int) -> list
 
 def _as_listed(groups: Mapping[str, list[str]], folds: Iterable[Iterable[Any]]) -> list[list[str]]:
     unused = {subject_key(subject): subject for subject in groups}
-    chosen = []
+    chosen: list[list[str]] = []
     for fold in folds:
         if isinstance(fold, str) or not isinstance(fold, Iterable) or not (names := list(fold)):
             raise ValueError("Give each fold as a list of its held-out subjects.")
-        chosen.append([unused.pop(subject_key(str(name)), "") for name in names])
-        if "" in chosen[-1]:
-            raise ValueError(
-                f"The subject {names[chosen[-1].index('')]} is listed twice, or has no video."
-                f" The subjects are {listed(list(groups), 60)}."
-            )
+        chosen.append([])
+        for name in names:
+            key = subject_key(str(name))
+            if key not in unused:
+                raise ValueError(
+                    f"The subject {name} is listed twice, or has no video."
+                    f" The subjects are {listed(list(groups), 60)}."
+                )
+            chosen[-1].append(unused.pop(key))
     return chosen
 
 

@@ -108,10 +108,8 @@ def _problem(fault: Fault, details: Mapping[str, str]) -> Problem:
     """Names each video of a few. A fault in many comes from the code, so one example will do."""
     shown = list(details)
     if len(details) > MOST_NAMED:
-        fault, shown = (
-            fault._replace(cause=f"{fault.cause} ({len(shown)} videos), first"),
-            shown[:1],
-        )
+        fault = fault._replace(cause=f"{fault.cause} ({len(details)} videos), first")
+        shown = shown[:1]
     findings = Findings()
     for video in shown:
         findings.add(fault, video, details[video])
@@ -133,10 +131,11 @@ def _with_rows(table: Array, rows: int | None) -> Array:
 
 
 def _cell(rules: Rules, table: Array, row: int, column: int, names: Sequence[str] = ()) -> str:
+    """Says which cell is faulty and what it holds."""
     if not names and table.shape[1] == rules.columns:
         names = [f"AU{au}" for au in range(1, rules.columns + 1)]
     name = (names or rules.targets or ["the class"])[column]
-    place = f" in frame {row + 1}" if rules.unit == "frame" else ""
+    place = f" in row {row + 1}" if rules.unit == "frame" else ""
     return f"{name} is {table[row, column]}{place}"
 
 

@@ -1,4 +1,7 @@
-"""Metrics for binary and class values. All rest on hits, true positives and claimed positives."""
+"""Metrics for binary and class values.
+
+All rest on three counts: hits (TP), positives (TP + FN) and claimed positives (TP + FP).
+"""
 
 import math
 from typing import TYPE_CHECKING
@@ -51,10 +54,12 @@ class BinaryF1(_Counted):
         would then count as evidence from many.
         """
         hits, positives, claimed = sums
-        without, false_alarms = np.array([hits, positives, hits]), claimed - hits
-        cost = self.by_class(without.sum(axis=2)) - self.by_class(sums.sum(axis=2))
+        false_alarms = claimed - hits
+        without_false_alarms = np.array([hits, positives, hits])
+        cost = self.by_class(without_false_alarms.sum(axis=2)) - self.by_class(sums.sum(axis=2))
         cost_of_one = cost / np.maximum(false_alarms.sum(axis=1), 1)
-        shares: Array = self.shares(without, weights) - cost_of_one[:, np.newaxis] * false_alarms
+        charges = cost_of_one[:, np.newaxis] * false_alarms
+        shares: Array = self.shares(without_false_alarms, weights) - charges
         return shares
 
 
@@ -108,5 +113,6 @@ def wilson_interval(hits: int, trials: int) -> list[float] | None:
     if not trials:
         return None
     centre = hits + Z_95**2 / 2
-    reach = Z_95 * math.sqrt(hits * (trials - hits) / trials + Z_95**2 / 4)
-    return [abs(round((centre + side * reach) / (trials + Z_95**2), 6)) for side in (-1, 1)]
+    half_width = Z_95 * math.sqrt(hits * (trials - hits) / trials + Z_95**2 / 4)
+    ends = centre - half_width, centre + half_width
+    return [abs(round(end / (trials + Z_95**2), 6)) for end in ends]  # abs, so that 0 is never -0

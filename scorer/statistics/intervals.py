@@ -30,12 +30,12 @@ def _resamples(videos: int) -> NDArray[np.uint8]:
 
 def bootstrap_interval(videos: VideoSums) -> list[float] | None:
     """Gives the percentile interval of the overall score, or None if there is no score."""
-    return _middle(videos.scores_of(_resampled_totals(videos))) if videos.sums.size else None
+    return _middle_95(videos.scores_of(_resampled_totals(videos))) if videos.sums.size else None
 
 
 def bootstrap_class_intervals(videos: VideoSums) -> list[list[float] | None]:
     """Gives the same interval for each class."""
-    return list(map(_middle, videos.metric.by_class(_resampled_totals(videos))))
+    return list(map(_middle_95, videos.metric.by_class(_resampled_totals(videos))))
 
 
 def _resampled_totals(videos: VideoSums) -> Array:
@@ -46,7 +46,7 @@ def _resampled_totals(videos: VideoSums) -> Array:
     return np.concatenate([weighted_totals(sums, one) for one in _resamples(sums.shape[2])], axis=2)
 
 
-def _middle(scores: Array) -> list[float] | None:
+def _middle_95(scores: Array) -> list[float] | None:
     scores = np.sort(scores[~np.isnan(scores)])
     if not len(scores):
         return None

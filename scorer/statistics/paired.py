@@ -1,6 +1,6 @@
 """Whether two results on the same videos differ by more than chance explains.
 
-If two systems are equally good, it makes no odds which of them gave which video's answers. So
+If two systems are equally good, it does not matter which of them gave which video's answers. So
 their answers are swapped at random, video by video, and both are scored again.
 """
 
@@ -55,17 +55,17 @@ def compare(result_a: Result, result_b: Result) -> Comparison:
         raise ValueError("Only results with the same signature can be compared.")
     if result_a.truth is not result_b.truth and result_a.truth.changed_videos(result_b.truth):
         raise ValueError("Only results against the same labels can be compared.")
-    sizes = _swapped_differences(result_a.video_sums, result_b.video_sums)
+    gaps = _swapped_differences(result_a.video_sums, result_b.video_sums)
     # The first permutation swaps nothing. Sums in another order may differ in their last digits.
-    p_value = float(np.mean(sizes >= sizes[0] * (1 - 1e-9) - 1e-12))
-    reach = float(np.quantile(sizes, 1 - LEVEL, method="higher"))
+    p_value = float(np.mean(gaps >= gaps[0] * (1 - 1e-9) - 1e-12))
+    half_width = float(np.quantile(gaps, 1 - LEVEL, method="higher"))
     difference, significant = result_a.score - result_b.score, p_value < LEVEL
     is_first_ahead = (difference > 0) == result_a.metric.higher_is_better
     better = 0 if is_first_ahead else 1
     return Comparison(
         scores=(result_a.score, result_b.score),
         difference=difference,
-        interval=(round(difference - reach, 6), round(difference + reach, 6)),
+        interval=(round(difference - half_width, 6), round(difference + half_width, 6)),
         p_value=p_value,
         significant=significant,
         better=better if significant else None,
@@ -79,12 +79,13 @@ def _swapped_differences(a: VideoSums, b: VideoSums) -> Array:
     changes = changes[:, :, changes.any(axis=(0, 1))]
     if not changes.size:
         return np.zeros(1)
-    changes, sizes = np.ascontiguousarray(in_groups(changes, MOST_SWAPS)), []
+    changes = np.ascontiguousarray(in_groups(changes, MOST_SWAPS))
+    gaps = []
     for swaps in _swaps(changes.shape[2]):
         moved = weighted_totals(changes, swaps)
         totals_a, totals_b = a.totals[..., np.newaxis] + moved, b.totals[..., np.newaxis] - moved
-        sizes.append(np.abs(a.scores_of(totals_a) - b.scores_of(totals_b)))
-    joined: Array = np.nan_to_num(np.concatenate(sizes))
+        gaps.append(np.abs(a.scores_of(totals_a) - b.scores_of(totals_b)))
+    joined: Array = np.nan_to_num(np.concatenate(gaps))
     return joined
 
 

@@ -154,7 +154,7 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
     manifest = load(copy, "au")[1]["test"].manifest
     for entries in results["methods"].values():
         assert entries["emotion"]["test"]["partitions"]["overall"]["confusion"][1] == [0] * 5
-        active = scorer.read_predictions(manifest, tmp_path / "out" / entries["au"]["zip"]).active
+        active = scorer.read_predictions(manifest, tmp_path / "out" / entries["au"]["zip"]).values
         assert active.any(axis=1).tolist() == [False] + [True] * 11
         assert not active[:, manifest.spans["test_001"]].any()
 

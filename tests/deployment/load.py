@@ -15,7 +15,7 @@ from tests.harness.data import true_emotions, zipped
 from tests.harness.servers import wait_for
 
 ATTEMPTS = 1000
-_EMOTIONS = scorer.default_protocol("emotion").classes
+_EMOTIONS = scorer.preset("emotion").classes
 
 
 def distinct_predictions():

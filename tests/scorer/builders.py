@@ -9,8 +9,8 @@ import pytest
 
 import scorer
 
-AU = scorer.default_protocol("au")
-EMOTION = scorer.default_protocol("emotion")
+AU = scorer.preset("au")
+EMOTION = scorer.preset("emotion")
 SCORED = AU.scored_columns
 FULL_NAMES = [f"AU{au}" for au in range(1, 51)]
 

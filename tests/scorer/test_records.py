@@ -40,7 +40,7 @@ from tests.scorer.builders import (
 )
 def test_invalid_protocols(fields, phrase):
     with pytest.raises(ValueError, match=phrase):
-        scorer.protocol_from_dict(fields)
+        scorer.rules_from_dict(fields)
 
 
 @pytest.mark.parametrize("manifest", [MANIFEST, WORD_MANIFEST])

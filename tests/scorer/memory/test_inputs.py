@@ -244,7 +244,7 @@ def test_further_frames_and_videos_are_ignored_and_counted():
     [
         (lambda tables: each(tables, np.transpose), "frames x 2 in the order valence, arousal"),
         (lambda tables: tables | {"46": tables["46"][1:]}, r"46 \(7 rows for 8 frames\)"),
-        (lambda tables: tables | {"46": tables["46"] * np.nan}, "valence is nan in frame 1"),
+        (lambda tables: tables | {"46": tables["46"] * np.nan}, "valence is nan in row 1"),
         (lambda tables: tables | {"46": [[0, None]] * 8}, "wrong shape or type"),
         (lambda tables: {"46": tables["46"]}, "A video is missing"),
         (lambda tables: np.vstack(list(tables.values())), "which video"),
@@ -284,7 +284,7 @@ def test_faulty_data_frames(spoil, phrase):
 def test_a_probability_that_is_no_number_is_refused(spoiled):
     chances = each(by_video(EXPR, 1), lambda numbers: np.eye(8)[numbers[:, 0]])
     chances["46"][2, 5] = spoiled
-    with pytest.raises(scorer.Refused, match="in frame 3"):
+    with pytest.raises(scorer.Refused, match="in row 3"):
         digest(EXPR, chances)
 
 
