@@ -17,7 +17,7 @@ def best_thresholds(truth: Truth, confidences: Any) -> dict[str, float]:
 
     `confidences` are frames x targets by video, a data frame, or a submission that has some.
     A threshold lies halfway between two confidences. A target that is never active gets 0.5.
-    Pass the answer to `score` as `threshold=`. It flatters the videos that it was tuned on.
+    Pass the answer to `score` as `threshold=`. It scores too well on the same videos.
 
     >>> from scorer import AuProtocol, make_truth
     >>> truth = make_truth(AuProtocol([1], columns=1), {"a": [0, 0, 1, 1]})

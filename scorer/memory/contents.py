@@ -11,7 +11,7 @@ from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.layouts.views import with_views
 from scorer.manifest import Manifest, check_ids
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
-from scorer.memory.data_frames import numbers_its_rows, read_frames
+from scorer.memory.data_frames import Contents, numbers_its_rows, read_frames
 from scorer.memory.ids import as_id
 from scorer.memory.misplaced import check_columns
 from scorer.memory.shapes import as_array, is_table, wrong_shape
@@ -40,7 +40,7 @@ def truth_from_memory(
     rules: Rules, labels: Any, videos: Sequence[str] | None, views: Sequence[str] = ()
 ) -> Truth:
     """Checks labels. Under `rules.views`, the ids in `videos` or else `views` may share them."""
-    manifest, values, _ = _read(labels, Wanted(rules, is_truth=True), None)
+    manifest, values, _, _ = _read(labels, Wanted(rules, is_truth=True), None)
     check_columns(labels, rules, manifest.videos)
     truth = Truth(manifest, values)
     if rules.views and (videos or views):
@@ -58,14 +58,13 @@ def predictions_from_memory(
     """Checks predictions against a manifest or, without one, makes one that fits them."""
     if (threshold is not None or confidences is not None) and not rules.kind.takes_confidences:
         raise ValueError("Only binary values, such as AUs, take confidences or a threshold.")
-    wanted, scores = Wanted(rules, is_confidences=threshold is not None), None
-    manifest, values, warnings = _read(labels, wanted, manifest)
-    active_above = 0.0
+    wanted = Wanted(rules, is_confidences=threshold is not None)
+    manifest, values, warnings, suspicions = _read(labels, wanted, manifest)
+    scores, active_above = None, 0.0
     if threshold is not None:
         thresholds = thresholds_for(threshold, rules)
         scores, values = values, values >= thresholds[:, np.newaxis]
         active_above = float(np.median(thresholds))
-    suspicions = []
     if rules.columns and isinstance(labels, Mapping):
         suspicions = check_columns(_by_id(labels, manifest), rules, manifest.videos, active_above)
     if confidences is not None:
@@ -76,7 +75,7 @@ def predictions_from_memory(
 def _confidences(given: Any, manifest: Manifest) -> Array:
     """Reads confidences that come beside labels, so that a missing video is missing only here."""
     try:
-        return _read(given, Wanted(manifest.rules, is_confidences=True), manifest)[1]
+        return _read(given, Wanted(manifest.rules, is_confidences=True), manifest).values
     except Refused as refusal:
         findings = Findings()
         for problem in refusal.problems:
@@ -87,10 +86,8 @@ def _confidences(given: Any, manifest: Manifest) -> Array:
         raise (Refused(findings.problems() + others) if findings else refusal) from None
 
 
-def _read(
-    given: Any, wanted: Wanted, manifest: Manifest | None
-) -> tuple[Manifest, Array, list[str]]:
-    """Gives the manifest, the values as targets x rows, and any warnings."""
+def _read(given: Any, wanted: Wanted, manifest: Manifest | None) -> Contents:
+    """Reads a dictionary or a data frame. Without a manifest, it makes one that fits."""
     rules = wanted.rules
     if hasattr(given, "collect"):  # a lazy Polars frame
         given = given.collect()
@@ -120,7 +117,7 @@ def _read(
         tables = [scored_part(table, rules) for table in tables]
         type_ = rules.kind.prediction_type
     manifest = manifest or _manifest_for(rules, videos, tuple(map(len, tables)))
-    return manifest, _end_to_end(tables, type_), []
+    return Contents(manifest, _end_to_end(tables, type_))
 
 
 def _manifest_for(rules: Rules, videos: tuple[str, ...], frames: tuple[int, ...]) -> Manifest:

@@ -1,6 +1,6 @@
 """Reads pandas or Polars data frames whose rows are numbered, by the rules of tables in files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from scorer.memory.arrays import NEEDS_THRESHOLD
 from scorer.memory.ids import as_id
 from scorer.memory.shapes import is_table
 from scorer.names import id_in_cell, in_order
-from scorer.problems import Fault, Findings, Unreadable, counted, listed, quoted
+from scorer.problems import Fault, Findings, Unreadable, quoted
 
 NO_ROWS = Fault(
     "missing_video",
@@ -31,15 +31,13 @@ NESTED = Fault(
     "A column holds arrays",
     "Give each target or class a column of its own, or pass a dictionary {video: array}.",
 )
-FROM_ZERO = Fault(
-    "missing_frames", "The frames seem to count from 0", "Add 1: in this track they count from 1."
-)
 
 
-class FrameContents(NamedTuple):
+class Contents(NamedTuple):
     manifest: Manifest
     values: NDArray[Any]  # `Wanted.names` x rows
-    warnings: list[str]
+    warnings: Sequence[str] = ()
+    suspicions: Sequence[str] = ()
 
 
 def numbers_its_rows(given: Any, wanted: Wanted) -> bool:
@@ -55,9 +53,7 @@ def numbers_its_rows(given: Any, wanted: Wanted) -> bool:
     return columns.frame is not None or columns.is_key or is_timed
 
 
-def read_frames(
-    frames: Mapping[Any, Any], wanted: Wanted, manifest: Manifest | None
-) -> FrameContents:
+def read_frames(frames: Mapping[Any, Any], wanted: Wanted, manifest: Manifest | None) -> Contents:
     """Matches rows by video and frame number. Without a manifest, they make one.
 
     `frames` holds each video's data frame under its id, or one of all videos under None.
@@ -79,20 +75,12 @@ def read_frames(
         grid.add(rows._replace(videos=numbers[first_name:].take(rows.videos)))
     for video in grid.report_gaps(set()):
         findings.add(NO_ROWS, video)
-    has_zero = not all(np.all(rows.frames) for _, rows in blocks)
-    is_from_zero = manifest.frames and not manifest.runs and has_zero
     codes = {problem.code for problem in findings.problems()}
-    if is_from_zero and FROM_ZERO.code in codes:
-        raise FROM_ZERO.refusal()
     if NEEDS_THRESHOLD.code in codes and not wanted.is_truth:
         raise NEEDS_THRESHOLD.refusal()
     findings.refuse_if_any()
-    warnings = []
-    if grid.further_frames:
-        warnings.append(f"Ignored: {counted(grid.further_frames, 'further frame')}.")
-    if unknown := [quoted(names[at]) for at in np.flatnonzero(numbers < 0)]:
-        warnings.append(f"Ignored, since the manifest lacks them: {listed(unknown, 3)}.")
-    return FrameContents(manifest, grid.values, warnings)
+    unknown = [names[at] for at in np.flatnonzero(numbers < 0)]
+    return Contents(manifest, grid.values, grid.warnings(unknown), grid.suspicions())
 
 
 def _series_in(frame: Any, has_videos: bool) -> list[Any]:

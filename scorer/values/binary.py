@@ -32,7 +32,8 @@ class Binary(Values):
     def _is_valid(self, values: NDArray[Any], is_truth: bool) -> NDArray[np.bool_]:
         if is_truth and self.rules.active_from:
             return whole_up_to(values, HIGHEST_INTENSITY)
-        is_valid: NDArray[np.bool_] = (values == 0) | (values == 1)
+        # Only 0 and 1 equal their own truth value.
+        is_valid: NDArray[np.bool_] = values == values.astype(np.bool_)
         return is_valid
 
     def is_evidently_valid(self, values: NDArray[Any]) -> bool:

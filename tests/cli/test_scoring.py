@@ -188,6 +188,13 @@ def test_compare_knows_when_lower_is_better(pain):
     assert "9.000*" in fera(*start, *far, *near, *farthest).stdout
 
 
+def test_compare_says_what_it_ignored_in_each_submission(pain):
+    (pain / "more.csv").write_text((pain / "near.csv").read_text().rstrip() + "\nstranger,1\n")
+    start = "compare", pain / "pain.toml", "--truth", pain / "truth.csv"
+    done = fera(*start, "--pred", pain / "near.csv", "--pred", pain / "more.csv")
+    assert "more.csv: Ignored, since the manifest lacks them" in done.stderr
+
+
 def test_presets_lists_rules_that_can_be_read_back():
     listed = json.loads(fera("presets", "--json").stdout)
     assert listed["abaw-va"]["range"] == [-1, 1]

@@ -141,6 +141,16 @@ def test_a_videos_own_frame_numbers_are_matched_and_not_just_sorted():
     assert scorer.score(truth, parts_of(whole)).score == scorer.score(truth_for(VA), guess).score
 
 
+def test_frames_from_0_that_cover_the_labels_are_suspected():
+    frame = long_frame(VA, by_video(VA, 1))
+    longer = pd.concat([frame.assign(frame=frame.frame - 1), frame.groupby("video").tail(1)])
+    for given in longer, parts_of(longer):
+        with pytest.warns(UserWarning, match="one frame off"):
+            scorer.score(truth_for(VA), given)
+    with pytest.warns(UserWarning, match="one frame off"):
+        scorer.cross_validate(truth_for(VA), [(["46"], ["461"])], longer)
+
+
 def test_numbered_columns_are_aus_or_else_in_order():
     rules = scorer.preset("bp4d")
     guess = by_video(rules, 1)
