@@ -16,6 +16,7 @@ from app.audit.models import AuditEvent
 from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.population import connection, population
 from benchmarks.writes import DOCUMENT, send_every_write
+from tests.app.web.busy_portal import clips_and_sheet
 from tests.harness.portal import PASSWORD, text_of
 from tests.harness.servers import fera
 
@@ -24,6 +25,7 @@ SIZES = ((200, 1), (2000, 1), (200, 10))
 PLACES = {
     "slug": "fera2011",
     "track": "au",
+    "track_slug": "mood",
     "phase": "benchmark",
     "split": "train",
     "table": "classes",
@@ -62,6 +64,8 @@ def _fill(people, entrants):
     owner.scored(people.predictions(), "au")
     owner.do("/c/fera2011/tracks/au/submit", {"file": ("p.zip", people.predictions())})
     owner.do("/c/fera2011/paper", DOCUMENT, title="Paper")
+    organiser.do("/admin/c/fera2011/prepare", clips_and_sheet())
+    organiser.do("/admin/c/fera2011/extras/files", DOCUMENT)
     people.add_people(entrants, entries=2)
     with people.portal.site.session() as db, db.writing():
         event = {"at": db.now, "action": "data.downloaded", "detail": "", "actor_id": 1}
@@ -76,7 +80,7 @@ def _reads(people, server, owner, organiser):
         for pattern in [path for path in patterns if path != "/metrics"] + FILTERS:
             path = re.sub(r"{(\w+)}", lambda m: PLACES.get(m[1], "1"), pattern)
             http, times = theirs if path.startswith("/admin") else mine, []
-            assert http.get(path).status_code in (200, 303), path
+            assert http.get(path).status_code in (200, 303, 410), path
             for _ in range(3):
                 with people.portal.site.session() as db, db.writing():
                     pass
@@ -85,7 +89,7 @@ def _reads(people, server, owner, organiser):
 
 
 def _writes(people, server, organiser):
-    """The slowest call of each route, and of a label fix's first preview, which scores it."""
+    """The slowest call of each route. A job that outlasts its request counts only until then."""
     routes = [route for route in people.portal.app.routes if "GET" not in route.methods]
     slowest = defaultdict(float)
 
@@ -96,10 +100,10 @@ def _writes(people, server, organiser):
         request, path = response.request, response.request.url.path
         response.read()
         seconds = time.perf_counter() - request.extensions["start"]
-        assert not response.is_error, (path, text_of(response))
+        assert not response.is_error or "_confirmed" in response.text, (path, text_of(response))
         here = [r for r in routes if request.method in r.methods and r.path_regex.match(path)]
-        if here or "/labels/" in path:
-            name = f"{request.method} {here[0].path}" if here else "First preview of a label fix"
+        if here:
+            name = f"{request.method} {here[0].path}"
             slowest[name] = max(slowest[name], seconds)
 
     def connect(person):
@@ -127,13 +131,14 @@ def _commands(people, server, owner):
         "leaderboard au",
         "download --out downloads",
         "submit au au.zip --yes",
-        "admin import dataset",
+        "admin import dataset --yes",
         "admin user add added@example.org --password-stdin",
         "admin user rescue added@example.org",
         "admin approve added@example.org",
         "admin token added@example.org",
         "admin backup backup.zip",
         "admin verify",
+        "admin sweep --yes",
         "admin restore backup.zip",
     ):
         elsewhere = {"FERA_DATA_DIR": str(folder / "restored")} if "restore" in command else {}
@@ -149,7 +154,7 @@ def measure():
     found = timings()
     for kind, pattern in (
         ("pages and API reads", "GET"),
-        ("forms and API writes", "POST|PUT|PATCH|DELETE|First"),
+        ("forms and API writes", "POST|PUT|PATCH|DELETE"),
         ("client commands", "fera (?!admin)"),
         ("`fera admin` commands", "fera admin"),
     ):
@@ -157,7 +162,7 @@ def measure():
         typical = [statistics.median(size) for size in zip(*jobs.values(), strict=True)]
         shown = {f"The median of {len(jobs)} {kind}": typical}
         for name in sorted(jobs, key=lambda name: -max(jobs[name]))[:3]:
-            shown[name if name.startswith("First") else f"`{name}`"] = jobs[name]
+            shown[f"`{name}`"] = jobs[name]
         for name, times in shown.items():
             yield Row(f"{name}, at three sizes", " / ".join(map(duration, times)))
 

@@ -1,8 +1,10 @@
 """One walk that sends every form and every API write, from signing up to the final ranking."""
 
 import re
+import time
 from datetime import UTC, datetime, timedelta
 
+from tests.app.web.busy_portal import clips_and_sheet, other_training_set
 from tests.harness.data import PDF, zip_folder, zipped
 from tests.harness.portal import PASSWORD
 
@@ -15,11 +17,19 @@ def send_every_write(people, connect, organiser):
     """`connect` turns one of the harness's people into one who talks to the timed server."""
     portal = people.portal
     _an_account(portal, connect(portal.guest()), organiser)
+    _a_chair(portal, connect, organiser)
     first, second = (connect(portal.person(handle)) for handle in ("first", "second"))
     _a_team(first, second, organiser)
     _entering(people, first, second, organiser)
     _another_challenge(people, organiser)
     _running_the_challenge(people, organiser)
+
+
+def _after_job(organiser, page):
+    while "refresh" in page.headers:
+        time.sleep(0.1)
+        page = organiser.get(page.url.path)
+    return page
 
 
 def _last_number(pattern, reply):
@@ -42,6 +52,9 @@ def _an_account(portal, person, organiser):
         person.do(f"{HOME}/eula", DOCUMENT, version=1)
         agreement = _last_number(r"/agreements/(\d+)/file", person.get(f"{HOME}/eula"))
         organiser.do(decide.format(agreement), ids=[agreement], reason="Unsigned")
+    person.do("/account/address", email="moved@example.org", password=PASSWORD)
+    login["email"] = "moved@example.org"
+    person.do(portal.mailed_path(login["email"]), password=PASSWORD)
     key = re.search(r'id="key">(\w+)', person.get("/account/two-step").text)[1]
     codes = person.do("/account/two-step", code=portal.code(key), password=PASSWORD)
     person.do("/logout")
@@ -50,6 +63,14 @@ def _an_account(portal, person, organiser):
     person.do("/account/two-step/off", password=PASSWORD)
     person.do("/login", **login)
     person.do("/account/delete", password=PASSWORD)
+
+
+def _a_chair(portal, connect, organiser):
+    chair, stranger = portal.organiser_of("fera2011", "chair"), portal.person("stranger", False)
+    connect(chair).do(f"{ADMIN}/agreements/paper", email=stranger.email)
+    connect(stranger).do("/account/paper-eulas/fera2011")
+    organiser.do(f"{ADMIN}/organisers", email=stranger.email)
+    organiser.do(f"{ADMIN}/organisers/{chair.id}/remove")
 
 
 def _a_team(first, second, organiser):
@@ -81,11 +102,15 @@ def _entering(people, first, second, organiser):
     result = second.do(draft.url.path).url.path
     second.do(f"{result}/details", method="Method")
     second.do(f"{result}/status/withdrawn")
+    second.do(f"{result}/give-up")
+    first.api("POST", "tracks/au/give-up")
     second.do(f"{HOME}/paper", DOCUMENT, title="Paper")
     account, other = f"/admin/accounts/{second.id}", people.portal.organiser("other")
     organiser.do(
         f"/admin/c/fera2011/participants/{second.id}/grant", round="au/benchmark", reason="A fault"
     )
+    participant = organiser.get(f"{ADMIN}/participants/{second.id}")
+    organiser.do(_last_number(r'action="([^"]+/take-back)', participant))
     organiser.do(f"{account}/reset-link")
     organiser.do(f"{account}/change/log-out")
     organiser.do(f"{account}/delete", password=PASSWORD)
@@ -97,14 +122,28 @@ def _another_challenge(people, organiser):
     base, phase = "/admin/c/other", {"slug": "p", "name": "P", "opens_at": "2030-01-01T00:00"}
     organiser.do("/admin/new", name="Other", slug="other", tracks=["au", "emotion"])
     organiser.do(f"{base}/texts", name="Another")
-    organiser.do(f"{base}/rules/au", classes="1, 2")
+    organiser.do(f"{base}/rules/au", classes="1, 2", masks="")
     organiser.do(f"{base}/data", {"file": ("data.zip", zip_folder(people.portal.dataset))})
     organiser.do(f"{base}/phases/new", **phase)
     organiser.do(f"{base}/preview")
     organiser.text("/admin")
     organiser.do(f"{base}/published?published=true")
     organiser.do(f"{base}/phases/p/delete")
+    organiser.do(f"{base}/data/emotion/test-sets/main/remove")
     organiser.do(f"{base}/data/au/remove")
+    organiser.do(f"{base}/new-track?start=abaw-va", short_name="va")
+    organiser.do(f"{base}/rules/va/remove")
+    organiser.do(f"{base}/prepare", clips_and_sheet())
+    organiser.do(f"{base}/extras/files", DOCUMENT)
+    extras = organiser.do(
+        f"{base}/extras/links", title="Kit", url="https://example.org", page=f"{base}/extras"
+    )
+    organiser.do(_last_number(r'action="([^"]+/remove)', extras))
+    replacing = {"train": ("other.zip", other_training_set())}
+    organiser.do(organiser.post(f"{base}/data/emotion", replacing).url.path + "/cancel")
+    organiser.do(organiser.post(f"{base}/data/emotion", replacing).url.path)
+    organiser.do(f"{base}/copy", name="Copy", slug="copy")
+    organiser.do(f"{base}/remove", short_name="other")
 
 
 def _running_the_challenge(people, organiser):
@@ -122,8 +161,11 @@ def _running_the_challenge(people, organiser):
         organiser.do(removal)
     for video, decision in (("test_001", "/aside"), ("test_002", "")):
         labels = zipped(people.hidden["au"] | {video: ~people.hidden["au"][video]})
-        preview = organiser.do(f"{ADMIN}/data/au", {"test": ("labels.zip", labels)})
-        organiser.do(preview.url.path + decision)
+        preview = _after_job(
+            organiser, organiser.do(f"{ADMIN}/data/au", {"test": ("labels.zip", labels)})
+        )
+        organiser.do(f"{preview.url.path}/score")
+        _after_job(organiser, organiser.do(preview.url.path + decision))
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
     times = {"opens_at": "2020-01-01T00:00", "closes_at": tomorrow}
     organiser.do(f"{phase}/edit", slug="benchmark", name="Benchmark", **times)

@@ -191,7 +191,7 @@ def organising(tour, browser, organiser):
     )
     tour.look(browser, "board-empty", f"{HOME}/tracks/au/leaderboard?phase=benchmark")
     tour.look(browser, "result-for-organisers", "/submissions/1")
-    lists = ("", "/accounts", "/submissions", "/audit", "/accounts/3", "/files")
+    lists = ("", "/accounts", "/submissions", "/audit", "/files", "/accounts/3")
     tour.look_at_all(browser, "admin", "/admin", lists)
     tour.send(browser, "reset-link", "Issue a reset link", {}, "works once")
     link = browser.page.locator("#link").inner_text()
