@@ -117,7 +117,7 @@ def test_stricter_feedback_holds_everywhere_even_with_a_public_leaderboard(conte
         ]
         return sum(bool(re.search(pattern, text)) for text in texts)
 
-    overall, rank = rf"{result['score']:.4f}", r'"rank": ?1|>Rank<|[Rr]ank 1'
+    overall, rank = rf"{result['score']:.4f}", r'"rank": ?1|>Rank<|ranked <strong>'
     by_class = r"0\.88[89]|0\.7[23]\d|0\.44[01]"
     assert places_showing(by_class) == 0
     assert (places_showing(overall) > 0) == (places_showing(rank) > 0) == (feedback == "score")

@@ -62,7 +62,7 @@ def test_a_hidden_leaderboard_shows_nowhere(contest):
         texts = {path: reply.text for path, reply in everything_readable(contest, viewer).items()}
         texts |= {mail.subject: mail.body for mail in contest.mails(person.email)}
         del texts["/openapi.json"], texts["/docs"]
-        secret = re.compile(r'Rival lab|Secret sauce|0\.55[56]|"rank"|>Rank<')
+        secret = re.compile(r'Rival lab|Secret sauce|0\.55[56]|"rank": ?\d|>Rank<|ranked <strong>')
         return [place for place, text in texts.items() if secret.search(text)]
 
     assert leaks(organiser)

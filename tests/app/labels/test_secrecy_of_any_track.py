@@ -117,7 +117,10 @@ def test_every_kind_is_rounded_and_keeps_its_details_until_asked(empty_portal, t
             and re.search(pattern, reply.text)
         ]
 
-    finer, details = r"\d\.\d{5}", r'[Cc]onfusion|View: |view=|"pearson"|Pearson|"details":\[\{'
+    finer, details = (
+        r"\d\.\d{5}",
+        r'"confusion"|Confusion m|View: |view=|"pearson"|Pearson|"details":\[\{',
+    )
     assert places_showing(f"{finer}|{details}") == []
     for slug in tracks:
         person.api("POST", f"tracks/{slug}/give-up")
