@@ -41,31 +41,6 @@ def read_cells_fast(
     return Cells(range(first_line, first_line + len(table)), numbers, names, name_of_row, {}, [])
 
 
-def read_floats_fast(
-    block: str, separator: str, width: int, positions: list[int]
-) -> NDArray[np.float64] | None:
-    """Returns rows x positions of a wide table, or None unless all those cells are finite."""
-    data = block.encode()
-    # Polars counts a row's cells only if it reads them all, so the separators are counted here.
-    schema = {str(at): pl.Float64 if at in positions else pl.String for at in range(width)}
-    try:
-        table = pl.read_csv(
-            data,
-            has_header=False,
-            schema=schema,
-            columns=sorted({*positions, width - 1}),
-            separator=separator,
-            quote_char=None,
-        )
-    except pl.exceptions.PolarsError:
-        return None
-    separators = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(separator))
-    if '"' in block or separators != len(table) * (width - 1) or any(table.null_count().row(0)):
-        return None
-    numbers: NDArray[np.float64] = table.select(map(str, positions)).to_numpy()
-    return numbers if np.isfinite(numbers).all() else None
-
-
 def _table(
     block: str, separator: str | None, columns: Columns, parsers: dict[int, Parser]
 ) -> pl.DataFrame:

@@ -13,6 +13,7 @@ def two_afc(positives: NDArray[np.float64], negatives: NDArray[np.float64]) -> f
     if not (len(positives) and len(negatives)):
         return None
     positives, negatives = np.sort(positives), np.sort(negatives)
-    below = negatives.searchsorted(positives, "left").sum()
-    not_above = negatives.searchsorted(positives, "right").sum()
-    return float((below + not_above) / (2 * len(positives) * len(negatives)))
+    below = negatives.searchsorted(positives)
+    is_tied = negatives.take(below, mode="clip") == positives
+    ties = negatives.searchsorted(positives[is_tied], "right") - below[is_tied]
+    return float((2 * below.sum() + ties.sum()) / (2 * len(positives) * len(negatives)))

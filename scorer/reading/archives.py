@@ -1,7 +1,7 @@
 """Zip and tar archives, listed within limits and read in pieces of a bounded size."""
 
-import copy
 import gzip
+import io
 import re
 import struct
 import tarfile
@@ -10,6 +10,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, cast
+
+import deflate
 
 from scorer.limits import MIB, Limits, too_large
 from scorer.problems import Fault, quoted
@@ -28,6 +30,7 @@ BREAKAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
     zlib.error,
+    deflate.DeflateError,
     struct.error,
     OSError,
     EOFError,
@@ -38,6 +41,8 @@ BREAKAGE = (
     RecursionError,
 )
 ZIP_DIRECTORY_RECORD = b"PK\x01\x02"
+# libdeflate is two or three times as fast as zlib, but takes longer to start and holds all at once.
+LIBDEFLATE_SIZES = range(256, 8 * MIB)
 ZIP_DEFLATE64 = 9  # what Windows writes for large folders
 # Deflate64 can grow 29,000 times, and its library inflates all that it is given.
 DEFLATE64_STEP = 512
@@ -107,6 +112,10 @@ def _zip_files(stream: IO[bytes], budget: Budget) -> list[InputFile]:
     def count_records(data: bytes) -> None:
         budget.check_files(data.count(ZIP_DIRECTORY_RECORD))
 
+    # zipfile seeks several times for each member, which costs nothing in memory.
+    if stream.seek(0, io.SEEK_END) <= MIB:
+        stream.seek(0)
+        stream = io.BytesIO(stream.read(MIB))
     most = min(MIB + 1024 * budget.limits.entries, 256 * MIB)
     guarded = _GuardedStream(stream, most, count_records)
     archive = zipfile.ZipFile(cast(IO[bytes], guarded))
@@ -126,7 +135,13 @@ def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[b
     if member.flag_bits & 1:
         raise ENCRYPTED.refusal()
     try:
-        if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        is_middling = max(member.file_size, member.compress_size) in LIBDEFLATE_SIZES
+        if member.compress_type == zipfile.ZIP_DEFLATED and is_middling:
+            data = deflate.deflate_decompress(archive.read(_as_stored(member)), member.file_size)
+            _verify(member, len(data), deflate.crc32(data))
+            for start in range(0, len(data), CHUNK_BYTES):
+                yield bytes(memoryview(data)[start : start + CHUNK_BYTES])
+        elif member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             with archive.open(member) as content:
                 for _ in range(0, member.file_size, CHUNK_BYTES):
                     yield content.read(CHUNK_BYTES)
@@ -138,18 +153,27 @@ def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[b
         raise DAMAGED.refusal(f"{quoted(member.filename)} cannot be unpacked") from error
 
 
+def _as_stored(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    """Returns the member under which zipfile hands over the bytes as they are packed."""
+    stored = zipfile.ZipInfo(member.orig_filename)
+    stored.header_offset, stored.flag_bits = member.header_offset, member.flag_bits
+    stored.file_size = stored.compress_size = member.compress_size
+    return stored
+
+
+def _verify(member: zipfile.ZipInfo, size: int, checksum: int) -> None:
+    if (size, checksum) != (member.file_size, member.CRC):
+        raise zipfile.BadZipFile
+
+
 def _deflate64_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Inflates a member that zipfile hands over as if it were stored."""
     try:
         import inflate64
     except ImportError:  # it is not installed on a Python that it has no wheel for
         raise unsupported("a zip compressed with Deflate64").refusal() from None
 
-    stored = copy.copy(member)
-    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size
-    del stored.CRC
     inflater, pending, size, checksum = inflate64.Inflater(), bytearray(), 0, 0
-    with archive.open(stored) as packed:
+    with archive.open(_as_stored(member)) as packed:
         while not inflater.eof and (data := packed.read(DEFLATE64_STEP)):
             piece = inflater.inflate(data)
             size, checksum = size + len(piece), zlib.crc32(piece, checksum)
@@ -159,8 +183,7 @@ def _deflate64_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iter
             while len(pending) > CHUNK_BYTES:
                 yield bytes(pending[:CHUNK_BYTES])
                 del pending[:CHUNK_BYTES]
-    if (size, checksum) != (member.file_size, member.CRC):
-        raise zipfile.BadZipFile
+    _verify(member, size, checksum)
     yield bytes(pending)
 
 

@@ -16,7 +16,7 @@ from scorer.layouts.fera.au_tables import TableReader
 from scorer.layouts.fera.row_order import RowOrder
 from scorer.problems import Unreadable
 from scorer.reading.files import InputFile
-from scorer.reading.text import COMMENT_MARKS, blocks, cells_of, joined, separator_of
+from scorer.reading.text import COMMENT_MARKS, blocks, cells_of, joined, line_count, separator_of
 
 
 class _NotClean(Exception):
@@ -37,7 +37,7 @@ def read_together(
                     first_lines.append(block[: block.index("\n")])
                 if not lines and len(first_lines) == 1:
                     _start(reader, first_lines[0])
-                lines += block.count("\n")
+                lines += line_count(block)
                 if lines > frames[video]:
                     raise _NotClean
                 yield block

@@ -1,15 +1,12 @@
 """Reads the AU track's files: a table of labels for each video, and perhaps one of confidences."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.layouts.fera.au_confidences import (
-    POLARS_FROM_BYTES,
-    ConfidenceReader,
-    LargeConfidenceReader,
-)
+from scorer.layouts.fera.au_confidences import ConfidenceReader
 from scorer.layouts.fera.au_labels import LabelReader
 from scorer.layouts.fera.au_layout import Layout
 from scorer.layouts.fera.au_together import read_together
@@ -93,14 +90,13 @@ def _read_confidences(reading: Reading, rules: Rules, manifest: Manifest) -> NDA
     for video in matches.labels.keys() - matches.confidences.keys():
         findings.add(SOME_CONFIDENCES, video)
     files, frames = matches.confidences, manifest.frame_counts
-    is_large = sum(file.size for file in files.values()) >= POLARS_FROM_BYTES
-    reader = LargeConfidenceReader if is_large else ConfidenceReader
-    clean = read_together(reader("", None, rules, reading.budget, findings), files, frames) or {}
+    reader = partial(ConfidenceReader, rules=rules, budget=reading.budget, findings=findings)
+    clean = read_together(reader("", None), files, frames) or {}
     confidences = np.empty((len(rules.aus), manifest.bounds[-1]))
     for video, file in files.items():
         table = clean.get(video)
         if table is None:
-            table = reader(video, frames[video], rules, reading.budget, findings).read(file)
+            table = reader(video, frames[video]).read(file)
         if table is not None:
             confidences[:, manifest.spans[video]] = table.T
     return confidences

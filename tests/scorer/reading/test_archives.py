@@ -63,9 +63,24 @@ def test_deflate64_that_holds_more_than_it_declares_is_not_inflated():
         tracemalloc.stop()
 
 
-def test_damaged_deflate64_is_refused():
+@pytest.mark.parametrize("declared", [300, 3999, 4001])
+def test_a_member_of_another_size_than_it_declares_is_refused(declared):
+    data = bytearray(zip_bytes({"a.txt": b"0,1\n" * 1000}))
+    struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, declared)
+    with pytest.raises(scorer.Refused, match="damaged"):
+        contents(bytes(data))
+
+
+@pytest.mark.parametrize("size", [0, 255, 256, 2**18, 2**18 + 1, 2**23 - 1, 2**23])
+def test_members_of_any_size_come_whole(size):
+    content = (b"0,1\n" * 2**21)[:size]
+    assert contents(zip_bytes({"é.txt": content})) == {"é.txt": content}
+
+
+@pytest.mark.parametrize("pack", [deflate64_zip, lambda content: zip_bytes({"a.txt": content})])
+def test_a_damaged_member_is_refused(pack):
     choose, content = random.Random(0), repr(list(range(2000))).encode()
-    data = deflate64_zip(content)
+    data = pack(content)
     for _ in range(200):
         damaged = bytearray(data)
         damaged[choose.randrange(40, len(data) - 100)] ^= 0xFF

@@ -186,9 +186,7 @@ def test_messages_hold_no_control_characters():
     assert len(problem.message) < 300
 
 
-@pytest.mark.parametrize("polars_from", [0, 10**9], ids=["polars", "numpy"])
-def test_clean_files_are_read_together_without_missing_a_fault(monkeypatch, polars_from):
-    monkeypatch.setattr("scorer.layouts.fera.au_track.POLARS_FROM_BYTES", polars_from)
+def test_clean_files_are_read_together_without_missing_a_fault():
     values = {video: table - 0.25 for video, table in LABELS.items()}
     files = au_files() | au_files(labels=values, ending="-au-scores.dat")
     expected = scorer.make_predictions(MANIFEST, LABELS, values)
