@@ -9,8 +9,10 @@ from scorer.layouts.fera.au_header import header_of
 from scorer.layouts.fera.au_layout import check_names
 from scorer.layouts.fera.au_track import lacks_mask
 from scorer.layouts.fera.emotions import emotion_index
-from scorer.layouts.headings import name_key, role_of
-from scorer.problems import Fault, Unreadable, listed, quoted
+from scorer.layouts.header import named_columns
+from scorer.layouts.headings import role_of
+from scorer.layouts.job import Wanted
+from scorer.problems import Fault, Unreadable
 from scorer.reading.values import frame_number_in
 from scorer.rules import Rules
 
@@ -25,7 +27,7 @@ def as_table(given: Any, rules: Rules, is_truth: bool) -> NDArray[Any]:
     if hasattr(given, "columns") and rules.columns:
         given = _in_au_order(_in_frame_order(given), rules, is_truth)
     elif hasattr(given, "columns"):
-        given = _in_named_order(given, rules)
+        given = _in_named_order(given, Wanted(rules, is_truth))
     try:
         table = as_array(given)
     except ValueError as error:
@@ -108,26 +110,18 @@ def _in_frame_order(frame: Any) -> Any:
     return frame
 
 
-def _in_named_order(frame: Any, rules: Rules) -> Any:
+def _in_named_order(frame: Any, wanted: Wanted) -> Any:
     """Lets a data frame's names decide which column is which, as a file's header does."""
-    names = list(frame.columns)
-    keys = [name_key(str(name)) for name in names]
-    if all(str(name).isdecimal() for name in names):
+    names, aus = list(map(str, frame.columns)), wanted.rules.aus
+    if all(name.isdecimal() for name in names):
         numbers = list(map(int, names))
-        if rules.aus and set(numbers) >= set(rules.aus) and 0 not in numbers:
-            keys = [name_key(f"AU{number}") for number in numbers]
+        if aus and set(numbers) >= set(aus) and 0 not in numbers:
+            names = [f"AU{number}" for number in numbers]
         elif numbers == sorted(numbers):  # the numbers that pandas gives an array's columns
             return frame
-    counts = {name: keys.count(name_key(name)) for name in rules.classes}
-    labels = [name for name in names if len(names) == 1 or role_of(str(name)) == "label"]
-    if rules.values == "class" and len(labels) == 1:
-        return frame[labels[0]]
-    if faulty := [name for name, count in counts.items() if count != 1]:
-        found = listed([quoted(str(name)) for name in names], 15)
-        detail = f"no single column is named {listed(faulty)}; the columns are {found}"
-        raise Unreadable(wrong_shape(rules), detail)
-    ordered = [names[keys.index(name_key(name))] for name in rules.classes]
-    return np.array([as_array(frame[name]) for name in ordered]).T
+    columns = named_columns(names, ["0" for _ in names], len(names), wanted, None)
+    positions = columns.probabilities or [at for _, at in sorted(columns.values.items())]
+    return np.column_stack([as_array(frame[frame.columns[at]]) for at in positions])
 
 
 def _in_au_order(frame: Any, rules: Rules, is_truth: bool) -> Any:

@@ -156,8 +156,15 @@ def test_numbered_columns_are_aus_or_else_in_order():
     guess = by_video(rules, 1)
     by_au = each(guess, lambda table: pd.DataFrame(table, columns=rules.aus).iloc[:, ::-1])
     assert digest(rules, by_au) == digest(rules, each(guess, pd.DataFrame)) == digest(rules, guess)
-    with pytest.raises(scorer.Refused, match="no single column is named AU1"):
+    with pytest.raises(scorer.Refused, match="lacks columns"):
         digest(rules, each(guess, lambda table: pd.DataFrame(table).iloc[:, ::-1]))
+
+
+def test_the_truth_beside_the_predictions_is_not_scored():
+    names = ["valence", "arousal", "valence_pred", "arousal_pred"]
+    both = each(by_video(VA, 1), lambda table: pd.DataFrame(np.tile(table, 2), columns=names))
+    with pytest.raises(scorer.Refused, match="unclear which columns"):
+        digest(VA, both)
 
 
 def test_lazy_frames_and_lists_of_tensors():
@@ -260,7 +267,7 @@ def test_further_frames_and_videos_are_ignored_and_counted():
         (lambda tables: np.vstack(list(tables.values())), "which video"),
         (
             lambda tables: each(tables, lambda t: pd.DataFrame(t, columns=["a", "v"])),
-            "named valence",
+            "valence, arousal",
         ),
     ],
 )
