@@ -30,9 +30,9 @@ def actors(shared: Path) -> list[str]:
     return sorted({clip["subject"] for clip in _acted_clips(shared)})
 
 
-def acted_set(shared: Path, out: Path, unseen: Sequence[str]) -> Path:
-    """Lay out the acted clips with the named actors as the test set."""
-    clips = _acted_clips(shared)
+def acted_set(shared: Path, out: Path, unseen: Sequence[str], sentences: int = 4) -> Path:
+    """Lay out the acted clips of the first `sentences`, with the named actors as the test set."""
+    clips = [clip for clip in _acted_clips(shared) if int(clip["sentence"]) <= sentences]
     videos = [
         (shared / "faces/acted" / clip["file"], clip["subject"], f"{clip['emotion']}\n")
         for clip in clips

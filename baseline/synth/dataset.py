@@ -157,22 +157,13 @@ def _act(take: Take, size: Size) -> tuple[Performance, Any]:
     return perform(rng, frames, size.pixels, emotion)[0], emotion
 
 
-def _truth(take: Take, labels: Any) -> scorer.Truth:
-    truth = scorer.make_truth(take.rules, {take.video: labels})
-    if not take.rules.frame_seconds:
-        return truth
-    from_zero = np.arange(len(labels))  # The first row is at time 0.
-    manifest = scorer.Manifest.numbered(take.rules, (take.video,), (len(labels),), from_zero)
-    return scorer.Truth(manifest, truth.raw)
-
-
 def _record(root: Path, size: Size, people: list[Person], take: Take) -> str:
     """Write one video and its labels, and return its rows of the head motion table."""
     performance, labels = _act(take, size)
     folder = root / take.track / take.split / take.video
     folder.mkdir(parents=True)
     film(folder / f"{take.video}.avi", people[take.subject], performance, size.pixels)
-    ((_, name, content),) = scorer.label_files(_truth(take, labels))
+    name, content = scorer.label_file(take.video, labels, protocol=take.rules)
     (folder / name).write_bytes(content)
     return "".join(
         f"{take.track},{take.video},{frame},{pose.yaw:.2f},{pose.pitch:.2f},{pose.roll:.2f}\n"

@@ -1,6 +1,5 @@
 """Reads a folder with one tool's per-frame file for each video."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,18 +95,11 @@ def find_files(
     )
     others = tuple(f"{other}/" for other in ("au", "emotion") if other != track)
     own = [name for name in names if not name.lower().startswith(others) and accept(root / name)]
-    matched = _match(own, videos, track)
-    return root, matched, sorted(set(names) - set(matched.values()))
-
-
-def _match(names: Sequence[str], videos: Sequence[str] | None, track: str) -> dict[str, str]:
-    """Match names as the scorer does, which knows only text files and FERA's two tracks."""
-    as_text = {re.sub(r"(?i)\.npy$", ".dat", name): name for name in names}
     try:
-        matched = match_names(list(as_text), videos, "emotion" if track == "emotion" else "au")
+        matched = match_names(own, videos, track)
     except Refused as refusal:
         raise BaselineError(str(refusal)) from None
-    return {video: as_text[name] for video, name in matched.items()}
+    return root, matched, sorted(set(names) - set(matched.values()))
 
 
 def is_tool_file(path: Path, bare_names: bool = True) -> bool:

@@ -10,6 +10,7 @@ from distributed import LocalCluster
 
 import scorer
 from baseline.data.preparation import Preparation
+from baseline.learning import rbf_svms
 from baseline.methods.cert import from_video
 from baseline.methods.cert.detector_training import DetectorTraining
 from baseline.methods.cert.experiments import Experiments
@@ -66,7 +67,8 @@ def test_the_naive_au_column_is_two_p_over_one_plus_p(dataset, both_methods):
     assert naive["AU1"] == pytest.approx(2 * rate / (1 + rate))
 
 
-def test_shuffled_training_labels_give_chance(copy, rerun):
+def test_shuffled_training_labels_give_chance(copy, rerun, monkeypatch):
+    monkeypatch.setattr(rbf_svms, "MOST_TUNING_ROWS", 300)  # An SVM is slow to fit to noise.
     rng = np.random.default_rng(0)
     for track in ("au", "emotion"):
         files = sorted(copy.glob(f"{track}/train/*/*.dat"))

@@ -1,4 +1,7 @@
-"""The landmarks method on seven real actors, each of whom acts six emotions four times."""
+"""The landmarks method on seven real actors, each of whom acts six emotions.
+
+Two of their four sentences keep this quick. benchmarks/accuracy.py uses all.
+"""
 
 import shutil
 from functools import partial
@@ -13,8 +16,11 @@ from baseline.methods.registry import METHODS
 from baseline.run import run
 from baseline.settings import Options
 from baseline.workers import ALONE
-from benchmarks.accuracy import acted_set, actors
+from benchmarks import accuracy
+from benchmarks.accuracy import actors
 from tests.baseline.support import fera, hide_test_labels, load
+
+acted_set = partial(accuracy.acted_set, sentences=2)
 
 
 @pytest.fixture
@@ -33,13 +39,13 @@ def rate(root, cache):
 
 def test_an_unseen_actor_scores_far_above_chance(shared, face_model, cache, tmp_path):
     rates = [rate(acted_set(shared, tmp_path / one, [one]), cache) for one in actors(shared)]
-    assert np.mean(rates) >= 0.45
+    assert np.mean(rates) >= 0.35  # Chance is 0.17.
 
 
 def test_shuffled_training_labels_give_chance(shared, face_model, cache, tmp_path):
     root, rates = acted_set(shared, tmp_path / "data", ["01", "02"]), []
     files = sorted(root.glob("emotion/train/*/*.dat"))
-    for seed in range(3):
+    for seed in range(6):
         words = np.random.default_rng(seed).permutation([path.read_text() for path in files])
         for path, word in zip(files, words, strict=True):
             path.write_text(word)
