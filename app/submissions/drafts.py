@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, update
 
 import scorer
 from app.catalogue.rounds import round_by_id
@@ -59,6 +59,8 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
     with storing_upload(db, uploads, predictions) as upload, db.writing(keeps_caches=True):
         columns = upload.insert_files(db)
         draft = db.insert(Draft(checked_at=db.now, summary=summary, **whose, **columns))
+        # After a restore, the id of a draft that had expired is given out again.
+        db.execute(update(Submission).filter_by(draft_id=draft.id).values(draft_id=None))
         own = select(Draft.id).filter_by(**whose).order_by(Draft.id.desc())
         discard_drafts(db, Draft.id.in_(own.offset(kept)))
     return draft.id

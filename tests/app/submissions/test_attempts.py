@@ -2,6 +2,8 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
 
 import pytest
 from sqlalchemy.exc import IntegrityError, OperationalError
@@ -9,10 +11,13 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 import scorer
 from app.core.site import Db
 from app.core.throttle import Throttle
+from app.operations.background import tidy
+from app.operations.backup import back_up
+from app.operations.restore import restore
 from app.submissions import checking
 from app.submissions.models import Attempt
 from tests.harness.data import case, emotions
-from tests.harness.portal import BENCHMARK, CLOSES, text_of
+from tests.harness.portal import BENCHMARK, CLOSES, Portal, text_of
 
 SUBMIT = "/c/fera2011/tracks/emotion/submit"
 
@@ -196,3 +201,16 @@ def test_the_check_knows_the_sample_without_building_it(portal, monkeypatch):
     monkeypatch.delattr(scorer, "sample_submission")
     assert "the sample submission" in person.upload("check", sample, "au").json()["warnings"][0]
     assert person.upload("check", case("au"), "au").json()["warnings"] == []
+
+
+def test_a_check_after_a_restore_is_not_taken_for_an_earlier_one(portal, tmp_path):
+    person = portal.person("a")
+    person.do(person.do(SUBMIT, {"file": ("p.zip", emotions(9))}).url.path)
+    portal.now += timedelta(days=2)
+    tidy(portal.site)
+    back_up(portal.site, tmp_path / "backup.zip")
+    with closing(Portal(tmp_path / "new", now=portal.now)) as restored:
+        restore(restored.site, tmp_path / "backup.zip")
+        portal.app = restored.app
+        result = person.do(person.do(SUBMIT, {"file": ("p.zip", emotions(1))}).url.path)
+        assert person.get(f"{result.url.path}/file").content == emotions(1)
