@@ -6,6 +6,7 @@ from datetime import datetime
 
 import scorer
 from app.audit.log import record
+from app.catalogue.rounds import round_by_id
 from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
@@ -46,6 +47,10 @@ def submit(
     consent: Consent = _NO_CONSENT,
 ) -> Outcome:
     """Checks, scores and stores an upload in one go."""
+    # The round was read before the upload, during which its deadline may have been extended.
+    round_id = round_.id
+    db.expire_all()
+    round_ = round_by_id(db, round_id)
     require_approval(db, actor, round_.challenge)
     round_.require_released(received_at)
     _UNSCORED_UPLOADS.require_room(db, actor.user_id)

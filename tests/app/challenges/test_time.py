@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.app.teams.steps import set_phase
 from tests.harness.data import emotions, zip_folder
 from tests.harness.portal import BENCHMARK, CLOSES, OPENS, RELEASE, text_of
 
@@ -54,6 +55,20 @@ def test_an_upload_counts_when_it_is_fully_received(contest):
     assert upload(CLOSES - SECOND).json()["received_at"] == "2030-03-01T02:59:59Z"
     assert upload(CLOSES).status_code == 403
     assert upload(BENCHMARK).status_code == 403
+
+
+def test_a_deadline_that_is_extended_during_an_upload_counts_for_it(contest):
+    person = contest.person("a")
+
+    def slow_body():
+        yield b'--b\r\nContent-Disposition: form-data; name="file"; filename="p.zip"\r\n\r\n'
+        set_phase(contest, "challenge", closes_at=BENCHMARK)
+        contest.now = CLOSES
+        yield emotions(1) + b"\r\n--b--\r\n"
+
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    reply = person.api("POST", "tracks/emotion/submissions", content=slow_body(), headers=headers)
+    assert reply.status_code == 201, reply.text
 
 
 @pytest.mark.parametrize("place", ["/c/fera2011", "/api/v1/challenges/fera2011"])
