@@ -38,6 +38,23 @@ def upgrade() -> None:
         "attempts", sa.Column("is_readable", sa.Boolean(), server_default=sa.true(), nullable=False)
     )
     _hide_strangers_entries()
+    _mark_withdrawn_before_ruling()
+
+
+def _mark_withdrawn_before_ruling() -> None:
+    """Finds in the audit log the disqualified entries that their owners had withdrawn."""
+    run = op.get_bind().execute
+    choices = sa.text(
+        "SELECT detail, action FROM audit_events "
+        "WHERE action IN ('submission.withdrawn', 'submission.restored') ORDER BY id"
+    )
+    mark = sa.text(
+        "UPDATE submissions SET is_withdrawn = TRUE WHERE id = :id AND status = 'disqualified'"
+    )
+    last_choices: dict[str, str] = dict(run(choices).all())
+    for detail, action in last_choices.items():
+        if action == "submission.withdrawn":
+            run(mark, {"id": int(detail.removeprefix("#"))})
 
 
 def _hide_strangers_entries() -> None:

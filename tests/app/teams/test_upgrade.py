@@ -1,12 +1,13 @@
-"""Entries that were pooled with strangers before an upgrade are hidden by it."""
+"""An upgrade learns from the audit log what version 1.0 did not record with its entries."""
 
 import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
 from sqlalchemy import select
 
-from app.submissions.models import Attempt
+from app.submissions.models import Attempt, Submission
 from tests.deployment.keep_data_folder import KEPT
 from tests.deployment.remote import installed
 
@@ -34,3 +35,28 @@ def test_the_audit_log_tells_who_shared_a_team(tmp_path):
     with installed(tmp_path) as portal, portal.site.session() as db:
         charged = select(Attempt.user_id, Attempt.is_readable).filter_by(submission_id=3)
         assert dict(db.execute(charged).all()) == {sender: True, mate: True, stranger: False}
+
+
+@pytest.mark.parametrize(
+    ("history", "is_withdrawn"),
+    [
+        (["withdrawn", "disqualified"], True),
+        (["withdrawn", "disqualified", "disqualified"], True),
+        (["withdrawn", "restored", "disqualified"], False),
+        (["disqualified"], False),
+    ],
+)
+def test_the_audit_log_tells_which_disqualified_entry_was_withdrawn(
+    tmp_path, history, is_withdrawn
+):
+    shutil.unpack_archive(KEPT / "schema-0002.zip", tmp_path)
+    events = [(verb, "#3 Late" if verb == "disqualified" else "#3") for verb in history]
+    with closing(sqlite3.connect(tmp_path / "data" / "fera.sqlite")) as old, old:
+        old.execute("UPDATE submissions SET status = 'disqualified' WHERE id = 3")
+        old.executemany(
+            "INSERT INTO audit_events (at, action, detail) "
+            "VALUES ('2030-03-01 00:00:00', 'submission.' || ?, ?)",
+            [*events, ("withdrawn", "#30")],
+        )
+    with installed(tmp_path) as portal, portal.site.session() as db:
+        assert db.find(Submission, 3).is_withdrawn == is_withdrawn
