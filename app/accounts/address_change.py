@@ -3,12 +3,13 @@
 from sqlalchemy import delete, select, update
 
 from app.accounts import addresses, credentials, links, passwords
-from app.accounts.models import User, user_by_email
+from app.accounts.models import User, digest_of, user_by_email
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle, count_all
+from app.eula.models import PaperCopy
 from app.mail.outbox import queue, readdress
 from app.teams.models import Invitation
 
@@ -49,6 +50,7 @@ def confirm_change(db: Db, secret: str, password: str) -> None:
         addresses.assign(db, user, new)
         readdress(db, old, new)
         _move_invitations(db, old, new)
+        _move_paper_copies(db, digest_of(old), digest_of(new))
         record(db, user.as_actor, "account.address_changed", user_id=user.id)
         body = f"Your account's address is now {new}. If that was not you, tell an administrator."
         queue(db, old, "Your address was changed", body, about=user.id)
@@ -67,3 +69,10 @@ def _move_invitations(db: Db, old: str, new: str) -> None:
         delete(Invitation).where(Invitation.email == old, Invitation.team_id.in_(invited_already))
     )
     db.execute(update(Invitation).filter_by(email=old).values(email=new))
+
+
+def _move_paper_copies(db: Db, old_digest: str, new_digest: str) -> None:
+    waiting = db.scalars(select(PaperCopy.challenge_id).filter_by(email_digest=new_digest)).all()
+    own = PaperCopy.email_digest == old_digest
+    db.execute(delete(PaperCopy).where(own, PaperCopy.challenge_id.in_(waiting)))
+    db.execute(update(PaperCopy).where(own).values(email_digest=new_digest))

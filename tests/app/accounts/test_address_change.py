@@ -96,3 +96,11 @@ def test_a_new_password_ends_a_change_that_is_under_way(portal):
     person.do("/account/password", current=PASSWORD, password=NEW_PASSWORD)
     assert person.post(link, password=NEW_PASSWORD).status_code == 422
     assert portal.mails(NEW) == []
+
+
+def test_a_copy_on_paper_that_waits_comes_along(portal):
+    person, chair = portal.person("a", approved=False), portal.organiser_of("fera2011", "chair")
+    chair.do("/admin/c/fera2011/agreements/paper", email=person.email)
+    move(portal, person)
+    person.do("/account/paper-eulas/fera2011")
+    person.scored(emotions(1))
