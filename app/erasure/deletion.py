@@ -20,7 +20,7 @@ from app.submissions.details import Details
 from app.submissions.drafts import discard_drafts
 from app.submissions.models import Attempt, Draft, Submission
 from app.teams.models import Invitation, Membership, Team
-from app.teams.teams import remove_member, teams_of
+from app.teams.teams import end_memberships
 
 DELETED = "Deleted account"
 
@@ -41,16 +41,14 @@ def delete_account(db: Db, actor: Actor, user_id: int, password: str) -> None:
         end_roles(db, user)
         discard_drafts(db, Draft.user_id == user.id)
         _erase_documents(db, user)
-        teams = teams_of(db, user.id)
-        for team in teams:
-            remove_member(db, actor, team.id, user.id)
+        last_teams = end_memberships(db, actor, user)
         _anonymise_entries(db, user)
         forget_institution(db, user)
         addresses.retire(db, user)
         user.name, user.deleted_at = DELETED, db.now
         user.institution = user.country = user.password_hash = ""
         user.totp_secret = user.verified_at = user.disabled_at = None
-        _anonymise_orphaned_teams(db, user, [team.id for team in teams])
+        _anonymise_orphaned_teams(db, user, last_teams)
         record(db, actor, "account.deleted", user_id=user.id)
         db.after_commit.append(lambda: empty_log(db.site.engine))
 

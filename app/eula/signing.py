@@ -37,6 +37,8 @@ def upload_signed(
 def add_agreement(db: Db, user_id: int, challenge: Challenge, version: int) -> Agreement:
     """Adds a pending agreement, in the place of any copy that is still waiting."""
     user, earlier = db.find(User, user_id), latest_agreement(db, user_id, challenge)
+    if user.deleted_at:
+        raise Conflict("This account has been deleted.")
     if earlier and earlier.state == "approved":
         raise Conflict("Your EULA is already approved.")
     if earlier and earlier.state == "pending":

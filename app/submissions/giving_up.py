@@ -82,4 +82,4 @@ def _tell_teammates(db: Db, actor: Actor, round_: Round, cause: Cause) -> None:
     teammates = select(User.email).where(User.id.in_(members), User.id != actor.user_id)
     for address in db.scalars(teammates).all():
         subject = f"{challenge.name}: further submissions take no rank"
-        queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard")
+        queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard", about=actor.id)

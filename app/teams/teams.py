@@ -73,8 +73,12 @@ def accept(
         db.delete(invitation)
         members = select(User.email).join(Membership).where(Membership.team_id == team.id)
         body = f"{actor.name} has joined “{team.name}”. Attempts they had spent now count for all."
-        if notice := joining_notice(db, challenge, [*member_ids(db, team.id), actor.user_id]):
-            body += f" {notice}"
+        if joining_notice(db, challenge, [*member_ids(db, team.id), actor.user_id]):
+            # It names nobody else, since a waiting message is erased only with the joiner.
+            body += (
+                " A member has seen the full analysis on a test set, so the team's new "
+                "submissions on that set are listed without a rank."
+            )
         for address in db.scalars(members).all():
             subject = f"{challenge.name}: new team member"
             queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard", about=actor.id)
@@ -82,7 +86,7 @@ def accept(
 
 
 def leave(db: Db, actor: Actor, challenge: Challenge) -> None:
-    """Refused once the team has submitted, or each leaver would take its unspent attempts along."""
+    """Leaves the team, unless it has submitted: each leaver would take its attempts along."""
     with db.writing():
         require_approval(db, actor, challenge)
         if not (team := team_of(db, actor, challenge)):
@@ -96,14 +100,22 @@ def teams_of(db: Db, user_id: int) -> Sequence[Team]:
     return db.scalars(select(Team).join(Membership).where(Membership.user_id == user_id)).all()
 
 
-def remove_member(db: Db, actor: Actor, team_id: int, user_id: int) -> None:
+def remove_member(db: Db, actor: Actor, challenge: Challenge, team_id: int, user_id: int) -> None:
     """Takes someone out of a team, even of one that nobody can leave."""
-    if user_id != actor.id:
-        actor.require_organiser(db.find(Team, team_id).challenge_id)
+    actor.require_organiser(challenge.id)
     with db.writing():
-        if (team := db.find(Team, team_id)) not in teams_of(db, db.find(User, user_id).id):
+        team = db.find(Team, team_id)
+        if team.challenge_id != challenge.id or user_id not in member_ids(db, team.id):
             raise NotFound("This account is not in that team.")
         _take_out(db, actor, team, user_id)
+
+
+def end_memberships(db: Db, actor: Actor, user: User) -> list[int]:
+    """Takes an account that is being deleted out of all its teams, and returns their ids."""
+    teams = {team.id: team for team in teams_of(db, user.id)}
+    for team in teams.values():
+        _take_out(db, actor, team, user.id)
+    return list(teams)
 
 
 def pool_reopened(db: Db, actor: Actor, challenge: Challenge) -> None:

@@ -1,11 +1,18 @@
 """A deleted account leaves nothing personal, on either database and either store."""
 
+import io
 import re
 
 import pytest
 
+from app.catalogue.challenges import get_challenge
+from app.core.actor import COMMAND_LINE, Actor
+from app.core.errors import Conflict
+from app.eula.signing import upload_signed
 from app.operations.tables import METADATA
 from tests.app.accounts.steps import register
+from tests.app.labels.steps import give_up
+from tests.app.teams.steps import form_team, join
 from tests.deployment.remote import faults_of, installed
 from tests.harness.data import PDF, emotions
 from tests.harness.portal import PASSWORD
@@ -66,6 +73,28 @@ def test_mail_that_says_who_joined_goes_with_them(portal):
     assert "Private Name" in portal.mails(host.email)[-1].body
     person.do("/account/delete", password=PASSWORD)
     assert rows_that_say(portal, "private") == []
+
+
+def test_mail_that_says_who_saw_the_analysis_goes_with_them(portal):
+    person = portal.person("a", name="Private Name")
+    mate, newcomer = portal.person("mate"), portal.person("newcomer")
+    form_team(mate, person)
+    person.scored(emotions(1))
+    give_up(person)
+    assert join(mate, newcomer).status_code == 200
+    assert all("without a rank" in mail.body for mail in portal.mails(mate.email)[-2:])
+    person.do("/account/delete", password=PASSWORD)
+    assert rows_that_say(portal, "private") == []
+
+
+def test_a_signed_copy_that_arrives_after_the_deletion_is_not_kept(portal):
+    person = portal.person("a", approved=False)
+    before = set(portal.site.store.keys())
+    person.do("/account/delete", password=PASSWORD)
+    with portal.site.session() as db, pytest.raises(Conflict, match="deleted"):
+        challenge = get_challenge(db, COMMAND_LINE, "fera2011")
+        upload_signed(db, Actor(person.id), challenge, 1, io.BytesIO(PDF))
+    assert set(portal.site.store.keys()) == before
 
 
 @pytest.mark.parametrize("way", ["link", "reset", "administrator"])

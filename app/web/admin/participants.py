@@ -70,5 +70,5 @@ def take_back(context: Context, user_id: int, grant_id: int) -> Response:
 
 @organiser.post("/{user_id}/teams/{team_id}/remove")
 def remove_from_team(context: Context, user_id: int, team_id: int) -> Response:
-    teams.remove_member(context.db, context.actor, team_id, user_id)
+    teams.remove_member(context.db, context.actor, context.challenge, team_id, user_id)
     return context.done("The account is no longer in that team.")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.app.teams.steps import invite, join
-from tests.harness.data import PDF, emotions
+from tests.harness.data import PDF, emotions, write_dataset
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD
 
 
@@ -63,6 +63,17 @@ def test_an_organiser_removes_a_member_of_a_fixed_team(contest, people):
     organiser.do(f"/admin/c/fera2011/participants/{b.id}/teams/1/remove")
     assert (a.api("GET", "team").json()["members"], b.attempts_left()) == (["a"], 1)
     assert organiser.ranking() == [(1, "Team")]
+
+
+def test_organising_another_challenge_is_no_way_out_of_a_fixed_team(contest, people, tmp_path):
+    a, _, _ = people
+    contest.load(folder=write_dataset(tmp_path / "other", 'slug = "other"\nname = "Other"'))
+    chair = contest.organiser_of("other", "chair")
+    contest.organiser().do("/admin/c/fera2011/agreements/paper", email=chair.email)
+    join(a, chair)
+    a.scored(emotions(5))
+    assert chair.post(f"/admin/c/other/participants/{chair.id}/teams/1/remove").status_code == 404
+    assert a.api("GET", "team").json()["members"] == ["a", "chair"]
 
 
 def test_a_team_keeps_its_name_while_it_stands_for_someone(contest, people):
