@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
 from app.accounts.models import User
 from app.catalogue.rounds import rounds_of
@@ -15,18 +15,19 @@ from app.core.actor import Actor
 from app.core.files import StoredFile
 from app.core.formats import csv_table
 from app.core.site import Db
-from app.eula.models import Agreement
+from app.eula.gate import latest_state_of_user
 from app.labels.models import Evaluation
 from app.leaderboard.board import get_board
 from app.papers.models import Paper
 from app.submissions.listing import ENTRANT_NAME
 from app.submissions.models import Attempt, Submission
+from app.submissions.owners import OWNERS
 from app.teams.models import Membership, Team
 
 Scope = Literal["ranked", "all"]
 Cells = dict[str, object]
 
-_ENDING = re.compile(r"\.(zip|tar|tar\.gz|tgz|csv|tsv|txt|dat)$")
+_ENDING = re.compile(r"\.(zip|tar|tar\.gz|tgz|csv|tsv|txt|dat|json|npy|npz)$")
 _RESULT = ("phase", "track", "rank", "score", "method", "paper_url", "code_url", "predictions")
 _PERSON = ("name", "email", "team", "institution", "country", "eula", "paper_title", "paper")
 _RECEIPT = ("sent_by", "attempt", "status", "received_at", "description", "training_data", "sha256")
@@ -63,7 +64,7 @@ def contents_of(db: Db, actor: Actor, challenge: Challenge, scope: Scope) -> Con
                 submissions.append({**row._mapping, **place, "predictions": files[-1].path})
             if rank:
                 ranked[row.id] = submissions[-1]
-        for user_id, submission_id in _owners(db, round_):
+        for user_id, submission_id in db.execute(OWNERS.where(Attempt.round_id == round_.id)):
             if submission_id in ranked:
                 results[user_id].append(ranked[submission_id])
     participants: list[Cells] = []
@@ -100,24 +101,9 @@ def _submissions(db: Db, round_: Round) -> Sequence[Any]:
     ).all()
 
 
-def _owners(db: Db, round_: Round) -> Sequence[Any]:
-    """Pairs each entry with its sender, and with the members of its team who paid for it."""
-    is_member = exists().where(
-        Membership.user_id == Attempt.user_id, Membership.team_id == Submission.team_id
-    )
-    was_member = Submission.made_by_team & Attempt.is_readable
-    return db.execute(
-        select(Attempt.user_id, Attempt.submission_id)
-        .join(Submission)
-        .where(Attempt.round_id == round_.id)
-        .where((Attempt.user_id == Submission.user_id) | is_member | was_member)
-    ).all()
-
-
 def _people(db: Db, challenge: Challenge) -> Sequence[Any]:
     """Lists everyone who has handed in the EULA and still has an account."""
-    signed = select(Agreement.state).filter_by(user_id=User.id, challenge_id=challenge.id)
-    eula = signed.order_by(Agreement.id.desc()).limit(1).scalar_subquery()
+    eula = latest_state_of_user(challenge)
     joined = select(Team.name).join(Membership).where(Team.challenge_id == challenge.id)
     team = joined.where(Membership.user_id == User.id).scalar_subquery()
     return db.execute(

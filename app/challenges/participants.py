@@ -10,7 +10,7 @@ from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.paging import Page, page_of_query, search_clause
 from app.core.site import Db
-from app.eula.models import Agreement
+from app.eula.gate import latest_state_of_user
 
 
 def list_participants(db: Db, actor: Actor, challenge: Challenge, search: str, page: int) -> Page:
@@ -27,13 +27,7 @@ def describe_participant(db: Db, actor: Actor, challenge: Challenge, user_id: in
 
 def _participants(actor: Actor, challenge: Challenge) -> Select[*tuple[Any, ...]]:
     actor.require_organiser(challenge.id)
-    state = (
-        select(Agreement.state)
-        .where(Agreement.user_id == User.id, Agreement.challenge_id == challenge.id)
-        .order_by(Agreement.id.desc())
-        .limit(1)
-        .scalar_subquery()
-    )
+    state = latest_state_of_user(challenge)
     return (
         select(User.id, User.name, User.email, User.institution, User.country, state.label("eula"))
         .where(state.is_not(None), User.deleted_at.is_(None))

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import ScalarSelect, bindparam, func, select
 
 from app.accounts.models import User
 from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Forbidden
 from app.core.site import Db
-from app.eula.models import Agreement
+from app.eula.models import Agreement, State
 
 _LATEST = (
     select(Agreement)
@@ -30,8 +30,14 @@ def latest_agreement(db: Db, user_id: int, challenge: Challenge) -> Agreement | 
     return db.scalar(_LATEST, {"user": user_id, "challenge": challenge.id})
 
 
+def latest_state_of_user(challenge: Challenge) -> ScalarSelect[State]:
+    """Gives a column for a query of users: the state of each one's latest agreement, if any."""
+    signed = select(Agreement.state).filter_by(user_id=User.id, challenge_id=challenge.id)
+    return signed.order_by(Agreement.id.desc()).limit(1).scalar_subquery()
+
+
 def eula_state(db: Db, actor: Actor, challenge: Challenge) -> str:
-    """The state of the actor's latest agreement, or "unsigned"."""
+    """Gives the state of the actor's latest agreement, or "unsigned"."""
     whose = {"user": actor.user_id, "challenge": challenge.id}
     return db.scalar(_LATEST_STATE, whose) or "unsigned"
 
@@ -44,7 +50,7 @@ def require_approval(db: Db, actor: Actor, challenge: Challenge) -> None:
 
 
 def require_reader(db: Db, actor: Actor, challenge: Challenge) -> None:
-    """Organisers may look at all that participants can; to compete they need approval too."""
+    """Lets in approved participants, and organisers, who may look at all that those can."""
     if not (actor.organises(challenge.id) or actor.previews(challenge.id)):
         require_approval(db, actor, challenge)
 

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 import scorer
-from app.challenges.models import TRACK_TITLES, Round
+from app.challenges.models import Round
 from app.core.formats import iso_time, readable_size, readable_time
 from app.web.http.stale_forms import fingerprints
 
@@ -65,5 +65,4 @@ TEMPLATES.globals.update(
     static=_static_address,
     link=round_address,
     PARTITIONS=scorer.PARTITIONS,
-    TRACKS=TRACK_TITLES,
 )

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import re
 import tracemalloc
@@ -15,7 +16,7 @@ from app.core.actor import COMMAND_LINE
 from app.core.files import StoredFile
 from app.papers.models import Paper
 from tests.app.teams.steps import form_team
-from tests.harness.data import PDF, case, emotions, files_in, write_dataset
+from tests.harness.data import PDF, case, emotions, files_in, true_emotions, write_dataset
 from tests.harness.portal import PASSWORD
 from tests.support import CASES
 
@@ -107,3 +108,10 @@ def test_memory_holds_a_piece_at_a_time(portal):
     finally:
         tracemalloc.stop()
     assert peak < size / 2
+
+
+def test_predictions_keep_the_ending_of_any_form_that_is_read(portal):
+    content = json.dumps(true_emotions()).encode()
+    portal.person("a").scored(content, name="Run.JSON")
+    files = files_in(portal.organiser().get(ARCHIVE).content)
+    assert files["predictions/benchmark-emotion/1-a.json"] == content
