@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.metrics.base import Array
-from scorer.statistics.resampling import in_groups, random_stream, weighted_totals
+from scorer.statistics.resampling import batched_totals, in_groups, random_stream
 from scorer.statistics.video_sums import VideoSums
 
 RESAMPLES = 1000
@@ -43,7 +43,7 @@ def _resampled_totals(videos: VideoSums) -> Array:
     if sums.shape[2] > MOST_VIDEOS:
         sums = in_groups(sums, GROUPS)
     sums = np.ascontiguousarray(sums, videos.metric.resampling_type)
-    return np.concatenate([weighted_totals(sums, one) for one in _resamples(sums.shape[2])], axis=2)
+    return batched_totals(sums, _resamples(sums.shape[2]))
 
 
 def _middle_95(scores: Array) -> list[float] | None:

@@ -40,3 +40,12 @@ def weighted_totals(sums: Array, weights: Array) -> Array:
         for row in range(0, len(flat), _ROWS):
             totals[row : row + _ROWS] += flat[row : row + _ROWS, video : video + step] @ block
     return totals.reshape(*sums.shape[:-1], draws)
+
+
+def batched_totals(sums: Array, batches: Array) -> Array:
+    """Gives `weighted_totals` for batches x videos x draws, with all draws on the last axis."""
+    if sums.size * batches.shape[2] > _ONE_THREAD:
+        return np.concatenate([weighted_totals(sums, weights) for weights in batches], axis=-1)
+    products = sums.reshape(-1, sums.shape[-1]) @ batches.astype(sums.dtype)
+    totals: Array = products.swapaxes(0, 1).reshape(*sums.shape[:-1], -1)
+    return totals
