@@ -1,4 +1,4 @@
-"""Changes for forms"""
+"""The outcomes of sent forms, and the text of refused ones"""
 
 import sqlalchemy as sa
 from alembic import op
