@@ -13,6 +13,7 @@ from app.core.errors import Conflict
 from app.core.progress import Progress, unreported
 from app.core.site import Db
 from app.datasets.models import TestSet
+from app.jobs.models import Job
 from app.label_fixes.rescoring import rescorable, score_under, test_set_of
 from app.labels.versions import LabelFix, stop_waiting, switch_version, waiting_fixes
 from app.mail.outbox import queue
@@ -49,6 +50,13 @@ def set_aside(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> None
     with db.writing():
         if fix not in waiting_fixes(db, challenge):
             raise Conflict("This label version is not waiting.")
+        jobs = select(Job).filter_by(
+            challenge_id=challenge.id, kind="put_in_force", state="working"
+        )
+        if any(LabelFix(*job.arguments["fix"]) == fix for job in db.scalars(jobs).all()):
+            raise Conflict(
+                "This label version is being put in force. Stop that under Data and labels first."
+            )
         stop_waiting(db, fix)
         test_set = db.find(TestSet, fix.test_set_id)
         place = f"{db.find(Track, test_set.track_id).slug}, test set {test_set.name}"

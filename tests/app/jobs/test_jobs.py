@@ -153,3 +153,17 @@ def test_a_stopped_job_loads_nothing_and_leaves_nothing(portal, organiser):
     background(portal)
     assert "Validation set" not in organiser.text(f"{ADMIN}/data")
     assert not list(portal.site.scratch.glob("tmp-job-*"))
+
+
+def test_a_fix_is_not_set_aside_while_a_job_puts_it_in_force(portal, organiser):
+    portal.person("early").scored(emotions(0))
+    page = organiser.do(f"{ADMIN}/data/emotion", {"test": ("labels.zip", emotions(40))}).url.path
+    background(portal)
+    fix = organiser.get(page).url.path
+    portal.person("late").scored(emotions(40))
+    job = organiser.do(fix).url.path
+    assert organiser.post(f"{fix}/aside").status_code == 409
+    organiser.do(f"{job}/cancel")
+    organiser.do(f"{fix}/aside")
+    background(portal)
+    assert organiser.ranking() == [(1, "early"), (2, "late")]
