@@ -10,7 +10,8 @@ from app.labels.feedback import Detail, most_detail
 from app.leaderboard.entries import Board, View
 from app.leaderboard.evaluations import Evaluations
 from app.leaderboard.ranking import build_board
-from app.submissions.attempts import team_and_members
+from app.submissions.models import Attempt, Submission
+from app.submissions.owners import OWNERS
 
 _PUBLIC_VIEWS: dict[Detail, View] = {"score": "score", "everything": "classes"}
 # Estimates, since measuring a board would take longer than ranking it.
@@ -52,13 +53,20 @@ def get_board(db: Db, actor: Actor, round_: Round) -> Board:
 
 
 def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
-    """Finds the rank of the actor's team, or else their own, if they may see the board."""
+    """Finds the actor's rank in this round, alone or in a team, if they may see the board."""
     if not (view := view_for(db, actor, round_)):
         return None
     entries = _cached_board(db, round_, view).by_entrant
-    team_id, _ = team_and_members(db, actor.user_id, round_.challenge.id)
-    entry = entries.get(("team", team_id)) or entries.get(("user", actor.id))
-    return OwnRank(entry.rank, len(entries)) if entry and entry.rank else None
+    owned = (
+        OWNERS.with_only_columns(Submission.team_id)
+        .where(Attempt.user_id == actor.user_id, Attempt.round_id == round_.id)
+        .order_by(Submission.id.desc())
+    )
+    for team_id in db.scalars(owned).all():
+        entry = entries.get(("team", team_id) if team_id else ("user", actor.id))
+        if entry and entry.rank:
+            return OwnRank(entry.rank, len(entries))
+    return None
 
 
 def _cached_board(db: Db, round_: Round, view: View) -> Board:

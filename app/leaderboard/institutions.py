@@ -1,23 +1,21 @@
 """The institutions behind each entry: today's, or those that a final ranking has frozen."""
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, select
 
 from app.accounts.models import User
 from app.challenges.models import Round
 from app.core.site import Db
 from app.leaderboard.models import Affiliation
-from app.submissions.models import Submission
-from app.teams.models import Membership
+from app.submissions.models import Attempt, Submission
+from app.submissions.owners import OWNERS
 
-# A team stands for its members, or for the sender if all have left. A fixed name in a ranking
-# that is not final is that of a deleted account.
+# A fixed name in a ranking that is not final is that of a deleted account.
 _PRESENT = (
-    select(Submission.id, User.institution, User.id)
-    .outerjoin(Membership, Membership.team_id == Submission.team_id)
-    .join(User, User.id == func.coalesce(Membership.user_id, Submission.user_id))
-    .where(Submission.round_id == bindparam("round"), User.institution != "")
-    .where(~Submission.is_reference, Submission.fixed_name.is_(None))
-    .order_by(Membership.id)
+    OWNERS.with_only_columns(Attempt.submission_id, User.institution, User.id)
+    .join(User, User.id == Attempt.user_id)
+    .where(Attempt.round_id == bindparam("round"), User.institution != "")
+    .where(Submission.fixed_name.is_(None))
+    .order_by(User.id)
 )
 _FROZEN = (
     select(Affiliation.submission_id, Affiliation.institution, Affiliation.user_id)

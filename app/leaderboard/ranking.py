@@ -19,6 +19,7 @@ from app.leaderboard.models import QuotedScore
 from app.submissions.eligibility import Unranked
 from app.submissions.listing import ENTRANT_NAME
 from app.submissions.models import Attempt, Submission
+from app.submissions.owners import OWNERS
 from app.teams.models import Team
 
 _ROWS = (
@@ -121,11 +122,11 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
 
 
 def entered_by_organisers(db: Db, round_: Round) -> set[int]:
-    """Finds the submissions that count against someone who runs the challenge today."""
+    """Finds the submissions that belong to someone who runs the challenge today."""
     organisers = select(Organiser.user_id).filter_by(challenge_id=round_.challenge.id)
     people = select(User.id).where(User.is_admin | User.id.in_(organisers))
-    counted = select(Attempt.submission_id).filter_by(round_id=round_.id)
-    return set(db.scalars(counted.where(Attempt.user_id.in_(people))))
+    owned = OWNERS.with_only_columns(Attempt.submission_id).where(Attempt.round_id == round_.id)
+    return set(db.scalars(owned.where(Attempt.user_id.in_(people))))
 
 
 def _rows_in_time_order(db: Db, round_: Round, label_version: int) -> list[_Row]:
