@@ -34,7 +34,7 @@ def copy_challenge(db: Db, actor: Actor, earlier: Challenge, copy: Copy) -> Chal
         new = NewChallenge.model_validate(texts_of(earlier) | copy.model_dump())
         challenge = create_challenge(db, actor, new, get_version(db, earlier).text)
         for track in tracks_of(db, earlier):
-            set_track(db, actor, challenge, track.slug, track.protocol)
+            set_track(db, actor, challenge, track.slug, track.rules)
         for page in posts_of(db, earlier, "page"):
             add_post(db, actor, challenge, "page", PostText(title=page.title, body=page.body))
         phases = phases_of(db, earlier)

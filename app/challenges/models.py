@@ -16,7 +16,6 @@ Ranking = Literal["best", "last"]
 Feedback = Literal["rationed", "full", "score", "none"]
 Visibility = Literal["default", "hidden", "public"]
 
-TRACK_TITLES = {"au": "Action units", "emotion": "Emotions"}
 MAIN_TEST_SET = "main"
 
 
@@ -43,15 +42,15 @@ class Track(Table):
     challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
     slug: Mapped[str]
     name: Mapped[str]
-    rules: Mapped[Json]
+    stored_rules: Mapped[Json] = mapped_column("rules")
 
     @property
-    def protocol(self) -> scorer.Rules:
-        return _parsed_rules(json.dumps(self.rules))
+    def rules(self) -> scorer.Rules:
+        return _parsed_rules(json.dumps(self.stored_rules))
 
     @property
     def metric(self) -> str:
-        return self.protocol.ranked_by.title
+        return self.rules.ranked_by.title
 
 
 @lru_cache(maxsize=256)

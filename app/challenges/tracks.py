@@ -44,13 +44,13 @@ def set_track(db: Db, actor: Actor, challenge: Challenge, slug: str, rules: scor
     with db.writing():
         tracks = {track.slug: track for track in tracks_of(db, challenge)}
         track = tracks.get(slug)
-        if track and track.protocol.to_dict() == rules.to_dict():
+        if track and track.rules.to_dict() == rules.to_dict():
             return track
         if not track and len(tracks) >= MOST_TRACKS:
             raise Conflict(f"A challenge can have {MOST_TRACKS} tracks.")
         require_changeable(db, track, rules)
         track = track or Track(challenge_id=challenge.id, slug=slug)
-        track.name, track.rules = rules.title, rules.to_dict()
+        track.name, track.stored_rules = rules.title, rules.to_dict()
         detail = f"{slug}: {rules.metric} of {scorer.listed(rules.classes, 20)}"
         record(db, actor, "track.set", detail, challenge_id=challenge.id)
         db.insert(track)
@@ -60,7 +60,7 @@ def set_track(db: Db, actor: Actor, challenge: Challenge, slug: str, rules: scor
 
 def require_changeable(db: Db, track: Track | None, rules: scorer.Rules) -> None:
     """Refuses to change what a track scores while it holds data. Its texts may change."""
-    if track and track.protocol != rules and has_data(db, track):
+    if track and track.rules != rules and has_data(db, track):
         raise Conflict(
             f"The {track.slug} track's data was read under its present rules. "
             "Remove the data on the challenge's Data page, then change them."

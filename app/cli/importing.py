@@ -119,7 +119,7 @@ def _print_report(report: "TrackReport") -> None:
     if not splits:
         typer.echo("  No data yet.")
     for _, columns in report.tables:
-        _print_counts(scorer.describe(report.track.protocol).census_heading, columns)
+        _print_counts(scorer.describe(report.track.rules).census_heading, columns)
 
 
 def _print_counts(heading: str, columns: Mapping[str, Mapping[str, int]]) -> None:

@@ -97,7 +97,7 @@ def _load_wild(db: Db, folder: Path, rng: Random) -> tuple[Challenge, dict[str, 
 def _fill_leaderboard(
     db: Db, round_: Round, labels: Labels, organiser: Actor, entrants: list[Actor], rng: Random
 ) -> None:
-    rules = round_.track.protocol
+    rules = round_.track.rules
     for entrant, skill in zip(entrants, rng.permutation(_SKILLS), strict=False):
         files = _zipped(guesses(labels, skill, rng, rules), rules)
         submit(db, entrant, round_, files, Details(method="Made-up predictions"), db.now)
@@ -125,7 +125,7 @@ def _zipped(labels: Labels, rules: scorer.Rules) -> list[scorer.Upload]:
 
 def _write_samples(folder: Path, track: Track, truth: Labels, rng: Random) -> None:
     """Writes a fair submission, a better one, and one that lacks two videos."""
-    rules = track.protocol
+    rules = track.rules
 
     def write(name: str, labels: Labels, confidences: Labels | None = None) -> None:
         path = folder / f"{track.slug}-{name}.zip"

@@ -157,7 +157,10 @@ def data_state(db: Db, challenge: Challenge | None) -> list[object]:
         db.scalars(select(Extra.file_id).filter_by(challenge_id=challenge.id))
     )
     for track in tracks_of(db, challenge):
-        state += [track.rules, *(s.archive_id for s in stored_training_sets(db, track).values())]
+        state += [
+            track.stored_rules,
+            *(s.archive_id for s in stored_training_sets(db, track).values()),
+        ]
         for each in stored_test_sets(db, track).values():
             in_use = has_submissions(db, Round.test_set_id == each.id)
             state.append((each.id, each.archive_id, each.label_version, in_use))

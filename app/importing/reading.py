@@ -77,7 +77,7 @@ def _rules_for(
 ) -> scorer.Rules | None:
     """Takes challenge.toml's rules if they are new, else the stored ones, else a preset's."""
     if stored and file.table_of(slug) in (None, before.table_of(slug)):
-        return stored.protocol
+        return stored.rules
     return file.rules_of(slug) or scorer.presets().get(slug)
 
 

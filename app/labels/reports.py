@@ -58,7 +58,7 @@ class TrackReport:
             columns["Test"] = _column(test_set.report, "overall")
         total = {
             label: sum(column[label] for column in columns.values())
-            for label in (*self.track.protocol.classes, "All videos")
+            for label in (*self.track.rules.classes, "All videos")
         }
         return columns | {"Total": total}
 

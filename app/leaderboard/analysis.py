@@ -69,7 +69,7 @@ def worst_videos(
     db: Db, actor: Actor, round_: Round, submission_id: int
 ) -> list[tuple[str, float]]:
     """Picks the videos on which a submission did worst, worst first."""
-    metric, scores = round_.track.protocol.ranked_by, video_scores(db, actor, round_, submission_id)
+    metric, scores = round_.track.rules.ranked_by, video_scores(db, actor, round_, submission_id)
     scored = ((video, score) for video, score in scores.items() if score is not None)
     return heapq.nlargest(_WORST_LISTED, scored, key=lambda pair: sort_key(metric, pair[1]))
 

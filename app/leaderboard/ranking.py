@@ -79,7 +79,7 @@ def build_board(
 
 
 def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Board:
-    metric, ranking = round_.track.protocol.ranked_by, round_.phase.ranking
+    metric, ranking = round_.track.rules.ranked_by, round_.phase.ranking
     rows = _rows_in_time_order(db, round_, label_version)
     baselines = [row for row in rows if row.is_reference and row.status == "active"]
     entered = [row for row in rows if not row.is_reference]
@@ -111,7 +111,7 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
     return Board(
         view=known.view,
         metric=metric,
-        classes=round_.track.protocol.classes,
+        classes=round_.track.rules.classes,
         partitions=next((scores.titles for scores in known.scores.values()), {}),
         label_version=label_version,
         signature=manifest_of(db, round_.test_set).signature if round_.loaded_set else "",

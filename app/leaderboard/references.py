@@ -67,7 +67,7 @@ def scored_references(db: Db, actor: Actor, round_: Round) -> Sequence[Any]:
 
 def add_quoted(db: Db, actor: Actor, round_: Round, name: str, score: float) -> None:
     actor.require_organiser(round_.challenge.id)
-    _require_possible(round_.track.protocol.ranked_by, score)
+    _require_possible(round_.track.rules.ranked_by, score)
     with db.writing():
         _note_change(db, actor, round_, "reference.added", f"{name}, quoted as {score}")
         db.add(QuotedScore(round_id=round_.id, name=name, score=score))

@@ -45,16 +45,14 @@ def add(context: Context, start: str, short_name: Annotated[TrackSlug, Form()]) 
 @organiser.get("/rules/{track_slug}")
 def edit_form(context: Context, track_slug: str) -> Response:
     track = get_track(context.db, context.challenge, track_slug)
-    return _rules_page(context, track.protocol, track=track, has_data=has_data(context.db, track))
+    return _rules_page(context, track.rules, track=track, has_data=has_data(context.db, track))
 
 
 @organiser.post("/rules/{track_slug}")
 def edit(context: Context, track_slug: str) -> Response:
     db, challenge = context.db, context.challenge
-    with context.editing(
-        lambda: rule_form.as_fields(get_track(db, challenge, track_slug).protocol)
-    ):
-        before = get_track(db, challenge, track_slug).protocol
+    with context.editing(lambda: rule_form.as_fields(get_track(db, challenge, track_slug).rules)):
+        before = get_track(db, challenge, track_slug).rules
         rules = rule_form.from_fields(before, context.form)
         track = set_track(db, context.actor, challenge, track_slug, rules)
     notice = "The track is saved."

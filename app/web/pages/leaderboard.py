@@ -38,7 +38,7 @@ def leaderboard(
         rows=rows,
         partition=partition,
         by=by,
-        axis=interval_axis(round_.track.protocol.ranked_by.bounds, plotted),
+        axis=interval_axis(round_.track.rules.ranked_by.bounds, plotted),
     )
 
 
