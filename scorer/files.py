@@ -1,4 +1,7 @@
-"""Reads a `Truth` or `Predictions` from files, in whichever form and layout they come."""
+"""Reads a `Truth` or `Predictions` from files, in whichever form and layout they come.
+
+The strict layouts are imported when they are needed, so that `fera score` starts quickly.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -6,8 +9,6 @@ from typing import TypeVar
 
 from scorer.layouts.fera import submission as fera
 from scorer.layouts.job import Wanted
-from scorer.layouts.predictions import read_predictions
-from scorer.layouts.truth import read_truth
 from scorer.limits import LABEL_LIMITS
 from scorer.manifest import Manifest
 from scorer.names import VideoIndex, id_in_cell, is_media_file
@@ -33,6 +34,8 @@ def truth_from_files(
     def read(files: list[InputFile]) -> Truth:
         if fera.claims(Wanted(rules, is_truth=True), files, budget, videos):
             return fera.read_truth(rules, files, budget, videos)
+        from scorer.layouts.truth import read_truth
+
         others = [file for file in files if not is_media_file(file.path)]
         filmed = [id_in_cell(file.path) for file in files if is_media_file(file.path)]
         return read_truth(rules, others, budget, videos, views + filmed)
@@ -46,6 +49,8 @@ def predictions_from_files(manifest: Manifest, source: Source) -> Predictions:
     def read(files: list[InputFile]) -> Predictions:
         if fera.claims(Wanted(manifest.rules), files, budget, manifest.videos):
             return fera.read_predictions(manifest, files, budget)
+        from scorer.layouts.predictions import read_predictions
+
         return read_predictions(manifest, files, budget)
 
     return _read_any_form(source, manifest.rules, budget, manifest.videos, read)

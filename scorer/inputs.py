@@ -1,4 +1,7 @@
-"""The calls that take labels and predictions, from files or from memory alike."""
+"""The calls that take labels and predictions, from files or from memory alike.
+
+What reads memory is imported when it is needed, so that `fera score` starts quickly.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -7,13 +10,7 @@ from typing import Any
 
 from scorer.files import predictions_from_files, truth_from_files
 from scorer.manifest import Manifest
-from scorer.memory.arrays import Labels
-from scorer.memory.contents import (
-    Threshold,
-    predictions_from_memory,
-    thresholds_for,
-    truth_from_memory,
-)
+from scorer.memory import Labels, Threshold
 from scorer.memory.ids import as_ids
 from scorer.memory.subjects import as_subjects
 from scorer.predictions import Predictions
@@ -53,8 +50,12 @@ def load_truth(
     subjects = None if subjects is None else as_subjects(subjects)
     videos = None if videos is None else as_ids(videos)
     views = list(subjects.by_video) if subjects else []
-    read = truth_from_files if is_source(source) else truth_from_memory
-    truth = read(as_rules(track), source, videos, views)
+    if is_source(source):
+        truth = truth_from_files(as_rules(track), source, videos, views)
+    else:
+        from scorer.memory.contents import truth_from_memory
+
+        truth = truth_from_memory(as_rules(track), source, videos, views)
     return truth.split_by(subjects, [breakdowns] if isinstance(breakdowns, str) else breakdowns)
 
 
@@ -79,11 +80,17 @@ def read_predictions(
     It takes whatever `score` takes.
     """
     if not (isinstance(source, Predictions) or is_source(source)):
+        from scorer.memory.contents import predictions_from_memory
+
         return predictions_from_memory(manifest.rules, source, confidences, manifest, threshold)
     if confidences is not None:
         raise ValueError("confidences go with arrays or a data frame. Files hold their own.")
     read = source if isinstance(source, Predictions) else predictions_from_files(manifest, source)
-    return read if threshold is None else read.cut_at(thresholds_for(threshold, manifest.rules))
+    if threshold is None:
+        return read
+    from scorer.memory.contents import thresholds_for
+
+    return read.cut_at(thresholds_for(threshold, manifest.rules))
 
 
 def make_predictions(

@@ -14,8 +14,9 @@ from scorer.layouts.fera import writing as fera
 from scorer.layouts.header import usual_header
 from scorer.layouts.job import Wanted
 from scorer.manifest import Manifest
+from scorer.memory import Threshold
 from scorer.memory.arrays import label_tables, widened
-from scorer.memory.contents import Threshold, predictions_from_memory
+from scorer.memory.contents import predictions_from_memory
 from scorer.names import words
 from scorer.predictions import Predictions
 from scorer.reading.csv_text import Words, csv_columns, csv_rows

@@ -9,7 +9,7 @@ import numpy as np
 
 from scorer.analysis.subject_groups import SubjectsOf, videos_by_subject
 from scorer.inputs import read_predictions, warn_of_suspicions
-from scorer.memory.contents import Threshold
+from scorer.memory import Threshold
 from scorer.memory.ids import as_ids
 from scorer.predictions import Predictions
 from scorer.problems import listed

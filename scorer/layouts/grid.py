@@ -134,6 +134,9 @@ class Grid:
             frames = bounds[video + 1] - bounds[video]
             if count != frames and self.videos[video] not in excused:
                 detail = f"{counted(count, 'row')} for {counted(frames, 'frame')}"
+                first_row = self.values[:, bounds[video]]
+                if count == frames + 1 and np.array_equal(first_row, range(len(first_row))):
+                    detail += "; the first may be a heading that only numbers the columns"
                 self.findings.add(WRONG_ROWS, self.videos[video], detail)
                 excused.add(self.videos[video])
         if all(self._is_filled[target].all() for target in self.wanted.required):

@@ -84,6 +84,8 @@ def _is_row_of(line: Line, heading: Line, wanted: Wanted) -> bool:
 
 def _names_in(line: str) -> list[str]:
     cells = cells_of(line.lstrip(" #%")) or [""]
+    if cells == ["", "0"]:  # as pandas heads a series without a name
+        return ["", "label"]
     # BP4D's header of AU numbers comes back from numpy as 0.0, 1.0, 2.0 and so on.
     if len(cells) > 2 and all(number_in(cell) == at for at, cell in enumerate(cells)):
         return list(map(str, range(len(cells))))

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from scorer.memory import Labels
 from scorer.memory.shapes import as_table
 from scorer.metrics.base import Array
 from scorer.problems import Fault, Findings, Problem, Refused, Unreadable, counted, listed, quoted
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
 from scorer.rules import Rules
-
-Labels = Mapping[Any, Any]
 
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 

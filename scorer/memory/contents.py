@@ -10,6 +10,7 @@ from scorer.layouts.job import Wanted
 from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.layouts.views import with_views
 from scorer.manifest import Manifest, check_ids
+from scorer.memory import Threshold
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
 from scorer.memory.data_frames import Contents, numbers_its_rows, read_frames
 from scorer.memory.ids import as_id
@@ -32,8 +33,6 @@ SOME_NUMBERED = Fault(
     "Frame numbers are missing, though other videos have them",
     "Give them for every video, or for none.",
 )
-
-Threshold = float | Sequence[float] | Mapping[str, float]
 
 
 def truth_from_memory(

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -147,6 +148,7 @@ def content_lines(file: InputFile, budget: Budget) -> Iterator[Line]:
                 yield Line(number, line)
 
 
+@lru_cache(maxsize=16)  # a table's first row is asked about many times
 def separator_of(line: str) -> str | None:
     """What separates the cells of a line. None stands for any run of spaces.
 

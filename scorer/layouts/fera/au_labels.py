@@ -31,9 +31,7 @@ class LabelReader(TableReader):
         if any(len(cells) != rows for cells in columns):
             return False
         try:
-            indices = {
-                at: [float(cell.strip('"')) for cell in columns[at]] for at in self.order.positions
-            }
+            indices = {at: _numbers(columns[at]) for at in self.order.positions}
         except ValueError:
             return False
         return self.order.advance(indices)
@@ -59,3 +57,9 @@ class LabelReader(TableReader):
         table = np.zeros((len(rows), self.rules.columns), np.bool_)
         table[:, np.subtract(list(self.layout.aus.values()), 1)] = rows
         return table
+
+
+def _numbers(cells: list[str]) -> list[float]:
+    if cells[0].startswith('"'):  # as R writes row names
+        cells = [cell.strip('"') for cell in cells]
+    return list(map(float, cells))

@@ -208,3 +208,10 @@ def test_ids_from_a_column_of_floats():
     manifest = scorer.Manifest(scorer.preset("megc2019"), ("007", "461"))
     predictions = scorer.read_predictions(manifest, upload("video,label\n461.0,1\n7.0,2\n"))
     assert predictions.values.tolist() == [[2, 1]]
+
+
+def test_a_series_without_a_name():
+    labels = {"a": [2, 0, 1], "b": [0]}
+    files = {f"{video}.csv": pd.Series(classes).to_csv() for video, classes in labels.items()}
+    assert_reads_as("abaw-expr", files, labels)
+    assert_reads_as("megc2019", pd.Series(MEGC).to_csv(), MEGC)

@@ -57,6 +57,8 @@ def test_fera_files_are_scored_without_importing_polars():
 import pathlib, sys, scorer
 case = pathlib.Path(sys.argv[1])
 truth = scorer.load_truth("au", case / "truth.zip", case / "subjects.csv")
+scorer.score(truth, case / "same" / "clean.zip").to_dict()
+assert "scorer.layouts.grid" not in sys.modules
 for path in case.glob("same/*"):
     scorer.score(truth, path).to_dict()
 scorer.sample_submission(truth.manifest)

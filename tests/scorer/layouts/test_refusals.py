@@ -181,3 +181,10 @@ def test_frames_from_zero_that_cover_the_manifest_must_be_acknowledged():
     some_from_zero = scorer.Manifest(PAIR, ("a", "a_1"), (2, 1), (((1, 2),), ((0, 0),)))
     table = table.replace("a_1,1", "a_1,0")
     assert not scorer.read_predictions(some_from_zero, upload(table)).suspicions
+
+
+def test_a_numbered_heading_that_could_be_a_row_is_named():
+    problem = only_problem(FILES | {"a.txt": "0,1\n1,1\n0,0\n"}, MANIFEST)
+    assert "may be a heading" in problem.message
+    problem = only_problem(FILES | {"a.txt": "1,1\n1,1\n0,0\n"}, MANIFEST)
+    assert "may be a heading" not in problem.message
