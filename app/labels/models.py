@@ -35,7 +35,11 @@ class Disclosure(Table):
     __table_args__ = (Index(None, "user_id", "test_set_id"),)
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
-    test_set_id: Mapped[int] = mapped_column(ForeignKey("test_sets.id", ondelete="CASCADE"))
+    test_set_id: Mapped[int | None] = mapped_column(ForeignKey("test_sets.id", ondelete="CASCADE"))
+    # A former organiser's record names the challenge instead, since its labels can be loaded anew.
+    challenge_id: Mapped[int | None] = mapped_column(
+        ForeignKey("challenges.id", ondelete="CASCADE")
+    )
     cause: Mapped[Cause] = mapped_column(Text)
     # With full feedback, the one round whose analysis was shown. Otherwise it is all of them.
     round_id: Mapped[int | None] = mapped_column(ForeignKey("rounds.id", ondelete="SET NULL"))

@@ -12,6 +12,7 @@ down_revision = "0005"
 def upgrade() -> None:
     _add_disclosures()
     _record_what_was_visible()
+    _record_former_organisers()
     _unrank_organisers()
     op.create_table(
         "affiliations",
@@ -28,7 +29,8 @@ def _add_disclosures() -> None:
         "disclosures",
         sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("user_id", sa.Integer(), _key("users"), nullable=False),
-        sa.Column("test_set_id", sa.Integer(), _key("test_sets", "CASCADE"), nullable=False),
+        sa.Column("test_set_id", sa.Integer(), _key("test_sets", "CASCADE")),
+        sa.Column("challenge_id", sa.Integer(), _key("challenges", "CASCADE")),
         sa.Column("cause", sa.Text(), nullable=False),
         sa.Column("round_id", sa.Integer(), _key("rounds", "SET NULL")),
         sa.Column("shown_at", sa.DateTime(), nullable=False),
@@ -72,6 +74,19 @@ def _record_what_was_visible() -> None:
     op.execute(statement.bindparams(sa.bindparam("now", now, sa.DateTime())))
 
 
+def _record_former_organisers() -> None:
+    """Finds in the audit log who lost the role after a challenge's labels were loaded."""
+    op.execute(
+        """
+        INSERT INTO disclosures (user_id, challenge_id, cause, shown_at)
+        SELECT demoted.user_id, loaded.challenge_id, 'organiser', MAX(demoted.at)
+        FROM audit_events AS demoted JOIN audit_events AS loaded ON loaded.id < demoted.id
+        WHERE demoted.action = 'account.demote' AND loaded.action = 'labels.uploaded'
+        GROUP BY demoted.user_id, loaded.challenge_id
+        """
+    )
+
+
 def _unrank_organisers() -> None:
     """Marks their entries for good, except in rankings that are final."""
     op.execute(
@@ -82,7 +97,10 @@ def _unrank_organisers() -> None:
             JOIN users ON users.id = attempts.user_id
             JOIN rounds ON rounds.id = attempts.round_id
             JOIN phases ON phases.id = rounds.phase_id
-            WHERE users.is_admin AND phases.finalised_at IS NULL
+            JOIN submissions AS entry ON entry.id = attempts.submission_id
+            WHERE users.is_admin AND phases.finalised_at IS NULL AND (
+                entry.user_id = users.id OR (entry.made_by_team AND attempts.is_readable)
+            )
         )
         """
     )

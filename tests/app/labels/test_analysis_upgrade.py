@@ -59,3 +59,16 @@ def test_ranks_stay_and_the_next_submission_depends_on_what_was_visible(
 def test_an_organisers_entry_loses_its_rank_unless_that_is_final(tmp_path, more, wanted):
     with upgraded(tmp_path, PROMOTED, *more) as portal:
         assert ranks(portal) == wanted
+
+
+def test_whoever_had_been_an_organiser_takes_no_new_rank(tmp_path):
+    demoted = (
+        "INSERT INTO audit_events (at, action, detail, user_id) "
+        f"VALUES ('2021-01-01 00:00:00', 'account.demote', '', {FIRST})"
+    )
+    with upgraded(tmp_path, demoted) as portal:
+        person = portal.guest()
+        with portal.site.session() as db:
+            person.token = create_token(db, COMMAND_LINE, FIRST, "test")
+        assert ranks(portal) == [1, 2]
+        assert "been an organiser" in person.submit(emotions(0)).json()["detail"]

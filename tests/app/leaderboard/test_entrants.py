@@ -147,3 +147,14 @@ def test_one_teammates_old_form_does_not_erase_the_others_description(portal):
     form_on(one, refusal).send()
     saved = one.submissions()[0]
     assert (saved["method"], saved["description"]) == ("Ensemble", "Two networks")
+
+
+def test_loading_the_labels_anew_gives_a_former_organiser_no_rank(portal):
+    admin, person = portal.organiser(), portal.person("a")
+    admin.do(ORGANISERS, email=person.email)
+    admin.do(f"{ORGANISERS}/{person.id}/remove")
+    admin.do("/admin/c/fera2011/data/emotion/remove")
+    portal.load(folder=portal.dataset)
+    with portal.site.session() as db:
+        person.token = create_token(db, COMMAND_LINE, person.id, "new")
+    assert person.scored(emotions(0), data={"accept_unranked": "true"})["unranked"] == "organiser"
