@@ -32,7 +32,7 @@ def provisioning_uri(db: Db, actor: Actor, secret: str) -> str:
 
 
 def enable(db: Db, actor: Actor, secret: str, code: str, password: str) -> tuple[list[str], str]:
-    """Returns the recovery codes and a new session. The others end: none passed this factor."""
+    """Turns two-step login on, and returns the recovery codes and the only session left."""
     passwords.confirm(db, actor, password)
     with db.writing():
         user = db.find(User, actor.user_id)

@@ -49,7 +49,7 @@ def describe_account(db: Db, actor: Actor, user_id: int) -> Any:
 
 
 def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> int:
-    """Returns the account's id, which changes when a deleted account's address is confirmed."""
+    """Changes an account and returns its id, which is another if a deleted one comes back."""
     with db.writing():
         user = other_account(db, actor, user_id)
         if change == "verify":

@@ -46,7 +46,7 @@ def reset_password(db: Db, secret: str, password: str) -> None:
 
 
 def change_password(db: Db, actor: Actor, current: str, password: str) -> str:
-    """Ends every session, and returns a new one for the caller."""
+    """Sets the password, ends every session, and returns a new one for the caller."""
     passwords.confirm(db, actor, current, field="current")
     password_hash = passwords.hash_new(password, actor.email, actor.name)
     with db.writing():

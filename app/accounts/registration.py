@@ -93,7 +93,7 @@ def mark_verified(db: Db, user: User) -> User:
 
 
 def verify_address(db: Db, secret: str, password: str) -> str:
-    """Returns the address. The password shows that the mailbox's owner made this registration."""
+    """Confirms and returns the address. The password shows that its owner registered it."""
     _, user = links.require_live(db, "verify", secret)
     passwords.confirm(db, user.as_actor, password)
     with db.writing():
@@ -121,11 +121,8 @@ def update_profile(db: Db, actor: Actor, profile: Profile) -> None:
     with db.writing():
         user = db.find(User, actor.user_id)
         changed = [field for field, value in profile if getattr(user, field) != value]
-        user.name, user.institution, user.country = (
-            profile.name,
-            profile.institution,
-            profile.country,
-        )
+        for field in changed:
+            setattr(user, field, getattr(profile, field))
         if changed:
             record(db, actor, "account.changed", ", ".join(changed), user_id=user.id)
 

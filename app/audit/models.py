@@ -7,7 +7,7 @@ from app.core.tables import Table
 
 
 class AuditEvent(Table):
-    """People are referred to by id, so that a deleted account leaves no name behind."""
+    """One act on record. It names people by id, so a deleted account leaves no name behind."""
 
     __tablename__ = "audit_events"
 

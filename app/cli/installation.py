@@ -70,11 +70,8 @@ def installation() -> Iterator["Db"]:
     except ValidationError as error:
         fail(str(explained(error)))
     except scorer.Refused as refusal:
-        fail(
-            "\n".join(
-                ["Refused; nothing was changed.", *(f"- {p.message}" for p in refusal.problems)]
-            )
-        )
+        problems = [f"- {problem.message}" for problem in refusal.problems]
+        fail("\n".join(["Refused; nothing was changed.", *problems]))
     except (PortalError, OSError) as error:
         fail(str(error))
     except DBAPIError as error:

@@ -1,7 +1,6 @@
 """`fera serve` and `fera demo`."""
 
 import errno
-import multiprocessing
 import os
 import signal
 import socket
@@ -75,7 +74,9 @@ def serve(
 
 
 def worker() -> "FastAPI":
-    """A worker that outlived a killed `fera serve` would keep the port from the next one."""
+    """Makes the application, in a process that stops with its parent and so frees the port."""
+    import multiprocessing
+
     from app.web.application import worker_app
 
     if parent := multiprocessing.parent_process():
@@ -90,7 +91,7 @@ def worker() -> "FastAPI":
 
 @contextmanager
 def _shared_metrics() -> Iterator[None]:
-    """Workers count in mapped files. On a full disk, writing to one would kill the worker."""
+    """Gives workers a folder for metrics, in memory since a full disk would kill them."""
     in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     with tempfile.TemporaryDirectory(dir=in_memory, prefix="fera-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
@@ -128,5 +129,5 @@ def _require_free(host: str, port: int) -> None:
 
 
 def _exit_on_termination() -> None:
-    """After finishing its requests, uvicorn raises the signal again; exiting lets us tidy up."""
+    """Exits in good order when uvicorn, having finished its requests, raises the signal again."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

@@ -13,7 +13,7 @@ _POSTGRESQL_OPTIONS = {"connect_timeout": 10, "prepare_threshold": None}
 
 
 def connect(address: str | URL) -> Engine:
-    """Reads run outside transactions; `begin` opens one where it is needed."""
+    """Makes an engine whose reads run outside transactions. `begin` opens one where needed."""
     try:
         url = make_url(address)
     except ValueError:
@@ -43,7 +43,7 @@ def sqlite_url(path: Path) -> URL:
 
 
 def begin(connection: Connection) -> None:
-    """SQLite must take its write lock before the first read, or two writers see the same count."""
+    """Opens a transaction. On SQLite it takes the write lock before the first read."""
     is_sqlite = connection.dialect.name == "sqlite"
     # Without the timeout, a replica that loses its network would hold the lock for hours.
     on_postgres = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '60s'"
@@ -51,7 +51,7 @@ def begin(connection: Connection) -> None:
 
 
 def begin_snapshot(connection: Connection) -> None:
-    """Every read from here on sees the same instant, while writers carry on."""
+    """Opens a transaction whose reads all see the same instant, while writers carry on."""
     is_sqlite = connection.dialect.name == "sqlite"
     connection.exec_driver_sql("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 

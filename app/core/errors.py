@@ -1,6 +1,7 @@
 """The ways a use case says no. The message is for the user and names the remedy."""
 
 import hashlib
+import math
 
 
 class PortalError(Exception):
@@ -50,6 +51,6 @@ class Throttled(PortalError):
     status = 429
 
     def __init__(self, seconds: int) -> None:
-        wait = f"{seconds} seconds" if seconds < 120 else f"{-(-seconds // 60)} minutes"
+        wait = f"{seconds} seconds" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
         super().__init__(f"Too many tries. Wait {wait} and try again.")
         self.seconds = seconds

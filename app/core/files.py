@@ -79,7 +79,7 @@ def erase(db: Db, file_id: int | None) -> None:
 
 
 def media_type_of(content: IO[bytes], allowed: Iterable[tuple[str, bytes]], wanted: str) -> str:
-    """Goes by the first bytes, since the name and the declared type are the sender's word."""
+    """Tells a file's type by its first bytes, since its name and declared type may be wrong."""
     content.seek(0)
     start = content.read(16)
     for media_type, signature in allowed:

@@ -1,5 +1,6 @@
 """Long lists, a page at a time."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,7 @@ class Page:
 
 
 def _place(number: int, total: int, size: int) -> tuple[int, int]:
-    pages = max(1, -(-total // size))
+    pages = max(1, math.ceil(total / size))
     return min(max(number, 1), pages), pages
 
 

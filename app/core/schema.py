@@ -27,7 +27,7 @@ _MIGRATION_LOCK = 2011
 
 
 def migrate(engine: Engine) -> None:
-    """Safe when several processes start together: one migrates while the others wait."""
+    """Upgrades the schema. Of processes that start together, one does so and the others wait."""
     with engine.connect() as connection:
         if _version(connection) == VERSIONS[-1]:
             return

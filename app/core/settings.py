@@ -50,7 +50,7 @@ class Settings(BaseSettings):
     @field_validator("trusted_proxies")
     @classmethod
     def _lists_addresses(cls, proxies: str) -> str:
-        """A host name would match nothing, and every visitor would share the proxy's limits."""
+        """Refuses host names: they match nothing, so all visitors would share one limit."""
         try:
             for proxy in proxies.split(",") if proxies else ():
                 ip_network(proxy.strip())

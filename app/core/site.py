@@ -48,7 +48,7 @@ class Site:
         return Db(self)
 
     def revision(self) -> int:
-        """Asked on every cached page view, hence without the ORM."""
+        """Reads the revision's number. Every cached page asks, so it does without the ORM."""
         with self.engine.connect() as connection:
             return int(connection.exec_driver_sql(_READ_REVISION).scalar_one())
 
@@ -69,7 +69,7 @@ class Db(Session):
 
     @contextmanager
     def writing(self, keeps_caches: bool = False) -> Iterator[None]:
-        """A transaction that runs alone, across all processes, and commits on leaving.
+        """Opens a transaction that runs alone, across all processes, and commits on leaving.
 
         What is checked inside therefore still holds at the commit. Keep slow work outside.
         `keeps_caches` is for bookkeeping that no cached page shows.

@@ -21,7 +21,7 @@ _PERMISSIONS = (
 
 
 class Store(Protocol):
-    """Every fault is an OSError."""
+    """Keeps files' bytes by key. Every fault is an OSError."""
 
     # How many calls it is worth making side by side.
     calls_at_once: int
@@ -41,12 +41,12 @@ def open_store(url: str | None, folder: Path) -> Store:
 
 
 def create_private(path: Path) -> IO[bytes]:
-    """A new file that only its owner can read."""
+    """Creates a file that only its owner can read."""
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 def sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is synced too."""
+    """Syncs a folder, without which a new file's name may not survive a power cut."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -92,7 +92,7 @@ class FolderStore:
 
 
 class BucketStore:
-    """Credentials and endpoint come from the usual AWS_* variables."""
+    """An S3 bucket, whose credentials and endpoint come from the usual AWS_* variables."""
 
     calls_at_once = THREADS // 2
     _PART = 8 * CHUNK

@@ -10,7 +10,7 @@ Json = dict[str, Any]
 
 
 class UtcDateTime(TypeDecorator[datetime]):
-    """SQLite drops an offset without converting, so convert first."""
+    """An instant, stored in UTC. SQLite would drop an offset without converting."""
 
     impl = DateTime
     cache_ok = True

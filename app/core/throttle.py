@@ -49,6 +49,7 @@ class Throttle:
             )
 
     def require_room(self, db: Db, who: object) -> ThrottleCount | None:
+        """Raises Throttled if the limit is reached, and otherwise returns the count so far."""
         tally = db.scalar(select(ThrottleCount).where(ThrottleCount.key == self._key(who)))
         if tally and tally.count >= self.limit and tally.expires_at > db.now:
             raise Throttled(int((tally.expires_at - db.now).total_seconds()) + 1)

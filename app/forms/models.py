@@ -6,7 +6,7 @@ from app.core.tables import Table
 
 
 class FormRecord(Table):
-    """It may hold a new token or someone's text, so only the sender's browser has its key."""
+    """A form's outcome or typed text, encrypted with a key that only its sender's browser has."""
 
     __tablename__ = "form_records"
 

@@ -24,7 +24,7 @@ _MOST_WHILE_OPEN: dict[str, Detail] = {
 
 
 def most_detail(db: Db, round_: Round, members: Collection[int] | None = None) -> Detail:
-    """Gives the most that the phase's feedback setting allows these users, or else everyone.
+    """Gives the most that the phase's feedback allows these users, by default everyone.
 
     The setting holds until the phase closes, and after that while they have an extension.
     """
@@ -35,7 +35,7 @@ def most_detail(db: Db, round_: Round, members: Collection[int] | None = None) -
 
 
 def has_ended(db: Db, round_: Round, members: Collection[int] | None = None) -> bool:
-    """Tells whether the phase has closed and none of these users, or nobody, has an extension."""
+    """Tells whether the round is over for these users or, if none are given, for everyone."""
     if not round_.phase.has_closed(db.now):
         return False
     if round_.phase.finalised_at:

@@ -24,7 +24,7 @@ _SNAPSHOTS = 20
 
 
 def back_up(site: Site, target: Path) -> int:
-    """Returns the number of files. `target` appears only when complete."""
+    """Writes a backup and returns its number of files. `target` appears only when complete."""
     if not target.parent.is_dir():
         raise Invalid(f"There is no folder {target.parent}.")
     require_data(site)
@@ -37,7 +37,7 @@ def back_up(site: Site, target: Path) -> int:
 
 
 def _fill(site: Site, archive: zipfile.ZipFile, target: Path) -> int:
-    """A file erased since the snapshot calls for a newer one, which then needs only what is new."""
+    """Copies files and database. If a file is erased meanwhile, it takes a newer snapshot."""
     copied: set[str] = set()
     gone: set[str] = set()
     for _ in range(_SNAPSHOTS):

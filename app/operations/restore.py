@@ -33,7 +33,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, Val
 
 
 def restore(site: Site, backup: Path) -> int:
-    """Returns the number of files. A backup from an older version is migrated on the way."""
+    """Loads a backup, migrating an older one on the way, and returns its number of files."""
     with site.engine.connect() as connection:
         _require_empty(connection)
     with ExitStack() as stack:

@@ -72,9 +72,10 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
                 except (ValueError, KeyError):
                     evaluators[number] = None
                     yield f"Test set {test_set.id}: label version {number} is damaged."
-            if (evaluate := evaluators[number]) and not _agree(
-                kept, fresh := evaluate(predictions)
-            ):
+            if not (evaluate := evaluators[number]):
+                continue
+            fresh = evaluate(predictions)
+            if not _agree(kept, fresh):
                 yield (
                     f"Submission {id_}, label version {number}: the scores on record "
                     f"(overall {kept.score}) differ from a fresh scoring ({fresh.score})."

@@ -1,1 +1,1 @@
-"""What needs an organiser's attention."""
+"""The organisers' overview: totals and open tasks."""

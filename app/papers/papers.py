@@ -35,7 +35,7 @@ class PaperReceipt:
 def upload_paper(
     db: Db, actor: Actor, challenge: Challenge, title: str, content: IO[bytes]
 ) -> None:
-    """Replaces the caller's earlier one. A teammate's is kept, but the newest is the team's.
+    """Stores the caller's paper in place of their earlier one. A team's paper is its newest.
 
     Without a title, it keeps that of the present paper.
     """

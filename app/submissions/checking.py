@@ -37,7 +37,7 @@ def check(
 
 
 def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predictions) -> Json:
-    """Sums up what was sent, and warns wherever an attempt on it would tell nothing new."""
+    """Sums up what was sent, and warns if an attempt on it would tell nothing new."""
     summary, digest = predictions.summary(), predictions.digest
     if scorer.is_sample(predictions):
         summary["warnings"].insert(0, "This is the sample submission, whose labels are arbitrary.")

@@ -95,7 +95,7 @@ def _cause_of_disclosure(db: Db, round_: Round, quota: Quota) -> Cause | None:
 
 
 def _names(db: Db, disclosures: list[Disclosure]) -> str:
-    """Gives "Ada has" or "Ada and Grace have"."""
+    """Names the people, with the verb that fits: "A has" or "A and B have"."""
     named = select(User.name).where(User.id.in_({each.user_id for each in disclosures}))
     names = db.scalars(named.order_by(User.id)).all()
     return f"{' and '.join(names)} {'has' if len(names) == 1 else 'have'}"

@@ -54,7 +54,7 @@ def pool(
 
 
 def unpool(db: Db, team: Team, leaver: int, staying: list[int], round_ids: list[int]) -> None:
-    """Shares entries and grants out after someone has left, in the rounds that still run.
+    """Divides entries and grants after someone has left, in the rounds that still run.
 
     Where the team has submitted, everything stays the team's. Elsewhere, an entry goes back to its
     sender, or the team they are in now, once nobody in this one has paid for it.

@@ -46,18 +46,6 @@ class Receipt:
     result: Json | None
 
 
-def receipt_of(
-    db: Db, actor: Actor, round_: Round, submission: Submission, evaluation: Evaluation, left: int
-) -> Receipt:
-    """Makes the receipt of a submission that the actor may see."""
-    return _receipt(actor, round_, submission, evaluation, left, _detail(db, actor, round_))
-
-
-def _detail(db: Db, actor: Actor, round_: Round) -> Detail:
-    _, members = team_and_members(db, actor.user_id, round_.challenge.id)
-    return detail_for(db, actor, round_, members)
-
-
 def _receipt(
     actor: Actor,
     round_: Round,
@@ -137,7 +125,8 @@ def visible_submission(db: Db, actor: Actor, submission_id: int) -> Submission:
 def _receipts(db: Db, actor: Actor, round_: Round, ids: list[int], left: int) -> list[Receipt]:
     if not ids:
         return []
-    detail = _detail(db, actor, round_)
+    _, members = team_and_members(db, actor.user_id, round_.challenge.id)
+    detail = detail_for(db, actor, round_, members)
     rows = db.execute(
         select(Submission, Evaluation)
         .join(Evaluation, Evaluation.submission_id == Submission.id)

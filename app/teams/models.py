@@ -22,7 +22,7 @@ class Membership(Table):
 
 
 class Invitation(Table):
-    """Made out to an address, so that inviting tells nobody whether it has an account."""
+    """An invitation to an address, which tells nobody whether that has an account."""
 
     __tablename__ = "invitations"
     __table_args__ = (UniqueConstraint("email", "team_id"), {"sqlite_autoincrement": True})

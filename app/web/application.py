@@ -65,7 +65,7 @@ def _guarded_routes(module: ModuleType) -> Iterator[GuardedRoute]:
 
 
 def worker_app() -> FastAPI:
-    """What each process of `fera serve` runs."""
+    """Makes the application that each process of `fera serve` runs."""
     site = Site(Settings())
     # The system's temporary folder may be in memory, and uploads can be gigabytes.
     tempfile.tempdir = str(site.scratch)

@@ -16,7 +16,7 @@ from app.core.actor import ANONYMOUS, Actor
 from app.core.errors import Forbidden, NotFound, NotSignedIn, PortalError
 from app.eula.gate import require_reader
 from app.web.http.bodies import FORM_LIMIT, BodyLimit, read_body
-from app.web.http.context import GUEST_PREFIX, RequestContext
+from app.web.http.context import RequestContext
 from app.web.http.csrf import is_from_this_site, require_own_form
 from app.web.http.refused_forms import kept_failure
 from app.web.http.repeated_forms import answer_once, earlier_answer
@@ -139,13 +139,13 @@ def _check_access(context: RequestContext, access: Access) -> None:
         raise NotFound
     if access is Access.MONITOR:
         expected = context.site.settings.metrics_token
-        given = _bearer_token(context).encode()
+        given = context.bearer_token.encode()
         if not expected or not hmac.compare_digest(given, expected.get_secret_value().encode()):
             raise NotSignedIn("Send FERA_METRICS_TOKEN as a bearer token.")
         return
     actor = context.actor = _identify(context, access)
     if access is not Access.PUBLIC and actor.id is None:
-        if context.is_api and _bearer_token(context):
+        if context.is_api and context.bearer_token:
             raise NotSignedIn("This token is incomplete or revoked. Make one on your account page.")
         raise NotSignedIn("Log in, or send a valid API token.")
     if access is Access.APPROVED:
@@ -167,11 +167,9 @@ def _require_role(context: RequestContext, access: Access) -> None:
 
 
 def _identify(context: RequestContext, access: Access) -> Actor:
-    """The API knows only tokens and pages only cookies, so the API needs no CSRF check."""
-    secret = _bearer_token(context) if context.is_api else context.cookie("session")
-    if not secret or secret.startswith(GUEST_PREFIX):
+    if not (credential := context.credential):
         return ANONYMOUS
-    actor = actor_for(context.db, "api" if context.is_api else "session", secret)
+    actor = actor_for(context.db, *credential)
     preview = "" if context.is_api else context.cookie("preview")
     if preview and access in (Access.ORGANISER, Access.ADMIN):
         # However an organiser gets back to their own pages, the preview ends there.
@@ -179,8 +177,3 @@ def _identify(context: RequestContext, access: Access) -> Actor:
     elif re.fullmatch(r"[0-9]{1,9}", preview) and actor.organises(int(preview)):
         return replace(actor, previewed=int(preview))
     return actor
-
-
-def _bearer_token(context: RequestContext) -> str:
-    scheme, _, token = context.request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""

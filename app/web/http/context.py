@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from ipaddress import ip_network
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import quote, unquote
 
 from fastapi import Depends, Request, Response
@@ -49,8 +49,24 @@ class RequestContext:
         return str(self.request.scope["path"]).startswith(("/api/", "/metrics", "/readyz"))
 
     @property
+    def credential(self) -> tuple[Literal["api", "session"], str] | None:
+        """The purpose and secret that the request carries, or None for a guest.
+
+        The API knows only tokens and pages only cookies, so the API needs no CSRF check.
+        """
+        if self.is_api:
+            return ("api", self.bearer_token) if self.bearer_token else None
+        secret = self.cookie("session")
+        return ("session", secret) if secret and not secret.startswith(GUEST_PREFIX) else None
+
+    @property
+    def bearer_token(self) -> str:
+        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    @property
     def client(self) -> str:
-        """An IPv6 subscriber has a whole /64, so that counts as one client."""
+        """The client's address. An IPv6 subscriber has a whole /64, which counts as one."""
         host = self.request.client.host if self.request.client else ""
         if ":" not in host or "." in host:
             return host
@@ -68,7 +84,7 @@ class RequestContext:
 
     @cached_property
     def round(self) -> Round:
-        """Settled before the body arrives, so a slow upload cannot slip into the next phase."""
+        """The round in the address, fixed early so that a slow upload keeps its phase."""
         path, phase = self.request.path_params, self.request.query_params.get("phase")
         return get_round(self.db, self.actor, path["slug"], path["track"], phase, self.received_at)
 
@@ -82,7 +98,7 @@ class RequestContext:
         return self._cookies.get(name, self.request.cookies.get(self._cookie_name(name), ""))
 
     def set_cookie(self, name: str, value: str) -> None:
-        """An empty value removes it."""
+        """Sets a cookie with the response. An empty value removes it."""
         self._cookies[name] = value
 
     @property
@@ -147,7 +163,7 @@ def without_refused_form(path: str, query: str) -> str:
 
 
 def local_address(address: str) -> str:
-    """Anything that could lead off this site becomes the home page."""
+    """Returns the address or, if it could lead off this site, that of the home page."""
     is_local = address.startswith("/") and not address.startswith("//")
     return address if is_local and "\\" not in address and address.isprintable() else "/"
 

@@ -98,7 +98,7 @@ def _back_to_form(context: RequestContext, error: Exception, failure: Failure) -
 
 
 def _page_of_form(context: RequestContext) -> str:
-    """An upload that was refused unread names its page only in the Referer header."""
+    """Finds the form's page. An upload that was refused unread names it only as Referer."""
     if page := context.form.get("_page"):
         return local_address(str(page))
     if found := re.fullmatch(
@@ -128,7 +128,7 @@ def _error_page(context: RequestContext, failure: Failure) -> Response:
 
 
 def _allowed_methods(request: Request) -> str:
-    """The router names those of the first route at the address only."""
+    """Lists the methods of every route at the address. The router names only the first's."""
     here = [route for route in request.app.routes if route.path_regex.match(request.scope["path"])]
     methods = {method for route in here for method in route.methods}
     return ", ".join(sorted(methods | {"HEAD"} if "GET" in methods else methods))
@@ -187,7 +187,7 @@ def _problem_document(failure: Failure) -> Response:
 
 
 def _log(error: Exception) -> None:
-    """Where it happened and what kind it was. Its message could quote labels or secrets."""
+    """Logs an error's place and kind. Its message could quote labels or secrets."""
     frames = traceback.extract_tb(error.__traceback__)
     cause = getattr(error, "orig", error)
     structlog.get_logger().error(

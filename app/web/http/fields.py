@@ -13,5 +13,5 @@ Files = Annotated[list[UploadFile], File(default_factory=list)]
 
 
 def uploads_of(files: Sequence[UploadFile]) -> list[scorer.Upload]:
-    """A browser sends a nameless, empty part for a file input that was left alone."""
+    """Lists the chosen files, without the empty part that an untouched file input sends."""
     return [scorer.Upload(f.filename or "", f.file) for f in files if f.filename or f.size]

@@ -54,7 +54,7 @@ def _headers(name: str, inline: bool) -> dict[str, str]:
 
 
 def _requested_span(context: RequestContext, size: int, etag: str) -> range | None:
-    """One range is all that resuming needs. HTTP lets a server answer any other with the whole."""
+    """Reads a request for one range of bytes. Any other is answered with the whole file."""
     headers = context.request.headers
     found = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", headers.get("range", ""))
     if not found or not any(found.groups()) or headers.get("if-range", etag) != etag:

@@ -10,7 +10,7 @@ def is_large_upload(context: RequestContext) -> bool:
 
 
 def is_large_draft(context: RequestContext) -> bool:
-    """Runs before the address is validated, and leaves every refusal to the handler."""
+    """Tells whether the address names a large draft. Refusing a wrong one is the handler's."""
     number = context.request.path_params["draft_id"]
     if not number.isdecimal() or len(number) > 9:
         return False

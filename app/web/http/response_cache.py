@@ -18,7 +18,7 @@ from app.accounts.recent import recent_participants
 from app.core.actor import Actor
 from app.core.cache import MIB
 from app.core.site import Site
-from app.web.http.context import GUEST_PREFIX, REFUSED_FORM, RequestContext
+from app.web.http.context import REFUSED_FORM, RequestContext
 
 _MOST_BYTES = 16 * MIB
 # Users' text cannot forge this, since a page escapes their quotation marks.
@@ -83,8 +83,9 @@ class ResponseCache:
         if context.cookie("notice") or REFUSED_FORM in request.query_params:
             return await build(request)
         moment, user_id = await self._current_moment(), None
-        if credential := _credential_of(context):
-            user_id = (await self._participants(moment)).get(credential)
+        if credential := context.credential:
+            purpose, secret = credential
+            user_id = (await self._participants(moment)).get((purpose, digest_of(secret)))
             if user_id is None:
                 return await build(request)
         key = (scope["path"], scope["query_string"], user_id is None)
@@ -129,17 +130,6 @@ class ResponseCache:
         if self._site.engine.dialect.name == "sqlite":
             return self._site.revision()
         return await run_in_threadpool(self._site.revision)
-
-
-def _credential_of(context: RequestContext) -> tuple[str, str] | None:
-    """Gives the purpose and digest of the secret that a request carries, or None for a guest."""
-    if context.is_api:
-        header = context.request.headers.get("authorization")
-        return ("api", digest_of(header.removeprefix("Bearer "))) if header else None
-    secret = context.cookie("session")
-    if not secret or secret.startswith(GUEST_PREFIX):
-        return None
-    return "session", digest_of(secret)
 
 
 def _is_without_role(actor: Actor, user_id: int | None) -> bool:

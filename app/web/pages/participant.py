@@ -22,11 +22,10 @@ signed_in, approved = routes(Access.SIGNED_IN), routes(Access.APPROVED, "/c/{slu
 
 @signed_in.get("/dashboard")
 def find_dashboard(context: Context) -> Response:
-    challenges = list_challenges(context.db, context.actor)
-    if (
-        context.actor.organises_any and not context.actor.previewed
-    ) or context.actor.needs_authenticator:
+    actor = context.actor
+    if actor.needs_authenticator or (actor.organises_any and not actor.previewed):
         return context.done(to="/admin")
+    challenges = list_challenges(context.db, actor)
     if len(challenges) == 1:
         return context.done(to=f"/c/{challenges[0].slug}/dashboard")
     return context.page("challenges.html", challenges=challenges, target="/dashboard")
