@@ -4,7 +4,6 @@ import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 
 from filelock import Timeout
 from sqlalchemy import delete, select
@@ -15,10 +14,8 @@ from app.core.errors import Conflict, NotFound
 from app.core.site import Db
 from app.core.tables import Json
 from app.jobs.folders import Uploads, folder_of, keep_uploads, lock_of
-from app.jobs.models import Job, Kind
+from app.jobs.models import JOB_LIFETIME, Job, Kind
 from app.jobs.running import keeping_failure, remove_folder_if_over, run_in_request
-
-_LIFETIME = timedelta(days=1)
 
 
 def start_job(
@@ -41,7 +38,7 @@ def start_job(
                 created_at=db.now,
             )
             with db.writing(keeps_caches=True):
-                db.execute(delete(Job).where(Job.created_at < db.now - _LIFETIME))
+                db.execute(delete(Job).where(Job.created_at < db.now - JOB_LIFETIME))
                 job_id = db.insert(job).id
             run_in_request(db, job)
     remove_folder_if_over(db, job_id, key)
@@ -111,5 +108,7 @@ def unfinished_jobs(db: Db, actor: Actor, challenge: Challenge) -> list[Job]:
 
 
 def _recent(db: Db, challenge: Challenge) -> Sequence[Job]:
-    query = select(Job).where(Job.challenge_id == challenge.id, Job.created_at > db.now - _LIFETIME)
+    query = select(Job).where(
+        Job.challenge_id == challenge.id, Job.created_at > db.now - JOB_LIFETIME
+    )
     return db.scalars(query.order_by(Job.id).execution_options(populate_existing=True)).all()

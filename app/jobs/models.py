@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import ForeignKey, Text
@@ -8,6 +8,7 @@ from app.core.tables import Json, Table
 
 Kind = Literal["import", "prepare", "score", "put_in_force"]
 State = Literal["working", "asking", "done", "failed"]
+JOB_LIFETIME = timedelta(days=1)
 TITLES: dict[Kind, str] = {
     "import": "Loading an upload",
     "prepare": "Preparing a data set",

@@ -13,7 +13,7 @@ from app.core.errors import Conflict
 from app.core.progress import Progress, unreported
 from app.core.site import Db
 from app.datasets.models import TestSet
-from app.jobs.models import Job
+from app.jobs.models import JOB_LIFETIME, Job
 from app.label_fixes.rescoring import rescorable, score_under, test_set_of
 from app.labels.versions import LabelFix, stop_waiting, switch_version, waiting_fixes
 from app.mail.outbox import queue
@@ -50,10 +50,7 @@ def set_aside(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> None
     with db.writing():
         if fix not in waiting_fixes(db, challenge):
             raise Conflict("This label version is not waiting.")
-        jobs = select(Job).filter_by(
-            challenge_id=challenge.id, kind="put_in_force", state="working"
-        )
-        if any(LabelFix(*job.arguments["fix"]) == fix for job in db.scalars(jobs).all()):
+        if _is_being_put_in_force(db, fix):
             raise Conflict(
                 "This label version is being put in force. Stop that under Data and labels first."
             )
@@ -61,6 +58,12 @@ def set_aside(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> None
         test_set = db.find(TestSet, fix.test_set_id)
         place = f"{db.find(Track, test_set.track_id).slug}, test set {test_set.name}"
         record(db, actor, "labels.set_aside", f"{place}: {fix.number}", challenge_id=challenge.id)
+
+
+def _is_being_put_in_force(db: Db, fix: LabelFix) -> bool:
+    working = select(Job.arguments).filter_by(kind="put_in_force", state="working")
+    arguments = db.scalars(working.where(Job.created_at > db.now - JOB_LIFETIME)).all()
+    return any(LabelFix(*each["fix"]) == fix for each in arguments)
 
 
 def rescored_count(db: Db, test_set: TestSet) -> int:
