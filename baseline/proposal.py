@@ -18,7 +18,7 @@ from baseline.files import write
 from baseline.settings import Extraction
 from baseline.subjects.clustering import guess_subjects
 from baseline.subjects.looks import HEAD, first_heads, look_of
-from baseline.video import Image
+from baseline.video import Clip, Image
 from baseline.workers import Workers
 
 SHEET_COLUMNS, CAPTION = 12, 20
@@ -64,7 +64,7 @@ def write_proposal(root: Path, out: Path, workers: Workers, count: int | None) -
 
 
 def _look_at(video: Path) -> tuple[Array, Image]:
-    heads = first_heads(sightings(video, Extraction.detect_every))
+    heads = first_heads(sightings(Clip(video), Extraction.detect_every))
     return look_of(heads), heads[0] if heads else HEAD.blank()
 
 

@@ -44,11 +44,21 @@ class Split:
         """Return how many frames the manifest's rows run to."""
         return int(self._frames(video, 0)[-1]) + 1
 
+    def lacks_rate(self, video: str) -> bool:
+        """Tell whether rows go by time but no video gives a frame rate, so a frame is one row."""
+        return bool(self.rules.frame_seconds) and video not in self.rates
+
     def check_length(self, video: str, frame_count: int) -> None:
         """Refuse a video whose frames cannot be the ones that its rows stand for."""
         if self.rules.unit == "video" or not self.manifest:
             return
         path, needed = self.clips[video].path, self.frames_needed(video)
+        if self.lacks_rate(video) and not reaches(needed, frame_count):
+            raise BaselineError(
+                f"{path} has {frame_count} images for {needed} rows, and no frame rate to match "
+                f"them by. Give the video, or an image for every {self.rules.frame_seconds:g} "
+                "seconds."
+            )
         if self.rules.is_fera:
             fits, labels = needed == frame_count, f"its label file has {needed} rows"
         else:  # A folder of face crops lacks the frames without a face, which may be the last.
@@ -62,18 +72,20 @@ class Split:
     def _frames(self, video: str, frame_count: int) -> Indices:
         numbers = self._numbers(video, frame_count)
         if video in self.rates:
-            return np.asarray(np.rint(numbers * self._frames_a_row(video)), np.intp)
+            return np.asarray(np.rint(numbers * self._frames_per_row(video)), np.intp)
         return np.asarray(numbers - min(1, numbers[0]))  # From 1, unless there is a row 0.
 
     def _numbers(self, video: str, frame_count: int) -> Indices:
         if self.manifest:
             return self.manifest.frame_numbers[self.manifest.spans[video]]
         if self.rules.frame_seconds:
-            return np.arange(math.ceil(frame_count / self._frames_a_row(video)) + 1)
+            return np.arange(math.ceil(frame_count / self._frames_per_row(video)) + 1)
         return np.arange(1, frame_count + 1)
 
-    def _frames_a_row(self, video: str) -> float:
-        return self.rates[video] * (self.rules.frame_seconds or 0) if video in self.rates else 1
+    def _frames_per_row(self, video: str) -> float:
+        if self.rules.frame_seconds and video in self.rates:
+            return self.rates[video] * self.rules.frame_seconds
+        return 1
 
 
 def rates_of(clips: Mapping[str, Clip], rules: scorer.Rules) -> dict[str, float]:

@@ -7,9 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from baseline.arrays import Array, Flags
+from baseline.errors import BaselineError
 from baseline.faces.registration import GABOR_FACE, NO_EYES, Eyes, Points
 from baseline.faces.tracking import Sighting, follow
-from baseline.video import Image, gray_frames
+from baseline.video import Clip, Image, gray_frames
 
 TRACKING_VERSION = 1  # Raise it whenever the same frames would give other eyes.
 
@@ -20,11 +21,16 @@ def haar_key(detect_every: int) -> str:
     return f"haar{TRACKING_VERSION}-every{detect_every}"
 
 
-def sightings(video: Path, detect_every: int, eyes: Points | None = None) -> Iterator[Sighting]:
+def sightings(clip: Clip, detect_every: int, eyes: Points | None = None) -> Iterator[Sighting]:
     """Yield each frame with its eyes, which are searched for unless they are given."""
+    if clip.side:
+        raise BaselineError(
+            f"{clip.path} has labels for two people, but the papers' methods follow only the "
+            "largest face. Use --method landmarks."
+        )
     if eyes is None:
-        return follow(gray_frames(video), detect_every)
-    return known_sightings(video, eyes)
+        return follow(gray_frames(clip.path), detect_every)
+    return known_sightings(clip.path, eyes)
 
 
 def known_sightings(video: Path, eyes: Points) -> Iterator[Sighting]:

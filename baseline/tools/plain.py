@@ -27,11 +27,9 @@ def read_plain_file(path: Path) -> Channels:
     if path.suffix.lower() == ".npy":
         return _read_array(path)
     table = _read(path)
-    key = _key(table, _VIDEO)
-    if (
-        key
-        and len(videos := {name for name in table.texts(key) if not scorer.is_image_file(name)}) > 1
-    ):
+    names = table.texts(key) if (key := _key(table, _VIDEO)) else []
+    videos = {name for name in names if not scorer.is_image_file(name)}
+    if len(videos) > 1:
         raise BaselineError(
             f"{path} holds {len(videos)} videos. Give a table of several videos itself as "
             "--channels, not its folder."
@@ -53,7 +51,10 @@ def read_plain_table(path: Path) -> dict[str, Channels]:
             raise table.fault(place, "the video is missing")
         video = Path(name).stem if scorer.is_media_file(name) else name
         rows.setdefault(video, []).append(table.rows[place])
-    return {video: _channels(replace(table, rows=own)) for video, own in rows.items()}
+    # A video may lack its frame 0, so the whole table tells where the counting starts.
+    frame_key = _key(table, _FRAME)
+    first = 0 if frame_key and (table.numbers(frame_key) == 0).any() else 1
+    return {video: _channels(replace(table, rows=own), first) for video, own in rows.items()}
 
 
 def _read(path: Path) -> Table:
@@ -61,7 +62,8 @@ def _read(path: Path) -> Table:
     # Without frame numbers, a row of empty cells between others is a frame without a face.
     filled = np.array([any(map(str.strip, cells)) for _, cells in table.rows], bool)
     if not (_key(table, _FRAME) or _key(table, _VIDEO)) and filled.any():
-        filled[filled.argmax() : len(filled) - filled[::-1].argmax()] = True
+        first, last = np.flatnonzero(filled)[[0, -1]]
+        filled[first:last] = True
     table = table.where(filled)
     if not table.rows:
         raise BaselineError(f"{path} has no rows of numbers. Give it one for each frame.")
@@ -119,10 +121,10 @@ def _key(table: Table, pattern: re.Pattern[str]) -> str:
     return next(filter(pattern.fullmatch, table.keys), "")
 
 
-def _channels(table: Table) -> Channels:
+def _channels(table: Table, first_frame: int = 1) -> Channels:
     frames = np.arange(len(table.rows))
     if key := _key(table, _FRAME):
-        frames = table.frame_numbers(table.numbers(key), first=1)
+        frames = table.frame_numbers(table.numbers(key), first_frame)
         order = np.argsort(frames, kind="stable")
         if len(twice := np.flatnonzero(np.diff(frames[order]) == 0)):
             raise table.fault(int(order[twice[0] + 1]), "this frame already has a row")

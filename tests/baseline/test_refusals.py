@@ -6,8 +6,12 @@ import sys
 
 import pytest
 
+from baseline.errors import BaselineError
 from baseline.faces import detection
+from baseline.methods.registry import METHODS
+from baseline.settings import Extraction
 from baseline.synth.dataset import Size, synthesise
+from baseline.video import Clip
 from tests.baseline.support import BLANK, fera, write_video
 
 
@@ -144,3 +148,10 @@ def test_the_same_seed_draws_the_same_data_set(tiny, tmp_path):
     for seed in (0, 1):
         synthesise(tmp_path / str(seed), size, seed)
         assert (contents(tmp_path / str(seed)) == contents(tiny)) == (seed == 0)
+
+
+@pytest.mark.parametrize("method", ["lbp", "cert"])
+def test_the_papers_methods_cannot_pick_one_of_two_people(root, method):
+    clip = Clip(root / "au/train/train_001/train_001.avi", side="left")
+    with pytest.raises(BaselineError, match=r"two people.*--method landmarks"):
+        METHODS[method].extractor(Extraction()).extract(clip)

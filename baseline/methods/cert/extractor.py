@@ -30,7 +30,7 @@ class CertExtractor(Extractor):
         return "cert1"
 
     def extract(self, clip: Clip, eyes: Array | None = None) -> dict[str, Array]:
-        seen = sightings(clip.path, self.settings.detect_every, eyes)
+        seen = sightings(clip, self.settings.detect_every, eyes)
         faces, arrays = measure_faces(seen, GABOR_FACE.cut)
         found = arrays["found"]
         places = arrays["eyes"][found] if faces else arrays["eyes"][:1]

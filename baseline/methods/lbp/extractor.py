@@ -27,7 +27,7 @@ class LbpExtractor(Extractor):
         return f"lbp1-bins{self.settings.bins}"
 
     def extract(self, clip: Clip, eyes: Array | None = None) -> dict[str, Array]:
-        seen = sightings(clip.path, self.settings.detect_every, eyes)
+        seen = sightings(clip, self.settings.detect_every, eyes)
         rows, arrays = measure_faces(seen, self._histograms)
         rows = rows or [np.zeros(GRID * GRID * self.settings.bins, np.uint16)]
         return arrays | {"features": for_every_frame(np.array(rows), arrays["found"])}

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from baseline.channels import Channels
 from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
@@ -38,13 +40,17 @@ def _run_track(track: Track, job: Job) -> Outcome:
     if track.rules.unit == "frame":
         _require_whole_videos(track, channels)
     names = _training_channels(track, channels)
+    _require_no_labels(track, channels, names)
     corpus = Corpus.by_id(track, channels)
     inputs = corpus.converted(partial(inputs_of, names=names, rules=track.rules))
     _, outcome = run_linear(inputs, job, "channels")
     outcome.findings["channels"] = {"used": names}
-    outcome.notes += [f"{len(names)} channels are used", *notes]
+    outcome.notes += [f"{len(names)} channels are used: {listed(names)}", *notes]
     if faceless := [video for video, own in channels.items() if not own.has_face.any()]:
-        outcome.notes.append(f"no numbers, so left out or given a default: {listed(faceless)}")
+        outcome.notes.append(
+            f"videos without any number were left out of training, or given a default answer: "
+            f"{listed(faceless)}"
+        )
     if not track.subjects:
         outcome.notes.append(
             "without subjects.csv, tuning folds go by video and nothing is cross-validated"
@@ -66,20 +72,51 @@ def _training_channels(track: Track, channels: Mapping[str, Channels]) -> list[s
     return names
 
 
+def _require_no_labels(track: Track, channels: Mapping[str, Channels], names: list[str]) -> None:
+    """Refuse labels that were left in the table, as the model would read the test answers there."""
+    targets = [target.casefold() for target in track.rules.targets] or ["label"]
+    for name in names:
+        if name.casefold() not in targets:
+            continue
+        if _repeats_labels(track, channels, name, targets.index(name.casefold())):
+            raise BaselineError(
+                f"The column {name} repeats the training labels, so the scores would say nothing. "
+                "Take the labels out of the files of --channels."
+            )
+
+
+def _repeats_labels(track: Track, channels: Mapping[str, Channels], name: str, target: int) -> bool:
+    truth, matches = track.training_truth, 0
+    for video, rows in truth.manifest.spans.items():
+        own, frames = channels[video], np.zeros(1, np.intp)
+        if track.rules.unit == "frame":
+            frames = track.train.frames_of_rows(video, int(own.frames[-1]) + 1)
+        known = truth.scored[target, rows] & np.isin(frames, own.frames[own.has_face])
+        labels = truth.values[target, rows][known]
+        if not np.allclose(own.at(frames, [name])[0, known], labels):
+            return False
+        matches += int(np.count_nonzero(labels))  # Zeros alone may agree by chance.
+    return matches > 0
+
+
 def _require_whole_videos(track: Track, channels: Mapping[str, Channels]) -> None:
     """Refuse files whose rows cannot be the frames that the labels or the manifest have."""
-    wrong = []
+    wrong, step = [], "each frame"
     for split in track.splits.values():
         if not split.manifest:
             continue
         for video in split.ids:
             frames = channels[video].frames
             length, needed = int(frames[-1]) + 1, split.frames_needed(video)
-            too_long = track.rules.is_fera and not reaches(needed, length)
+            if split.lacks_rate(video):
+                step = f"every {track.rules.frame_seconds:g} seconds"
+            # In other tracks, the labels may cover only a stretch of the video.
+            must_match = track.rules.is_fera or split.lacks_rate(video)
+            too_long = must_match and not reaches(needed, length)
             if too_long or not reaches(length + channels[video].usual_gap, needed):
                 wrong.append(f"{video} ({length} for {needed})")
     if wrong:
         raise BaselineError(
             f"Files have other numbers of frames than their videos: {listed(wrong, 20)}. "
-            "Give a row for each frame, or number the rows in a column called frame."
+            f"Give a row for {step}, or number the rows in a column called frame."
         )

@@ -67,3 +67,12 @@ def test_rules_come_from_challenge_toml_or_the_folders_name(tmp_path):
     found = find_tracks(tmp_path)
     assert (found["emotion"].classes, found["va"].metric) == (("glad", "sad"), "mse")
     assert found["disfa"] == scorer.preset("disfa")
+
+
+def test_a_folder_of_frames_needs_one_image_for_each_row_by_time(lay_out):
+    rows = "".join(f"a;{tenths / 10};0;0;0\n" for tenths in range(10))
+    labels = f"name;timestamp;arousal;valence;liking\n{rows}"
+    split = lay_out("avec2019", {"a/00001.jpg": "", "a.csv": labels})
+    split.check_length("a", 10)
+    with pytest.raises(BaselineError, match="25 images for 10 rows"):
+        split.check_length("a", 25)

@@ -96,3 +96,34 @@ def test_faulty_channels_are_refused(tmp_path, change, cause):
     save(tmp_path, channels | {"test_002": change(channels["test_002"])})
     result = run(tmp_path)
     assert (result.exit_code, cause in result.stderr) == (1, True), result.stderr
+
+
+def test_frames_are_not_taken_for_rows_that_go_by_time(tmp_path):
+    channels = make(tmp_path, "avec2019")
+    save(tmp_path, {video: table.loc[table.index.repeat(3)] for video, table in channels.items()})
+    result = run(tmp_path)
+    assert result.exit_code == 1
+    assert "train_001 (36 for 12)" in result.stderr
+    assert "a row for every 0.1 seconds" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "column"), [("abaw-va", "valence"), ("bp4d", "au1"), ("emotiw", "label")]
+)
+def test_labels_left_among_the_channels_are_refused(tmp_path, name, column):
+    channels = make(tmp_path, name)
+    for split in ("train", "test"):
+        truth = scorer.load_truth(name, tmp_path / "data" / name / split)
+        for video, rows in truth.manifest.spans.items():
+            channels[video][column] = np.resize(truth.values[0, rows], 30).astype(float)
+    save(tmp_path, channels)
+    result = run(tmp_path)
+    assert result.exit_code == 1
+    assert f"The column {column} repeats the training labels" in result.stderr
+    assert not (tmp_path / "out" / f"{name}.zip").exists()
+
+
+def test_a_channel_may_have_a_targets_name(tmp_path, no_plots):
+    channels = make(tmp_path, "abaw-va")
+    save(tmp_path, {v: own.rename(columns={"unit12": "valence"}) for v, own in channels.items()})
+    assert run(tmp_path).exit_code == 0

@@ -85,3 +85,8 @@ def test_an_array_of_another_shape_is_refused(tmp_path):
     np.save(tmp_path / "a.npy", np.zeros((2, 3, 4)))
     with pytest.raises(BaselineError, match="no array of frames x channels"):
         read_plain_file(tmp_path / "a.npy")
+
+
+def test_all_videos_of_one_table_count_their_frames_alike(read):
+    table = read("video,frame,a\nx,0,1\nx,1,2\ny,1,3\ny,2,4\n", read_plain_table)
+    assert [own.frames.tolist() for own in table.values()] == [[0, 1], [1, 2]]
