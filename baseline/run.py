@@ -17,7 +17,7 @@ from baseline.report.results import Outcomes, results_of, zip_name
 from baseline.report.writing import write_report
 from baseline.saved import SavedModel, SavedModels
 from baseline.settings import Options
-from baseline.tools.test_ids import tracks_served, with_test_ids
+from baseline.tools.coverage import tracks_served, with_test_ids
 from baseline.workers import ALONE, Workers, one_thread
 
 
@@ -62,12 +62,14 @@ def _training_part(root: Path, name: str) -> Track | None:
 
 def _choose_method(tracks: Sequence[Track], options: Options) -> Method:
     """Return the method that was asked for, or else the first that can do the whole job."""
-    able = (
-        method
-        for method in METHODS.values()
-        if all(method.supports(track.rules) for track in tracks) and method.suits(tracks, options)
-        if method.centred or not options.per_person
-    )
+
+    def can_do(method: Method) -> bool:
+        if options.per_person and not method.centred:
+            return False
+        supports_all = all(method.supports(track.rules) for track in tracks)
+        return supports_all and method.suits(tracks, options)
+
+    able = filter(can_do, METHODS.values())
     if not options.method:
         return next(able)
     method = METHODS[options.method]

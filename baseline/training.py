@@ -21,9 +21,10 @@ Input = TypeVar("Input", contravariant=True)
 
 class Model(Protocol[Input]):
     def predict(self, video: Input) -> Any:
-        """Give the video's class, or its margins or values by target; or these for each frame.
+        """Give the answer for the video, or for each of its frames.
 
-        A video's class is a word, and a frame's is a number. A margin above 0 means active.
+        A video's class is a word, and a frame's is a number. Real targets get their values, and
+        binary ones get margins, which are above 0 where the target is active.
         """
 
     def describe(self) -> dict[str, dict[str, float]]:
@@ -95,7 +96,7 @@ def train_and_predict(
         model = train([examples[row] for row in kept])
         for example in (examples[row] for row in held):
             outputs.setdefault("train", {})[example.video] = model.predict(example.source)
-    for everyone in workers.track([examples], f"Training {title}"):
+    for everyone in workers.track([examples], f"Training {title}"):  # One step, for its bar.
         model = train(everyone)
     for split, videos in corpus.unlabelled.items():
         shown = workers.track(list(videos.items()), f"Predicting {title}")

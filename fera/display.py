@@ -1,4 +1,4 @@
-"""Shows results as text or HTML. Names are other people's text, so nothing in them is obeyed."""
+"""Shows results as text or HTML. Names come from other people, so they are escaped."""
 
 import html
 from collections.abc import Sequence
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     import scorer
+
+DIGITS = 4  # as many as a portal gives
 
 Block: TypeAlias = "str | scorer.Table"
 
@@ -41,8 +43,16 @@ def readable_time(instant: datetime) -> str:
     return f"{instant.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
+def readable_score(score: float) -> str:
+    import scorer
+
+    return scorer.format_score(score, DIGITS)
+
+
 def readable_interval(interval: Sequence[float]) -> str:
-    return "{:.2f} to {:.2f}".format(*interval)
+    import scorer
+
+    return scorer.format_interval(scorer.round_interval(interval))
 
 
 def _as_text(block: Block) -> str:

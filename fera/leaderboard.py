@@ -5,7 +5,7 @@ from datetime import datetime
 from importlib import import_module
 from typing import Any
 
-from fera.display import Block, Displayed, readable_interval, text_table
+from fera.display import Block, Displayed, readable_interval, readable_score, text_table
 from fera.replies import Json, Reply
 
 
@@ -73,7 +73,7 @@ class Leaderboard(Reply, Displayed):
             "Rank": [_rank(row) for row in rows],
             "Name": [row.name for row in rows],
             "Institution": [row.institution for row in rows],
-            self.metric: [f"{row.score:.4f}" for row in rows],
+            self.metric: [readable_score(row.score) for row in rows],
             "95% interval": [_interval(row) for row in rows],
             "Method": [row.method for row in rows],
         }

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from fera.display import Block, Displayed, readable_interval, readable_time
+from fera.display import DIGITS, Block, Displayed, readable_interval, readable_score, readable_time
 from fera.errors import PortalError
 from fera.replies import Json, Reply
-
-DIGITS = 4  # as many as a portal gives
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,4 +127,5 @@ class Receipt(Reply, Displayed):
         tables = scorer.result_tables(self.result, DIGITS)
         notes = [f"Note: {note}" for note in self.result.get("notes", ())]
         signature = f"Signature: {self.result['signature']}"
-        return [*tables, f"Score: {self.score:.4f}{interval}", *notes, signature, *self._lines()]
+        score = f"Score: {readable_score(self.result['score'])}{interval}"
+        return [*tables, score, *notes, signature, *self._lines()]

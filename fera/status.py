@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from fera.display import Block, Displayed, readable_time, text_table
+from fera.display import Block, Displayed, readable_score, readable_time, text_table
 from fera.errors import PortalError
 from fera.receipts import Receipt
 from fera.replies import Json, Reply
@@ -123,7 +123,7 @@ class Status(Reply, Displayed):
 def _submissions_table(receipts: list[Receipt]) -> Block:
     rows = []
     for each in receipts:
-        score = "withheld" if each.score is None else f"{each.score:.4f}"
+        score = "withheld" if each.score is None else readable_score(each.score)
         rows.append(
             (each.id, each.track, each.phase, each.attempt, score, each.status, each.method)
         )

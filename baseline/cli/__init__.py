@@ -44,13 +44,13 @@ def run(
     track: Annotated[str | None, Option(help="Run only this track.", metavar="<name>")] = None,
     method: Annotated[
         MethodName | None,
-        Option(help="By default lbp, or landmarks for a track that it cannot do; see --channels."),
+        Option(help="By default lbp, or landmarks if lbp cannot do every track."),
     ] = None,
     channels: Annotated[
         Path | None,
         Option(
-            help="Per-frame files to use in place of videos: a tool's (cert by default), "
-            "or plain tables of numbers (channels).",
+            help="Per-frame files to use in place of videos. By default, a tool's files go to "
+            "--method cert, and plain tables of numbers to --method channels.",
             exists=True,
         ),
     ] = None,
@@ -58,8 +58,8 @@ def run(
     compare: Annotated[
         bool | None,
         Option(
-            help="Given test labels, run the earlier methods beside the chosen one. "
-            "On by default, except with --channels.",
+            help="Given test or validation labels, also run lbp beside cert, and both beside "
+            "landmarks. On by default, except with --channels.",
         ),
     ] = None,
     per_person: Annotated[
@@ -127,7 +127,9 @@ def run(
 def features(
     videos: Videos,
     out: Out,
-    method: Annotated[Literal["lbp", "cert", "landmarks"], Option(help="Whose features.")] = "lbp",
+    method: Annotated[
+        Literal["lbp", "cert", "landmarks"], Option(help="The method whose features to write.")
+    ] = "lbp",
     detect_every: DetectEvery = Extraction.detect_every,
     bins: Bins = 10,
     jobs: Jobs = None,

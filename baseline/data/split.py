@@ -11,7 +11,7 @@ from baseline.arrays import Indices
 from baseline.errors import BaselineError
 from baseline.video import Clip, frame_rate, miscount_hint
 
-# Other challenges' labels were made with other decoders, and run a little past some videos' end.
+# Decoders disagree by a few frames, so labels and other tools' files may not end with the video.
 SPARE_FRAMES, SPARE_SHARE = 5, 0.02
 
 
@@ -73,7 +73,7 @@ class Split:
         numbers = self._numbers(video, frame_count)
         if video in self.rates:
             return np.asarray(np.rint(numbers * self._frames_per_row(video)), np.intp)
-        return np.asarray(numbers - min(1, numbers[0]))  # From 1, unless there is a row 0.
+        return counted_from_zero(numbers)
 
     def _numbers(self, video: str, frame_count: int) -> Indices:
         if self.manifest:
@@ -93,6 +93,11 @@ def rates_of(clips: Mapping[str, Clip], rules: scorer.Rules) -> dict[str, float]
     if not rules.frame_seconds:
         return {}
     return {video: frame_rate(clip.path) for video, clip in clips.items() if clip.path.is_file()}
+
+
+def counted_from_zero(numbers: Indices) -> Indices:
+    """Turn rising frame numbers, which count from 1 unless there is a 0, into indices."""
+    return np.asarray(numbers - min(1, numbers[0]))
 
 
 def reaches(frame_count: int, needed: int) -> bool:

@@ -25,7 +25,7 @@ class LinearModel:
     window: int
     gains: Floats  # Each output is multiplied by its gain, and then its offset is added.
     offsets: Floats
-    rows: tuple[int, ...]  # That each column was learnt from.
+    rows: tuple[int, ...]  # How many rows each column was learnt from.
     positives: tuple[int, ...]
 
     @classmethod

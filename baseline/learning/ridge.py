@@ -82,7 +82,7 @@ def outputs_of(ridges: Sequence[Ridge], inputs: Matrix) -> Floats:
 
 
 def _standardised(inputs: Matrix, mean: Floats, scale: Floats) -> Floats:
-    """Standardise, with NaN as the mean, and draw in the tails.
+    """Standardise, with NaN as the mean, and compress large values.
 
     A channel that barely moved in training can lie dozens of deviations out in a new face, and
     would then outvote all the others.

@@ -15,7 +15,7 @@ from baseline.learning.examples import Example
 from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel
 from baseline.learning.ridge import LabelledInputs, Targets
 from baseline.methods.interface import Job
-from baseline.methods.papers import in_words
+from baseline.methods.papers import number_list
 from baseline.training import Outcome, train_and_predict
 
 
@@ -68,12 +68,12 @@ def linear_choices(folds: int) -> dict[str, str]:
         "Inputs of the linear model": "A track by video reads the EDVA of each channel. A track by "
         "frame reads each channel and its difference from the video's median. Frames without a "
         "face are left out of training, and bridged by a straight line.",
-        "Linear model": f"Ridge regression on the inverse hyperbolic sine of standardised inputs. "
-        "The penalty for each row "
-        f"({in_words(PENALTIES)}) and the frames that outputs are averaged over "
-        f"({in_words(WINDOWS)}) are those with the least squared error over {folds} folds of "
-        "whole subjects. The same folds set each binary target's threshold for the best F1, and "
-        "for CCC and ICC they stretch the outputs to the labels' spread.",
+        "Linear model": "Ridge regression on the inverse hyperbolic sine of standardised inputs.",
+        "Tuning of the linear model": f"The least squared error over {folds} folds of whole "
+        f"subjects decides the penalty per row ({number_list(PENALTIES)}) and how many frames the "
+        f"outputs are averaged over ({number_list(WINDOWS)}). The same folds give each binary "
+        "target the threshold with the best F1. For CCC and ICC, they stretch the outputs to the "
+        "labels' spread.",
     }
 
 

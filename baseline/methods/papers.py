@@ -23,5 +23,5 @@ def video_choices(settings: Json) -> dict[str, str]:
     }
 
 
-def in_words(values: tuple[float, ...]) -> str:
+def number_list(values: tuple[float, ...]) -> str:
     return ", ".join(f"{value:g}" for value in values)

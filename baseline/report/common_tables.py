@@ -11,7 +11,7 @@ from baseline.tables.columns import (
     Json,
     by_class,
     by_partition,
-    found,
+    look_up,
     naive,
     quoted,
     results_by_method,
@@ -86,7 +86,7 @@ def data_tables(results: Json) -> Iterator[Table]:
 def training_tables(results: Json) -> Iterator[Table]:
     for method, method_title in results["titles"].items():
         for track, facts in results["tracks"].items():
-            if training := found(results, method, track, "training"):
+            if training := look_up(results, method, track, "training"):
                 title = f"{facts['title']}, {method_title}: what was trained"
                 blocks = [Block(OURS, transposed(training))]
                 yield Table(f"training-{method}-{track}", title, "Class", blocks)

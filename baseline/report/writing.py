@@ -16,14 +16,14 @@ from baseline.methods.registry import METHODS
 from baseline.report import common_tables
 from baseline.report.census import verdict
 from baseline.report.plots import data_uri, plot
-from baseline.tables.columns import SCORED_ON, Json, found
+from baseline.tables.columns import SCORED_ON, Json, look_up
 from baseline.tables.section import Section
 from baseline.tables.table import Table
 from scorer import format_score
 
 SCORED = ("report.html", "tables.json", "tables.md", "tables.tex")
 UNSCORED = tuple(f"cross-validation.{ending}" for ending in ("html", "json", "md", "tex"))
-FACES_A_SPLIT = 12
+FACES_PER_SPLIT = 12
 
 
 def write_report(
@@ -65,18 +65,18 @@ def headlines(results: Json) -> Iterator[dict[str, str]]:
         measure = facts["measure"] if facts["metric"] == "accuracy" else f"mean {facts['measure']}"
         for method, title in results["titles"].items():
             for kind, where in SCORED_ON.items():
-                if result := found(results, method, track, kind):
+                if result := look_up(results, method, track, kind):
                     yield {
                         "method": title,
                         "track": facts["title"],
-                        "measure": f"{measure}, {where}{_over(result)}",
+                        "measure": f"{measure}, {where}{_classes_covered(result)}",
                         "score": format_score(result["score"]),
                         "naive": format_score(results["naive"][track][kind]["score"]),
-                        "zip": found(results, method, track, "zip") if kind == "test" else "",
+                        "zip": look_up(results, method, track, "zip") if kind == "test" else "",
                     }
 
 
-def _over(result: Json) -> str:
+def _classes_covered(result: Json) -> str:
     """Say so if a mean is over fewer classes than the track has."""
     scores = [own["score"] for own in result["partitions"]["overall"]["classes"].values()]
     if None not in scores or result["metric"]["name"] == "accuracy":
@@ -127,7 +127,7 @@ def _faces(corpus: Corpus[Features]) -> list[tuple[str, str]]:
     sheet = []
     for videos in corpus.splits.values():
         with_face = [video for video, own in videos.items() if own["found"].any()]
-        for video in with_face[:: math.ceil(len(with_face) / FACES_A_SPLIT) or 1]:
+        for video in with_face[:: math.ceil(len(with_face) / FACES_PER_SPLIT) or 1]:
             jpeg = cv2.imencode(".jpg", videos[video]["face"])[1].tobytes()
             sheet.append((video, data_uri("jpeg", jpeg)))
     return sheet

@@ -25,6 +25,10 @@ def guess_subjects(looks: Sequence[Array], count: int | None = None, least: int 
 
 
 def _cluster(looks: Array, count: int | None, least: int) -> list[int]:
+    """Cut Ward's tree where the clusters are most distinct and none of them mixes strangers.
+
+    With a `least` of 1, looks that show no clear clusters count as one person.
+    """
     from scipy.cluster.hierarchy import cut_tree, linkage  # Slow to load, and `apply` needs none.
     from scipy.spatial.distance import pdist, squareform
     from sklearn.metrics import silhouette_score

@@ -25,7 +25,7 @@ def first_heads(sightings: Iterable[Sighting]) -> list[Image]:
 
 
 def look_of(heads: list[Image]) -> Array:
-    """Give their mean texture and mean shape; empty without any head."""
+    """Give the heads' mean texture and mean shape; empty if there is no head."""
     if not heads:
         return np.empty(0)
     texture = np.sqrt(np.mean([histograms(head, 59) for head in heads], axis=0))

@@ -20,7 +20,7 @@ PARTITION_NOTE = (
 
 def by_class(result: Json, partition: str = "overall", measure: str = "score") -> dict[str, Cell]:
     scores = result["partitions"][partition]
-    classes = {name: found[measure] for name, found in scores["classes"].items()}
+    classes = {name: own[measure] for name, own in scores["classes"].items()}
     total = "accuracy" if result["metric"]["name"] == "accuracy" else AVERAGE
     return classes | {total: scores[measure]}
 
@@ -43,6 +43,7 @@ def confusion(result: Json, partition: str) -> Columns:
 
 
 def naive(results: Json, track: str, kind: str) -> Block:
+    """Give the naive answers' scores. Drawn classes also get their expected rate."""
     facts, scores = results["tracks"][track], by_class(results["naive"][track][kind])
     if facts["values"] == "binary":
         return Block("Naive", {"All active": scores})
@@ -59,11 +60,14 @@ def quoted(results: Json, track: str, columns: Columns, title: str = "Published"
     return [Block(title, columns, quoted=True)] if results["tracks"][track]["is_fera"] else []
 
 
-def found(results: Json, method: str, track: str, kind: str) -> Any:
+def look_up(results: Json, method: str, track: str, kind: str) -> Any:
+    """Give one of a method's results, such as `test`; None if it has none for the track."""
     return results["methods"].get(method, {}).get(track, {}).get(kind)
 
 
 def results_by_method(results: Json, track: str, kind: str) -> dict[str, Json]:
     """Give the scorer's result of each method that has one, by the method's title."""
-    scored = {title: found(results, name, track, kind) for name, title in results["titles"].items()}
+    scored = {
+        title: look_up(results, name, track, kind) for name, title in results["titles"].items()
+    }
     return {title: result for title, result in scored.items() if result}

@@ -33,11 +33,15 @@ class Table:
 
     @property
     def rows(self) -> list[str]:
+        """The rows that this run has. A paper's further rows are not shown."""
         ours = [block for block in self.blocks if not block.quoted]
-        return list({row: 0 for block in ours for cells in block.columns.values() for row in cells})
+        columns = [cells for block in ours for cells in block.columns.values()]
+        return list(dict.fromkeys(row for cells in columns for row in cells))
 
     def cells(self, row: str) -> list[str]:
-        return [text(cells.get(row)) for block in self.blocks for cells in block.columns.values()]
+        return [
+            cell_text(cells.get(row)) for block in self.blocks for cells in block.columns.values()
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         blocks = [
@@ -62,7 +66,7 @@ class Table:
         return scorer.Table(self.title, headings, rows, note=note, groups=groups)
 
 
-def text(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return f"0{cell}" if cell.startswith(".") else cell
     return str(cell) if isinstance(cell, int) else scorer.format_score(cell)

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baseline.arrays import Floats, Indices
+from baseline.data.split import SPARE_FRAMES, counted_from_zero
 from baseline.errors import BaselineError
 from baseline.tools.file import ToolFile
 from baseline.tools.folder import ToolFolder, read_tool_folder
 from scorer import Manifest, listed, preset
-
-MOST_PADDED_FRAMES = 5  # Decoders disagree by a few frames at either end of a video.
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,8 @@ def convert_folder(
     `Tool.threshold`. The confidences are the tool's own values.
     """
     rules = manifest.rules if manifest else preset("au")
-    if (rules.unit, rules.values) != ("frame", "binary") or not rules.aus:
-        name = manifest.track if manifest else track
-        raise BaselineError(f"The manifest is the {name} track's. Give an AU track's.")
+    if manifest and ((rules.unit, rules.values) != ("frame", "binary") or not rules.aus):
+        raise BaselineError(f"The manifest is the {manifest.track} track's. Give an AU track's.")
     if threshold is not None and not np.isfinite(threshold):
         raise BaselineError(f"The threshold is {threshold}. Give a finite number.")
     read = read_tool_folder(folder, manifest.videos if manifest else None, track)
@@ -66,11 +64,12 @@ def convert_folder(
 
     held = {video: {*f.channels.series, *f.presence.series} for video, f in read.files.items()}
     lacking = [au for au in aus if not any(au in names for names in held.values())]
-    notes = _rules(read, aus, threshold)
+    notes = _threshold_notes(read, aus, threshold)
     if lacking:
         notes.append(f"scored AUs the files lack, never marked active: {', '.join(lacking)}")
-    for au in (au for au in aus if au not in lacking):
-        if some := [v for v, names in held.items() if names and au not in names]:
+    for au in aus:
+        some = [video for video, names in held.items() if names and au not in names]
+        if some and au not in lacking:
             notes.append(f"{au} is lacking, and never marked active, in: {listed(some)}")
     notes += read.notes
     if shorter := [f"{v} ({counts[v] - ends[v]})" for v in ends if ends[v] < counts[v]]:
@@ -85,8 +84,7 @@ def convert_folder(
 def _frames_asked(manifest: Manifest | None, video: str, end: int) -> Indices:
     if manifest is None:
         return np.arange(end)
-    numbers = manifest.frame_numbers[manifest.spans[video]]
-    return np.asarray(numbers - min(1, numbers[0]))
+    return counted_from_zero(manifest.frame_numbers[manifest.spans[video]])
 
 
 def _require_whole_videos(read: ToolFolder, asked: Mapping[str, Indices]) -> None:
@@ -96,7 +94,7 @@ def _require_whole_videos(read: ToolFolder, asked: Mapping[str, Indices]) -> Non
         frames = file.channels.frames
         skipped = file.channels.usual_gap
         (first, last), (start, end) = frames[[0, -1]] + 1, asked[video][[0, -1]] + 1
-        if max(first - start, end - last) > MOST_PADDED_FRAMES + skipped:
+        if max(first - start, end - last) > SPARE_FRAMES + skipped:
             partial.append(f"{video} (frames {first} to {last} of {end})")
     if partial:
         raise BaselineError(
@@ -122,7 +120,7 @@ def _goes_by_presence(file: ToolFile, au: str, threshold: float | None) -> bool:
     return au in file.presence.series and (threshold is None or au not in file.channels.series)
 
 
-def _rules(read: ToolFolder, aus: Sequence[str], threshold: float | None) -> list[str]:
+def _threshold_notes(read: ToolFolder, aus: Sequence[str], threshold: float | None) -> list[str]:
     """List the thresholds in force, each with the AUs it decides."""
     level = read.tool.threshold if threshold is None else threshold
     rules: dict[str, dict[str, None]] = {}

@@ -12,7 +12,7 @@ from baseline.report.writing import headlines, write_report
 from baseline.synth.dataset import SIZES
 from baseline.tables import published
 from baseline.tables.columns import by_class
-from baseline.tables.table import Block, Table, text
+from baseline.tables.table import Block, Table, cell_text
 from tests.baseline.support import tables
 from tests.support import program
 
@@ -103,14 +103,16 @@ def test_the_quoted_matrices_score_as_the_quoted_rates(matrix, rates):
     )
     truth = scorer.make_truth("emotion", labels)
     result = scorer.score(truth, scorer.make_predictions(truth.manifest, answers)).to_dict()
-    assert list(map(text, by_class(result).values())) == list(map(text, rates.values()))
+    assert list(map(cell_text, by_class(result).values())) == list(map(cell_text, rates.values()))
 
 
 def test_the_quoted_au_tables_are_the_papers(shared):
     paper = (shared / "papers" / "valstar-2011-fera-challenge.txt").read_text()
     for table in (published.LBP_AU_F1, published.LBP_AU_2AFC):
         for au in published.AUS:
-            assert "\t".join([au[2:], *(text(column[au]) for column in table.values())]) in paper
+            assert (
+                "\t".join([au[2:], *(cell_text(column[au]) for column in table.values())]) in paper
+            )
     for au, train, seen, unseen in re.findall(r"^(\d+)\t\D+\t(\d+)\t(\d+)\t(\d+)\t", paper, re.M):
         quoted = [int(split[f"AU{au}"]) for split in published.VIDEOS_BY_CLASS["au"].values()]
         assert quoted == [int(train), int(seen) + int(unseen)]

@@ -21,7 +21,7 @@ UNTAUGHT = Detector(np.zeros(gabor.FEATURES, np.float32), ABSENT, 0, 0, 0)
 
 
 class DetectorTraining:
-    """For the scored AUs, and for those of the paper's 20 that the labels hold."""
+    """Trains detectors for the scored AUs, and for those of the paper's 20 in the labels."""
 
     def __init__(self, examples: Sequence[Example[Features]], rules: Rules, folds: int) -> None:
         shown = {column + 1 for e in examples for column in np.flatnonzero(e.labels.any(axis=0))}
@@ -35,7 +35,9 @@ class DetectorTraining:
     def without(self, *subjects: str) -> Detectors:
         kept = frozenset(self.subjects.difference(subjects))
         if kept not in self._trained:
-            fitted = {au: one for g in self._groups for au, one in g.fit(kept, self.folds).items()}
+            fitted: dict[int, Detector] = {}
+            for group in self._groups:
+                fitted |= group.fit(kept, self.folds)
             detectors = tuple(fitted.get(au, UNTAUGHT) for au in self.aus)
             self._trained[kept] = Detectors(self.aus, self.scored, detectors)
         return self._trained[kept]

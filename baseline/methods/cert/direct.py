@@ -11,7 +11,8 @@ from baseline.cache import Features
 from baseline.learning.examples import Example, Rows
 from baseline.learning.rbf_svms import RbfSvms
 from baseline.methods.cert.detectors import Detectors
-from baseline.methods.cert.validation import AVERAGE, f1_scores, likeliest, roc_areas
+from baseline.methods.cert.validation import f1_scores, likeliest, roc_areas
+from baseline.tables.published import AVERAGE
 from baseline.workers import ALONE
 
 VARIANCE = 0.9999  # All of it but rounding noise: the paper uses no PCA here.

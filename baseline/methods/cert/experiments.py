@@ -23,7 +23,7 @@ from baseline.training import Outcome
 
 
 class Experiments:
-    """Each result is ready for JSON, and comes from the training videos alone."""
+    """Runs the experiments on the training videos alone, and gives results ready for JSON."""
 
     def __init__(
         self,
@@ -31,7 +31,11 @@ class Experiments:
         model: Dynamics,
         measured_without: Mapping[str, Sequence[Measures]] | None = None,
     ) -> None:
-        """Measure the examples. `measured_without` has them by detectors that lack a subject."""
+        """Measure the examples.
+
+        For each subject, `measured_without` has all videos as measured by detectors that were
+        trained without that subject.
+        """
         self.examples, self.model = examples, model
         self.labels = np.array([example.labels for example in examples])
         self.subjects = np.array([example.subject for example in examples])

@@ -52,7 +52,8 @@ def _run_track(corpus: Corpus[Features], aus: DetectorTraining, job: Job) -> Out
     unseen = set() if by_frame else unseen_subjects(aus.examples, corpus, workers)
 
     def train(examples: Sequence[Example[Features]]) -> Detectors | CertEmotions:
-        detectors = aus.without(*unseen, *everyone - {example.subject for example in examples})
+        held_out = everyone - {example.subject for example in examples}
+        detectors = aus.without(*unseen, *held_out)
         if by_frame:
             return detectors
         dynamics = Dynamics.train(_measured(examples, detectors), track.rules.classes)

@@ -15,7 +15,7 @@ from baseline.methods.cert.from_video import run_on_videos
 from baseline.methods.cert.regression import INVERSE_PENALTY, Classifier
 from baseline.methods.cert.tables import OTHER_KEYS, cert_figures, cert_tables
 from baseline.methods.interface import Job, Method
-from baseline.methods.papers import in_words, is_like_fera, video_choices
+from baseline.methods.papers import is_like_fera, number_list, video_choices
 from baseline.settings import Extraction, Options
 from baseline.tables.columns import Json
 from baseline.tables.published import CERT_PAPER
@@ -63,8 +63,8 @@ class Cert(Method):
             f"magnitudes are averaged on a {gabor.GRID} by {gabor.GRID} grid and scaled to unit "
             "length.",
             "AU detectors": "Linear SVMs on the LBP baseline's rule for training frames, from this "
-            f"data set's AU track, with cost {in_words(COSTS)}. When a subject is left out, they "
-            "are trained again without that subject.",
+            f"data set's AU track, with cost {number_list(COSTS)}. When a subject is left out, "
+            "they are trained again without that subject.",
             "Smile": "The logarithm of the votes of OpenCV's smile cascade.",
             "Head pose": "Roll is the tilt of the eyes. Yaw and pitch come from the nose's shift "
             "against the eyes; pitch is measured from each video's usual pose.",

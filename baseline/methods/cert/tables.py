@@ -10,7 +10,7 @@ from baseline.tables.columns import (
     Json,
     by_partition,
     confusion,
-    found,
+    look_up,
     quoted,
 )
 from baseline.tables.section import Bars, Lines, Series
@@ -28,7 +28,7 @@ def cert_tables(results: Json) -> Iterator[Table]:
         name = "section" if "." in number else "Table"
         return Table(f"cert-{number}", f"CERT {name} {number}: {title}", row, blocks, note)
 
-    if one := found(results, "cert", "emotion", "leave_one_subject_out"):
+    if one := look_up(results, "cert", "emotion", "leave_one_subject_out"):
         note = (
             "F1 gen sets thresholds on the training subjects; F1 opt sets them on the outputs "
             "being scored, so it is an upper bound; F1 bin takes the likeliest emotion. "
@@ -36,14 +36,14 @@ def cert_tables(results: Json) -> Iterator[Table]:
         )
         title = "leaving one subject out"
         yield table("I", title, "Emotion", one["columns"], published.CERT_VALIDATION, note)
-    if groups := found(results, "cert", "emotion", "channel_groups"):
+    if groups := look_up(results, "cert", "emotion", "channel_groups"):
         ours = transposed({name: group["f1_bin"] or {} for name, group in groups.items()})
         note = "F1 bin, leaving one subject out. Channels used: " + "; ".join(
             f"{name} {len(group['channels'])}" for name, group in groups.items()
         )
         theirs = transposed(published.CERT_GROUPS)
         yield table("II", "groups of channels", "Channels", ours, theirs, f"{note}.")
-    if test := found(results, "cert", "emotion", "test"):
+    if test := look_up(results, "cert", "emotion", "test"):
         note = f'{PARTITION_NOTE} The paper heads these rates "F1".'
         ours = by_partition(test)
         yield table("III", "classification rates", "Emotion", ours, published.CERT_EMOTION, note)
@@ -56,11 +56,11 @@ def cert_tables(results: Json) -> Iterator[Table]:
         blocks = _papers_methods(results) + quoted(results, "emotion", overall, "Overall")
         title = "CERT Table V: classification rates beside the LBP baseline"
         yield Table("cert-V", title, "Emotion", blocks, PARTITION_NOTE)
-    if rows := found(results, "cert", "emotion", "emotion_detectors"):
+    if rows := look_up(results, "cert", "emotion", "emotion_detectors"):
         note = "F1 bin on the training videos, for the emotions that the tool has a detector of."
         title = "the tool's own emotion detectors"
         yield table("IV.A", title, "Input", transposed(rows), published.CERT_DETECTORS, note)
-    if rows := found(results, "cert", "emotion", "direct_training"):
+    if rows := look_up(results, "cert", "emotion", "direct_training"):
         note = (
             "RBF SVMs on each training video's mean, leaving one subject out. "
             "The published rows are for eight emotions on CK+, not for GEMEP-FERA."
@@ -70,14 +70,14 @@ def cert_tables(results: Json) -> Iterator[Table]:
 
 
 def cert_figures(results: Json, colour: str) -> Iterator[Bars | Lines]:
-    weights = found(results, "cert", "emotion", "weights") or {}
+    weights = look_up(results, "cert", "emotion", "weights") or {}
     for key, what in (("by_channel", "channel"), ("by_kind", "kind of measure")):
         if sizes := weights.get(key):
             ranked = dict(sorted(sizes.items(), key=lambda item: -item[1]))
             caption = f"Logistic regression weights by {what}"
             alt = f"Bars, from the largest weight to the smallest: {', '.join(ranked)}."
             yield Bars(caption, alt, [Series("Weight", colour, ranked)], "mean absolute weight")
-    if example := found(results, "cert", "emotion", "example"):
+    if example := look_up(results, "cert", "emotion", "example"):
         caption = f"The channels of {example['video']} ({example['emotion']}) over time"
         alt = f"One line over the frames for each of {', '.join(example['channels'])}."
         yield Lines(caption, alt, colour, example["frames"], example["channels"])
@@ -87,5 +87,5 @@ def _papers_methods(results: Json) -> list[Block]:
     return [
         Block(results["titles"][method], by_partition(result))
         for method in ("lbp", "cert")
-        if (result := found(results, method, "emotion", "test"))
+        if (result := look_up(results, method, "emotion", "test"))
     ]

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from baseline.arrays import Floats
 from baseline.learning.selection import best_thresholds
 from baseline.methods.cert.regression import Classifier
+from baseline.tables.published import AVERAGE
 from scorer import two_afc
 
 COLUMNS = ("F1 gen", "F1 opt", "F1 bin", "ROC")
-AVERAGE = "average"
 
 Scores = dict[str, float | None]  # by emotion, then `AVERAGE`; None where it is not defined
 

@@ -8,8 +8,8 @@ from baseline.arrays import Floats
 from baseline.data.corpus import Corpus
 from baseline.methods.linear import Inputs
 
-# The mean of a few videos is as much their expression as their person. It counts as if the person
-# had this many more videos that are average.
+# The mean of a few videos says as much about their expressions as about the person, so it is
+# shrunk, as if the person had this many further, average videos.
 PRIOR_VIDEOS = 2
 
 

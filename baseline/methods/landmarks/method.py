@@ -68,14 +68,14 @@ class Landmarks(Method):
         return {
             "Pretrained model": f"{PRETRAINED} (float16, version 1, SHA-256 {SHA256}) gives 52 "
             "blendshapes, taken as log odds. Yaw, pitch and roll come from its landmarks.",
-            "Frames that are measured": f"Every {STRIDE}th, and those between whose face does not "
-            "look like a blend of their neighbours'. The others are interpolated.",
+            "Frames that are measured": f"Every {STRIDE}th. A frame in between is interpolated if "
+            "its face looks like a blend of the measured ones, and is measured too if not.",
             **linear_choices(results["settings"]["folds"]),
         }
 
 
 class CentredLandmarks(Landmarks):
-    """Its answer for one video depends on the others of that split, so it saves no model."""
+    """Centres each person. An answer depends on the split's other videos, so no model is saved."""
 
     name, title, colour = "landmarks-centred", "Landmarks, centred per person", "#a05fc4"
 
@@ -84,7 +84,10 @@ class CentredLandmarks(Landmarks):
         counts = {}
         for split, videos in corpus.splits.items():
             if len(videos) > MOST_VIDEOS:
-                raise BaselineError(f"People are told apart in at most {MOST_VIDEOS:,} videos.")
+                raise BaselineError(
+                    f"--per-person takes at most {MOST_VIDEOS:,} videos in a split, and {split} "
+                    f"has {len(videos):,}. Run without it."
+                )
             # Each split is clustered alone, so that test videos change nothing in training.
             found = subjects_by_face(list(videos.values()), job.workers, least=1)
             people |= {(split, v): f"{split} {p}" for v, p in zip(videos, found, strict=True)}

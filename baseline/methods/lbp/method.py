@@ -13,7 +13,7 @@ from baseline.methods.interface import Job, Method
 from baseline.methods.lbp.extractor import LbpExtractor
 from baseline.methods.lbp.models import MOST_EMOTION_FRAMES, AuGroup, LbpAus, LbpEmotions, train
 from baseline.methods.lbp.tables import challenge_tables
-from baseline.methods.papers import in_words, is_like_fera, video_choices
+from baseline.methods.papers import is_like_fera, number_list, video_choices
 from baseline.settings import Extraction, Options
 from baseline.tables.columns import Json
 from baseline.tables.published import CHALLENGE_PAPER
@@ -56,8 +56,9 @@ class Lbp(Method):
             "LBP bins": f"{results['settings']['bins']} a block.",
             "Scaling": "One factor brings all principal components into [-1, 1]. PCA and this "
             "factor are fitted again inside each fold.",
-            "RBF grid": f"Cost {in_words(rbf_svms.COSTS)}; gamma {in_words(rbf_svms.GAMMAS)}, "
-            "divided by the mean squared distance between training frames.",
+            "RBF grid": f"Cost {number_list(rbf_svms.COSTS)}; "
+            f"gamma {number_list(rbf_svms.GAMMAS)}, divided by the mean squared distance between "
+            "training frames.",
             "AU tuning": "The SVMs learn from the chosen frames, and are scored on all frames of "
             "the held-out subjects.",
             "Speech": "Training frames for AU25 and AU26 are chosen among those without speech.",

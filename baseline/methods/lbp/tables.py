@@ -10,7 +10,7 @@ from baseline.tables.columns import (
     Json,
     by_partition,
     confusion,
-    found,
+    look_up,
     naive,
     quoted,
 )
@@ -19,7 +19,7 @@ from scorer import PARTITIONS
 
 
 def challenge_tables(results: Json) -> Iterator[Table]:
-    if aus := found(results, "lbp", "au", "test"):
+    if aus := look_up(results, "lbp", "au", "test"):
         f1 = [Block(OURS, by_partition(aus)), naive(results, "au", "test")]
         f1 += quoted(results, "au", published.LBP_AU_F1)
         note = f'{PARTITION_NOTE} The paper\'s "Random" marks every frame active.'
@@ -27,7 +27,7 @@ def challenge_tables(results: Json) -> Iterator[Table]:
         areas = [Block(OURS, by_partition(aus, "two_afc"))]
         areas += quoted(results, "au", published.LBP_AU_2AFC)
         yield Table("IV", "Table IV: 2AFC of AU detection", "AU", areas, PARTITION_NOTE)
-    if emotions := found(results, "lbp", "emotion", "test"):
+    if emotions := look_up(results, "lbp", "emotion", "test"):
         rates = [Block(OURS, by_partition(emotions)), naive(results, "emotion", "test")]
         rates += quoted(results, "emotion", published.LBP_EMOTION)
         yield Table("V", "Table V: emotion classification rates", "Emotion", rates, PARTITION_NOTE)

@@ -12,7 +12,7 @@ from scorer import listed, words
 
 
 def tracks_served(source: Path, tracks: Sequence[str]) -> list[str]:
-    """Return the tracks that have a subfolder. Loose files serve one, as tracks reuse their ids."""
+    """Return the tracks that the files are for. Tracks share ids, so each needs a subfolder."""
     if len(tracks) == 1:
         return list(tracks)
     if own := [track for track in tracks if (source / track).is_dir()]:
@@ -26,13 +26,13 @@ def tracks_served(source: Path, tracks: Sequence[str]) -> list[str]:
 
 
 def with_test_ids(track: Track, source: Path) -> Track:
-    """Take the files that are no other split's for the test set, if nothing else names it."""
+    """Make the files that are left over the test set, if the data set names no test videos."""
     known: set[tuple[str, ...]] = set()
     for split in track.splits.values():
         if twice := [video for video in split.ids if words(video) in known]:
             raise BaselineError(
-                f"A file cannot be told to be for training or for testing: {listed(twice)}. "
-                "Give the test videos ids of their own."
+                f"Two splits of {track.name} have the same ids, so their files cannot be told "
+                f"apart: {listed(twice)}. Give each video an id of its own."
             )
         known.update(map(words, split.ids))
     if "test" in track.predicted:
