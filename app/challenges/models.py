@@ -59,7 +59,10 @@ def _parsed_rules(text: str) -> scorer.Rules:
 
 
 class Phase(Table):
-    """Open from `opens_at` up to, but not including, `closes_at`. Instants are whole seconds."""
+    """A period with its own attempts and leaderboards.
+
+    It is open from `opens_at` up to, but not including, `closes_at`. Times are whole seconds.
+    """
 
     __tablename__ = "phases"
     # Caches name a phase by its id, so a deleted one's is never used again.
@@ -128,7 +131,7 @@ class Round(Table):
 
     @property
     def label_version(self) -> int:
-        """The version that this round's scores are shown under."""
+        """Gives the number of the label version that this round's scores are shown under."""
         current = self.loaded_set.label_version if self.loaded_set else 0
         return self.final_label_version or current
 

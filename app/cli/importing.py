@@ -21,15 +21,21 @@ def import_data(
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Replace data and rescore without being asked.")
     ] = False,
+    slug: Annotated[
+        str,
+        typer.Option("--challenge", help="The short name of an existing challenge to load into."),
+    ] = "",
 ) -> None:
     """Load media and labels, whole or not at all. It asks before it replaces or rescores."""
-    from app.catalogue.challenges import tracks_of
+    from app.catalogue.challenges import get_challenge, tracks_of
     from app.importing.datasets import Outcome, import_dataset
     from app.labels.reports import track_report
+    from app.oversight.tasks import open_tasks
 
     def run(actor: Actor) -> Outcome:
+        chosen = get_challenge(db, actor, slug) if slug else None
         with _progress_bar() as progress:
-            return import_dataset(db, actor, dataset, progress)
+            return import_dataset(db, actor, dataset, progress, chosen)
 
     with installation() as db:
         outcome = with_consent(yes, run)
@@ -39,6 +45,8 @@ def import_data(
         _print_ignored(outcome.ignored)
         for rescoring in outcome.rescorings:
             typer.echo(rescoring)
+        for task in open_tasks(db, COMMAND_LINE, challenge):
+            typer.echo(f"Still to do, under Organise: {task.text}.")
         unchanged = "" if outcome.has_changes else " Nothing was changed."
         typer.echo(f"Imported “{challenge.name}” as {challenge.slug}.{unchanged}")
 

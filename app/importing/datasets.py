@@ -44,15 +44,21 @@ class Outcome:
     rescorings: list[str] = field(default_factory=list)
 
 
-def import_dataset(db: Db, actor: Actor, source: Path, progress: Progress = unreported) -> Outcome:
-    """Creates or updates the challenge that a folder or archive describes, and rescores."""
+def import_dataset(
+    db: Db,
+    actor: Actor,
+    source: Path,
+    progress: Progress = unreported,
+    challenge: Challenge | None = None,
+) -> Outcome:
+    """Loads a folder or archive into `challenge`, or the one that it describes, and rescores."""
     actor.require_admin()
     with ExitStack() as stack:
         if source.is_file():
             upload = scorer.Upload(source.name, stack.enter_context(source.open("rb")))
             source = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=db.site.scratch)))
             unpack([upload], source, db.site.settings.max_data_bytes, progress)
-        return load_folder(db, actor, None, source, rescores=True, progress=progress)
+        return load_folder(db, actor, challenge, source, rescores=True, progress=progress)
 
 
 def load_folder(
@@ -78,11 +84,12 @@ def load_folder(
         actor.require_admin()
     root = dataset_root(folder, _known_tracks(db, challenge))
     file = read_challenge_file(root)
+    is_named = bool(challenge) or "slug" in file.model_fields_set
     challenge = challenge or _named_by(db, file)
     state = data_state(db, challenge)
     plan = plan_import(db, challenge, read_dataset(db, challenge, root, file, progress))
     plan.dataset.ignored += ignored
-    if question := question_about(db, challenge, plan, rescores):
+    if question := question_about(db, challenge, plan, rescores, is_named):
         actor.require_confirmed(question)
     has_changes = plan.changes_data or bool(changed_keys(challenge, file))
     with ExitStack() as stack:

@@ -1,5 +1,6 @@
 """Reads a whole data set folder, and refuses it if anything in it is faulty."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.extras import title_of
 from app.datasets.media.decoding import hash_of
+from app.datasets.stored import has_data
 from app.importing.challenge_file import ChallengeFile, last_imported
 from app.importing.inspection import TrackContents, TrackReader
 from app.importing.layout import (
@@ -21,6 +23,7 @@ from app.importing.layout import (
     MEDIA,
     children_of,
     files_under,
+    split_named,
     test_set_named,
 )
 
@@ -50,6 +53,8 @@ def read_dataset(
     folders = {path.name.lower(): path for path in children if path.is_dir()}
     stored = {track.slug: track for track in tracks_of(db, challenge)} if challenge else {}
     described = [slug for slug in (*file.tracks, *stored) if file.table_of(slug) is not None]
+    unannounced = [name for name in folders if name not in stored and file.table_of(name) is None]
+    _refuse_misnamed(db, folders, unannounced, stored)
     for slug in dict.fromkeys([*described, *folders]):
         if rules := _rules_for(slug, file, last_imported(challenge), stored.get(slug)):
             require_changeable(db, stored.get(slug), rules)
@@ -63,13 +68,45 @@ def read_dataset(
         if not track.splits and not track.problems:
             raise Invalid(f"{track.slug}/ holds no labels where they are expected. {LAYOUT}")
     if problems := [problem for track in dataset.tracks for problem in track.problems]:
-        raise scorer.Refused(problems)
+        presumed = [t for t in dataset.tracks if t.problems and t.slug in unannounced]
+        raise scorer.Refused([*problems, *map(_presumed_rules, presumed)])
     if not (dataset.tracks or challenge):
         raise Invalid(f"This data set has no track. {LAYOUT}")
     if EXTRAS in folders:
         others += _read_extras(folders[EXTRAS], dataset)
     dataset.ignored = _unused(root, others, dataset)
     return dataset
+
+
+def _refuse_misnamed(
+    db: Db, folders: Mapping[str, Path], unannounced: Sequence[str], stored: Mapping[str, Track]
+) -> None:
+    """Refuses a folder of splits that is no track's, while an empty track has no folder."""
+    strays = [
+        f"{folders[name].name}/"
+        for name in unannounced
+        if name not in (MEDIA, EXTRAS)
+        and any(split_named(path.name) for path in children_of(folders[name]))
+    ]
+    awaited = [
+        f"{slug}/"
+        for slug, track in stored.items()
+        if slug not in folders and not has_data(db, track)
+    ]
+    if strays and awaited:
+        raise Invalid(
+            f"This challenge has no track for {scorer.listed(strays)}, and still waits for "
+            f"{scorer.listed(awaited)}. Name each folder after its track, or add the track first."
+        )
+
+
+def _presumed_rules(track: TrackContents) -> scorer.Problem:
+    return scorer.Problem(
+        "presumed_rules",
+        None,
+        f"Because of its name, {track.slug}/ was read with the preset {track.slug}. "
+        f"If it follows other rules, give them under [tracks.{track.slug}] in {CHALLENGE_FILE}.",
+    )
 
 
 def _rules_for(

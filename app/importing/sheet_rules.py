@@ -11,6 +11,20 @@ from app.core.tables import Json
 
 _EMOTION_HEADINGS = ("emotion", "emotions", "label", "labels", "expression", "class")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_CHALLENGE_TOML = """\
+slug = "{slug}"
+name = "{name}"
+# eula = "The licence that participants sign."
+
+{track}
+# Without a phase, the challenge opens at once and has no deadline.
+# [[phases]]
+# slug = "challenge"
+# name = "Challenge"
+# time_zone = "UTC"
+# opens_at = 2030-04-01T09:00:00
+# closes_at = 2030-05-31T23:59:59
+"""
 
 
 @dataclass(frozen=True)
@@ -57,7 +71,8 @@ def as_number(label: str) -> float:
 def challenge_toml(folder_name: str, track: SheetTrack) -> str:
     """Writes the file for a challenge that is named after its data set's folder."""
     slug = _slug_of(folder_name) or "challenge"
-    return f'slug = "{slug}"\nname = "{slug.replace("-", " ").capitalize()}"\n\n{track.toml}'
+    name = slug.replace("-", " ").capitalize()
+    return _CHALLENGE_TOML.format(slug=slug, name=name, track=track.toml)
 
 
 def _slug_of(name: str) -> str:

@@ -20,7 +20,11 @@ _BLANK = Fault(
 _TOO_LONG = Fault(
     "bad_row", "A row of the sheet has more cells than the header", "Quote cells that hold commas."
 )
-_NO_FILE = Fault("missing_video_file", "A row names no file among the clips", "Correct its name.")
+_NO_FILE = Fault(
+    "missing_video_file",
+    "A row names no file among the clips",
+    "Correct the name, or delete the row.",
+)
 _AMBIGUOUS = Fault(
     "two_video_files", "Several clips have the name in a row", "Give the folder with the name."
 )
@@ -51,9 +55,9 @@ def read_sheet(sheet: Path, files: Sequence[Path], label: str = "") -> tuple[str
         elif not (name and person and value):
             findings.add(_BLANK, None, f"line {line}")
         elif len(found) != 1:
-            findings.add(_AMBIGUOUS if found else _NO_FILE, None, f"line {line}, {name[:80]!r}")
+            findings.add(_AMBIGUOUS if found else _NO_FILE, None, f"line {line} ({name[:80]!r})")
         elif found[0] in clips:
-            findings.add(_TWICE, None, f"line {line}, {name[:80]!r}")
+            findings.add(_TWICE, None, f"line {line} ({name[:80]!r})")
         else:
             person = spellings.setdefault(scorer.subject_key(person), person)
             clips[found[0]] = Clip(found[0], person, _as_label(value))

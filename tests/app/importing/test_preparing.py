@@ -113,7 +113,7 @@ def test_a_subject_is_one_person_however_a_spreadsheet_wrote_the_number(clips):
     [
         (SHEET.replace("subject", "who"), {}, "needs a header"),
         (SHEET.replace("emotion", "mood").replace("\n", ",take\n"), {}, "mood, take"),
-        (SHEET.replace("01_joy_1", "01_joy_9"), {}, "line 2, '01_joy_9.avi'"),
+        (SHEET.replace("01_joy_1", "01_joy_9"), {}, "line 2 ('01_joy_9.avi')"),
         (SHEET.replace("01_joy_2", "01_joy_1"), {}, "twice: line 3"),
         (SHEET.replace(",anger", ",", 1), {}, "lacks its file, subject or label: line 4"),
         (SHEET.replace(",joy", ",1").replace(",anger", ",2"), {}, "name them"),
