@@ -39,7 +39,7 @@ def put_in_force(
         detail = f"{track.slug}, test set {test_set.name}: {test_set.label_version} → {fix.number}"
         record(db, actor, "labels.in_force", detail, challenge_id=challenge.id)
         switch_version(db, test_set, fix.number)
-        mailed = _tell_entrants(db, challenge, track, test_set)
+        mailed = _tell_participants(db, challenge, track, test_set)
         effect = _effect(db, test_set, mailed)
         return f"Label version {fix.number} of {track.name} is in force. {effect}"
 
@@ -70,21 +70,21 @@ def rescored_count(db: Db, test_set: TestSet) -> int:
     return db.scalar(select(func.count()).select_from(rescorable(test_set.id).subquery())) or 0
 
 
-def entrants_of(db: Db, test_set: TestSet) -> Sequence[str]:
+def addresses_to_tell(db: Db, test_set: TestSet) -> Sequence[str]:
     """Lists the addresses of those whose submissions a label fix rescores."""
-    entrants = select(Attempt.user_id).where(Attempt.submission_id.in_(rescorable(test_set.id)))
-    query = select(User.email).where(User.id.in_(entrants), User.deleted_at.is_(None))
+    participants = select(Attempt.user_id).where(Attempt.submission_id.in_(rescorable(test_set.id)))
+    query = select(User.email).where(User.id.in_(participants), User.deleted_at.is_(None))
     return db.scalars(query).all()
 
 
-def _tell_entrants(db: Db, challenge: Challenge, track: Track, test_set: TestSet) -> int:
+def _tell_participants(db: Db, challenge: Challenge, track: Track, test_set: TestSet) -> int:
     """Mails them without the organiser's note, which may well name a label."""
     subject, path = f"{challenge.name}: entries rescored", f"/c/{challenge.slug}/dashboard"
     body = (
         f"The organisers have corrected the test labels for “{track.name}”. Your entries "
         "were scored again, at no cost, so their scores may have changed:"
     )
-    addresses = entrants_of(db, test_set)
+    addresses = addresses_to_tell(db, test_set)
     for address in addresses:
         queue(db, address, subject, body, path)
     return len(addresses)
@@ -95,9 +95,9 @@ def _effect(db: Db, test_set: TestSet, mailed: int) -> str:
     if not count:
         return "No score changed and nobody is mailed: it has no submissions outside final phases."
     rescored = f"It rescored {scorer.counted(count, 'submission')}"
-    entrants = scorer.counted(mailed, "entrant")
+    participants = scorer.counted(mailed, "participant")
     if not mailed:
-        return f"{rescored}. There is no entrant to mail."
+        return f"{rescored}. There is nobody to mail."
     if not db.site.settings.smtp_url:
-        return f"{rescored}. Mail is off, so tell {entrants} yourself."
-    return f"{rescored}, and a mail goes to {entrants}."
+        return f"{rescored}. Mail is off, so tell {participants} yourself."
+    return f"{rescored}, and a mail goes to {participants}."

@@ -10,7 +10,7 @@ from app.challenges.models import Challenge, Round, Track
 from app.core.actor import Actor
 from app.core.site import Db
 from app.datasets.models import TestSet
-from app.label_fixes.deciding import entrants_of, rescored_count
+from app.label_fixes.deciding import addresses_to_tell, rescored_count
 from app.label_fixes.rescoring import rescorable, test_set_of, unscored
 from app.labels.models import Evaluation
 from app.labels.versions import LabelFix, relabelled_in, waiting_fixes
@@ -34,7 +34,7 @@ class Preview:
     is_in_force: bool
     relabelled: list[str]
     submissions: int
-    entrants: int
+    participants: int
     # Submissions that have no score under this version yet. While there are any, no move is known.
     unscored: int
     moves: list[tuple[Round, list[Move]]]
@@ -53,7 +53,7 @@ def preview_fix(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> Pr
         is_in_force=fix.number == test_set.label_version,
         relabelled=relabelled_in(db, test_set, fix.number),
         submissions=rescored_count(db, test_set),
-        entrants=len(entrants_of(db, test_set)),
+        participants=len(addresses_to_tell(db, test_set)),
         unscored=lacking,
         moves=[(round_, _moves(db, round_, fix.number)) for round_ in moving],
         final_phases=[round_.phase.name for round_ in rounds if round_.phase.finalised_at],
@@ -82,8 +82,8 @@ def effect_of(db: Db, test_set: TestSet, truth: scorer.Truth) -> str:
         f"{before:.4f} to {scorer.score(truth, load_predictions(db, id_)).score:.4f}"
         for id_, before in db.execute(latest).all()
     ]
-    entrants = scorer.counted(len(entrants_of(db, test_set)), "entrant")
+    participants = scorer.counted(len(addresses_to_tell(db, test_set)), "participant")
     return (
-        f"That would rescore {scorer.counted(count, 'submission')} and mail {entrants}. "
+        f"That would rescore {scorer.counted(count, 'submission')} and mail {participants}. "
         f"The latest would go from {', '.join(moves)}."
     )

@@ -50,9 +50,9 @@ def test_a_fix_says_how_many_it_rescored_and_mailed(portal):
     for wrong, person in enumerate([*people, people[0]]):
         person.scored(emotions(wrong))
     preview = upload_fix(organiser, emotions(9))
-    assert "rescores 3 submissions for Emotions, which concerns 2 entrants" in text_of(preview)
+    assert "rescores 3 submissions for Emotions, which concerns 2 participants" in text_of(preview)
     outcome = text_of(organiser.do(preview.url.path))
-    assert "It rescored 3 submissions. Mail is off, so tell 2 entrants yourself." in outcome
+    assert "It rescored 3 submissions. Mail is off, so tell 2 participants yourself." in outcome
 
 
 def test_a_fix_after_every_phase_is_final_moves_nothing_and_says_so(contest):
