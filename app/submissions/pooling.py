@@ -1,5 +1,6 @@
 """What becomes of entries, attempts and grants when a team's members change."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import Exists, select, update
@@ -14,9 +15,12 @@ from app.submissions.models import Attempt, Grant, Submission
 from app.teams.models import Membership, Team
 
 
-def pooled_attempts(round_: Round, quotas: list[Quota]) -> list[int]:
-    """Lists all that these people have spent between them, or refuses if it is too much."""
-    pooled = sorted({id_ for quota in quotas for id_ in quota.spent})
+def pooled_attempts(round_: Round, quotas: list[Quota], entries: Collection[int] = ()) -> list[int]:
+    """Lists all that these people have spent between them, or refuses if it is too much.
+
+    `entries` are their team's, which count even if all who paid for them have left.
+    """
+    pooled = sorted({id_ for quota in quotas for id_ in quota.spent}.union(entries))
     granted = {id_ for quota in quotas for id_ in quota.grants}
     allowed = round_.phase.attempts + len(granted)
     # The limit may have been lowered, which stops nobody who has already paid for everything.
@@ -37,7 +41,8 @@ def pool(
     here. Over the limit, it refuses and changes nothing.
     """
     quotas = {member: quota_of(db, member, round_, at) for member in members}
-    pooled = pooled_attempts(round_, list(quotas.values()))
+    entries = select(Submission.id).filter_by(team_id=team_id, round_id=round_.id)
+    pooled = pooled_attempts(round_, list(quotas.values()), db.scalars(entries).all())
     for member, quota in quotas.items():
         new = [id_ for id_ in pooled if id_ not in quota.spent]
         for number, submission_id in enumerate(new, len(quota.spent) + 1):

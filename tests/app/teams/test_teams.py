@@ -130,6 +130,17 @@ def test_a_team_formed_before_a_deadline_is_extended_shares_too(contest, people,
     assert organiser.ranking() == [(1, "Team")]
 
 
+def test_a_team_that_changed_hands_gains_no_attempts_when_a_deadline_is_extended(contest, people):
+    a, b, _ = people
+    a.scored(emotions(5))
+    a.scored(emotions(4))
+    contest.now = CLOSES
+    join(a, b)
+    assert a.api("DELETE", "team").status_code == 200
+    extend_deadline(contest)
+    assert b.submit(emotions(3)).status_code == 409
+
+
 def test_a_team_over_the_limit_when_a_deadline_is_extended_cannot_submit(contest, people):
     a, b, _ = people
     for sender, wrong in ((a, 1), (b, 2), (b, 3)):
