@@ -1,4 +1,5 @@
 import os
+import shutil
 from collections import Counter
 from contextlib import closing
 
@@ -42,14 +43,33 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    """Copying a migrated database is much quicker than migrating one for each test."""
+    with closing(Portal(tmp_path_factory.mktemp("migrated"))) as portal:
+        return portal.settings.data_dir
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres(tmp_path_factory):
+    with fresh_database("postgres") as url:
+        Portal(tmp_path_factory.mktemp("migrated"), url).close()
+        yield url
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    with fresh_database(request.param) as url:
+    """An empty database or, for `empty_portal`, one with empty tables."""
+    has_tables = request.param == "postgres" and "empty_portal" in request.fixturenames
+    template = request.getfixturevalue("migrated_postgres") if has_tables else None
+    with fresh_database(request.param, template) as url:
         yield url
 
 
 @pytest.fixture
-def empty_portal(tmp_path, database_url):
+def empty_portal(tmp_path, database_url, migrated_sqlite):
+    if not database_url:
+        shutil.copytree(migrated_sqlite, tmp_path / "data")
     with closing(Portal(tmp_path, database_url)) as portal:
         yield portal
 

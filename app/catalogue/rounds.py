@@ -45,13 +45,18 @@ def get_round(
     db: Db, actor: Actor, slug: str, track: str, phase: str | None, now: datetime | None = None
 ) -> Round:
     """Finds a track's round in the named phase or, without a name, in the one current at `now`."""
-    rounds = rounds_of(db, actor, slug)
-    if not phase:
-        rounds = current_of(rounds, now or db.now)
+    known = rounds_of(db, actor, slug)
+    rounds = known if phase else current_of(known, now or db.now)
     for round_ in rounds:
         if round_.track.slug == track and (not phase or round_.phase.slug == phase):
             return round_
-    raise NotFound("There is no such challenge, track or phase.")
+    if not known:
+        raise NotFound("There is no such challenge, or it has no phase yet.")
+    tracks = dict.fromkeys(round_.track.slug for round_ in known)
+    if track not in tracks:
+        raise NotFound(f"There is no such track. This challenge has {', '.join(tracks)}.")
+    phases = [round_.phase.slug for round_ in known if round_.track.slug == track]
+    raise NotFound(f"There is no such phase. This track has {', '.join(phases)}.")
 
 
 def round_by_id(db: Db, round_id: int) -> Round:

@@ -21,8 +21,8 @@ def add_user(
     is_admin: Annotated[
         bool,
         typer.Option(
-            "--organiser",
             "--admin",
+            "--organiser",
             help="An administrator, who runs the site and every challenge.",
         ),
     ] = False,

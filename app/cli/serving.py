@@ -56,7 +56,7 @@ def serve(
         settings = db.site.settings
         typer.echo(f"Serving {settings.data_dir.absolute()} at {settings.public_url}", err=True)
         if not has_admin(db):
-            typer.echo("No administrator yet. Run: fera admin user add EMAIL --organiser", err=True)
+            typer.echo("No administrator yet. Run: fera admin user add EMAIL --admin", err=True)
         if settings.smtp_url and not settings.mail_from:
             typer.echo(f"Set FERA_MAIL_FROM: mail will come from {settings.sender}.", err=True)
     _exit_on_termination()

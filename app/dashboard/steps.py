@@ -108,7 +108,7 @@ def _enter(rounds: list[RoundProgress]) -> Step | None:
     open_rounds = [each.round for each in rounds if each.can_submit]
     if not open_rounds or any(each.has_entry for each in rounds):
         return None
-    text = "Run your system on the test videos and upload its predictions. Checking is free."
+    text = "Download the data, train, and upload your test predictions. Checking is free."
     return _upload(3, text, open_rounds[0])
 
 

@@ -12,8 +12,8 @@ from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.labels.disclosures import barring_rank, disclose
-from app.labels.feedback import has_ended
-from app.labels.models import Cause
+from app.labels.feedback import has_ended, withheld_parts
+from app.labels.models import Cause, Evaluation
 from app.mail.outbox import queue
 from app.submissions.attempts import quota_of, team_and_members
 from app.submissions.eligibility import rounds_on_same_labels
@@ -22,8 +22,9 @@ from app.submissions.receipts import Receipt, own_receipts
 
 @dataclass(frozen=True)
 class Price:
-    """What seeing a round's full analysis would cost."""
+    """What seeing a round's full analysis would cost, and what it would bring."""
 
+    gains: list[str]
     # The phases that could still be entered for a rank, each with the attempts left in it.
     attempts: list[tuple[str, int]]
     keeps_rank_here: bool
@@ -40,7 +41,12 @@ def price_of_analysis(db: Db, actor: Actor, round_: Round) -> Price:
             continue
         if left := quota_of(db, actor.user_id, each).left:
             attempts.append((each.phase.name, left))
-    return Price(attempts, keeps_rank_here, len(members) > 1)
+    return Price(
+        _gains(db, _receipts_on_same_labels(db, actor, round_)),
+        attempts,
+        keeps_rank_here,
+        len(members) > 1,
+    )
 
 
 def give_up(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
@@ -56,6 +62,8 @@ def give_up(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
             raise Conflict("You have no submission on this test set, so there is nothing to show.")
         if not any(each.feedback in ("classes", "everything") for each in receipts):
             raise Conflict("The organisers show the analysis only when this phase has closed.")
+        if not _gains(db, receipts):
+            raise Conflict("Your results already show all there is, so nothing was given up.")
         has_entered = any(each.phase == round_.phase.slug for each in receipts)
         is_offered = has_entered and round_.phase.feedback == "full"
         cause: Cause = "full_feedback" if is_offered else "given_up"
@@ -63,6 +71,16 @@ def give_up(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
             record(db, actor, "analysis.shown", round_.label, challenge_id=round_.challenge.id)
             _tell_teammates(db, actor, round_, cause)
     return _receipts_on_same_labels(db, actor, round_)
+
+
+def _gains(db: Db, receipts: list[Receipt]) -> list[str]:
+    parts = []
+    for receipt in receipts:
+        stored = select(Evaluation.result).filter_by(
+            submission_id=receipt.id, label_version=receipt.label_version
+        )
+        parts += withheld_parts(db.scalars(stored).one())
+    return list(dict.fromkeys(parts))
 
 
 def _receipts_on_same_labels(db: Db, actor: Actor, round_: Round) -> list[Receipt]:

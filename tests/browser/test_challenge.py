@@ -173,7 +173,7 @@ def compete(leader, partner, soloist):
     leader.sees("0 of 2 attempts left", within=leader.card("Emotions"))
     assert [row[2] for row in leader.table("History")] == ["First try", "Second try"]
     steps.submit(soloist, "Emotions", data.emotions(20), "Alone")
-    soloist.lacks("Confusion matrix")
+    soloist.lacks("Confusion matrix:")
     soloist.open(BOARD)
     soloist.sees("hidden until the organisers publish it")
     soloist.lacks(TEAM)

@@ -50,7 +50,7 @@ def walk(stage, has_script):
     steps.submit(participant, "Emotions", case("emotion"), "Words", has_script)
     shows_class_scores(participant, "Classification rate by class", EMOTION)
     participant.sees("0.4406", "0.7301", "0.5560")
-    participant.lacks("Confusion matrix")
+    participant.lacks("Confusion matrix:")
 
     participant.follow("Leaderboard")
     (row,) = participant.table("Leaderboard")

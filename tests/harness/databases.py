@@ -11,8 +11,11 @@ from tests.support import require
 
 
 @contextmanager
-def fresh_database(kind):
-    """Yields FERA_DATABASE_URL, which is None for the default SQLite."""
+def fresh_database(kind, template=None):
+    """Yields FERA_DATABASE_URL, which is None for the default SQLite.
+
+    `template` is the address of a PostgreSQL database to copy.
+    """
     if kind == "sqlite":
         yield None
         return
@@ -20,7 +23,8 @@ def fresh_database(kind):
     require(server, "TEST_POSTGRES_URL names no PostgreSQL server")
     name, engine = f"fera_{secrets.token_hex(6)}", connect(server)
     with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        original = make_url(template).database if template else "DEFAULT"
+        connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {original}")
         try:
             yield make_url(server).set(database=name).render_as_string(hide_password=False)
         finally:

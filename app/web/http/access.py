@@ -147,7 +147,7 @@ def _check_access(context: RequestContext, access: Access) -> None:
     if access is not Access.PUBLIC and actor.id is None:
         if context.is_api and context.bearer_token:
             raise NotSignedIn("This token is incomplete or revoked. Make one on your account page.")
-        raise NotSignedIn("Log in, or send a valid API token.")
+        raise NotSignedIn("Log in, or send an API token as “Authorization: Bearer TOKEN”.")
     if access is Access.APPROVED:
         require_reader(context.db, actor, context.challenge)
     if access in (Access.ORGANISER, Access.ADMIN):

@@ -25,7 +25,7 @@ def check(person, content, track="emotion"):
 
 def test_the_steps_of_someone_who_enters_one_track(contest):
     person = contest.person("a")
-    assert "Run your system" in step(person)
+    assert "upload your test predictions" in step(person)
     person.scored(emotions(1))
     assert "Upload predictions: Emotions" in person.text(DASHBOARD)
     person.scored(emotions(2))
@@ -33,7 +33,7 @@ def test_the_steps_of_someone_who_enters_one_track(contest):
     person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
     assert "Thank you" in step(person)
     contest.now = BENCHMARK
-    assert "Run your system" in step(person)
+    assert "upload your test predictions" in step(person)
 
 
 def test_someone_who_withdrew_everything_is_not_thanked(contest):

@@ -7,7 +7,7 @@ import pytest
 from tests.app.labels.readable import everything_readable
 from tests.app.labels.steps import give_up, grant
 from tests.app.teams.steps import form_team, join, set_phase
-from tests.harness.data import case, emotions
+from tests.harness.data import case, emotions, write_tracks
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD, text_of
 
 ACCEPT = {"data": {"accept_unranked": "true"}}
@@ -30,7 +30,7 @@ def test_a_deadline_shows_no_analysis_so_it_can_be_extended(contest):
     contest.now = CLOSES
     for path, reply in everything_readable(contest, person).items():
         is_about_results = path not in ("/docs", "/openapi.json") and "format" not in path
-        shown = ('"confusion"', "Confusion matrix", '"two_afc"', "2AFC by class")
+        shown = ('"confusion"', "Confusion matrix:", '"two_afc"', "2AFC by class")
         assert not is_about_results or not any(each in reply.text for each in shown), path
     set_phase(contest, "challenge", closes_at=BENCHMARK)
     assert person.scored(emotions(1))["unranked"] is None
@@ -44,6 +44,7 @@ def test_the_page_says_what_the_analysis_costs_and_then_shows_it(contest):
     )
     contest.now = CLOSES
     assert "You give up 2 ranked attempts in “Benchmark”." in person.text(page)
+    assert "It adds: Confusion matrix An interval for each partition" in person.text(page)
     shown = text_of(person.do(f"{page}/give-up"))
     assert "anger 24 16 6 1 8" in shown
     assert "Show the full analysis" not in shown
@@ -232,3 +233,13 @@ def test_the_analysis_can_still_be_had_once_the_ranking_is_final(contest):
     organiser.do("/admin/c/fera2011/phases/challenge/finalise")
     assert has_analysis(give_up(person)[0])
     assert organiser.ranking() == [(1, "a")]
+
+
+def test_no_attempt_is_given_up_for_an_analysis_that_adds_nothing(empty_portal, tmp_path):
+    track = write_tracks(tmp_path / "set", {"aus": "abaw-au"})["aus"]
+    (tmp_path / "set" / "aus" / "subjects.csv").unlink()
+    person = empty_portal.load(folder=tmp_path / "set").person("a")
+    page = f"/submissions/{person.scored(track.predictions(0.5), 'aus')['id']}"
+    assert "Show the full analysis" not in person.text(page)
+    assert person.api("POST", "tracks/aus/give-up").status_code == 409
+    assert person.scored(track.predictions(0.7), "aus")["unranked"] is None

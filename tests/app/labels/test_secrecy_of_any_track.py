@@ -104,6 +104,9 @@ def test_every_kind_is_rounded_and_keeps_its_details_until_asked(empty_portal, t
     person = empty_portal.load(folder=tmp_path / "kinds").person("a")
     ids = [person.scored(track.predictions(0.6), slug)["id"] for slug, track in tracks.items()]
 
+    # The offer of the analysis names its parts, without any number.
+    offer = r"It adds:</p>\s*<ul>\D*?</ul>"
+
     def places_showing(pattern):
         replies = everything_readable(empty_portal, person, list(tracks))
         for path in (f"/submissions/{id_}{page}" for id_ in ids for page in ("", "/latex")):
@@ -114,7 +117,7 @@ def test_every_kind_is_rounded_and_keeps_its_details_until_asked(empty_portal, t
             for path, reply in replies.items()
             if any(word in path for word in about_results)
             and not path.endswith("/file")
-            and re.search(pattern, reply.text)
+            and re.search(pattern, re.sub(offer, "", reply.text))
         ]
 
     finer, details = (
