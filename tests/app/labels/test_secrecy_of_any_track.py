@@ -104,8 +104,8 @@ def test_every_kind_is_rounded_and_keeps_its_details_until_asked(empty_portal, t
     person = empty_portal.load(folder=tmp_path / "kinds").person("a")
     ids = [person.scored(track.predictions(0.6), slug)["id"] for slug, track in tracks.items()]
 
-    # The offer of the analysis names its parts, without any number.
-    offer = r"It adds:</p>\s*<ul>\D*?</ul>"
+    # The offer of the analysis names its parts, without any score.
+    offer = r"It adds:</p>\s*<ul>[^.]*?</ul>"
 
     def places_showing(pattern):
         replies = everything_readable(empty_portal, person, list(tracks))
