@@ -161,7 +161,7 @@ def test_logging_in_and_uploading_through_tls(stack):
     assert all(each.secure and each.has_nonstandard_attr("HttpOnly") for each in cookies.values())
     draft = person.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", case("emotion"))})
     result = person.do(draft.url.path)
-    assert "0.441 0.730 0.556" in text_of(result)
+    assert "0.4406 0.7301 0.5560" in text_of(result)
     assert person.get(f"{result.url.path}/file").content == case("emotion")
     assert stack.execute("fera", "admin", "backup", "backup.zip").returncode == 0
 
