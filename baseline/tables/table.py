@@ -1,10 +1,11 @@
 """One table of the report, whose columns stand in blocks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import scorer
+from baseline.tables.published import AVERAGE
 
 Cell = float | str | None  # Text is a number as a paper printed it.
 Columns = Mapping[str, Mapping[str, Cell]]  # By column, then row.
@@ -28,7 +29,7 @@ class Table:
     key: str
     title: str
     corner: str  # What the rows are.
-    blocks: Sequence[Block]
+    blocks: Sequence[Block]  # A quoted one comes last.
     note: str = ""
 
     @property
@@ -58,12 +59,17 @@ class Table:
         return {"title": self.title, "note": self.note, "blocks": blocks}
 
     def for_text(self, caveat: str = "") -> scorer.Table:
-        """Give the table that writes Markdown and LaTeX. A caveat travels with it when pasted."""
+        """Give the table that writes every form. A caveat travels with it when pasted."""
         headings = [self.corner, *(name for block in self.blocks for name in block.columns)]
         groups = [("", 1), *((block.heading, len(block.columns)) for block in self.blocks)]
         rows = [[row, *self.cells(row)] for row in self.rows]
+        footer = [rows.pop()] if rows and rows[-1][0] in (AVERAGE, "accuracy") else []
         note = f"{self.note} {caveat}".strip()
-        return scorer.Table(self.title, headings, rows, note=note, groups=groups)
+        return scorer.Table(self.title, headings, rows, footer=footer, note=note, groups=groups)
+
+    def to_html(self) -> str:
+        """Give the cells alone, as the page keeps the title and the note from scrolling."""
+        return replace(self.for_text(), title="", note="").to_html()
 
 
 def cell_text(cell: Cell) -> str:

@@ -96,22 +96,30 @@ class Table:
         return f"{table}\n\n{_markdown(printable(self.note))}" if self.note else table
 
     def to_html(self) -> str:
-        def row_of(tag: str, texts: Sequence[str]) -> str:
-            sides = (self._aligned(at, "left", "right") for at in range(len(texts)))
-            cells = zip(sides, texts, strict=True)
-            inside = "".join(f'<{tag} style="text-align:{at}">{text}</{tag}>' for at, text in cells)
-            return f"<tr>{inside}</tr>"
+        def cell_of(column: int, content: str, scope: str = "") -> str:
+            style = f'style="text-align:{self._aligned(column, "left", "right")}"'
+            if scope:
+                return f'<th scope="{scope}" {style}>{content}</th>'
+            return f"<td {style}>{content}</td>"
 
-        def text(cell: Cell) -> str:
-            plain = html.escape(self.text_of(cell))
-            return (f"<b>{plain}</b>" if cell.bold else plain) + html.escape(cell.mark)
+        def row_of(cells: Sequence[Cell]) -> str:
+            parts = []
+            for column, cell in enumerate(cells):
+                plain = html.escape(self.text_of(cell))
+                content = (f"<b>{plain}</b>" if cell.bold else plain) + html.escape(cell.mark)
+                # Under two rows of headings, a screen reader needs the row's name too.
+                parts.append(cell_of(column, content, "row" if self.groups and not column else ""))
+            return f"<tr>{''.join(parts)}</tr>"
 
-        rows = [row_of("td", list(map(text, row))) for row in self.cells]
+        names = (html.escape(printable(name)) for name in self.headings)
+        head = "".join(cell_of(column, name, "col") for column, name in enumerate(names))
+        rows = list(map(row_of, self.cells))
         body, footer = "".join(rows[: len(self.rows)]), "".join(rows[len(self.rows) :])
+        caption = f"<caption>{html.escape(self.title)}</caption>" if self.title else ""
+        columns = "".join(f'<colgroup span="{span}"></colgroup>' for _, span in self.groups)
         note = f"<p><small>{html.escape(self.note)}</small></p>" if self.note else ""
         return (
-            f"<table><caption>{html.escape(self.title)}</caption>"
-            f"<thead>{row_of('th', list(map(html.escape, self.full_headings())))}</thead>"
+            f"<table>{caption}{columns}<thead>{_group_row(self.groups)}<tr>{head}</tr></thead>"
             f"<tbody>{body}</tbody><tfoot>{footer}</tfoot></table>{note}"
         )
 
@@ -170,6 +178,16 @@ class Tabular(ABC):
     def to_latex(self, label: str = "") -> str:
         """Gives a float that pdflatex sets without any package."""
         return self.table().to_latex(label)
+
+
+def _group_row(groups: Sequence[tuple[str, int]]) -> str:
+    cells = []
+    for title, span in groups:
+        if name := html.escape(printable(title)):
+            cells.append(f'<th scope="colgroup" colspan="{span}">{name}</th>')
+        else:
+            cells.append(f'<td colspan="{span}"></td>')
+    return f"<tr>{''.join(cells)}</tr>" if cells else ""
 
 
 def _markdown(text: str) -> str:

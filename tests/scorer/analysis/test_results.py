@@ -89,6 +89,14 @@ def test_text_stays_text_in_every_form_of_a_table():
     assert "\x1b" not in repr(table)
 
 
+def test_html_puts_groups_above_the_headings():
+    groups = [("", 1), ("<Ours>", 2)]
+    page = scorer.Table("", ["AU", "PI", "PS"], [["AU1", 0.5, 0.25]], groups=groups).to_html()
+    assert '<th scope="colgroup" colspan="2">&lt;Ours&gt;</th></tr><tr><th scope="col"' in page
+    assert all(f">{name}</th>" in page for name in ("PI", "AU1"))
+    assert "<caption>" not in page
+
+
 def test_the_plots_show_the_results_numbers():
     result = result_for("abaw-expr")
     overall = result.to_dict()["partitions"]["overall"]
