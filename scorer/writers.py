@@ -70,7 +70,7 @@ def _fera_files(predictions: Predictions, given: Mapping[str, Any]) -> Files:
     for video, span in predictions.manifest.spans.items():
         table = predictions.values[:, span].T
         if rules.columns and video in given:
-            (table,) = label_tables(rules, given, [video], {}, is_truth=False)
+            (table,) = label_tables(rules, {video: given[video]}, [video], {}, is_truth=False)
         name, text = fera.label_file(video, widened(table, rules), rules)
         yield f"{video}/{name}", text
         if predictions.confidences is not None:
