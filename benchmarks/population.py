@@ -57,6 +57,7 @@ class Population:
                 user.created_at = user.verified_at = db.now
                 approve_on_paper(db, COMMAND_LINE, round_.challenge, db.insert(user).id)
                 tokens.append(credentials.issue(db, user, "api"))
+                db.flush()
                 for _ in range(entries):
                     files = [scorer.Upload("au.zip", io.BytesIO(self.predictions()))]
                     submit(db, user.as_actor, round_, files, Details(method="A method"), db.now)
