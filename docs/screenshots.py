@@ -32,6 +32,7 @@ def log_in(browser, url, welcome, role):
 
 
 def as_participant(visitor, samples):
+    visitor.follow("FERA demo")
     steps.open_upload_page(visitor, "Action units")
     visitor.pick(steps.PICKER, samples / "au-second.zip")
     photograph(visitor, "check", 1020)
