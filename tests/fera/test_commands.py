@@ -11,6 +11,7 @@ import pytest
 from fera.login import login_file
 from tests.harness.data import emotions
 from tests.harness.portal import BENCHMARK, OPENS
+from tests.harness.servers import fera
 from tests.support import CASES, program
 
 CLEAN = CASES / "emotion" / "same" / "clean.zip"
@@ -217,3 +218,11 @@ def test_yes_does_not_accept_suspicions(client, options, typed, left):
     )
     assert "shifted left" in done.stdout
     assert (done.exit_code, client.person.attempts_left("au")) == (left - 1, left)
+
+
+@pytest.mark.parametrize("command", ["leaderboard", "status"])
+def test_any_name_can_be_written_under_a_windows_code_page(client, command):
+    client.person.scored(emotions(1), data={"method": "β 清华"})
+    ran = fera(command, environment={"PYTHONIOENCODING": "cp1252"}, encoding="cp1252")
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert "\\u6e05" in ran.stdout

@@ -8,27 +8,30 @@ from tests.app.web.test_access import PLACES
 from tests.harness.data import PDF, emotions
 
 
-def test_query_counts_do_not_grow(portal):
-    organiser, owner = portal.organiser(), portal.person("owner")
-    owner.do("/c/fera2011/team", name="Team")
+def test_query_counts_do_not_grow(portal, cast):
+    people, ids = cast
+    admin, owner = people["admin"], people["owner"]
     patterns = [route.path for route in portal.app.routes if "GET" in route.methods]
-    paths = [re.sub(r"{(\w+)}", lambda m: PLACES.get(m[1], "1"), path) for path in patterns]
+    # These have no rows: they need a secret, or they count them all.
+    patterns = [path for path in patterns if "{secret}" not in path and path != "/metrics"]
+    places = PLACES | ids
+    paths = [re.sub(r"{(\w+)}", lambda m: str(places.get(m[1], 1)), path) for path in patterns]
     statements = []
     event.listen(portal.site.engine, "before_cursor_execute", lambda *_: statements.append(1))
 
     def counts_after_adding(numbers):
-        owner.scored(emotions(numbers[0]))
         for number in numbers:
             person = portal.person(f"p{number}", approved=False)
             person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
-            organiser.do("/admin/c/fera2011/agreements/paper", email=person.email)
+            admin.do("/admin/c/fera2011/agreements/paper", email=person.email)
             person.scored(emotions(number))
             person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Paper")
-            organiser.do("/admin/c/fera2011/announcements", title="News", body="Text")
+            admin.do("/admin/c/fera2011/announcements", title="News", body="Text")
         counts = {}
         for path in paths:
             statements.clear()
-            (organiser if path.startswith("/admin") else owner).api("GET", path)
+            reply = (admin if path.startswith("/admin") else owner).api("GET", path)
+            assert reply.status_code == 200, path
             counts[path] = len(statements)
         return counts
 
