@@ -221,7 +221,8 @@ def test_yes_does_not_accept_suspicions(client, options, typed, left):
 
 
 @pytest.mark.parametrize("command", ["leaderboard", "status"])
-def test_any_name_can_be_written_under_a_windows_code_page(client, command):
+def test_any_name_can_be_written_under_a_windows_code_page(client, contest, command):
+    contest.organiser().do("/admin/c/fera2011/phases/challenge/leaderboard?public=true")
     client.person.scored(emotions(1), data={"method": "β 清华"})
     ran = fera(command, environment={"PYTHONIOENCODING": "cp1252"}, encoding="cp1252")
     assert (ran.returncode, ran.stderr) == (0, "")
