@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from app.accounts import passwords
-from app.accounts.models import User, digest_of
+from app.models.accounts import User, digest_of
 from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.scorer_inputs import confidence_files, label_files, make_labels, write_zip
 from tests.deployment.remote import MANY_ATTEMPTS, Remote, installed, serve

@@ -15,8 +15,8 @@ import psutil
 from sqlalchemy import func, insert, select
 
 import scorer
-from app.labels.models import Evaluation
-from app.submissions.models import Submission
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
 from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.population import DATABASES, connection, send_form
 from tests.harness.data import zip_folder, zipped

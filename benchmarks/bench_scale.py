@@ -12,7 +12,7 @@ from collections import defaultdict
 
 from sqlalchemy import insert
 
-from app.audit.models import AuditEvent
+from app.models.audit import AuditEvent
 from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.population import connection, population
 from benchmarks.writes import DOCUMENT, send_every_write

@@ -9,17 +9,21 @@ Input that cannot be scored raises `Refused`, which lists every problem.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from scorer import terminal
-from scorer.disclosure import disclosed
+from scorer.data.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
+from scorer.data.partitions import PARTITIONS
+from scorer.data.predictions import Predictions
+from scorer.data.subjects import Subjects, load_subjects, subject_key
+from scorer.data.truth import Truth
 from scorer.formatting import format_interval, format_score, round_interval, round_score
 from scorer.inputs import load_truth, make_predictions, make_truth, read_predictions, score
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
-from scorer.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
 from scorer.metrics import METRICS, Metric, metrics_for
 from scorer.metrics.auc import two_afc
 from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
-from scorer.partitions import PARTITIONS
-from scorer.predictions import Predictions
+from scorer.presentation import terminal
+from scorer.presentation.result import Result
+from scorer.presentation.tables.results import result_tables, score_table, summary_table
+from scorer.presentation.tables.table import Cell, Table, Tabular
 from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
@@ -27,14 +31,9 @@ from scorer.reading.matching import match_names
 from scorer.reading.sheets import read_rows
 from scorer.reading.sources import SUBMISSION_ENDINGS, Source, Upload, open_files
 from scorer.reading.text import decoded, decoded_pieces
-from scorer.result import Result
-from scorer.result_json import Level, described
-from scorer.rule_checks import CHOICES
-from scorer.rules import Mask, Rules
-from scorer.subjects import Subjects, load_subjects, subject_key
-from scorer.tables.results import result_tables, score_table, summary_table
-from scorer.tables.table import Cell, Table, Tabular
-from scorer.tracks import (
+from scorer.rules.checks import CHOICES
+from scorer.rules.rules import Mask, Rules
+from scorer.rules.tracks import (
     as_rules,
     au_rules,
     emotion_rules,
@@ -43,13 +42,19 @@ from scorer.tracks import (
     presets,
     rules_from_dict,
 )
-from scorer.truth import Truth
+from scorer.scoring.disclosure import disclosed
+from scorer.scoring.result_json import Level, described
 
 if TYPE_CHECKING:
-    from scorer.analysis.systems import Systems, compare_systems
-    from scorer.analysis.thresholds import best_thresholds
-    from scorer.analysis.validation import CrossValidation, Fold, cross_validate, subject_folds
-    from scorer.description import Description, describe
+    from scorer.presentation.analysis.systems import Systems, compare_systems
+    from scorer.presentation.analysis.thresholds import best_thresholds
+    from scorer.presentation.analysis.validation import (
+        CrossValidation,
+        Fold,
+        cross_validate,
+        subject_folds,
+    )
+    from scorer.presentation.description import Description, describe
     from scorer.samples import examples, is_sample, sample_submission
     from scorer.statistics.paired import Comparison, compare
     from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
@@ -57,10 +62,10 @@ if TYPE_CHECKING:
 else:
     # Scoring needs none of these, so they are loaded when one of their names is first used.
     _LATER = (
-        "analysis.systems",
-        "analysis.thresholds",
-        "analysis.validation",
-        "description",
+        "presentation.analysis.systems",
+        "presentation.analysis.thresholds",
+        "presentation.analysis.validation",
+        "presentation.description",
         "samples",
         "statistics.paired",
         "statistics.ties",

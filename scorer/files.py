@@ -7,20 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import TypeVar
 
+from scorer.data.manifest import Manifest
+from scorer.data.predictions import Predictions
+from scorer.data.truth import Truth
 from scorer.layouts.fera import submission as fera
 from scorer.layouts.job import Wanted
 from scorer.limits import LABEL_LIMITS
-from scorer.manifest import Manifest
 from scorer.names import VideoIndex, id_in_cell, is_media_file
-from scorer.predictions import Predictions
 from scorer.problems import Findings, Refused, quoted
 from scorer.reading.conversions import arrays_as_text, json_as_text
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.formats import kind_by_ending, unsupported
 from scorer.reading.matching import is_paperwork, split_path
 from scorer.reading.sources import INNER_ENDINGS, Source, open_inner_archives, open_source
-from scorer.rules import Rules
-from scorer.truth import Truth
+from scorer.rules.rules import Rules
 
 Read = TypeVar("Read", Truth, Predictions)
 

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
+from scorer.data.manifest import Manifest
+from scorer.data.predictions import Predictions
+from scorer.data.subjects import Subjects
+from scorer.data.truth import Truth
 from scorer.files import predictions_from_files, truth_from_files
-from scorer.manifest import Manifest
 from scorer.memory import Labels, Threshold
 from scorer.memory.ids import as_ids
 from scorer.memory.subjects import as_subjects
-from scorer.predictions import Predictions
+from scorer.presentation.result import Result
 from scorer.reading.sources import Upload
-from scorer.result import Result
-from scorer.subjects import Subjects
-from scorer.tracks import Track, as_rules
-from scorer.truth import Truth
+from scorer.rules.tracks import Track, as_rules
 
 
 def is_source(given: object) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.data.manifest import Manifest
+from scorer.data.predictions import Predictions
 from scorer.layouts.job import Wanted
-from scorer.manifest import Manifest
-from scorer.predictions import Predictions
-from scorer.rules import Rules
-from scorer.tracks import as_rules
+from scorer.rules.rules import Rules
+from scorer.rules.tracks import as_rules
 from scorer.writers import write_submission
 
 # Each language's file ending, and how it writes a list of words.

@@ -9,20 +9,20 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from scorer.data.manifest import Manifest
+from scorer.data.predictions import Predictions
+from scorer.data.truth import Truth
 from scorer.inputs import make_truth, read_predictions
 from scorer.layouts.fera import writing as fera
 from scorer.layouts.header import usual_header
 from scorer.layouts.job import Wanted
-from scorer.manifest import Manifest
 from scorer.memory import Threshold
 from scorer.memory.arrays import label_tables, widened
 from scorer.memory.contents import predictions_from_memory
 from scorer.names import words
-from scorer.predictions import Predictions
 from scorer.reading.csv_text import Words, csv_columns, csv_rows
-from scorer.rules import Rules
-from scorer.tracks import as_rules, preset
-from scorer.truth import Truth
+from scorer.rules.rules import Rules
+from scorer.rules.tracks import as_rules, preset
 
 ROWS_AT_ONCE = 100_000
 MANY_FRAMES = 100_000

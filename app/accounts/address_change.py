@@ -3,15 +3,15 @@
 from sqlalchemy import delete, select, update
 
 from app.accounts import addresses, credentials, links, passwords
-from app.accounts.models import User, digest_of, user_by_email
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle, count_all
-from app.eula.models import PaperCopy
 from app.mail.outbox import queue, readdress
-from app.teams.models import Invitation
+from app.models.accounts import User, digest_of, user_by_email
+from app.models.eula import PaperCopy
+from app.models.teams import Invitation
 
 _REQUESTS = Throttle("address changes", limit=5, minutes=60)
 _TAKEN = "This address belongs, or belonged, to another account, so yours cannot move to it."

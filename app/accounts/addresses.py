@@ -3,9 +3,9 @@
 from sqlalchemy import delete, select, update
 
 from app.accounts import credentials
-from app.accounts.models import FormerAddress, User, digest_of
 from app.core.site import Db
 from app.core.tables import Table
+from app.models.accounts import FormerAddress, User, digest_of
 
 
 def former_owner(db: Db, email: str) -> User | None:

@@ -8,12 +8,12 @@ import secrets
 import pyotp
 
 from app.accounts import credentials, passwords
-from app.accounts.models import User
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, Invalid
 from app.core.site import Db
 from app.mail.outbox import queue
+from app.models.accounts import User
 
 _RECOVERY_CODES = 10
 _STEP_SECONDS = 30

@@ -6,9 +6,9 @@ from datetime import timedelta
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import joinedload
 
-from app.accounts.models import Credential, Purpose, User, digest_of
 from app.audit.log import record
 from app.core.site import Db
+from app.models.accounts import Credential, Purpose, User, digest_of
 
 _LIFETIMES: dict[Purpose, timedelta] = {
     "session": timedelta(days=14),

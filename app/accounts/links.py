@@ -4,11 +4,11 @@ from datetime import timedelta
 from typing import Literal
 
 from app.accounts import credentials
-from app.accounts.models import Credential, User
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.mail.outbox import queue
+from app.models.accounts import Credential, User
 
 Link = Literal["verify", "reset", "address"]
 

@@ -8,11 +8,11 @@ from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 
 from app.accounts import authenticator, credentials, passwords
-from app.accounts.models import Credential, Purpose, user_by_email
 from app.core.actor import ANONYMOUS, Actor
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle, count_all
+from app.models.accounts import Credential, Purpose, user_by_email
 
 # The tight limit is per client, so that a stranger cannot lock someone out before a deadline.
 _PER_ACCOUNT_AND_CLIENT = Throttle("login by account and client", limit=10, minutes=15)

@@ -5,13 +5,13 @@ from typing import Any, Literal
 from sqlalchemy import select
 
 from app.accounts import credentials
-from app.accounts.models import Organiser, User
 from app.accounts.registration import mark_verified
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.paging import Page, page_of_query, search_clause
 from app.core.site import Db
+from app.models.accounts import Organiser, User
 
 Change = Literal["verify", "disable", "enable", "log-out"]
 

@@ -8,11 +8,11 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from app.accounts.models import User
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle
+from app.models.accounts import User
 
 SHORTEST, LONGEST = 8, 256
 # OWASP's Argon2id setting with the least memory per login that needs only two passes.

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, func, select
 
-from app.accounts.models import Credential, Organiser, User
 from app.core.site import Db
+from app.models.accounts import Credential, Organiser, User
 
 # Beyond this, `login.actor_for` has to note the use, and perhaps to end an idle session.
 _RECENT = timedelta(hours=1)

@@ -1,7 +1,6 @@
 """Changing a password, or setting a new one through a link."""
 
 from app.accounts import credentials, links, passwords
-from app.accounts.models import User, user_by_email
 from app.accounts.registration import explain_closed_address, mark_verified
 from app.audit.log import record
 from app.core.actor import Actor
@@ -9,6 +8,7 @@ from app.core.errors import Conflict
 from app.core.site import Db
 from app.core.throttle import Throttle, count_all
 from app.mail.outbox import queue
+from app.models.accounts import User, user_by_email
 
 # Enough for a class of 200 behind one address, who may each ask twice.
 _PER_CLIENT = Throttle("resets by client", limit=400, minutes=60)

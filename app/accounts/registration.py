@@ -1,7 +1,6 @@
 """Signing up. No reply here tells whether an address already has an account."""
 
 from app.accounts import addresses, credentials, links, passwords
-from app.accounts.models import User, digest_of, user_by_email
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict
@@ -9,6 +8,7 @@ from app.core.site import Db
 from app.core.text import Email, Input, Line, OptionalLine
 from app.core.throttle import Throttle, count_all
 from app.mail.outbox import queue
+from app.models.accounts import User, digest_of, user_by_email
 
 # Enough for a class of 200 behind one address, who may each need a second go.
 _PER_CLIENT = Throttle("registrations by client", limit=400, minutes=60)

@@ -6,11 +6,11 @@ from typing import Any
 from sqlalchemy import func, or_, select
 
 from app.accounts import credentials
-from app.accounts.models import Credential, Purpose, User, digest_of
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, NotFound
 from app.core.site import Db
+from app.models.accounts import Credential, Purpose, User, digest_of
 
 _MOST_TOKENS = 50
 

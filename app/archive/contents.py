@@ -8,21 +8,21 @@ from typing import Any, Literal
 
 from sqlalchemy import select
 
-from app.accounts.models import User
-from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge, Round
+from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
 from app.core.files import StoredFile
 from app.core.formats import csv_table
 from app.core.site import Db
 from app.eula.gate import latest_state_of_user
-from app.labels.models import Evaluation
 from app.leaderboard.board import get_board
-from app.papers.models import Paper
+from app.models.accounts import User
+from app.models.challenges import Challenge, Round
+from app.models.labels import Evaluation
+from app.models.papers import Paper
+from app.models.submissions import Attempt, Submission
+from app.models.teams import Membership, Team
 from app.submissions.listing import ENTRANT_NAME
-from app.submissions.models import Attempt, Submission
 from app.submissions.owners import OWNERS
-from app.teams.models import Membership, Team
 
 Scope = Literal["ranked", "all"]
 Cells = dict[str, object]

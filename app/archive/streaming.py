@@ -11,10 +11,10 @@ from typing import Any
 import scorer
 from app.archive.contents import Contents, Member, Scope, contents_of
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.site import Db, Site
 from app.core.storage import CHUNK
+from app.models.challenges import Challenge
 from app.submissions.uploads import load_predictions
 
 _MISSING = "These files were erased or could not be found while this download was made:"

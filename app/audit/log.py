@@ -1,8 +1,8 @@
 """Audit rows, written in the same transaction as the change they describe."""
 
-from app.audit.models import AuditEvent
 from app.core.actor import Actor
 from app.core.site import Db
+from app.models.audit import AuditEvent
 
 
 def record(

@@ -5,13 +5,13 @@ from typing import Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import aliased
 
-from app.accounts.models import User
-from app.audit.models import AuditEvent
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.formats import csv_table
 from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
+from app.models.accounts import User
+from app.models.audit import AuditEvent
+from app.models.challenges import Challenge
 
 
 def _events(actor: Actor, search: str) -> Select[*tuple[Any, ...]]:

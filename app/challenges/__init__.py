@@ -1,1 +1,1 @@
-"""Creating and changing challenges, with their tracks, phases and pages."""
+"""Finds the challenges, tracks, phases, rounds and data that someone may see."""

@@ -49,7 +49,7 @@ def add_user(
 def rescue(email: Address) -> None:
     """Let a locked-out person back in. Turns two-step login off and prints a reset link."""
     from app.accounts import authenticator, recovery
-    from app.accounts.models import existing_user
+    from app.models.accounts import existing_user
 
     with installation() as db:
         user = existing_user(db, email)
@@ -64,9 +64,9 @@ def approve(
     challenge: Annotated[str, typer.Option(help="Which one, if there are several.")] = "",
 ) -> None:
     """Record a EULA received on paper."""
-    from app.accounts.models import existing_user
-    from app.catalogue.challenges import list_challenges
+    from app.challenges.lookup import list_challenges
     from app.eula.review import approve_on_paper
+    from app.models.accounts import existing_user
 
     with installation() as db:
         known = list_challenges(db, COMMAND_LINE)
@@ -81,8 +81,8 @@ def approve(
 @commands.command()
 def token(email: Address) -> None:
     """Print a new API token for an account."""
-    from app.accounts.models import existing_user
     from app.accounts.tokens import create_token
+    from app.models.accounts import existing_user
 
     with installation() as db:
         user_id = existing_user(db, email).id

@@ -27,7 +27,7 @@ def import_data(
     ] = "",
 ) -> None:
     """Load media and labels, whole or not at all. It asks before it replaces or rescores."""
-    from app.catalogue.challenges import get_challenge, tracks_of
+    from app.challenges.lookup import get_challenge, tracks_of
     from app.importing.datasets import Outcome, import_dataset
     from app.labels.reports import track_report
     from app.oversight.tasks import open_tasks
@@ -115,8 +115,8 @@ def _progress_bar() -> Iterator["Progress"]:
 
 def _print_report(report: "TrackReport") -> None:
     import scorer
-    from app.datasets.models import SPLIT_TITLES
     from app.labels.reports import split_summary
+    from app.models.datasets import SPLIT_TITLES
 
     typer.echo(report.track.name)
     splits = {SPLIT_TITLES[split].capitalize(): each for split, each in report.training.items()}

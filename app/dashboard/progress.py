@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from app.catalogue.rounds import current_of, rounds_of
-from app.challenges.models import Challenge, Round
+from app.challenges.rounds import current_of, rounds_of
 from app.core.actor import Actor
 from app.core.site import Db
 from app.datasets.downloads import Offer, offers
 from app.datasets.extras import OfferedExtra, offered_extras
 from app.eula.gate import eula_state
 from app.leaderboard.board import OwnRank, own_rank
+from app.models.challenges import Challenge, Round
 from app.papers.papers import PaperReceipt, own_paper
 from app.submissions.attempts import Quota, quota_of
 from app.submissions.drafts import Unconfirmed, unconfirmed

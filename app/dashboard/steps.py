@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from app.challenges.models import Challenge, Round
 from app.core.formats import readable_time
 from app.dashboard.progress import Progress, RoundProgress
+from app.models.challenges import Challenge, Round
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from typing import Literal
 from sqlalchemy import select
 
 from app.audit.log import record
-from app.catalogue.challenges import phases_of
-from app.challenges.models import MAIN_TEST_SET, Round
+from app.challenges.lookup import phases_of
 from app.core.actor import Actor
 from app.core.errors import Forbidden, NotFound
 from app.core.files import Download, StoredFile
 from app.core.formats import readable_time
 from app.core.site import Db
-from app.datasets.models import TrainingSet
 from app.eula.gate import require_reader
+from app.models.challenges import MAIN_TEST_SET, Round
+from app.models.datasets import TrainingSet
 
 Split = Literal["train", "val", "test"]
 

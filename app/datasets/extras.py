@@ -9,15 +9,15 @@ from pydantic import Field
 from sqlalchemy import select
 
 from app.audit.log import record
-from app.catalogue.challenges import phases_of
-from app.challenges.models import Challenge
+from app.challenges.lookup import phases_of
 from app.core.actor import Actor
 from app.core.errors import Forbidden, Invalid, NotFound
 from app.core.files import Download, StoredFile, erase, storing
 from app.core.site import Db
 from app.core.text import Input, Line, Link, Slug, one_line
-from app.datasets.models import Extra
 from app.eula.gate import require_reader
+from app.models.challenges import Challenge
+from app.models.datasets import Extra
 
 MEDIA_TYPE = "application/octet-stream"
 # The name of the test set that an extra is released with, or "" for the training data.

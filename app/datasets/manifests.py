@@ -1,11 +1,11 @@
 """A test set's manifest: the public list of what is to be predicted."""
 
 import scorer
-from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.site import Db
-from app.datasets.models import TestSet
 from app.eula.gate import require_reader
+from app.models.challenges import Round
+from app.models.datasets import TestSet
 
 
 def manifest_of(db: Db, test_set: TestSet) -> scorer.Manifest:

@@ -11,11 +11,9 @@ from numpy.random import Generator as Random
 
 import app.operations.tables  # noqa: F401
 import scorer
-from app.accounts.models import User
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
-from app.catalogue.rounds import get_round
-from app.challenges.models import Challenge, Round, Track
+from app.challenges.rounds import get_round
 from app.core.actor import COMMAND_LINE, Actor
 from app.core.settings import Settings
 from app.core.site import Db, Site
@@ -27,6 +25,8 @@ from app.importing.challenge_file import read_challenge_file
 from app.importing.datasets import import_dataset
 from app.importing.layout import CHALLENGE_FILE
 from app.leaderboard.references import add_scored
+from app.models.accounts import User
+from app.models.challenges import Challenge, Round, Track
 from app.submissions.details import Details
 from app.submissions.submitting import submit
 

@@ -4,22 +4,22 @@ from sqlalchemy import delete, select, update
 
 from app.accounts import addresses, passwords
 from app.accounts.management import describe_account, has_admin
-from app.accounts.models import Credential, User
 from app.audit.log import record
-from app.challenges.organisers import end_roles
 from app.core.actor import Actor
 from app.core.engine import empty_log
 from app.core.errors import Conflict
 from app.core.files import erase
 from app.core.site import Db
-from app.eula.models import Agreement, PaperCopy
 from app.leaderboard.institutions import forget_institution
 from app.mail.outbox import forget_person
-from app.papers.models import Paper
+from app.models.accounts import Credential, User
+from app.models.eula import Agreement, PaperCopy
+from app.models.papers import Paper
+from app.models.submissions import Attempt, Draft, Submission
+from app.models.teams import Invitation, Membership, Team
+from app.organising.organisers import end_roles
 from app.submissions.details import Details
 from app.submissions.drafts import discard_drafts
-from app.submissions.models import Attempt, Draft, Submission
-from app.teams.models import Invitation, Membership, Team
 from app.teams.teams import end_memberships
 
 DELETED = "Deleted account"

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import ScalarSelect, bindparam, func, select
 
-from app.accounts.models import User
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Forbidden
 from app.core.site import Db
-from app.eula.models import Agreement, State
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.eula import Agreement, State
 
 _LATEST = (
     select(Agreement)

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from sqlalchemy import delete, select
 
-from app.accounts.models import User, digest_of, existing_user, user_by_email
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.eula.gate import latest_agreement
-from app.eula.models import PaperCopy
 from app.eula.review import apply_decision, approve_on_paper, describe_agreement
 from app.eula.signing import add_agreement
 from app.eula.versions import get_version
 from app.mail.outbox import queue
+from app.models.accounts import User, digest_of, existing_user, user_by_email
+from app.models.challenges import Challenge
+from app.models.eula import PaperCopy
 
 
 def record_paper_copy(db: Db, actor: Actor, challenge: Challenge, email: str) -> str:

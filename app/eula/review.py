@@ -6,19 +6,19 @@ from typing import Any, Literal
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import aliased
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.files import StoredFile
 from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
 from app.eula.gate import latest_agreement
-from app.eula.models import Agreement
 from app.eula.signing import add_agreement
 from app.eula.versions import get_version
 from app.mail.outbox import queue
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.eula import Agreement
 
 Decision = Literal["approved", "rejected", "revoked"]
 

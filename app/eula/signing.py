@@ -5,17 +5,17 @@ from typing import IO
 
 from sqlalchemy import delete
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.files import PDF, SCANS, Download, StoredFile, media_type_of, storing
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.eula.gate import latest_agreement
-from app.eula.models import Agreement, PaperCopy
 from app.eula.versions import get_version
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.eula import Agreement, PaperCopy
 
 _UPLOADS = Throttle("signed copies", limit=10, minutes=60)
 

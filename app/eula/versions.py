@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select, update
 
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.site import Db
 from app.core.text import Input, Markdown
 from app.eula.gate import participant_addresses
-from app.eula.models import Agreement, EulaVersion, PaperCopy
 from app.mail.outbox import queue
+from app.models.challenges import Challenge
+from app.models.eula import Agreement, EulaVersion, PaperCopy
 
 STARTER_TEXT = """\
 By signing, I agree to these terms for the challenge's videos and labels ("the data").

@@ -8,7 +8,7 @@ from nacl.secret import SecretBox
 from sqlalchemy import delete, select
 
 from app.core.site import Db
-from app.forms.models import FormRecord
+from app.models.forms import FormRecord
 
 _LIFETIME = timedelta(days=1)
 

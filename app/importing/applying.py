@@ -5,18 +5,7 @@ Whatever organisers have set in the browser since, such as a later deadline, the
 
 from collections.abc import Sequence
 
-from app.catalogue.challenges import phases_of
-from app.challenges.editing import (
-    NewChallenge,
-    Texts,
-    create_challenge,
-    edit_texts,
-    set_published,
-)
-from app.challenges.models import Challenge, Phase
-from app.challenges.phase_settings import PhaseSettings, settings_of
-from app.challenges.phases import save_phase
-from app.challenges.posts import PostText, add_post, edit_post, posts_of
+from app.challenges.lookup import phases_of
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
@@ -24,6 +13,17 @@ from app.core.text import Input
 from app.datasets.extras import set_extra
 from app.eula.versions import NewVersion, publish_version
 from app.importing.challenge_file import ChallengeFile, last_imported
+from app.models.challenges import Challenge, Phase
+from app.organising.editing import (
+    NewChallenge,
+    Texts,
+    create_challenge,
+    edit_texts,
+    set_published,
+)
+from app.organising.phase_settings import PhaseSettings, settings_of
+from app.organising.phases import save_phase
+from app.organising.posts import PostText, add_post, edit_post, posts_of
 
 _TIMES = {"time_zone", "opens_at", "test_release_at", "closes_at"}
 

@@ -8,16 +8,16 @@ import webencodings
 from pydantic import Field, JsonValue, StrictInt, ValidationError, field_validator
 
 import scorer
-from app.challenges.editing import Texts
-from app.challenges.models import Challenge
-from app.challenges.phase_settings import PhaseSettings
-from app.challenges.posts import PostText
-from app.challenges.tracks import MOST_TRACKS, TrackSlug
 from app.core.errors import Invalid
 from app.core.tables import Json
 from app.core.text import Input, Line, OptionalMarkdown, Slug, explained
 from app.datasets.extras import NewLink
 from app.importing.layout import CHALLENGE_FILE
+from app.models.challenges import Challenge
+from app.organising.editing import Texts
+from app.organising.phase_settings import PhaseSettings
+from app.organising.posts import PostText
+from app.organising.tracks import MOST_TRACKS, TrackSlug
 
 
 class _Mask(Input, frozen=True, extra="forbid"):

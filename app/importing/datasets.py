@@ -9,10 +9,8 @@ from pathlib import Path
 from sqlalchemy import select
 
 import scorer
-from app.catalogue.challenges import tracks_of
-from app.challenges.models import Challenge
+from app.challenges.lookup import tracks_of
 from app.challenges.rounds import update_rounds
-from app.challenges.tracks import set_track
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.files import StoredFile, storing
@@ -30,6 +28,8 @@ from app.importing.reading import read_dataset
 from app.importing.unpacking import unpack
 from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix
+from app.models.challenges import Challenge
+from app.organising.tracks import set_track
 
 _MOST_NAMED = 1000
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import scorer
-from app.challenges.models import Track
+from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.media.decoding import check_media
 from app.datasets.media.finding import find_media
-from app.datasets.models import OpenSplit
 from app.datasets.splits import LabelledVideos
-from app.datasets.stored import stored_test_sets, stored_training_sets
 from app.importing import checks
 from app.importing.layout import MEDIA, children_of, files_under, split_named, test_set_named
 from app.labels.versions import stored_subjects
+from app.models.challenges import Track
+from app.models.datasets import OpenSplit
 from scorer import Fault, Findings, words
 
 _UNKNOWN_SPLIT = Fault(

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from app.challenges.models import MAIN_TEST_SET
 from app.core.errors import Invalid
+from app.models.challenges import MAIN_TEST_SET
 
 CHALLENGE_FILE, EXTRAS, MEDIA = "challenge.toml", "extras", "media"
 LAYOUT = (

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 from functools import partial
 
 from app.audit.log import record
-from app.challenges.models import Track
+from app.challenges.stored_sets import stored_training_sets
 from app.core.actor import Actor
 from app.core.files import StoredFile, erase, storing
 from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.archives import write_test_zip, write_training_zip
-from app.datasets.models import OpenSplit, TestSet, TrainingSet
-from app.datasets.stored import stored_training_sets
 from app.importing.plans import TestPlan, TrackPlan, TrainingPlan
 from app.labels.versions import LabelFix, add_version, switch_version, update_report
+from app.models.challenges import Track
+from app.models.datasets import OpenSplit, TestSet, TrainingSet
 
 
 def pack(db: Db, stack: ExitStack, plan: TrackPlan, progress: Progress) -> None:

@@ -3,12 +3,12 @@
 from sqlalchemy import select
 
 from app.audit.log import record
-from app.catalogue.challenges import get_track
-from app.challenges.models import Challenge, Track
+from app.challenges.lookup import get_track
 from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.site import Db
-from app.datasets.models import NameTable
+from app.models.challenges import Challenge, Track
+from app.models.datasets import NameTable
 
 
 def keep_name_table(db: Db, actor: Actor, challenge: Challenge, slug: str, content: bytes) -> None:

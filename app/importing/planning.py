@@ -6,21 +6,21 @@ from collections.abc import Mapping
 from sqlalchemy import select
 
 import scorer
-from app.catalogue.challenges import tracks_of
-from app.catalogue.rounds import has_submissions
-from app.challenges.models import Challenge, Round
+from app.challenges.lookup import tracks_of
+from app.challenges.rounds import has_submissions
+from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.errors import Conflict
 from app.core.files import StoredFile, sha256_of
 from app.core.progress import unreported
 from app.core.site import Db
 from app.datasets.archives import digest_of, training_texts, write_training_zip
 from app.datasets.extras import find_extra
-from app.datasets.models import SPLIT_TITLES, Extra, OpenSplit, TestSet, TrainingSet
-from app.datasets.stored import stored_test_sets, stored_training_sets
 from app.importing.inspection import TrackContents
 from app.importing.plans import Plan, TestPlan, TrackPlan, TrainingPlan
 from app.importing.reading import Dataset, ExtraFile
 from app.labels.versions import matching_versions, relabelled_by
+from app.models.challenges import Challenge, Round
+from app.models.datasets import SPLIT_TITLES, Extra, OpenSplit, TestSet, TrainingSet
 from scorer import counted, listed
 
 _WOULD_LOSE_VIDEOS = "This would replace {} by one without videos. Upload the videos with it."

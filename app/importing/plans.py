@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from app.core.files import StoredFile
-from app.datasets.models import OpenSplit, TestSet
 from app.datasets.splits import LabelledVideos
 from app.importing.inspection import TrackContents
 from app.importing.reading import Dataset, ExtraFile
+from app.models.datasets import OpenSplit, TestSet
 
 
 @dataclass

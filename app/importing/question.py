@@ -3,13 +3,13 @@
 from sqlalchemy import select
 
 import scorer
-from app.challenges.models import Challenge
 from app.core.site import Db
 from app.datasets.extras import find_extra
 from app.importing.applying import changed_keys
 from app.importing.plans import Plan
 from app.label_fixes.preview import effect_of
 from app.labels.reports import listed_counts
+from app.models.challenges import Challenge
 
 
 def question_about(

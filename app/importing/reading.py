@@ -5,15 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import scorer
-from app.catalogue.challenges import tracks_of
-from app.challenges.models import Challenge, Track
-from app.challenges.tracks import require_changeable
+from app.challenges.lookup import tracks_of
+from app.challenges.stored_sets import has_data
 from app.core.errors import Invalid
 from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.extras import title_of
 from app.datasets.media.decoding import hash_of
-from app.datasets.stored import has_data
 from app.importing.challenge_file import ChallengeFile, last_imported
 from app.importing.inspection import TrackContents, TrackReader
 from app.importing.layout import (
@@ -26,6 +24,8 @@ from app.importing.layout import (
     split_named,
     test_set_named,
 )
+from app.models.challenges import Challenge, Track
+from app.organising.tracks import require_changeable
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,17 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy import Table as SqlTable
 
 from app.audit.log import record
-from app.audit.models import AuditEvent
-from app.catalogue.challenges import get_track
-from app.catalogue.rounds import has_submissions
-from app.challenges.models import Challenge, Round, Track
+from app.challenges.lookup import get_track
+from app.challenges.rounds import has_submissions
+from app.challenges.stored_sets import stored_test_sets
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.files import erase
 from app.core.site import Db
 from app.core.tables import Table
-from app.datasets.models import NameTable, TestSet, TrainingSet
-from app.datasets.stored import stored_test_sets
+from app.models.audit import AuditEvent
+from app.models.challenges import Challenge, Round, Track
+from app.models.datasets import NameTable, TestSet, TrainingSet
 
 
 def remove_test_set(db: Db, actor: Actor, challenge: Challenge, slug: str, name: str) -> None:

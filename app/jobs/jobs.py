@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from filelock import Timeout
 from sqlalchemy import delete, select
 
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.site import Db
 from app.core.tables import Json
 from app.jobs.folders import Uploads, folder_of, keep_uploads, lock_of
-from app.jobs.models import JOB_LIFETIME, Job, Kind
 from app.jobs.running import keeping_failure, remove_folder_if_over, run_in_request
+from app.models.challenges import Challenge
+from app.models.jobs import JOB_LIFETIME, Job, Kind
 
 
 def start_job(

@@ -12,14 +12,14 @@ from filelock import Timeout
 from sqlalchemy import select, update
 
 import scorer
-from app.accounts.models import User
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, NeedsConfirmation, PortalError
 from app.core.site import Db, Site, log_failure
 from app.jobs.folders import folder_of, local_keys, lock_of
-from app.jobs.models import Job
 from app.jobs.work import WORK, Run
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.jobs import Job
 
 # A request hands its job over to the background once it has worked on it for this long.
 REQUEST_SECONDS = 4

@@ -6,7 +6,6 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import scorer
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.progress import Progress
 from app.core.site import Db
@@ -16,10 +15,11 @@ from app.importing.layout import CHALLENGE_FILE
 from app.importing.name_tables import keep_name_table
 from app.importing.preparing import Choices, prepare
 from app.jobs.folders import unpacked
-from app.jobs.models import Kind
 from app.label_fixes.deciding import put_in_force
 from app.label_fixes.rescoring import score_under
 from app.labels.versions import LabelFix, waiting_fixes
+from app.models.challenges import Challenge
+from app.models.jobs import Kind
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 
 import scorer
-from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.models import Challenge, Track
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.progress import Progress, unreported
 from app.core.site import Db
-from app.datasets.models import TestSet
-from app.jobs.models import JOB_LIFETIME, Job
 from app.label_fixes.rescoring import rescorable, score_under, test_set_of
 from app.labels.versions import LabelFix, stop_waiting, switch_version, waiting_fixes
 from app.mail.outbox import queue
-from app.submissions.models import Attempt
+from app.models.accounts import User
+from app.models.challenges import Challenge, Track
+from app.models.datasets import TestSet
+from app.models.jobs import JOB_LIFETIME, Job
+from app.models.submissions import Attempt
 
 
 def put_in_force(

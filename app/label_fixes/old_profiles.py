@@ -5,12 +5,12 @@ import threading
 from sqlalchemy import select
 
 import scorer
-from app.challenges.models import Phase, Round
 from app.core.site import Db, Site, log_failure
-from app.datasets.models import TestSet
-from app.labels.models import Evaluation
 from app.labels.scoring import evaluator
-from app.submissions.models import Submission
+from app.models.challenges import Phase, Round
+from app.models.datasets import TestSet
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
 from app.submissions.uploads import load_predictions
 
 # Version 1.0's results do not name their metric. A final ranking stays as it was.

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 import scorer
-from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge, Round, Track
+from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
 from app.core.site import Db
-from app.datasets.models import TestSet
 from app.label_fixes.deciding import addresses_to_tell, rescored_count
 from app.label_fixes.rescoring import rescorable, test_set_of, unscored
-from app.labels.models import Evaluation
 from app.labels.versions import LabelFix, relabelled_in, waiting_fixes
 from app.leaderboard.entries import Entry
 from app.leaderboard.ranking import build_board
+from app.models.challenges import Challenge, Round, Track
+from app.models.datasets import TestSet
+from app.models.labels import Evaluation
 from app.submissions.uploads import load_predictions
 
 _SAMPLED = 5

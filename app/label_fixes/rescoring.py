@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from sqlalchemy import Select, exists, select
 
-from app.challenges.models import Challenge, Phase, Round, Track
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.progress import Progress, reported, unreported
 from app.core.site import Db
-from app.datasets.models import TestSet
-from app.labels.models import Evaluation
 from app.labels.scoring import evaluator, version_manifest
 from app.labels.versions import LabelFix
-from app.submissions.models import Submission
+from app.models.challenges import Challenge, Phase, Round, Track
+from app.models.datasets import TestSet
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
 from app.submissions.uploads import load_predictions
 
 # Evaluations are stored whenever this many cells have been scored, so a kill loses little.

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import bindparam, select
 
-from app.challenges.models import Round, Track
 from app.core.site import Db
-from app.datasets.models import TestSet
-from app.labels.models import Cause, Disclosure
+from app.models.challenges import Round, Track
+from app.models.datasets import TestSet
+from app.models.labels import Cause, Disclosure
 
 _ON_TEST_SET = select(Disclosure).where(
     Disclosure.user_id.in_(bindparam("users", expanding=True)),

@@ -6,12 +6,12 @@ from typing import Literal
 from sqlalchemy import select
 
 import scorer
-from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.site import Db
 from app.core.tables import Json
 from app.labels.disclosures import may_see_analysis
-from app.submissions.models import Grant
+from app.models.challenges import Round
+from app.models.submissions import Grant
 
 Detail = Literal["nothing", "score", "classes", "everything"]
 

@@ -7,13 +7,13 @@ from typing import Any
 from sqlalchemy import select
 
 import scorer
-from app.challenges.models import Track
+from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.actor import Actor
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.models import OpenSplit, TestSet
-from app.datasets.stored import stored_test_sets, stored_training_sets
 from app.labels.hidden import LabelVersion
+from app.models.challenges import Track
+from app.models.datasets import OpenSplit, TestSet
 
 _HEADINGS = {"train": "Train", "val": "Val"}
 

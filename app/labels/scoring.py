@@ -5,7 +5,7 @@ from collections.abc import Callable
 import scorer
 from app.core.site import Db
 from app.labels.hidden import truth_under
-from app.labels.models import Evaluation
+from app.models.labels import Evaluation
 
 
 def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predictions], Evaluation]:

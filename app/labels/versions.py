@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import func, select, update
 
 import scorer
-from app.challenges.models import Challenge, Track
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.models import TestSet
 from app.datasets.splits import LabelledVideos
 from app.labels.hidden import LabelVersion, label_version, truth_under
+from app.models.challenges import Challenge, Track
+from app.models.datasets import TestSet
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 import scorer
-from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.site import Db
 from app.datasets.manifests import manifest_of
-from app.labels.models import Evaluation
 from app.leaderboard.board import get_board
 from app.leaderboard.entries import sort_key
-from app.submissions.models import Submission
+from app.models.challenges import Round
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
 
 _HARDEST_LISTED, _WORST_LISTED = 20, 200
 # Reading this many scores of single videos takes about a second.

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Forbidden, NotSignedIn
 from app.core.site import Db
@@ -10,7 +9,8 @@ from app.labels.feedback import Detail, most_detail
 from app.leaderboard.entries import Board, View
 from app.leaderboard.evaluations import Evaluations
 from app.leaderboard.ranking import build_board
-from app.submissions.models import Attempt, Submission
+from app.models.challenges import Round
+from app.models.submissions import Attempt, Submission
 from app.submissions.owners import OWNERS
 
 _PUBLIC_VIEWS: dict[Detail, View] = {"score": "score", "everything": "classes"}

@@ -10,9 +10,9 @@ from sqlalchemy import Select, select
 import scorer
 from app.core.site import Db
 from app.core.tables import Json
-from app.labels.models import Evaluation
 from app.leaderboard.entries import View
-from app.submissions.models import Submission
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
 
 # A profile can have four bytes for each of 100,000 videos.
 _BATCH = 50

@@ -6,10 +6,10 @@ from typing import Literal
 import pydantic_core
 
 import scorer
-from app.challenges.models import Round
 from app.core.formats import csv_table
 from app.core.tables import Json
 from app.leaderboard.entries import Board, Entry, sorted_by
+from app.models.challenges import Round
 
 Format = Literal["csv", "json", "tex"]
 TableName = Literal["leaderboard", "classes"]

@@ -2,20 +2,20 @@
 
 from sqlalchemy import func, select, update
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.catalogue.challenges import get_phase
-from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge
+from app.challenges.lookup import get_phase
+from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.labels.versions import waiting_fixes
 from app.leaderboard.institutions import freeze_institutions
 from app.leaderboard.ranking import entered_by_organisers
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.submissions import Submission
+from app.models.teams import Team
 from app.submissions.grants import live_extensions
-from app.submissions.models import Submission
-from app.teams.models import Team
 
 
 def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:

@@ -2,11 +2,11 @@
 
 from sqlalchemy import bindparam, delete, select
 
-from app.accounts.models import User
-from app.challenges.models import Round
 from app.core.site import Db
-from app.leaderboard.models import Affiliation
-from app.submissions.models import Attempt, Submission
+from app.models.accounts import User
+from app.models.challenges import Round
+from app.models.leaderboard import Affiliation
+from app.models.submissions import Attempt, Submission
 from app.submissions.owners import OWNERS
 
 # A fixed name in a ranking that is not final is that of a deleted account.

@@ -7,20 +7,20 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 import scorer
-from app.accounts.models import Organiser, User
-from app.challenges.models import Ranking, Round
 from app.core.site import Db
 from app.datasets.manifests import manifest_of
-from app.labels.models import Evaluation
 from app.leaderboard.entries import Board, Entrant, Entry, View, sort_key
 from app.leaderboard.evaluations import EvaluationGone, Evaluations
 from app.leaderboard.institutions import institutions_in
-from app.leaderboard.models import QuotedScore
+from app.models.accounts import Organiser, User
+from app.models.challenges import Ranking, Round
+from app.models.labels import Evaluation
+from app.models.leaderboard import QuotedScore
+from app.models.submissions import Attempt, Submission
+from app.models.teams import Team
 from app.submissions.eligibility import Unranked
 from app.submissions.listing import ENTRANT_NAME
-from app.submissions.models import Attempt, Submission
 from app.submissions.owners import OWNERS
-from app.teams.models import Team
 
 _ROWS = (
     select(

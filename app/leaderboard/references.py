@@ -7,16 +7,16 @@ from sqlalchemy import delete, select
 
 import scorer
 from app.audit.log import record
-from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid, NotFound
 from app.core.files import erase
 from app.core.site import Db
-from app.labels.models import Evaluation
-from app.leaderboard.models import QuotedScore
+from app.models.challenges import Round
+from app.models.labels import Evaluation
+from app.models.leaderboard import QuotedScore
+from app.models.submissions import Submission
 from app.submissions.checking import check
 from app.submissions.details import Details
-from app.submissions.models import Submission
 from app.submissions.recording import insert_submission, scored_transaction
 from app.submissions.uploads import storing_upload
 

@@ -16,8 +16,8 @@ from sqlalchemy import Select, delete, select, update
 from app.core.settings import Settings
 from app.core.site import Db
 from app.core.text import one_line
-from app.mail.models import Mail
 from app.mail.outbox import is_current
+from app.models.mail import Mail
 
 _BATCH = 20
 _CONNECT_SECONDS = 30

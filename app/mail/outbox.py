@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, select, update
 
-from app.accounts.models import Credential, User
 from app.core.actor import Actor
 from app.core.paging import Page, page_of_query, search_clause
 from app.core.site import Db
 from app.core.text import one_line
-from app.mail.models import Mail
+from app.models.accounts import Credential, User
+from app.models.mail import Mail
 
 _KEEP_FAILED = timedelta(days=30)
 

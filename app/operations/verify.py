@@ -11,11 +11,11 @@ from app.core.files import StoredFile
 from app.core.loose_files import failed_deletes
 from app.core.site import Db
 from app.core.tables import Json
-from app.datasets.models import TestSet
-from app.labels.models import Evaluation
 from app.labels.scoring import evaluator
+from app.models.datasets import TestSet
+from app.models.labels import Evaluation
+from app.models.submissions import Attempt, Submission
 from app.operations.copying import hash_of, recorded_hashes
-from app.submissions.models import Attempt, Submission
 from app.submissions.uploads import load_predictions
 
 

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
 
-from app.accounts.models import User
-from app.catalogue.challenges import organised_challenges, phases_of, tracks_of
-from app.challenges.models import Challenge, Round, Track
+from app.challenges.lookup import organised_challenges, phases_of, tracks_of
 from app.core.actor import Actor
 from app.core.loose_files import LooseFile
 from app.core.paging import organised_by
 from app.core.site import Db
-from app.eula.models import Agreement
 from app.eula.versions import STARTER_TEXT, get_version
 from app.labels.reports import track_report
-from app.mail.models import Mail
 from app.mail.outbox import is_current
+from app.models.accounts import User
+from app.models.challenges import Challenge, Round, Track
+from app.models.eula import Agreement
+from app.models.mail import Mail
+from app.models.submissions import Submission
 from app.submissions.listing import IS_DUPLICATE
-from app.submissions.models import Submission
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,7 @@ from typing import IO
 
 from sqlalchemy import select
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Invalid, NotFound
 from app.core.files import PDF, Download, StoredFile, erase, media_type_of, storing
@@ -16,9 +14,11 @@ from app.core.paging import Page, page_of_query
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.eula.gate import require_approval
-from app.papers.models import Paper
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.papers import Paper
+from app.models.teams import Membership, Team
 from app.submissions.attempts import team_and_members
-from app.teams.models import Membership, Team
 
 _UPLOADS = Throttle("papers", limit=20, minutes=60)
 _PAPERS = select(Paper.id, Paper.title, Paper.received_at, StoredFile.sha256).join(StoredFile)

@@ -2,12 +2,12 @@
 
 from sqlalchemy import bindparam, select
 
-from app.accounts.models import Organiser, User
-from app.challenges.models import Challenge, Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden
 from app.core.formats import readable_time
 from app.core.site import Db
+from app.models.accounts import Organiser, User
+from app.models.challenges import Challenge, Round
 from app.submissions.attempts import Quota
 
 # Read from the tables, since an actor has no role until an authenticator is set up.

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import aliased
 
-from app.challenges.models import Phase, Round
 from app.core.site import Db
-from app.submissions.models import Attempt, Grant, Submission
-from app.teams.models import Membership
+from app.models.challenges import Phase, Round
+from app.models.submissions import Attempt, Grant, Submission
+from app.models.teams import Membership
 
 _Mate = aliased(Membership)
 _TEAM = (

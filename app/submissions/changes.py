@@ -2,17 +2,17 @@
 
 from sqlalchemy import select
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.models import Round
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, Invalid
 from app.core.site import Db
 from app.mail.outbox import queue
+from app.models.accounts import User
+from app.models.challenges import Round
+from app.models.submissions import Attempt, Status, Submission
+from app.models.teams import Membership
 from app.submissions.details import Details
-from app.submissions.models import Attempt, Status, Submission
 from app.submissions.receipts import find_receipt
-from app.teams.models import Membership
 
 
 def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, select
 
 import scorer
-from app.challenges.models import Phase, Round
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.tables import Json
 from app.core.throttle import Throttle
 from app.datasets.manifests import manifest_of, released_manifest
-from app.submissions.models import Attempt, Submission
+from app.models.challenges import Phase, Round
+from app.models.submissions import Attempt, Submission
 
 _CHECKS = Throttle("checks", limit=120, minutes=1)
 # FERA 2011 stays below this limit on an upload's size, with room to spare.

@@ -7,20 +7,20 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, select, update
 
 import scorer
-from app.catalogue.rounds import round_by_id
-from app.challenges.models import Round
+from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound, PortalError
 from app.core.files import StoredFile, erase
 from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json
 from app.datasets.manifests import released_manifest
+from app.models.challenges import Round
+from app.models.submissions import Draft, Submission
 from app.submissions.admission import require_attempt
 from app.submissions.attempts import Quota, quota_of
 from app.submissions.checking import check, is_large, summary_of
 from app.submissions.details import SubmissionOptions
 from app.submissions.eligibility import Eligibility, eligibility_of
-from app.submissions.models import Draft, Submission
 from app.submissions.receipts import find_receipt
 from app.submissions.recording import scored_transaction
 from app.submissions.submitting import Outcome, admit, require_accepted, spend_attempt

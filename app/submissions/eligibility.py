@@ -6,14 +6,14 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from app.accounts.models import User
-from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge, Round
+from app.challenges.rounds import rounds_of
 from app.core.actor import COMMAND_LINE
 from app.core.site import Db
 from app.labels.disclosures import barring_rank, disclose
 from app.labels.feedback import has_ended
-from app.labels.models import Cause, Disclosure
+from app.models.accounts import User
+from app.models.challenges import Challenge, Round
+from app.models.labels import Cause, Disclosure
 from app.submissions.attempts import Quota
 
 Unranked = Literal["analysis", "organiser"]

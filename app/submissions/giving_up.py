@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.catalogue.rounds import round_by_id
-from app.challenges.models import Round
+from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.labels.disclosures import barring_rank, disclose
 from app.labels.feedback import has_ended, withheld_parts
-from app.labels.models import Cause, Evaluation
 from app.mail.outbox import queue
+from app.models.accounts import User
+from app.models.challenges import Round
+from app.models.labels import Cause, Evaluation
 from app.submissions.attempts import quota_of, team_and_members
 from app.submissions.eligibility import rounds_on_same_labels
 from app.submissions.receipts import Receipt, own_receipts

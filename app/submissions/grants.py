@@ -6,19 +6,19 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import func, select
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.catalogue.challenges import phases_of
-from app.catalogue.rounds import round_by_id
-from app.challenges.models import Challenge, Phase, Round
+from app.challenges.lookup import phases_of
+from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.formats import readable_time
 from app.core.site import Db
 from app.mail.outbox import queue
+from app.models.accounts import User
+from app.models.challenges import Challenge, Phase, Round
+from app.models.submissions import Grant
 from app.submissions.attempts import quota_of, team_and_members
 from app.submissions.eligibility import eligibility_of
-from app.submissions.models import Grant
 
 _LAST_YEAR = 2199
 

@@ -6,15 +6,15 @@ from typing import Any
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import aliased
 
-from app.accounts.models import User
-from app.challenges.models import Challenge, Phase, Round, Track
 from app.core.actor import Actor
 from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
-from app.datasets.models import TestSet
-from app.labels.models import Evaluation
-from app.submissions.models import Submission
-from app.teams.models import Team
+from app.models.accounts import User
+from app.models.challenges import Challenge, Phase, Round, Track
+from app.models.datasets import TestSet
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
+from app.models.teams import Team
 
 ENTRANT_NAME = func.coalesce(Submission.fixed_name, Team.name, User.name)
 

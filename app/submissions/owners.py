@@ -2,8 +2,8 @@
 
 from sqlalchemy import exists, select
 
-from app.submissions.models import Attempt, Submission
-from app.teams.models import Membership
+from app.models.submissions import Attempt, Submission
+from app.models.teams import Membership
 
 _IS_SENDER = Attempt.user_id == Submission.user_id
 _IS_MEMBER = exists().where(

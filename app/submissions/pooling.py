@@ -6,13 +6,13 @@ from datetime import datetime
 from sqlalchemy import Exists, select, update
 from sqlalchemy.orm import aliased
 
-from app.accounts.models import User
-from app.challenges.models import Round
 from app.core.errors import Conflict
 from app.core.site import Db
+from app.models.accounts import User
+from app.models.challenges import Round
+from app.models.submissions import Attempt, Grant, Submission
+from app.models.teams import Membership, Team
 from app.submissions.attempts import Quota, charge, quota_of
-from app.submissions.models import Attempt, Grant, Submission
-from app.teams.models import Membership, Team
 
 
 def pooled_attempts(round_: Round, quotas: list[Quota], entries: Collection[int] = ()) -> list[int]:

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from app.catalogue.rounds import round_by_id
-from app.challenges.models import Round
+from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
 from app.core.errors import NotFound
 from app.core.files import Download, StoredFile
@@ -14,10 +13,11 @@ from app.core.site import Db
 from app.core.tables import Json
 from app.eula.gate import require_reader
 from app.labels.feedback import Detail, detail_for, result_for
-from app.labels.models import Evaluation
+from app.models.challenges import Round
+from app.models.labels import Evaluation
+from app.models.submissions import Attempt, Status, Submission
 from app.submissions.attempts import quota_of, team_and_members
 from app.submissions.eligibility import Unranked
-from app.submissions.models import Attempt, Status, Submission
 
 
 @dataclass(frozen=True)

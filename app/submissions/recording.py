@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from datetime import datetime
 
 import scorer
-from app.catalogue.rounds import round_by_id
-from app.challenges.models import Round
+from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.labels.models import Evaluation
 from app.labels.scoring import evaluator
+from app.models.challenges import Round
+from app.models.labels import Evaluation
+from app.models.submissions import Submission
 from app.submissions.details import Details
-from app.submissions.models import Submission
 from app.submissions.uploads import StoredUpload
 
 

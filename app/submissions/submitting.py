@@ -6,21 +6,21 @@ from datetime import datetime
 
 import scorer
 from app.audit.log import record
-from app.catalogue.rounds import round_by_id
-from app.challenges.models import Round
+from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.datasets.manifests import manifest_of
 from app.eula.gate import require_approval
-from app.labels.models import Evaluation
+from app.models.challenges import Round
+from app.models.labels import Evaluation
+from app.models.submissions import Grant
 from app.submissions.admission import require_attempt
 from app.submissions.attempts import Quota, charge, quota_of
 from app.submissions.checking import read_uploads
 from app.submissions.details import Consent, Details
 from app.submissions.eligibility import eligibility_of, record_disclosure
-from app.submissions.models import Grant
 from app.submissions.pooling import pool
 from app.submissions.receipts import Receipt, own_receipt
 from app.submissions.recording import insert_submission, scored_transaction

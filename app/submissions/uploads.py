@@ -16,8 +16,8 @@ from app.core.files import StoredFile, storing
 from app.core.site import Db
 from app.core.text import one_line
 from app.datasets.manifests import manifest_of
-from app.datasets.models import TestSet
-from app.submissions.models import Draft, Submission
+from app.models.datasets import TestSet
+from app.models.submissions import Draft, Submission
 
 _MEDIA_TYPE = "application/octet-stream"
 # Anything larger would hold the write lock noticeably while it is inserted.

@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
-from app.accounts.models import user_by_email
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound, PortalError
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
+from app.models.accounts import user_by_email
+from app.models.challenges import Challenge
+from app.models.teams import Invitation, Team
 from app.submissions.admission import require_no_organiser, require_team_size
 from app.submissions.attempts import quota_of
 from app.submissions.eligibility import joining_notice
 from app.submissions.pooling import pooled_attempts
 from app.teams.members import member_ids, running_rounds, team_of
-from app.teams.models import Invitation, Team
 
 _INVITATIONS = Throttle("invitations", limit=20, minutes=60)
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from app.catalogue.rounds import rounds_of
-from app.challenges.models import Challenge, Round
+from app.challenges.rounds import rounds_of
 from app.core.actor import COMMAND_LINE, Actor
 from app.core.site import Db
+from app.models.challenges import Challenge, Round
+from app.models.submissions import Submission
+from app.models.teams import Membership, Team
 from app.submissions.attempts import quota_of
-from app.submissions.models import Submission
-from app.teams.models import Membership, Team
 
 
 def team_of(db: Db, actor: Actor, challenge: Challenge) -> Team | None:

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 
-from app.accounts.models import User
 from app.audit.log import record
-from app.challenges.models import Challenge
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid, NotFound
 from app.core.site import Db
 from app.eula.gate import require_approval, require_reader
 from app.mail.outbox import queue
+from app.models.accounts import User
+from app.models.challenges import Challenge
+from app.models.submissions import Submission
+from app.models.teams import Invitation, Membership, Team
 from app.submissions.eligibility import joining_notice
-from app.submissions.models import Submission
 from app.submissions.pooling import pool, unpool
 from app.teams.invitations import Invite, costs_of_joining, received_by, require_may_join, sent_by
 from app.teams.members import has_submitted, member_ids, running_rounds, team_of
-from app.teams.models import Invitation, Membership, Team
 
 
 @dataclass(frozen=True)

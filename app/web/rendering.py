@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 import scorer
-from app.challenges.models import Round
 from app.core.formats import iso_time, readable_size, readable_time
+from app.models.challenges import Round
 from app.web.http.stale_forms import fingerprints
 
 STATIC = Path(__file__).parent.parent / "static"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scorer.layouts.header import Columns
 from scorer.reading.text import PADDING, Line, full_width, raw_cells
 from scorer.reading.values import NUMBER, frame_number_in, number_in
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 Parser = Callable[[str], float]  # gives NaN for a cell that it cannot read
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scorer.layouts.video_names import VideoNames
 from scorer.reading.files import Budget, InputFile
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 
 @dataclass(frozen=True)

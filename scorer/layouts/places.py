@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.manifest import Manifest
+from scorer.data.manifest import Manifest
 
 FRAME_BITS = 32
 # Runs of consecutive frames are copied whole if they are this long on average.

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from scorer.data.manifest import Manifest
+from scorer.data.predictions import Predictions
 from scorer.layouts.faults import missing_video
 from scorer.layouts.grid import Grid
 from scorer.layouts.job import Wanted
 from scorer.layouts.places import manifest_keys
 from scorer.layouts.reader import Reader, holds_confidences
 from scorer.layouts.video_names import VideoNames
-from scorer.manifest import Manifest
-from scorer.predictions import Predictions
 from scorer.problems import Findings, quoted, shortened
 from scorer.reading.files import Budget, InputFile
 

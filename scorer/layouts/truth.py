@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.data.manifest import Manifest
+from scorer.data.truth import Truth
 from scorer.layouts.faults import MISSING_TARGETS, missing_video
 from scorer.layouts.grid import Grid
 from scorer.layouts.header import usual_header
@@ -15,13 +17,11 @@ from scorer.layouts.reader import Reader, holds_confidences
 from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.layouts.views import recording_of, with_views
 from scorer.limits import MOST_FRAMES, too_much
-from scorer.manifest import Manifest
 from scorer.names import in_order
 from scorer.problems import Fault, Findings, shortened
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import check_label_ids
-from scorer.rules import Rules
-from scorer.truth import Truth
+from scorer.rules.rules import Rules
 
 
 def read_truth(

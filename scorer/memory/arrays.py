@@ -11,7 +11,7 @@ from scorer.memory.shapes import as_table
 from scorer.metrics.base import Array
 from scorer.problems import Fault, Findings, Problem, Refused, Unreadable, counted, listed, quoted
 from scorer.reading.values import BAD_CONFIDENCE, label_fault
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.data.manifest import Manifest, check_ids
+from scorer.data.predictions import Predictions
+from scorer.data.truth import Truth
 from scorer.layouts.job import Wanted
 from scorer.layouts.video_names import UNKNOWN, VideoNames
 from scorer.layouts.views import with_views
-from scorer.manifest import Manifest, check_ids
 from scorer.memory import Threshold
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
 from scorer.memory.data_frames import Contents, numbers_its_rows, read_frames
@@ -18,10 +20,8 @@ from scorer.memory.misplaced import check_columns
 from scorer.memory.shapes import as_array, is_table, wrong_shape
 from scorer.metrics.base import Array
 from scorer.names import in_order
-from scorer.predictions import Predictions
 from scorer.problems import Fault, Findings, Refused
-from scorer.rules import Rules
-from scorer.truth import Truth
+from scorer.rules.rules import Rules
 
 SOME_CONFIDENCES = Fault(
     "missing_confidences", "Confidences are missing", "Give them for every video, or for none."

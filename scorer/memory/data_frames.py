@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.data.manifest import Manifest
 from scorer.layouts.cells import Parser, parsers_for, split_key
 from scorer.layouts.grid import Grid
 from scorer.layouts.header import Columns, lacks_columns, named_columns
@@ -14,7 +15,6 @@ from scorer.layouts.job import Rows, Wanted
 from scorer.layouts.places import FRAME_BITS, frames_in, manifest_keys, row_keys
 from scorer.layouts.table import BAD_FRAME, LAST_FRAME
 from scorer.layouts.video_names import VideoNames
-from scorer.manifest import Manifest
 from scorer.memory.arrays import NEEDS_THRESHOLD
 from scorer.memory.ids import as_id
 from scorer.memory.shapes import is_table

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorer.manifest import Manifest
-from scorer.truth import Truth
+from scorer.data.manifest import Manifest
+from scorer.data.truth import Truth
 
 
 def manifest_frame(manifest: Manifest) -> Any:

@@ -7,7 +7,7 @@ from scorer.layouts.fera.misplaced import find_misplaced
 from scorer.memory.ids import as_id
 from scorer.memory.shapes import as_array
 from scorer.problems import Findings
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 REMEDY = (
     "Put AU k at index k - 1. If they are right as they are, pass a data frame that names the AUs."

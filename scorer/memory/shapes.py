@@ -14,7 +14,7 @@ from scorer.layouts.headings import role_of
 from scorer.layouts.job import Wanted
 from scorer.problems import Fault, Unreadable
 from scorer.reading.values import frame_number_in
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 
 def is_table(given: Any) -> bool:

@@ -4,9 +4,9 @@ import io
 from collections.abc import Mapping
 from typing import Any
 
+from scorer.data.subjects import Subjects, load_subjects
 from scorer.memory.ids import as_id
 from scorer.reading.sources import Upload
-from scorer.subjects import Subjects, load_subjects
 
 
 def as_subjects(given: Any) -> Subjects:

@@ -8,7 +8,7 @@ import numpy as np
 from scorer.metrics.base import Array, Metric, Ratio, divided
 
 if TYPE_CHECKING:
-    from scorer.truth import Truth
+    from scorer.data.truth import Truth
 
 # A variance this far below the mean square is what rounding leaves of a constant.
 _ROUNDING = 1e-12

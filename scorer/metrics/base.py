@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from scorer.truth import Truth
+    from scorer.data.truth import Truth
 
 Array = NDArray[Any]
 

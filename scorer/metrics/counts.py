@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scorer.metrics.base import Array, Metric, Ratio, divided
 
 if TYPE_CHECKING:
-    from scorer.truth import Truth
+    from scorer.data.truth import Truth
 
 Z_95 = 1.9599639845400536  # 97.5% of a normal distribution lies below it
 

@@ -18,8 +18,8 @@ from scorer.reading.csv_text import csv_columns, csv_rows
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.formats import unsupported
 from scorer.reading.text import decoded
-from scorer.rule_checks import MOST_COLUMNS
-from scorer.rules import Rules
+from scorer.rules.checks import MOST_COLUMNS
+from scorer.rules.rules import Rules
 
 # JSON is parsed whole, and takes many times its size in memory.
 MOST_JSON_BYTES = 64 * MIB

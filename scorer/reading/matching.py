@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from scorer.data.manifest import check_ids
 from scorer.limits import MOST_VIDEOS, too_much
-from scorer.manifest import check_ids
 from scorer.names import Key, VideoIndex, fera_id, in_order, words
 from scorer.problems import Fault, Findings, listed, quoted
 from scorer.reading.files import TABLE_ENDINGS, InputFile, input_file

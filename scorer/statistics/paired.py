@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.metrics.base import Array
-from scorer.result import Result
+from scorer.presentation.result import Result
 from scorer.statistics.resampling import in_groups, random_stream, weighted_totals
 from scorer.statistics.video_sums import VideoSums
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer import storage
+from scorer.data import storage
 from scorer.metrics import Metric, find_metric
 from scorer.metrics.base import Array
 from scorer.statistics.resampling import in_groups

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.metrics.base import Array, Metric, or_none
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 
 @dataclass(frozen=True, eq=False)

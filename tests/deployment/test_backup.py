@@ -14,10 +14,10 @@ import pytest
 from sqlalchemy import update
 
 from app.core.errors import Conflict, Invalid
+from app.models.submissions import Submission
 from app.operations.backup import back_up
 from app.operations.copying import TRANSIENT
 from app.operations.restore import restore
-from app.submissions.models import Submission
 from tests.deployment.load import Load, essence
 from tests.deployment.populate import boards_of, populate, rows_of
 from tests.deployment.remote import MANY_ATTEMPTS, environment_of, faults_of, installed, serve

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from app.catalogue.challenges import get_challenge
+from app.challenges.lookup import get_challenge
 from app.core.actor import COMMAND_LINE, Actor
 from app.core.errors import Conflict
 from app.eula.signing import upload_signed

@@ -3,8 +3,8 @@
 import re
 import tomllib
 
-from app.challenges.phase_settings import PhaseSettings
 from app.importing.challenge_file import ChallengeFile
+from app.organising.phase_settings import PhaseSettings
 from tests.support import ROOT
 
 GUIDE = (ROOT / "docs" / "organisers.md").read_text("utf-8")

@@ -6,10 +6,10 @@ import pytest
 
 import fera
 import scorer
-from app.catalogue.challenges import list_challenges
-from app.challenges.models import MAIN_TEST_SET
+from app.challenges.lookup import list_challenges
 from app.core.actor import COMMAND_LINE
 from app.datasets.extras import NewLink, add_link, upload_extra
+from app.models.challenges import MAIN_TEST_SET
 from baseline.data.dataset import load_track
 from fera.unpacking import unpack
 from tests.harness.data import zip_of

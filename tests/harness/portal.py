@@ -13,16 +13,16 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from app.accounts import credentials
-from app.accounts.models import Organiser, User
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
-from app.catalogue.challenges import get_challenge, list_challenges
+from app.challenges.lookup import get_challenge, list_challenges
 from app.core.actor import COMMAND_LINE
 from app.core.settings import Settings
 from app.core.site import Site
 from app.eula.review import approve_on_paper
 from app.importing.datasets import import_dataset
-from app.mail.models import Mail
+from app.models.accounts import Organiser, User
+from app.models.mail import Mail
 from app.web.application import create_app
 from tests.harness.data import write_dataset
 

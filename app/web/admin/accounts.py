@@ -5,9 +5,9 @@ from typing import Literal
 from fastapi import Response
 
 from app.accounts import authenticator, management, recovery
-from app.catalogue.challenges import list_challenges
-from app.challenges import organisers
+from app.challenges.lookup import list_challenges
 from app.erasure.deletion import delete_account
+from app.organising import organisers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 from app.web.http.fields import RawText

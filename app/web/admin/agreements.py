@@ -6,8 +6,8 @@ from fastapi import Form, Response
 
 from app.core.text import Email, OptionalParagraph
 from app.eula import review
-from app.eula.models import State
 from app.eula.paper import record_paper_copy
+from app.models.eula import State
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 

@@ -5,21 +5,21 @@ from typing import Annotated
 from fastapi import Form, Response
 
 import scorer
-from app.catalogue.challenges import get_track, tracks_of
-from app.challenges.models import MAIN_TEST_SET
+from app.challenges.lookup import get_track, tracks_of
+from app.challenges.stored_sets import test_set_names
 from app.core.errors import Invalid
 from app.core.tables import Json
 from app.core.text import OptionalLine, OptionalParagraph, Slug
-from app.datasets.models import SPLIT_TITLES
-from app.datasets.stored import test_set_names
 from app.importing.layout import folder_of_test_set
 from app.importing.name_tables import read_name_table, tracks_with_name_table
 from app.importing.preparing import Choices
 from app.importing.removing import remove_data, remove_test_set
 from app.jobs.folders import Uploads
 from app.jobs.jobs import start_job, unfinished_jobs
-from app.jobs.models import Kind
 from app.labels.reports import split_summary, track_report
+from app.models.challenges import MAIN_TEST_SET
+from app.models.datasets import SPLIT_TITLES
+from app.models.jobs import Kind
 from app.web.admin.jobs import follow
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from app.challenges.stored_sets import test_set_names
 from app.core.errors import Invalid
 from app.datasets import extras
-from app.datasets.stored import test_set_names
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes
 from app.web.http.context import Context

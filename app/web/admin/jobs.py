@@ -4,7 +4,7 @@ from fastapi import Response
 
 from app.core.tables import Json
 from app.jobs.jobs import cancel_job, get_job, go_ahead
-from app.jobs.models import Job
+from app.models.jobs import Job
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 

@@ -4,11 +4,11 @@ from fastapi import Response
 
 from app.core.paging import page_of_list
 from app.jobs.jobs import start_job
-from app.jobs.models import Kind
 from app.jobs.work import with_next_fix
 from app.label_fixes.deciding import set_aside
 from app.label_fixes.preview import preview_fix
 from app.labels.versions import LabelFix
+from app.models.jobs import Kind
 from app.web.admin.jobs import follow, lead_on
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.challenges import organisers
 from app.core.text import Email
+from app.organising import organisers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 

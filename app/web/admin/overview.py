@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from app.audit.search import export_audit, search_audit
-from app.catalogue.challenges import organised_challenges
+from app.challenges.lookup import organised_challenges
 from app.core.loose_files import failed_deletes
 from app.mail import outbox
 from app.oversight.tasks import attention

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.catalogue.rounds import get_round, rounds_of
-from app.challenges.participants import describe_participant, list_participants
+from app.challenges.rounds import get_round, rounds_of
 from app.core.text import Paragraph
 from app.eula.review import agreements_of
+from app.organising.participants import describe_participant, list_participants
 from app.submissions import grants
 from app.submissions.attempts import quota_of
 from app.teams import teams

@@ -5,23 +5,23 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.catalogue.challenges import get_phase, phases_of, tracks_of
-from app.catalogue.rounds import has_submissions, rounds_of
-from app.challenges import phases
-from app.challenges.models import MAIN_TEST_SET, Phase, Round
-from app.challenges.phase_settings import (
+from app.challenges.lookup import get_phase, phases_of, tracks_of
+from app.challenges.rounds import has_submissions, rounds_of
+from app.challenges.stored_sets import stored_test_sets
+from app.core.errors import Invalid
+from app.core.formats import ANYWHERE_ON_EARTH
+from app.core.tables import Json
+from app.labels.disclosures import count_barred
+from app.leaderboard.finalising import finalise
+from app.models.challenges import MAIN_TEST_SET, Phase, Round
+from app.organising import phases
+from app.organising.phase_settings import (
     PhaseSettings,
     settings_of,
     time_zones,
     usual_release,
     wall_clock,
 )
-from app.core.errors import Invalid
-from app.core.formats import ANYWHERE_ON_EARTH
-from app.core.tables import Json
-from app.datasets.stored import stored_test_sets
-from app.labels.disclosures import count_barred
-from app.leaderboard.finalising import finalise
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 

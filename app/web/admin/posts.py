@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from app.challenges import posts
-from app.challenges.models import Post
 from app.eula.gate import participant_addresses
+from app.models.challenges import Post
+from app.organising import posts
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Form, Response
 
 import scorer
-from app.catalogue.challenges import get_track
-from app.challenges import rule_form
-from app.challenges.tracks import TrackSlug, add_track, set_track
-from app.datasets.stored import has_data
+from app.challenges.lookup import get_track
+from app.challenges.stored_sets import has_data
 from app.importing.removing import remove_track
+from app.organising import rule_form
+from app.organising.tracks import TrackSlug, add_track, set_track
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 

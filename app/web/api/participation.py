@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
 
-from app.catalogue.challenges import list_challenges
+from app.challenges.lookup import list_challenges
 from app.core.text import Line
 from app.dashboard.progress import RoundProgress, progress_in
 from app.dashboard.steps import next_step

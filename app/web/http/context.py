@@ -14,11 +14,11 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-from app.catalogue.challenges import get_challenge
-from app.catalogue.rounds import get_round
-from app.challenges.models import Challenge, Round
+from app.challenges.lookup import get_challenge
+from app.challenges.rounds import get_round
 from app.core.actor import ANONYMOUS, Actor
 from app.core.site import Site
+from app.models.challenges import Challenge, Round
 from app.web.http.arrival import time_since_arrival
 from app.web.http.forms import Failure, FormState
 from app.web.http.stale_forms import require_unchanged

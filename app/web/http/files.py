@@ -7,10 +7,10 @@ from urllib.parse import quote
 from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 
-from app.challenges.models import Round
 from app.core.errors import Forbidden
 from app.core.files import Download
 from app.leaderboard.exports import MEDIA_TYPES, result_as_latex
+from app.models.challenges import Round
 from app.submissions.receipts import Receipt
 from app.web.http.context import RequestContext
 

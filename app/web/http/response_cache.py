@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.accounts.models import digest_of
 from app.accounts.recent import recent_participants
 from app.core.actor import Actor
 from app.core.cache import MIB
 from app.core.site import Site
+from app.models.accounts import digest_of
 from app.web.http.context import REFUSED_FORM, RequestContext
 
 _MOST_BYTES = 16 * MIB

@@ -3,9 +3,9 @@
 from fastapi import Response
 
 import scorer
-from app.catalogue.challenges import list_challenges, phases_of, tracks_of
-from app.challenges.models import Challenge
-from app.challenges.posts import get_post, posts_of
+from app.challenges.lookup import list_challenges, phases_of, tracks_of
+from app.models.challenges import Challenge
+from app.organising.posts import get_post, posts_of
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 

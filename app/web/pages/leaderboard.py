@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from app.catalogue.rounds import current_of, rounds_of
+from app.challenges.rounds import current_of, rounds_of
 from app.core.errors import NotFound
 from app.core.paging import page_of_list
 from app.leaderboard.axes import interval_axis

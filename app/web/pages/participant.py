@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
 
-from app.catalogue.challenges import list_challenges
-from app.challenges.posts import posts_of
+from app.challenges.lookup import list_challenges
 from app.core.files import DOCUMENT_BYTES
 from app.core.text import Email, Line, OptionalLine
 from app.dashboard.progress import progress_in
 from app.dashboard.steps import next_step
+from app.organising.posts import posts_of
 from app.papers import papers
 from app.teams import invitations, teams
 from app.web.http import bodies

@@ -7,12 +7,12 @@ from fastapi import Form, Response
 from app.core.text import OptionalParagraph
 from app.leaderboard.analysis import worst_videos
 from app.leaderboard.axes import result_axis
+from app.models.submissions import Status
 from app.submissions import changes
 from app.submissions.attempts import quota_of
 from app.submissions.details import Details
 from app.submissions.giving_up import give_up, price_of_analysis
 from app.submissions.listing import describe_for_organiser
-from app.submissions.models import Status
 from app.submissions.receipts import Receipt, find_receipt, uploaded_file
 from app.web.http.access import Access, routes
 from app.web.http.context import Context

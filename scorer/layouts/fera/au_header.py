@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scorer.reading.text import cells_of, full_width, is_comment, separator_of
 from scorer.reading.values import is_value
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 _AU_NAME = re.compile(r"(?<![a-z])(?:au|ad|action[ _.]?unit)[ _.-]*(\d{1,4})(?!\d)", re.I)
 _SPACED_AU = re.compile(r"\b(au|ad) (?=\d)", re.I)

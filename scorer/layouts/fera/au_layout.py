@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from scorer.layouts.fera.au_header import Header, mentioned_aus, read_header
 from scorer.problems import Fault, Unreadable, counted, listed
 from scorer.reading.text import Line, cells_of, full_width, is_comment, separator_of
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 _INDEX_NAME = re.compile(
     r"|#|[inx]|nr?\.?|no\.?|idx|index|rows?|row.?names?|unnamed.*|level_0|\.\.\.1"

@@ -27,8 +27,8 @@ from scorer.reading.text import (
     raw_cells,
     rows_in,
 )
-from scorer.rules import Rules
-from scorer.tracks import preset
+from scorer.rules.rules import Rules
+from scorer.rules.tracks import preset
 
 MOST_LINES_ABOVE = 200
 MOST_TEXT_ABOVE = 32 * 1024

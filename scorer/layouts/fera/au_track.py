@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.data.manifest import Manifest
 from scorer.layouts.fera.au_confidences import ConfidenceReader
 from scorer.layouts.fera.au_labels import LabelReader
 from scorer.layouts.fera.au_layout import Layout
@@ -13,11 +14,10 @@ from scorer.layouts.fera.au_together import read_together
 from scorer.layouts.fera.emotion_track import FEW_FILES, tables_among
 from scorer.layouts.fera.misplaced import find_misplaced
 from scorer.layouts.fera.state import Contents, Reading
-from scorer.manifest import Manifest
 from scorer.problems import Fault, Findings, listed, quoted
 from scorer.reading.matching import report_missing, wrong_track
-from scorer.rules import Mask, Rules
-from scorer.tracks import preset
+from scorer.rules.rules import Mask, Rules
+from scorer.rules.tracks import preset
 
 SHORT_FILE_BYTES = 64 * 1024
 SOME_CONFIDENCES = Fault(

@@ -13,7 +13,7 @@ from scorer.problems import Fault, Findings, Unreadable, listed, quoted, shorten
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.text import cells_of, content_lines
 from scorer.reading.values import is_value
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 MOST_ROWS = 3 * MOST_VIDEOS  # room for rows of other splits
 _VIDEO_HEADING = re.compile(r"(?:video|clip|file)s?(?:.?(?:id|name))?|id|name", re.I)

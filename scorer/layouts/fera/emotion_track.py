@@ -6,7 +6,7 @@ from scorer.layouts.fera.state import Contents, Reading
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import is_paperwork, report_missing
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 # No more files than this may well be one table of emotions and some strays.
 FEW_FILES = 5

@@ -10,7 +10,7 @@ from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import wrong_track
 from scorer.reading.text import PADDING, TRAILING, Line, cells_of, content_lines, decoded
 from scorer.reading.values import is_value
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 EMOTION_HEADING = re.compile(r"[0x]|v1|var1|pred|result|.*(?:emotion|label|predict|class).*", re.I)
 MOST_LINES = 10

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.problems import Fault, Findings
-from scorer.rules import Rules
+from scorer.rules.rules import Rules
 
 # How many more scored AUs another reading must fill. One video alone is weaker evidence.
 CLEARLY_MORE = 3

@@ -5,20 +5,20 @@ from itertools import islice
 
 import numpy as np
 
+from scorer.data.manifest import Manifest
+from scorer.data.predictions import Predictions
+from scorer.data.truth import Truth
 from scorer.layouts.fera.au_track import read_aus
 from scorer.layouts.fera.emotion_track import FEW_FILES, read_emotions, tables_among
 from scorer.layouts.fera.state import Contents, Reading
 from scorer.layouts.headings import is_header, name_key, role_of
 from scorer.layouts.job import Wanted
-from scorer.manifest import Manifest
 from scorer.names import VideoIndex, fera_id, id_in_cell, in_order, is_media_file, is_video_file
-from scorer.predictions import Predictions
 from scorer.problems import Fault, Findings, Unreadable, listed, quoted, shortened
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import check_label_ids, discover_videos, is_paperwork, match_files
 from scorer.reading.text import cells_of, content_lines
-from scorer.rules import Rules
-from scorer.truth import Truth
+from scorer.rules.rules import Rules
 
 LINES_TO_JUDGE = 10
 

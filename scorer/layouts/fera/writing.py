@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.predictions import Predictions
+from scorer.data.predictions import Predictions
 from scorer.reading.csv_text import csv_columns
-from scorer.rules import Rules
-from scorer.tracks import au_rules, preset
+from scorer.rules.rules import Rules
+from scorer.rules.tracks import au_rules, preset
 
 
 def label_file(video: str, table: NDArray[Any], rules: Rules) -> tuple[str, bytes]:

@@ -11,10 +11,10 @@ import pytest
 
 import scorer
 from app.archive.streaming import download_everything
-from app.catalogue.challenges import get_challenge
+from app.challenges.lookup import get_challenge
 from app.core.actor import COMMAND_LINE
 from app.core.files import StoredFile
-from app.papers.models import Paper
+from app.models.papers import Paper
 from tests.app.teams.steps import form_team
 from tests.harness.data import PDF, case, emotions, files_in, true_emotions, write_dataset
 from tests.harness.portal import PASSWORD

@@ -3,9 +3,9 @@
 import pytest
 from pydantic import ValidationError
 
-from app.challenges.phase_settings import PhaseSettings
 from app.core.text import explained
 from app.importing.challenge_file import ChallengeFile
+from app.organising.phase_settings import PhaseSettings
 
 PHASE = {"slug": "first", "name": "First", "opens_at": "2030-05-31T12:00"}
 

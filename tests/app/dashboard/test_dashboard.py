@@ -3,7 +3,7 @@
 import io
 from datetime import timedelta
 
-from app.catalogue.challenges import get_challenge
+from app.challenges.lookup import get_challenge
 from app.core.actor import COMMAND_LINE
 from app.datasets.extras import upload_extra
 from app.submissions import drafts

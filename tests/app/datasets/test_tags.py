@@ -14,10 +14,10 @@ from sqlalchemy import update
 
 import scorer
 from app.core.actor import COMMAND_LINE
-from app.datasets import models
 from app.datasets.media import tags
 from app.datasets.media.tags import strip_tags, stripped_name
 from app.importing.datasets import import_dataset
+from app.models import datasets as models
 from tests.harness.data import files_in
 
 SECRET = "actor7_furious"

@@ -6,10 +6,10 @@ import threading
 import pytest
 from sqlalchemy import func, select, update
 
-from app.accounts.models import User
 from app.jobs import running
-from app.jobs.models import Job
-from app.labels.models import Evaluation
+from app.models.accounts import User
+from app.models.jobs import Job
+from app.models.labels import Evaluation
 from tests.harness.data import emotions, files_in, video, zip_of
 from tests.harness.portal import text_of
 from tests.harness.servers import ServerProcess, wait_for

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import event
 
-from app.catalogue.challenges import get_challenge
+from app.challenges.lookup import get_challenge
 from app.core.actor import COMMAND_LINE
 from app.label_fixes import rescoring
 from app.labels.versions import waiting_fixes

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from app.labels.models import Evaluation
+from app.models.labels import Evaluation
 
 
 def change_evaluations(portal, change):

@@ -4,10 +4,10 @@ import pytest
 from sqlalchemy import update
 
 from app.accounts.tokens import create_token
-from app.catalogue.rounds import get_round
-from app.challenges.models import Challenge
+from app.challenges.rounds import get_round
 from app.core.actor import COMMAND_LINE, Actor
 from app.leaderboard.board import own_rank
+from app.models.challenges import Challenge
 from tests.app.teams.steps import form_team
 from tests.harness.data import emotions
 from tests.harness.forms import form_on

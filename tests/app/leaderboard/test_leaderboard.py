@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from app.labels.models import Evaluation
+from app.models.labels import Evaluation
 from tests.harness.data import PDF, case, emotions, true_emotions, zipped
 from tests.harness.portal import BENCHMARK, CLOSES, text_of
 

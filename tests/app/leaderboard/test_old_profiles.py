@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 import scorer
 from app.label_fixes.old_profiles import renew_old_profiles
-from app.labels.models import Evaluation
 from app.leaderboard import ranking
+from app.models.labels import Evaluation
 from tests.app.labels.steps import change_evaluations
 from tests.harness.data import case, zipped
 from tests.harness.portal import CLOSES

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from app.accounts.models import Organiser
+from app.models.accounts import Organiser
 from tests.app.teams.steps import form_team, invite, join, set_phase
 from tests.harness.data import case, emotions, write_dataset
 from tests.harness.portal import text_of

@@ -11,11 +11,11 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 import scorer
 from app.core.site import Db
 from app.core.throttle import Throttle
+from app.models.submissions import Attempt
 from app.operations.background import tidy
 from app.operations.backup import back_up
 from app.operations.restore import restore
 from app.submissions import checking
-from app.submissions.models import Attempt
 from tests.harness.data import case, emotions
 from tests.harness.portal import BENCHMARK, CLOSES, Portal, text_of
 

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import func, select
 
 import scorer
+from app.models.submissions import Submission
 from app.submissions import drafts, uploads
-from app.submissions.models import Submission
 from tests.app.submissions.test_attempts import stored_files
 from tests.harness.data import case, emotions
 from tests.harness.portal import PASSWORD

@@ -1,6 +1,6 @@
 """What tests of teams and attempts do again and again."""
 
-from app.catalogue.challenges import get_challenge, get_phase
+from app.challenges.lookup import get_challenge, get_phase
 from app.core.actor import COMMAND_LINE
 
 

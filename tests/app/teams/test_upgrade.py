@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from app.submissions.models import Attempt, Submission
+from app.models.submissions import Attempt, Submission
 from tests.deployment.keep_data_folder import KEPT
 from tests.deployment.remote import installed
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from scorer import Cell, Table
-from scorer.tables.latex_text import latex_text
+from scorer.presentation.tables.latex_text import latex_text
 from tests.support import program
 
 NAMES = [

@@ -1,1 +1,0 @@
-"""Finds the challenges, tracks, phases and rounds that someone may see."""

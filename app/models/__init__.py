@@ -1,0 +1,1 @@
+"""The tables, which every feature may import."""

@@ -1,0 +1,67 @@
+"""The tables of training sets, test sets and extra files."""
+
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, false
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.tables import Json, Table
+
+OpenSplit = Literal["train", "val"]
+SPLIT_TITLES = {"train": "training set", "val": "validation set"}
+
+
+class TrainingSet(Table):
+    """A split whose labels participants get: the training set or the validation set."""
+
+    __tablename__ = "training_sets"
+    __table_args__ = (UniqueConstraint("track_id", "split"),)
+
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    split: Mapped[OpenSplit] = mapped_column(Text, server_default="train")
+    archive_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
+    # Each video's id, with the SHA-256 of its file or null: no test set may share either.
+    videos: Mapped[Json] = mapped_column(deferred=True)
+    report: Mapped[Json] = mapped_column(deferred=True)
+
+
+class TestSet(Table):
+    """The public side of a test set. Its labels are kept by `app.labels`."""
+
+    __tablename__ = "test_sets"
+    __table_args__ = (UniqueConstraint("track_id", "name"),)
+
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    name: Mapped[str]
+    archive_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"))
+    # False for a zip from before tags were removed from test videos.
+    is_stripped: Mapped[bool] = mapped_column(server_default=false())
+    # The hashes are those of the organisers' files, tags and all.
+    videos: Mapped[Json] = mapped_column(deferred=True, default=dict)
+    manifest: Mapped[Json] = mapped_column(deferred=True)
+    manifest_digest: Mapped[str]
+    # The version in force. A number, never a hash, which would let guesses be tested offline.
+    label_version: Mapped[int]
+
+
+class Extra(Table):
+    """A further file or a link that approved participants get, such as a starter kit."""
+
+    __tablename__ = "extras"
+    __table_args__ = (UniqueConstraint("challenge_id", "title"), {"sqlite_autoincrement": True})
+
+    challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
+    title: Mapped[str]
+    file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"))
+    url: Mapped[str] = mapped_column(default="")
+    # The name of the test set that it is released with. Empty: with the training data.
+    test_set: Mapped[str] = mapped_column(default="")
+
+
+class NameTable(Table):
+    """The clips' first names beside the ids that they were given. For organisers only."""
+
+    __tablename__ = "name_tables"
+
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"), unique=True)
+    content: Mapped[bytes] = mapped_column(deferred=True)

@@ -1,0 +1,48 @@
+"""The tables of evaluations, and of who has seen their details."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.core.tables import Json, Table
+
+# "upgrade" is for what version 1.0 showed without keeping a record.
+Cause = Literal["given_up", "last_attempt", "full_feedback", "organiser", "upgrade"]
+
+
+class Evaluation(Table):
+    """One submission under one label version. It never changes and its id is never used again."""
+
+    __tablename__ = "evaluations"
+    __table_args__ = (
+        UniqueConstraint("submission_id", "label_version"),
+        {"sqlite_autoincrement": True},
+    )
+
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
+    label_version: Mapped[int]
+    score: Mapped[float]
+    result: Mapped[Json]
+    # These two give labels away: they feed organisers' analysis and the paired test only.
+    per_video: Mapped[Json] = mapped_column(deferred=True)
+    profile: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Disclosure(Table):
+    """Someone has been shown the full analysis on a test set. It outlives their account."""
+
+    __tablename__ = "disclosures"
+    __table_args__ = (Index(None, "user_id", "test_set_id"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    test_set_id: Mapped[int | None] = mapped_column(ForeignKey("test_sets.id", ondelete="CASCADE"))
+    # A former organiser's record names the challenge instead, since its labels can be loaded anew.
+    challenge_id: Mapped[int | None] = mapped_column(
+        ForeignKey("challenges.id", ondelete="CASCADE")
+    )
+    cause: Mapped[Cause] = mapped_column(Text)
+    # With full feedback, the one round whose analysis was shown. Otherwise it is all of them.
+    round_id: Mapped[int | None] = mapped_column(ForeignKey("rounds.id", ondelete="SET NULL"))
+    shown_at: Mapped[datetime]

@@ -1,0 +1,1 @@
+"""Creating and changing challenges, with their tracks, phases and pages."""

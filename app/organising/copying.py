@@ -1,0 +1,58 @@
+"""Starts a new challenge from an earlier one's settings."""
+
+from datetime import UTC, timedelta
+from zoneinfo import ZoneInfo
+
+from app.challenges.lookup import phases_of, tracks_of
+from app.core.actor import Actor
+from app.core.site import Db
+from app.core.text import Input, Line, Slug
+from app.eula.versions import get_version
+from app.models.challenges import Challenge, Phase
+from app.organising.editing import NewChallenge, create_challenge, texts_of
+from app.organising.phase_settings import PhaseSettings, settings_of
+from app.organising.phases import save_phase
+from app.organising.posts import PostText, add_post, posts_of
+from app.organising.tracks import set_track
+
+# Whole weeks keep each date on its weekday, and so the working days between two dates.
+_YEAR = timedelta(weeks=52)
+
+
+class Copy(Input, frozen=True):
+    slug: Slug
+    name: Line
+
+
+def copy_challenge(db: Db, actor: Actor, earlier: Challenge, copy: Copy) -> Challenge:
+    """Copies texts, EULA, tracks, pages and phases, with the dates moved on by whole years.
+
+    Data, people and results are not copied, and the new challenge is not published.
+    """
+    actor.require_admin()
+    with db.writing():
+        new = NewChallenge.model_validate(texts_of(earlier) | copy.model_dump())
+        challenge = create_challenge(db, actor, new, get_version(db, earlier).text)
+        for track in tracks_of(db, earlier):
+            set_track(db, actor, challenge, track.slug, track.rules)
+        for page in posts_of(db, earlier, "page"):
+            add_post(db, actor, challenge, "page", PostText(title=page.title, body=page.body))
+        phases = phases_of(db, earlier)
+        for phase in phases:
+            years = max(0, (db.now - phases[0].opens_at) // _YEAR) + 1
+            save_phase(db, actor, challenge, _moved(phase, years * _YEAR))
+    return challenge
+
+
+def _moved(phase: Phase, by: timedelta) -> PhaseSettings:
+    """Moves a phase's times. They keep their time of day, whatever the clocks do meanwhile."""
+    zone = ZoneInfo(phase.time_zone)
+    times = {
+        name: (instant.astimezone(zone) + by).astimezone(UTC)
+        for name in ("opens_at", "test_release_at", "closes_at")
+        if (instant := getattr(phase, name))
+    }
+    # A leaderboard that was published after last year's deadline must not be public before this.
+    is_published = phase.closes_at and phase.leaderboard == "public"
+    leaderboard = "default" if is_published else phase.leaderboard
+    return settings_of(phase).model_copy(update=times | {"leaderboard": leaderboard})

@@ -1,0 +1,174 @@
+"""Adds, changes, closes and deletes phases."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import exists, func, select
+
+from app.audit.log import record
+from app.challenges.lookup import get_phase, phases_of
+from app.challenges.rounds import has_submissions, update_rounds
+from app.core.actor import Actor
+from app.core.errors import Conflict, Invalid
+from app.core.formats import iso_time, readable_time
+from app.core.site import Db
+from app.models.challenges import Challenge, Phase, Round
+from app.models.submissions import Grant, Submission
+from app.organising.phase_settings import PhaseSettings, check_phase, resolve_times, settings_of
+from app.teams.teams import pool_reopened
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """What a phase lets participants do and see at one instant."""
+
+    is_released: bool
+    is_closed: bool
+    is_public: bool
+
+    @classmethod
+    def of(cls, phase: Phase, now: datetime) -> "_Stage":
+        shows_scores = phase.has_public_leaderboard and phase.test_release_at <= now
+        return cls(phase.test_release_at <= now, phase.has_closed(now), shows_scores)
+
+    def effects_since(self, before: "_Stage") -> list[str]:
+        """Lists the differences that take effect at once and cannot be taken back."""
+        effects = []
+        if self.is_released and not before.is_released:
+            effects.append("releases the test data at once")
+        if self.is_closed and not before.is_closed:
+            effects.append("closes the phase at once, as its deadline lies in the past")
+        if self.is_public and before.is_released and not before.is_public:
+            effects.append("publishes the leaderboard")
+        return effects
+
+
+def save_phase(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge,
+    settings: PhaseSettings,
+    slug: str | None = None,
+    saved_next: Collection[str] = (),
+) -> None:
+    """Changes the phase called `slug`, or adds one.
+
+    Phases in `saved_next` are about to move in the same transaction, and are checked then.
+    """
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        phase = get_phase(db, challenge, slug) if slug else Phase(challenge_id=challenge.id)
+        is_entered = has_submissions(db, Round.phase_id == phase.id)
+        before = _Stage.of(phase, db.now) if slug else None
+        values = settings.model_dump() | resolve_times(phase, settings, db.now)
+        # Clearing a deadline changes what "default" means, which must not publish hidden scores.
+        is_kept_hidden = is_entered and not phase.has_public_leaderboard
+        if is_kept_hidden and settings.leaderboard == "default" and not settings.closes_at:
+            values["leaderboard"] = "hidden"
+        changed = {name: new for name, new in values.items() if getattr(phase, name) != new}
+        if phase.finalised_at and changed.keys() - {"leaderboard"}:
+            raise Conflict("This phase is final. Only its leaderboard's visibility can change.")
+        if is_entered and "test_set" in changed:
+            raise Invalid("This phase has submissions, so its test set is fixed.", "test_set")
+        detail = "; ".join(_described(phase, name, new) for name, new in changed.items())
+        others = [
+            p for p in phases_of(db, challenge) if p is not phase and p.slug not in saved_next
+        ]
+        for name, new in changed.items():
+            setattr(phase, name, new)
+        check_phase(phase, others)
+        if "closes_at" in changed:
+            _require_nothing_late(db, phase)
+        after = _Stage.of(phase, db.now)
+        is_reopened = before and before.is_closed and not after.is_closed
+        if is_reopened or changed.keys() & {"feedback", "leaderboard"}:
+            _require_consistent_feedback(phase, db.now)
+        if before and challenge.is_published and (effects := after.effects_since(before)):
+            actor.require_confirmed(f"Saving “{phase.name}” like this {' and '.join(effects)}.")
+        if changed:
+            db.insert(phase)
+            update_rounds(db, challenge)
+            action = "phase.changed" if slug else "phase.added"
+            record(db, actor, action, f"{phase.slug}: {detail}", challenge_id=challenge.id)
+        if is_reopened:
+            pool_reopened(db, actor, challenge)
+
+
+def show_leaderboard(db: Db, actor: Actor, challenge: Challenge, slug: str, public: bool) -> None:
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        phase = get_phase(db, challenge, slug)
+        phase.leaderboard = "public" if public else "hidden"
+        _require_consistent_feedback(phase, db.now)
+        action = "leaderboard.published" if public else "leaderboard.hidden"
+        record(db, actor, action, slug, challenge_id=challenge.id)
+
+
+def delete_phase(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        phase = get_phase(db, challenge, slug)
+        if has_submissions(db, Round.phase_id == phase.id):
+            raise Conflict("This phase has submissions, so it stays on record.")
+        db.delete(phase)
+        record(db, actor, "phase.deleted", slug, challenge_id=challenge.id)
+
+
+def close_now(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        phase = get_phase(db, challenge, slug)
+        if phase.state(db.now) != "open":
+            raise Conflict("This phase is not open.")
+        latest = max(filter(None, (phase.test_release_at, _last_received(db, phase))))
+        # Deadlines are whole seconds, and this one must not fall before a submission.
+        deadline = max(db.now, latest + timedelta(seconds=1)).replace(microsecond=0)
+        # A deadline would hide a leaderboard that is public by default.
+        leaderboard = "public" if phase.has_public_leaderboard else phase.leaderboard
+        changes = {"closes_at": deadline, "leaderboard": leaderboard}
+        closed = settings_of(phase).model_copy(update=changes)
+        save_phase(db, replace(actor, confirms_all=True), challenge, closed, slug)
+
+
+def _require_consistent_feedback(phase: Phase, now: datetime) -> None:
+    if phase.feedback == "none" and phase.has_public_leaderboard and not phase.has_closed(now):
+        raise Invalid(
+            "A public leaderboard shows scores, which the feedback “Nothing” withholds until the "
+            "deadline. Keep the leaderboard hidden until then, or choose other feedback.",
+            "leaderboard",
+        )
+
+
+def _require_nothing_late(db: Db, phase: Phase) -> None:
+    last = _last_received(db, phase)
+    if last and phase.closes_at and last >= phase.closes_at:
+        raise Invalid(
+            f"A submission arrived after this time, on {readable_time(last, phase.time_zone)}. "
+            "Choose a later deadline, or first disqualify what came too late.",
+            "closes_at",
+        )
+
+
+def _last_received(db: Db, phase: Phase) -> datetime | None:
+    counting = (
+        select(func.max(Submission.received_at))
+        .join(Round)
+        .where(
+            Round.phase_id == phase.id,
+            Submission.status != "disqualified",
+            ~Submission.is_reference,
+            ~exists().where(Grant.submission_id == Submission.id),  # late with an extension
+        )
+    )
+    return db.scalar(counting)
+
+
+def _described(phase: Phase, name: str, new: object) -> str:
+    if not phase.id:
+        return f"{name}: {_shown(new)}"
+    return f"{name}: {_shown(getattr(phase, name))} → {_shown(new)}"
+
+
+def _shown(value: object) -> str:
+    return iso_time(value) if isinstance(value, datetime) else str(value or "none")

@@ -1,0 +1,1 @@
+"""Manifests, labels and predictions, as they are held in memory and stored."""

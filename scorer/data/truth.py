@@ -1,0 +1,225 @@
+"""The labels of a set of videos, held ready to score against."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer.data import storage
+from scorer.data.manifest import Manifest
+from scorer.data.partitions import partitions_of
+from scorer.data.subjects import Subjects
+from scorer.memory.ids import as_ids
+from scorer.names import in_order
+from scorer.problems import listed
+
+_TAG = b"FERA-TRU"
+_LONG_VIDEO = 1000  # frames
+
+
+class Truth:
+    """Made by `load_truth` or `make_truth`, and never changed, so threads can share it.
+
+    `raw` holds the labels as they were given, as `rules.width` x rows. A row is a frame, or a
+    whole video in a track by video.
+    """
+
+    def __init__(
+        self,
+        manifest: Manifest,
+        labels: NDArray[Any],
+        notes: Sequence[str] = (),
+        ignored: Sequence[str] = (),
+        *,
+        partitions: Mapping[str, Sequence[str]] | None = None,
+        subjects: Subjects | None = None,
+    ) -> None:
+        self.manifest, self.rules, self.subjects = manifest, manifest.rules, subjects
+        self.raw = labels.astype(self.rules.kind.truth_type, copy=False)
+        if self.raw.shape != (self.rules.width, manifest.bounds[-1]):
+            raise ValueError(f"Labels of shape {labels.shape} do not fit the manifest.")
+        partitions = partitions or {"overall": manifest.videos}
+        self.partitions = {name: tuple(videos) for name, videos in partitions.items()}
+        self.notes, self.ignored = tuple(notes), tuple(ignored)
+
+    def __repr__(self) -> str:
+        return f"Truth(videos={len(self.manifest.videos)}, signature={self.manifest.signature!r})"
+
+    def labels(self, video: str) -> Any:
+        """Gives one video's labels as they were given, in the shape that `make_truth` takes."""
+        return self.rules.kind.of_one_video(self.raw[:, self.manifest.span_of(video)])
+
+    @property
+    def _target_labels(self) -> NDArray[Any]:
+        rules = self.rules
+        return np.ascontiguousarray(self.raw[rules.scored_columns] if rules.columns else self.raw)
+
+    @property
+    def _annotated(self) -> NDArray[np.bool_]:
+        if self.rules.missing is None:
+            return np.ones((len(self.rules.scored_columns), self.raw.shape[1]), np.bool_)
+        annotated: NDArray[np.bool_] = self._target_labels != self.rules.missing
+        return annotated
+
+    @cached_property
+    def scored(self) -> NDArray[np.bool_]:
+        """Targets x rows: the cells that are annotated and that no rule drops."""
+        rules, scored = self.rules, self._annotated
+        if rules.missing_drops == "row":
+            scored &= scored.all(axis=0)
+        for mask in rules.masks:
+            labels = self.raw[mask.when - 1]
+            is_masked = rules.kind.from_labels(labels)
+            if rules.missing is not None:
+                is_masked = is_masked & (labels != rules.missing)
+            scored[[rules.aus.index(au) for au in mask.drops]] &= ~is_masked
+        return scored
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        """Targets x rows: the right predictions, with 0 in the cells that are not scored."""
+        values: NDArray[Any] = self.rules.kind.from_labels(self._target_labels) * self.scored
+        return values
+
+    @property
+    def positive(self) -> NDArray[np.bool_]:
+        """Classes x rows: the scored cells that show each class."""
+        return self.rules.kind.shown(self.values) & self.scored
+
+    @cached_property
+    def positives(self) -> NDArray[Any]:
+        """Classes x videos: how many scored cells show each class."""
+        return self.sum_by_video(self.positive)
+
+    @cached_property
+    def support(self) -> NDArray[Any]:
+        """Targets x videos: how many cells are scored."""
+        return self.sum_by_video(self.scored)
+
+    @cached_property
+    def members(self) -> dict[str, NDArray[np.bool_]]:
+        """For each partition, which of the manifest's videos belong to it."""
+        place = self.manifest.positions
+        members = {name: np.zeros(len(place), np.bool_) for name in self.partitions}
+        for name, videos in self.partitions.items():
+            members[name][[place[video] for video in videos]] = True
+        return members
+
+    @cached_property
+    def _bounds(self) -> NDArray[np.intp]:
+        return np.array(self.manifest.bounds, np.intp)
+
+    def by_row(self, by_video: NDArray[Any]) -> NDArray[Any]:
+        """Repeats each video's value for each of its rows."""
+        return np.repeat(by_video, np.diff(self._bounds))
+
+    def sum_by_video(self, cells: NDArray[Any]) -> NDArray[Any]:
+        """Adds up targets x rows to targets x videos."""
+        if cells.dtype != np.bool_:
+            return np.add.reduceat(cells, self._bounds[:-1], axis=1, dtype=np.float64)
+        if cells.shape[1] < _LONG_VIDEO * len(self.manifest.videos):
+            return np.array([np.add.reduceat(r, self._bounds[:-1], dtype=np.int32) for r in cells])
+        # Counting is ten times as fast as adding, which in long videos pays for the loop.
+        spans = self.manifest.spans.values()
+        return np.array([[np.count_nonzero(row[at]) for at in spans] for row in cells], np.int32)
+
+    @cached_property
+    def _video_of_row(self) -> NDArray[np.int32]:
+        """Each scored row's video, counting from 1, and 0 for the other rows."""
+        numbers = np.arange(1, len(self.manifest.videos) + 1, dtype=np.int32)
+        videos: NDArray[np.int32] = self.by_row(numbers) * self.scored[0]
+        return videos
+
+    def count_by_video(self, codes: NDArray[Any], size: int) -> NDArray[np.int32]:
+        """Counts each code below `size` in the scored rows of a class track, as codes x videos."""
+        cells = self._video_of_row * size
+        cells += codes
+        counts = np.bincount(cells, minlength=size * (len(self.manifest.videos) + 1))
+        return counts[size:].reshape(-1, size).T.astype(np.int32)
+
+    def census(self) -> dict[str, dict[str, int]]:
+        """Counts, for each partition, the videos that show each class, masked or not."""
+        kind = self.rules.kind
+        shown = kind.shown(kind.from_labels(self._target_labels)) & self._annotated
+        shows = self.sum_by_video(shown) > 0
+        return {
+            name: dict(zip(self.rules.classes, shows[:, at].sum(axis=1).tolist(), strict=True))
+            for name, at in self.members.items()
+        }
+
+    def changed_videos(self, other: "Truth") -> list[str]:
+        """Lists the videos whose labels differ in `other`, or that only one of the two has."""
+        ours, theirs = self.manifest, other.manifest
+        if ours == theirs:
+            changes = self.sum_by_video((self.raw != other.raw).any(axis=0, keepdims=True))
+            return [ours.videos[at] for at in np.flatnonzero(changes[0])]
+
+        def is_same(video: str) -> bool:
+            here, there = ours.spans[video], theirs.spans[video]
+            return np.array_equal(self.raw[:, here], other.raw[:, there]) and np.array_equal(
+                ours.frame_numbers[here], theirs.frame_numbers[there]
+            )
+
+        same = set(filter(is_same, ours.spans.keys() & theirs.spans.keys()))
+        return list(in_order({*ours.videos, *theirs.videos} - same))
+
+    def split_by(self, subjects: Subjects | None, breakdowns: Sequence[str] = ()) -> "Truth":
+        """Gives the same labels with the partitions and breakdowns that `subjects` imply."""
+        if subjects:  # without them, the rules' own breakdowns are no reason to refuse
+            breakdowns = [*self.rules.breakdowns, *breakdowns]
+        partitions = partitions_of(self.manifest.videos, subjects, breakdowns)
+        notes, ignored = self.notes, self.ignored
+        return Truth(
+            self.manifest, self.raw, notes, ignored, partitions=partitions, subjects=subjects
+        )
+
+    def subset(self, videos: Iterable[str], subjects: Subjects | None = None) -> "Truth":
+        """Gives the truth of one fold. With `subjects`, the videos left out are its training."""
+        fold = self.pick({video: video for video in as_ids(videos)})
+        return fold.split_by(subjects) if subjects else fold
+
+    def pick(self, sources: Mapping[str, str]) -> "Truth":
+        """Gives the truth of the videos in `sources`, each with the labels of its source here."""
+        if unknown := in_order(set(sources.values()) - self.manifest.spans.keys()):
+            raise ValueError(f"The truth has no video {listed(unknown)}.")
+        manifest = self.manifest.pick({video: sources[video] for video in in_order(sources)})
+        spans = [self.manifest.spans[sources[video]] for video in manifest.videos]
+        labels = np.hstack([self.raw[:, span] for span in spans])
+        return Truth(manifest, labels, self.notes, subjects=self.subjects)
+
+    def to_frame(self) -> Any:
+        """Gives a pandas data frame of video, frame, subject if known, and the right answers.
+
+        The answers are as they should be predicted, and NaN where they are not scored.
+        """
+        from scorer.memory.exports import truth_frame
+
+        return truth_frame(self)
+
+    def to_bytes(self) -> bytes:
+        """Gives the stored form, which is equal for equal labels and partitions."""
+        # A track's name and title can change without any label changing.
+        rules = {"track": self.rules.track, "protocol": self.rules.scoring_dict()}
+        header = {
+            "manifest": self.manifest.to_dict() | rules,
+            "partitions": self.partitions,
+            "notes": self.notes,
+        }
+        rows = self.raw.T
+        if rows.dtype == np.bool_:
+            rows = np.packbits(rows, axis=1)
+        elif rows.dtype == np.float64:
+            rows = rows + 0.0  # -0.0 becomes 0.0
+        return storage.pack(_TAG, header, rows)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Truth":
+        header, body = storage.unpack(_TAG, data)
+        manifest = Manifest.from_dict(header["manifest"])
+        rules, rows = manifest.rules, body.reshape(manifest.bounds[-1], -1)
+        if rules.kind.truth_type == np.bool_:
+            rows = np.unpackbits(rows, axis=1, count=rules.width)
+        labels = rows.view(rules.kind.truth_type).T
+        return cls(manifest, labels, header["notes"], partitions=header["partitions"])

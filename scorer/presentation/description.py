@@ -1,0 +1,121 @@
+"""A track's rules in words, for the pages that tell participants what to send."""
+
+from dataclasses import dataclass
+
+from scorer.rules.rules import Rules
+from scorer.rules.tracks import as_rules
+
+
+@dataclass(frozen=True)
+class Description:
+    """Plain sentences. `task`, `scoring` and `format` are each one paragraph."""
+
+    title: str
+    task: str
+    scoring: str
+    format: str
+    example: str  # the first lines of a valid file
+    metric_title: str
+    census_heading: str  # what `Truth.census` counts
+    outside_data: str  # empty unless the rules say something
+
+
+def describe(track: str | Rules) -> Description:
+    """Puts a track's rules into words.
+
+    >>> describe("abaw-va").task
+    'For every frame, give a number from -1 to 1 for each of valence and arousal.'
+    """
+    rules = as_rules(track)
+    return Description(
+        title=rules.title or rules.track.capitalize(),
+        task=_task(rules),
+        scoring=" ".join(_scoring(rules)),
+        format=_format(rules),
+        example=_example(rules),
+        metric_title=rules.ranked_by.title,
+        census_heading=rules.kind.census_heading,
+        outside_data=rules.outside_data,
+    )
+
+
+def _joined(names: tuple[str, ...], word: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else names[0]
+
+
+def _task(rules: Rules) -> str:
+    if not rules.targets:
+        return f"For every {rules.unit}, choose one of {_joined(rules.classes, 'or')}."
+    targets = f"each of {_joined(rules.targets)}" if rules.targets[1:] else rules.targets[0]
+    return f"For every {rules.unit}, give {rules.kind.expected(is_truth=False)} for {targets}."
+
+
+def _scoring(rules: Rules) -> list[str]:
+    metric, noun = rules.ranked_by, rules.kind.class_heading.lower()
+    if rules.average == "videos":
+        over = "worked out for each video and then averaged"
+    elif rules.unit == "frame":
+        over = "over the frames of all videos pooled"
+    else:
+        over = "over all videos"
+    if metric.is_class_mean and len(rules.classes) > 1:
+        found = [f"Metric: {metric.title} for each {noun}, {over}. The score is their plain mean."]
+    else:
+        found = [f"Metric: {metric.title}, {over}."]
+    if not metric.higher_is_better:
+        found.append("Lower is better.")
+    if rules.active_from:
+        found.append(f"An intensity of {rules.active_from} or more in the labels counts as active.")
+    for mask in rules.masks:
+        dropped = _joined(tuple(f"AU{au}" for au in mask.drops))
+        found.append(f"Frames whose labels have column {mask.when} are not scored for {dropped}.")
+    if rules.missing is not None:
+        dropped = f"its whole {rules.unit}" if rules.missing_drops == "row" else "it"
+        found.append(
+            f"A label of {rules.missing} means not annotated, and {dropped} is not scored."
+        )
+    if rules.absent == "zero" and metric.is_class_mean:
+        found.append(f"Any {noun} that never occurs in the labels counts as 0.")
+    return found
+
+
+def _format(rules: Rules) -> str:
+    if rules.columns:
+        return (
+            f"Send a zip with a file for each video, named <video>-au.dat: a row for each frame and"
+            f" {rules.columns} columns of 0 or 1, where column k is AU k. For 2AFC, add"
+            " real-valued confidences of the same shape as <video>-au-scores.dat."
+        )
+    if rules.is_fera:
+        return (
+            "Send a zip with a file for each video, named <video>-emotion.dat, that holds one word."
+            " One table of video and emotion will do as well."
+        )
+    text = (
+        f"Send one table with the columns {_joined(_headings(rules))}, or a zip with a file for"
+        " each video that is named after it."
+    )
+    if rules.unit == "frame":
+        text += " Give a row for every frame that the manifest asks for."
+    if not rules.targets:
+        text += (
+            " A class is its word or its number from 0. A column of probabilities for each class"
+            " may stand for it."
+        )
+    return text
+
+
+def _headings(rules: Rules) -> tuple[str, ...]:
+    keys = ("video", "frame") if rules.unit == "frame" else ("video",)
+    return (*keys, *(rules.targets or ("label",)))
+
+
+def _example(rules: Rules) -> str:
+    if rules.columns:
+        return ",".join("1" if au == rules.aus[0] else "0" for au in range(1, rules.columns + 1))
+    if rules.is_fera:
+        return rules.classes[0]
+    keys = ["clip_01", "1"] if rules.unit == "frame" else ["clip_01"]
+    value = f"{sum(rules.range) / 2:.2f}" if rules.range else "0"
+    cells = [value] * len(rules.targets) if rules.targets else [rules.classes[0]]
+    return f"{','.join(_headings(rules))}\n{','.join(keys + cells)}"

@@ -1,0 +1,94 @@
+"""The result that users hold: the official numbers, and the tables and plots made from them.
+
+What only some calls need is imported by those calls, so that `fera score` starts quickly.
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scorer.memory.ids import as_id
+from scorer.presentation.tables.results import score_table
+from scorer.presentation.tables.table import Table, Tabular
+from scorer.scoring.scoring import Scoring
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from scorer.presentation.analysis.subject_groups import SubjectsOf
+
+
+class Result(Scoring, Tabular):
+    """What `score` returns. `to_frame`, `to_latex` and `to_markdown` give its `table`.
+
+    Each plot draws on `ax`, or on a new figure, and returns the axes. Plots need matplotlib.
+
+    >>> from scorer import make_truth, score
+    >>> truth = make_truth("megc2019", {"a": "positive", "b": "positive", "c": "surprise"})
+    >>> score(truth, {"a": 1, "b": 2, "c": 2}).worst_videos()
+    Worst videos
+    Video      Truth   Predicted
+    ----------------------------
+    b       positive    surprise
+    """
+
+    def table(self, digits: int = 3) -> Table:
+        """Gives the scores, with classes in rows and partitions in columns."""
+        return score_table(self.to_dict(), digits)
+
+    def by_class(self) -> Table:
+        """Gives precision, recall, F1 and support or, for real values, every metric and bias."""
+        from scorer.presentation.analysis.errors import class_table
+
+        return class_table(self)
+
+    def by_subject(self, subjects: "SubjectsOf" = None) -> Table:
+        """Gives each subject's score. `subjects` is as in `subject_folds`."""
+        from scorer.presentation.analysis.errors import subject_table
+
+        return subject_table(self, subjects)
+
+    def worst_videos(self, count: int = 10) -> Table:
+        """Gives the videos with the largest mean error, the worst first."""
+        from scorer.presentation.analysis.errors import worst_videos
+
+        return worst_videos(self, count)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plots each class's score and the overall one, with their 95% intervals."""
+        from scorer.presentation.analysis import plots
+
+        return plots.plot_scores(self, ax or plots.new_axes(5, plots.height_for(self)))
+
+    def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
+        """Plots the confusion matrix of a track of classes."""
+        from scorer.presentation.analysis import plots
+
+        if self.rules.values != "class":
+            raise ValueError("Only a track of classes has a confusion matrix.")
+        return plots.plot_confusion(self, ax or plots.new_axes(5, 4.3))
+
+    def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
+        """Plots each class's precision against its recall, as a curve if it has confidences."""
+        from scorer.presentation.analysis import plots
+
+        if self.rules.values == "real":
+            raise ValueError("Real values have no precision or recall.")
+        return plots.plot_precision_recall(self, ax or plots.new_axes(5.5, 4))
+
+    def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":
+        """Plots one video's truth and predictions over time."""
+        from scorer.presentation.analysis import plots
+
+        if self.rules.unit != "frame":
+            raise ValueError("Only a track by frame can be plotted over time.")
+        if as_id(video) not in self.truth.manifest.spans:
+            raise ValueError(f"The truth has no video {video!r}.")
+        axes = ax or plots.new_axes(9, max(plots.height_for(self), 3))
+        return plots.plot_video(self, as_id(video), axes)
+
+    def write_report(self, path: str | PathLike[str]) -> None:
+        """Writes the scores, the error analysis and the plots as one HTML page."""
+        from scorer.presentation.analysis.report import report_html
+
+        Path(path).write_text(report_html(self), "utf-8")

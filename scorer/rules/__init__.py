@@ -1,0 +1,1 @@
+"""What a track asks for and how it is scored, as data."""

@@ -1,0 +1,112 @@
+"""The ways to name a track's rules: a preset, a dictionary, a file, or FERA's own short forms."""
+
+import difflib
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, fields
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from scorer.problems import Fault, quoted, shortened
+from scorer.reading.text import decoded
+from scorer.rules.checks import require
+from scorer.rules.keys import fera_descriptions, from_short_form, preset_keys, preset_names
+from scorer.rules.rules import Mask, Rules
+
+BAD_RULES = Fault(
+    "bad_rules", "The rules cannot be used", "`fera presets --json` shows rules that work."
+)
+_ENDINGS = (".toml", ".json")
+_KEYS = [key.name for key in fields(Rules)]
+_NEEDED_KEYS = [key.name for key in fields(Rules) if key.default is MISSING]
+
+Track = str | PathLike[str] | Mapping[str, Any] | Rules
+
+
+@cache
+def preset(name: str) -> Rules:
+    """Gives a preset's rules.
+
+    >>> preset("emotion").classes
+    ('anger', 'fear', 'joy', 'relief', 'sadness')
+    """
+    return rules_from_dict({"preset": name})
+
+
+def presets() -> dict[str, Rules]:
+    """Gives every preset by name."""
+    return {name: preset(name) for name in preset_names()}
+
+
+def as_rules(track: Track) -> Rules:
+    """Gives the rules that a preset's name, a rules file or a dictionary of keys stands for."""
+    if isinstance(track, Rules):
+        return track
+    if isinstance(track, PathLike) or (isinstance(track, str) and track.endswith(_ENDINGS)):
+        return load_rules(track)
+    return preset(track) if isinstance(track, str) else rules_from_dict(track)
+
+
+def rules_from_dict(given: Mapping[str, Any]) -> Rules:
+    """Reads `Rules.to_dict()` or a track's table of challenge.toml. Any fault is a ValueError.
+
+    >>> rules_from_dict({"preset": "abaw-va", "metric": "pearson"}).targets
+    ('valence', 'arousal')
+    """
+    require(isinstance(given, Mapping), "Give the rules as keys and values.")
+    keys = dict(given)
+    if "name" in keys:
+        keys["title"] = keys.pop("name")
+    if "preset" in keys:
+        keys = {**preset_keys(str(keys.pop("preset"))), **keys}
+    elif "aus" in keys or "emotions" in keys:
+        keys = fera_descriptions(keys) | from_short_form(keys)
+    for key in keys:
+        if key not in _KEYS:
+            close = difflib.get_close_matches(str(key), [*_KEYS, "preset"], n=1, cutoff=0.75)
+            hint = f"Perhaps you mean {close[0]}." if close else f"The keys are {', '.join(_KEYS)}."
+            raise ValueError(f"The rules have no key {quoted(str(key))}. {hint}")
+    lacking = [key for key in _NEEDED_KEYS if key not in keys]
+    require(not lacking, f"The rules need a preset, or else {', '.join(lacking)}.")
+    keys["masks"] = _masks(keys.get("masks", ()))
+    return Rules(**keys)
+
+
+def _masks(given: Any) -> tuple[Mask, ...]:
+    try:
+        return tuple(Mask(**mask) for mask in given)
+    except TypeError as error:
+        raise ValueError("Give masks as a list, each with just 'when' and 'drops'.") from error
+
+
+def load_rules(path: str | PathLike[str]) -> Rules:
+    """Reads rules from a TOML or JSON file, or raises `Refused`.
+
+    The file holds the keys themselves, or one [tracks.NAME] table, or a portal's manifest.
+    """
+    text = decoded(Path(path).read_bytes())
+    try:
+        keys = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        if isinstance(tracks := keys.get("tracks"), dict):
+            require(len(tracks) == 1, f"It has {len(tracks)} tracks: copy one to a file of its own")
+            (keys,) = tracks.values()
+        elif "videos" in keys:
+            keys = keys.get("protocol", {})
+        return rules_from_dict(keys)
+    except (ValueError, RecursionError) as error:
+        detail = f"{quoted(Path(path).name)}: {shortened(str(error).rstrip('.'), 400)}"
+        raise BAD_RULES.refusal(detail) from error
+
+
+def au_rules(aus: Sequence[int], masks: Sequence[Mask] = (), columns: int = 50) -> Rules:
+    """Makes FERA's AU track with other AUs, masks or columns."""
+    listed = [{"when": mask.when, "drops": list(mask.drops)} for mask in masks]
+    return rules_from_dict({"aus": list(aus), "masks": listed, "columns": columns})
+
+
+def emotion_rules(emotions: Sequence[str]) -> Rules:
+    """Makes FERA's emotion track with other words."""
+    return rules_from_dict({"emotions": emotions if isinstance(emotions, str) else list(emotions)})

@@ -1,0 +1,71 @@
+"""One of several classes, held as its number from 0."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer.rules.values.base import (
+    Overview,
+    Values,
+    are_integers_up_to,
+    sentences,
+    unpacked_bits,
+    whole_up_to,
+)
+
+
+class Category(Values):
+    prediction_type = np.uint8
+
+    @property
+    def truth_type(self) -> type[np.generic]:
+        return np.uint8 if self.rules.missing is None else np.int16
+
+    @property
+    def class_heading(self) -> str:
+        return "Emotion" if self.rules.track == "emotion" else "Class"
+
+    def _is_valid(self, values: NDArray[Any], is_truth: bool) -> NDArray[np.bool_]:
+        return whole_up_to(values, len(self.rules.classes) - 1)
+
+    def is_evidently_valid(self, values: NDArray[Any]) -> bool:
+        return are_integers_up_to(values, len(self.rules.classes) - 1)
+
+    def _expected(self, is_truth: bool) -> str:
+        classes = self.rules.classes
+        return f"one of {', '.join(classes)}, or its number from 0 to {len(classes) - 1}"
+
+    def of_one_video(self, values: NDArray[Any]) -> Any:
+        if self.rules.unit == "frame":
+            return values[0].astype(np.int64)
+        number = values.item()
+        return number if number == self.rules.missing else self.rules.classes[number]
+
+    def shown(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        numbers = np.arange(len(self.rules.classes), dtype=np.uint8)
+        shown: NDArray[np.bool_] = np.equal.outer(numbers, values[0])
+        return shown
+
+    def overview(self, values: NDArray[Any]) -> Overview:
+        classes, unit = self.rules.classes, self.rules.unit
+        counts = np.bincount(values[0], minlength=len(classes)).tolist()
+        never = [name for name, count in zip(classes, counts, strict=True) if not count]
+        return Overview(
+            heading=f"{unit.capitalize()}s",
+            numbers=counts,
+            texts=[f"{count:,}" for count in counts],
+            bars=[count / values.shape[1] for count in counts],
+            warnings=sentences({f"No {unit} is labelled {{}}.": never}),
+        )
+
+    # FERA's emotions are stored and digested as one bit for each class.
+
+    def packed(self, values: NDArray[Any]) -> NDArray[np.uint8]:
+        return np.packbits(self.shown(values)) if self.rules.is_fera else super().packed(values)
+
+    def unpacked(self, data: NDArray[np.uint8], rows: int) -> NDArray[Any]:
+        if not self.rules.is_fera:
+            return super().unpacked(data, rows)
+        numbers: NDArray[np.intp] = unpacked_bits(data, len(self.rules.classes), rows).argmax(0)
+        return numbers[np.newaxis]

@@ -1,0 +1,1 @@
+"""The official numbers of a submission, and who may see which."""

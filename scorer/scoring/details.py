@@ -1,0 +1,39 @@
+"""What a result shows beside its score: 2AFC, the confusion matrix and the other metrics."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer.data.predictions import Predictions
+from scorer.data.truth import Truth
+from scorer.metrics.auc import two_afc
+
+
+class Detail(NamedTuple):
+    """One detail of one partition: a number or a matrix, and perhaps a number for each class."""
+
+    overall: Any
+    by_class: list[float | None] | None = None
+
+
+def two_afc_detail(truth: Truth, predictions: Predictions, videos: NDArray[np.bool_]) -> Detail:
+    if predictions.confidences is None:
+        return Detail(None, [None] * len(truth.rules.classes))
+    rows = truth.by_row(videos)
+    targets = zip(predictions.confidences, truth.values, truth.scored, strict=True)
+    scores = [
+        two_afc(confidences[positive & rows], confidences[scored & ~positive & rows])
+        for confidences, positive, scored in targets
+    ]
+    known = [score for score in scores if score is not None]
+    return Detail(math.fsum(known) / len(known) if known else None, scores)
+
+
+def confusion_detail(truth: Truth, predictions: Predictions, videos: NDArray[np.bool_]) -> Detail:
+    """Counts the answers, with predictions in rows and the truth in columns."""
+    size = len(truth.rules.classes)
+    cells = predictions.values[0].astype(np.uint16) * size + truth.values[0]
+    counts = np.bincount(cells[truth.by_row(videos) & truth.scored[0]], minlength=size * size)
+    return Detail(counts.reshape(size, size).tolist())

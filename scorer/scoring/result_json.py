@@ -1,0 +1,82 @@
+"""The parts of a result's JSON that say what its numbers are, and who may see them."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from scorer.data.partitions import PARTITIONS
+from scorer.metrics import Metric
+from scorer.rules.tracks import preset
+
+Json = dict[str, Any]
+Level = Literal["score", "classes", "everything"]
+LEVELS: tuple[Level, ...] = ("score", "classes", "everything")
+
+TWO_AFC = {
+    "key": "two_afc",
+    "title": "2AFC",
+    "type": "by_class",
+    "level": "everything",
+    "description": "The area under the ROC curve of the confidences. It never affects rank.",
+}
+CONFUSION = {
+    "key": "confusion",
+    "title": "Confusion matrix",
+    "type": "matrix",
+    "level": "everything",
+    "description": "Predictions are in rows and the truth is in columns.",
+}
+
+
+def metric_json(metric: Metric) -> Json:
+    return {
+        "name": metric.name,
+        "title": metric.title,
+        "bounds": list(metric.bounds),
+        "higher_is_better": metric.higher_is_better,
+        "class_title": metric.class_title,
+        "total_title": metric.total_title,
+        "undefined": metric.undefined,
+    }
+
+
+def detail_json(metric: Metric) -> Json:
+    """Describes a metric that is shown beside the one that ranks."""
+    direction = "Higher" if metric.higher_is_better else "Lower"
+    return {
+        "key": metric.name,
+        "title": metric.title,
+        "type": "by_class" if metric.is_class_mean else "number",
+        "level": "everything",
+        "description": f"{direction} is better. It never affects rank.",
+    }
+
+
+def described(result: Mapping[str, Any]) -> Json:
+    """Brings a result stored by version 1.0 to today's shape. Any other is returned as it is."""
+    if "metric" in result:
+        return dict(result)
+    rules = preset(result["task"])
+    partitions = {
+        key: {"title": PARTITIONS[key], "breakdown": None, **partition}
+        for key, partition in result["partitions"].items()
+    }
+    overall = partitions.get("overall", {})
+    details = [dict(one) for one in (TWO_AFC, CONFUSION) if overall.get(one["key"]) is not None]
+    return {
+        **result,
+        "partitions": partitions,
+        "metric": metric_json(rules.ranked_by),
+        "class_heading": rules.kind.class_heading,
+        "details": details,
+    }
+
+
+def partition_notes(partition: Mapping[str, Any], metric: Mapping[str, Any]) -> list[str]:
+    """Explains the scores that a partition lacks. It tells nothing that their nulls do not."""
+    title = partition["title"]
+    if not partition["videos"]:
+        return [f"{title}: there are no such videos, so there is no score."]
+    absent = [name for name, found in partition["classes"].items() if found["score"] is None]
+    if absent:
+        return [f"{title}: left out of the mean {metric['undefined']}: {', '.join(absent)}."]
+    return []
