@@ -53,13 +53,18 @@ class Draft:
             problems = [scorer.Problem("suspicion", None, text) for text in [*suspicions, remedy]]
             raise scorer.Refused(problems)
 
-    def require_unused(self, method: str) -> None:
-        """Raises if `method` has a submission already, as after retraining an unseeded model."""
-        for earlier in self.round.submissions:
-            if method and earlier.method.split() == method.split():
+    def require_new_method(self, method: str) -> None:
+        """Raises if this may be an earlier call run again, as after retraining a model.
+
+        A call without a method cannot be told from any earlier one.
+        """
+        name = method.split()
+        for earlier in reversed(self.round.submissions):
+            if not name or earlier.method.split() == name:
+                named = f"“{method}”" if name else "there"
                 raise PortalError(
-                    f"Nothing was submitted: “{method}” is already submission #{earlier.id}, with "
-                    "other predictions. To spend another attempt on these, give them another "
+                    f"Nothing was submitted: {named} is already submission #{earlier.id}, with "
+                    "other predictions. To spend another attempt on these, give them a new "
                     "method name or pass another_attempt=True."
                 )
 

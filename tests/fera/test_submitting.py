@@ -42,8 +42,18 @@ def test_a_retrained_model_does_not_spend_an_attempt_unasked(remote):
     assert remote.submit("emotion", "retrained.zip", method="My ViT", another_attempt=True).is_new
     Path("third.zip").write_bytes(emotions(4))
     with pytest.raises(fera.PortalError, match="No attempts are left") as raised:
-        remote.submit("emotion", "third.zip")
+        remote.submit("emotion", "third.zip", method="Third")
     assert raised.value.status == 409
+
+
+@pytest.mark.parametrize("first_method", ["", "ViT"])
+def test_a_call_without_a_method_spends_one_attempt_however_often_it_runs(remote, first_method):
+    remote.submit("emotion", CLEAN, method=first_method)
+    Path("retrained.zip").write_bytes(emotions(3))
+    with pytest.raises(fera.PortalError, match="already submission #1"):
+        remote.submit("emotion", "retrained.zip")
+    assert remote.status().attempts_left["emotion"] == 1
+    assert remote.submit("emotion", "retrained.zip", another_attempt=True).is_new
 
 
 def test_a_refusal_is_the_one_that_the_scorer_gives_offline(remote):
