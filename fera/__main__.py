@@ -2,21 +2,15 @@
 
 import sys
 from importlib import import_module
-from pathlib import Path
 
-_INSTALLED_IN = Path(__file__).resolve().parents[1]
-_PACKAGES = ("app", "baseline", "scorer")
+from fera.packages import INSTALLED_IN, hidden_by
 
 
 def main() -> None:
-    """Runs the command, also where the user's own app.py or baseline.py is on the path."""
-    sys.path[:] = [entry for entry in sys.path if not _hides_a_package(Path(entry))]
+    """Runs the command, also where another app, baseline or scorer is on the path."""
+    if any(hidden_by(name) for name in ("app", "baseline", "scorer")):
+        sys.path.insert(0, str(INSTALLED_IN))
     import_module("app.cli.main").cli(prog_name="fera")
-
-
-def _hides_a_package(folder: Path) -> bool:
-    files = [file for name in _PACKAGES for file in (f"{name}.py", f"{name}/__init__.py")]
-    return folder.resolve() != _INSTALLED_IN and any((folder / file).exists() for file in files)
 
 
 if __name__ == "__main__":

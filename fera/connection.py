@@ -41,6 +41,16 @@ class Connection:
             self._http = httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=120)
         except httpx2.InvalidURL as error:
             raise PortalError(f"{self.url} is not an address: {error}.") from None
+        except ValueError:
+            # The cause is left out, since a proxy's address may hold a password.
+            raise PortalError(
+                "Correct the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY. Its address must "
+                "start with http://, https://, socks5:// or socks5h://."
+            ) from None
+        except OSError as error:
+            raise PortalError(
+                f"Correct or unset SSL_CERT_FILE. Its certificates cannot be read: {error}."
+            ) from None
 
     def close(self) -> None:
         self._http.close()

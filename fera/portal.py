@@ -13,6 +13,7 @@ from fera.downloading import Download, add_extra, add_round, require_something
 from fera.errors import PortalError
 from fera.leaderboard import Leaderboard
 from fera.login import Login, find_login
+from fera.packages import hidden_by
 from fera.receipts import Check, Receipt
 from fera.rounds import RoundApi
 from fera.status import Round, Status
@@ -39,6 +40,8 @@ def connect(url: str | None = None, token: str | None = None, *, challenge: str 
     >>> fera.connect().challenge
     'fera2011'
     """
+    if other := hidden_by("scorer"):
+        raise PortalError(f"Rename {other}. It hides the package `scorer`, which `fera` needs.")
     login = find_login(url, token, challenge)
     portal = Portal(login)
     if login.token:
@@ -202,8 +205,8 @@ class Portal:
         """Checks the predictions, then spends an attempt on them.
 
         Running it again is safe. The same predictions return their first receipt, also from an
-        earlier phase unless `phase` is given. Other predictions under the same `method` are not
-        sent, so that retraining a model does not spend an attempt unasked.
+        earlier phase unless `phase` is given. Other predictions are sent only under a new
+        `method`, so that retraining a model does not spend an attempt unasked.
 
         Args:
             predictions, confidences, threshold: As for `check`.
@@ -213,7 +216,7 @@ class Portal:
             training_data: What other data you trained on.
             accept_suspicions: Submit although the check suspects misplaced columns.
             accept_unranked: Submit although the entry cannot rank, as after a teammate gave up.
-            another_attempt: Submit although `method` already has a submission.
+            another_attempt: Submit again under the same `method`, or under none.
 
         Raises:
             scorer.Refused: The check failed, and no attempt was spent.
@@ -229,7 +232,7 @@ class Portal:
                 if not accept_suspicions:
                     draft.require_no_suspicions()
                 if not another_attempt:
-                    draft.require_unused(method)
+                    draft.require_new_method(method)
                 for warning in draft.check.warnings:
                     log.warning("Warning: %s", plain(warning))
             elif draft.phase != draft.round.phase:

@@ -37,3 +37,18 @@ def test_the_library_loads_only_what_a_call_needs(run, server):
 
 def test_the_command_starts_with_the_users_folder_on_the_path(run):
     assert "leaderboard" in run("-m", "fera", "--help", PYTHONPATH=".")
+
+
+def test_the_command_keeps_the_libraries_that_lie_beside_another_baseline(run, tmp_path):
+    """As when PyPI's `baseline` is installed beside the dependencies of an editable install."""
+    (tmp_path / "beside.py").write_text("print('found')")
+    script = (
+        "import atexit, fera.__main__; atexit.register(__import__, 'beside'); fera.__main__.main()"
+    )
+    assert run("-c", script, "--help").endswith("found\n")
+
+
+def test_the_library_names_the_file_that_hides_the_scorer(run, tmp_path):
+    (tmp_path / "scorer.py").touch()
+    script = "import fera\ntry: fera.connect()\nexcept fera.PortalError as error: print(error)"
+    assert run("-c", script).startswith(f"Rename {tmp_path / 'scorer.py'}.")

@@ -8,6 +8,7 @@ import typer
 
 import fera
 from fera.login import Login, find_login
+from tests.harness.servers import free_port
 
 SAVED, OTHER = "https://saved.example", "https://other.example"
 
@@ -52,3 +53,20 @@ def test_connect_tries_the_token_and_never_shows_it(server):
     with pytest.raises(fera.PortalError, match="It has: fera2011"):
         fera.connect(server.url, token, challenge="fera")
     assert token not in repr(fera.connect(server.url, token)) + repr(Login(server.url, token))
+
+
+def test_a_socks_proxy_for_other_hosts_does_no_harm(server, monkeypatch):
+    monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert fera.connect(server.url, server.person.token).account() == "a@example.org"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("all_proxy", "socks://me:secret@127.0.0.1:1"), ("SSL_CERT_FILE", "missing.pem")],
+)
+def test_a_wrong_variable_is_named(server, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(fera.PortalError, match=name.upper()) as raised:
+        fera.connect(server.url, server.person.token)
+    assert "secret" not in str(raised.value)
