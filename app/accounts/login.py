@@ -1,5 +1,6 @@
 """Logging in and out, and finding the actor behind a session or token."""
 
+import hmac
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -19,6 +20,7 @@ _PER_ACCOUNT_AND_CLIENT = Throttle("login by account and client", limit=10, minu
 # A class of 200 behind one address can all mistype four times and still get in.
 _PER_CLIENT = Throttle("login by client", limit=1000, minutes=15)
 _PER_ACCOUNT = Throttle("login by account", limit=100, minutes=15)
+_PER_KNOWN_DEVICE = Throttle("login from a known device", limit=10, minutes=15)
 _CODES = Throttle("second factor", limit=10, minutes=15)
 _IDLE_SESSION = timedelta(days=3)
 _NOTE_USE_EVERY = timedelta(hours=1)
@@ -28,20 +30,31 @@ _REFUSAL = "The address or password is wrong, or the address is not confirmed ye
 @dataclass(frozen=True)
 class Login:
     secret: str
+    # Shown at the next login, it proves that this browser has known the password.
+    device_token: str
     needs_code: bool = False
 
 
-def log_in(db: Db, email: str, password: str, client: str) -> Login:
+def log_in(db: Db, email: str, password: str, client: str, device_token: str = "") -> Login:
+    """Checks the password, and starts a session or the wait for a second factor.
+
+    A browser with the account's device token has a limit of its own. Strangers cannot use that
+    up, not even from the same address.
+    """
     email = email.strip().lower()
     user = user_by_email(db, email)
     checked_hash = user.password_hash if user and user.verified_at else ""
     # With the hash in the key, a reset starts the account's counts afresh.
     account = f"{email} {checked_hash}"
-    limits = [
-        (_PER_ACCOUNT_AND_CLIENT, f"{account} {client}"),
-        (_PER_CLIENT, client),
-        (_PER_ACCOUNT, account),
-    ]
+    right_token = hmac.new(checked_hash.encode(), b"device", "sha256").hexdigest()
+    if checked_hash and hmac.compare_digest(device_token.encode(), right_token.encode()):
+        limits = [(_PER_KNOWN_DEVICE, account)]
+    else:
+        limits = [
+            (_PER_ACCOUNT_AND_CLIENT, f"{account} {client}"),
+            (_PER_CLIENT, client),
+            (_PER_ACCOUNT, account),
+        ]
     count_all(db, limits)
     if not passwords.matches(user, password) or not user:
         raise Invalid(_REFUSAL)
@@ -51,8 +64,8 @@ def log_in(db: Db, email: str, password: str, client: str) -> Login:
         for throttle, who in limits:
             throttle.forgive(db, who)
         if user.totp_secret:
-            return Login(credentials.issue(db, user, "pending_login"), needs_code=True)
-        return Login(credentials.start_session(db, user))
+            return Login(credentials.issue(db, user, "pending_login"), right_token, needs_code=True)
+        return Login(credentials.start_session(db, user), right_token)
 
 
 def finish_login(db: Db, pending_login: str, code: str) -> str:

@@ -28,6 +28,8 @@ from app.web.rendering import TEMPLATES
 GUEST_PREFIX = "guest_"
 # The query parameter that names a refused form for a page to show.
 REFUSED_FORM = "refused"
+# Other cookies end when the browser closes.
+_COOKIE_SECONDS = {"device": 365 * 24 * 3600}
 
 
 class RequestContext:
@@ -149,7 +151,7 @@ class RequestContext:
             response.set_cookie(
                 self._cookie_name(name),
                 value,
-                max_age=None if value else 0,
+                max_age=_COOKIE_SECONDS.get(name) if value else 0,
                 secure=self.site.settings.uses_tls,
                 httponly=True,
                 samesite="lax",

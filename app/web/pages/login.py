@@ -76,7 +76,8 @@ def log_in(
 def _log_in(
     context: RequestContext, email: str, password: str, target: str, notice: str = ""
 ) -> Response:
-    started = login.log_in(context.db, email, password, context.client)
+    started = login.log_in(context.db, email, password, context.client, context.cookie("device"))
+    context.set_cookie("device", started.device_token)
     if started.needs_code:
         context.set_cookie("pending_login", started.secret)
         return context.done(to=f"/login/code?next={quote(target)}")

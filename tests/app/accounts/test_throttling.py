@@ -69,6 +69,23 @@ def test_guessing_is_throttled_without_locking_the_owner_out(portal):
     assert log_in(stranger, person.email).status_code == 200
 
 
+def test_strangers_cannot_lock_out_a_browser_that_has_logged_in_before(quick_portal):
+    """One of them has the owner's address, as everybody has behind an unlisted proxy."""
+    person, own = quick_portal.person("a"), Person(quick_portal, address=CAMPUS)
+    another_accounts = Person(quick_portal, address=CAMPUS)
+    for browser, email in ((own, person.email), (another_accounts, quick_portal.person("b").email)):
+        log_in(browser, email)
+        browser.do("/logout")
+    with quick_portal.site.session() as db:
+        for client in [f"192.0.2.{number + 1}" for number in range(10)] * 10:
+            with pytest.raises(Invalid):
+                login.log_in(db, person.email, "guess", client)
+    assert log_in(another_accounts, person.email).status_code == 429
+    assert log_in(own, person.email).status_code == 200
+    statuses = [log_in(own, person.email, "guess").status_code for _ in range(11)]
+    assert statuses == [422] * 10 + [429]
+
+
 @pytest.mark.parametrize("clients", [1, 10])
 def test_a_reset_lifts_the_lockout(quick_portal, clients):
     person, guest = quick_portal.person("a"), quick_portal.guest()
