@@ -78,7 +78,7 @@ services:
 networks:
   front:
     # Otherwise Docker relays IPv6 visitors from one address, and they share its rate limits.
-    enable_ipv6: true
+    enable_ipv6: ${FERA_IPV6:-true}
     ipam:
       config:
         - subnet: ${FERA_SUBNET:-172.29.11}.0/24

@@ -58,13 +58,16 @@ def verify() -> None:
 def sweep(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Delete without being asked.")] = False,
 ) -> None:
-    """Delete stored files that no record points to. It says how many, and asks first."""
+    """Move stored files that no record points to into a zip. It asks first."""
     from app.core.actor import COMMAND_LINE
     from app.core.loose_files import failed_deletes
     from app.operations.strays import sweep_store
 
     with installation() as db:
-        typer.echo(f"Files deleted: {with_consent(yes, lambda actor: sweep_store(db, actor))}.")
+        count, copy = with_consent(yes, lambda actor: sweep_store(db, actor))
+        if count:
+            typer.echo(f"A copy is in {copy}. Delete it once you know that nothing is missed.")
+        typer.echo(f"Files deleted: {count}.")
         if failed := failed_deletes(db, COMMAND_LINE):
             fail(
                 "\n".join(f"File {file.key} could not be deleted: {file.error}" for file in failed)

@@ -48,15 +48,18 @@ def _fill(site: Site, archive: zipfile.ZipFile, target: Path) -> int:
                 raise Conflict(f"The stored file {min(lost)} is missing. Run `fera admin verify`.")
             for key in [key for key in hashes if key not in copied]:
                 try:
-                    _add_file(site, archive, key, hashes[key])
-                    copied.add(key)
+                    sha256 = add_file(site, archive, key)
                 except FileNotFoundError:
                     gone.add(key)
+                    continue
+                if sha256 != hashes[key]:
+                    raise Conflict(f"The stored file {key} is damaged. Run `fera admin verify`.")
+                copied.add(key)
             if copied >= hashes.keys():
                 with archive.open(DATABASE_ENTRY, "w", force_zip64=True) as entry:
                     shutil.copyfileobj(database, entry, CHUNK)
                 return len(hashes)
-    raise Conflict("Files were erased faster than they could be copied. Try again.")
+    raise Conflict("Files kept being deleted while the backup ran. Try again when it is quieter.")
 
 
 def _take_snapshot(site: Site, copy: Connection) -> None:
@@ -67,12 +70,12 @@ def _take_snapshot(site: Site, copy: Connection) -> None:
         copy.commit()
 
 
-def _add_file(site: Site, archive: zipfile.ZipFile, key: str, sha256: str) -> None:
+def add_file(site: Site, archive: zipfile.ZipFile, key: str) -> str:
+    """Copies a stored file into the zip, and returns its SHA-256."""
     digest = hashlib.sha256()
     # A ZipInfo is stored as it is. Most of these bytes are zips already.
     with archive.open(zipfile.ZipInfo(file_entry(key)), "w", force_zip64=True) as entry:
         for chunk in site.store.read(key):
             digest.update(chunk)
             entry.write(chunk)
-    if digest.hexdigest() != sha256:
-        raise Conflict(f"The stored file {key} is damaged. Run `fera admin verify`.")
+    return digest.hexdigest()

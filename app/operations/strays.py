@@ -1,10 +1,13 @@
 """Files in the store that this database knows nothing of.
 
 They may be leftovers, but also another installation's, or newer than a restored backup. So
-only a person decides to delete them.
+only a person decides to remove them, and a copy is kept.
 """
 
 import re
+import secrets
+import zipfile
+from pathlib import Path
 
 from sqlalchemy import select
 
@@ -13,7 +16,9 @@ from app.core.actor import Actor
 from app.core.files import StoredFile
 from app.core.loose_files import LooseFile
 from app.core.site import Db
+from app.operations.backup import add_file
 from app.operations.copying import require_data
+from app.operations.unfinished import appearing_whole
 
 _OUR_KEYS = re.compile(r"[0-9a-f]{32}")
 
@@ -26,17 +31,23 @@ def find_strays(db: Db) -> list[str]:
     return sorted(keys)
 
 
-def sweep_store(db: Db, actor: Actor) -> int:
-    """Tries failed deletes again, then deletes the strays and returns how many there were."""
+def sweep_store(db: Db, actor: Actor) -> tuple[int, Path]:
+    """Tries failed deletes again, then moves the strays from the store into a zip.
+
+    Returns their number and the zip, which is written only if there are any.
+    """
     actor.require_admin()
     require_data(db.site)
     loose_files.sweep(db)
+    copy = db.site.settings.data_dir / f"swept-{db.now:%Y%m%d}-{secrets.token_hex(4)}.zip"
     if strays := find_strays(db):
         actor.require_confirmed(
-            f"No record here points to {len(strays)} of the stored files. They will be deleted "
-            "for good. Do not go on if another installation uses this store, or if this database "
-            "is an old copy."
+            f"No record here points to {len(strays)} of the stored files. They will be moved to "
+            "a zip in the data folder. If another installation uses this store, they may be its."
         )
+        with appearing_whole(copy) as file, zipfile.ZipFile(file, "w") as archive:
+            for key in strays:
+                add_file(db.site, archive, key)
     for key in strays:
         db.site.store.delete(key)
-    return len(strays)
+    return len(strays), copy

@@ -58,6 +58,8 @@ def test_ipv6_visitors_reach_caddy_from_their_own_addresses():
     front = json.loads(compose_config(REQUIRED).stdout)["networks"]["front"]
     assert front["enable_ipv6"]
     assert [ip_network(each["subnet"]).version for each in front["ipam"]["config"]] == [4, 6]
+    without = json.loads(compose_config(REQUIRED | {"FERA_IPV6": "false"}).stdout)
+    assert not without["networks"]["front"].get("enable_ipv6")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -109,7 +110,7 @@ def test_only_a_person_deletes_what_another_database_stored(tmp_path, storage_ur
             with pytest.raises(NeedsConfirmation, match="2 of the stored files"):
                 sweep_store(db, COMMAND_LINE)
             assert (keys(live), faults_of(live)) == (everything, [])
-            assert sweep_store(db, replace(COMMAND_LINE, confirms_all=True)) == 2
+            assert sweep_store(db, replace(COMMAND_LINE, confirms_all=True))[0] == 2
             assert (find_strays(db), faults_of(copy)) == ([], [])
         assert "notes.txt" in keys(copy)
 
@@ -128,3 +129,5 @@ def test_verify_counts_strays_and_sweep_deletes_them_when_told(tmp_path):
     assert keys(portal) > before
     assert admin("sweep", "--yes").stdout.endswith("Files deleted: 1.\n")
     assert keys(portal) == before
+    (copy,) = portal.settings.data_dir.glob("swept-*.zip")
+    assert zipfile.ZipFile(copy).read(f"files/{'0' * 32}") == b"left by an older version"
