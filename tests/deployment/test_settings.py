@@ -76,4 +76,4 @@ def test_pages_name_the_contact_and_where_to_get_the_client(tmp_path):
     with installed(tmp_path, contact="fera@example.org", client_source=source) as portal:
         page = portal.load().guest().get("/c/fera2011/format").text
     assert 'href="mailto:fera@example.org"' in page
-    assert f"pip install {source}" in page
+    assert f"pip install --prefer-binary {source}" in page
