@@ -20,11 +20,7 @@ def add_user(
     name: Annotated[str, typer.Option(help="Shown on leaderboards.")] = "",
     is_admin: Annotated[
         bool,
-        typer.Option(
-            "--admin",
-            "--organiser",
-            help="An administrator, who runs the site and every challenge.",
-        ),
+        typer.Option("--admin", help="An administrator, who runs the site and every challenge."),
     ] = False,
     password_stdin: Annotated[
         bool, typer.Option("--password-stdin", help="Read the password from standard input.")

@@ -11,11 +11,13 @@ import pyotp
 import structlog
 from fastapi.testclient import TestClient
 from sqlalchemy import select
+from typer.testing import CliRunner
 
 from app.accounts import credentials
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
 from app.challenges.lookup import get_challenge, list_challenges
+from app.cli.admin import commands
 from app.core.actor import COMMAND_LINE
 from app.core.settings import Settings
 from app.core.site import Site
@@ -71,6 +73,11 @@ class Portal:
             "FERA_DATA_DIR": str(self.settings.data_dir),
             "FERA_DATABASE_URL": url.get_secret_value() if url else "",
         }
+
+    def command(self, *arguments, stdin=None):
+        """Runs `fera admin ...` in this process, without a terminal and by the real clock."""
+        words = list(map(str, arguments))
+        return CliRunner().invoke(commands, words, stdin, self.environment, catch_exceptions=False)
 
     def load(self, toml=None, folder=None):
         self.dataset = folder or write_dataset(self.folder / "dataset", toml)

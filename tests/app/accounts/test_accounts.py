@@ -225,3 +225,9 @@ def test_the_audit_log_is_searched_by_name(portal):
     page = portal.organiser().text("/admin/audit?q=émile")
     assert "eula.approved" in page
     assert ("Émile Zola" in page, "Someone Else" in page) == (True, False)
+
+
+def test_only_the_flag_that_says_so_makes_an_administrator(empty_portal):
+    add = ("user", "add", "a@example.org", "--password-stdin")
+    assert empty_portal.command(*add, "--organiser", stdin=PASSWORD).exit_code == 2
+    assert "as an administrator" in empty_portal.command(*add, "--admin", stdin=PASSWORD).output
