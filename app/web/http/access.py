@@ -83,8 +83,6 @@ class GuardedRoute(APIRoute):
         is_heavy = self.endpoint.__dict__.get("is_heavy")
 
         def admit(context: RequestContext) -> BodyLimit:
-            if context.request.method == "GET":
-                context.failure = kept_failure(context)
             _check_access(context, self.access)
             limit: BodyLimit = limit_for(context) if limit_for else FORM_LIMIT
             context.is_heavy = bool(is_heavy and is_heavy(context))
@@ -144,6 +142,8 @@ def _check_access(context: RequestContext, access: Access) -> None:
             raise NotSignedIn("Send FERA_METRICS_TOKEN as a bearer token.")
         return
     actor = context.actor = _identify(context, access)
+    if context.request.method == "GET":
+        context.failure = kept_failure(context)
     if access is not Access.PUBLIC and actor.id is None:
         if context.is_api and context.bearer_token:
             raise NotSignedIn("This token is incomplete or revoked. Make one on your account page.")

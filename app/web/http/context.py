@@ -20,7 +20,7 @@ from app.core.actor import ANONYMOUS, Actor
 from app.core.site import Site
 from app.models.challenges import Challenge, Round
 from app.web.http.arrival import time_since_arrival
-from app.web.http.forms import Failure, FormState
+from app.web.http.forms import Failure, FormState, TypedFields
 from app.web.http.stale_forms import require_unchanged
 from app.web.rendering import TEMPLATES
 
@@ -44,7 +44,7 @@ class RequestContext:
         self.failure: Failure | None = None
         self.is_heavy = False
         self._cookies: dict[str, str] = {}
-        self._forms = 0
+        self._form_actions: list[str] = []
 
     @property
     def is_api(self) -> bool:
@@ -122,9 +122,17 @@ class RequestContext:
             yield
 
     def form_state(self, action: str) -> FormState:
-        self._forms += 1
+        self._form_actions.append(action)
         failed = self.failure if self.failure and self.failure.action == action else None
-        return FormState(f"f{self._forms}", failed)
+        return FormState(f"f{len(self._form_actions)}", failed)
+
+    @property
+    def typed_without_form(self) -> TypedFields:
+        """What was typed into a refused form that the page has not drawn again."""
+        failure = self.failure
+        if not failure or failure.confirmation or failure.action in self._form_actions:
+            return ()
+        return failure.typed
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         if notice := unquote(self.cookie("notice")):

@@ -121,7 +121,7 @@ def _error_page(context: RequestContext, failure: Failure) -> Response:
         failure.status,
         title=HTTPStatus(failure.status).phrase,
         failure=failure,
-        typed=[(name, text) for name, text in typed if text and not name.startswith("_")],
+        typed=typed,
     )
     response.headers.update(failure.headers)
     return response

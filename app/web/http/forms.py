@@ -8,7 +8,7 @@ from starlette.datastructures import FormData
 
 # These are never kept and never shown again.
 PASSWORD_FIELDS = frozenset({"password", "current"})
-_NOT_KEPT = PASSWORD_FIELDS | {"code", "_csrf", "_once", "_page"}
+_NOT_KEPT = PASSWORD_FIELDS | {"code", "_csrf", "_once", "_owner", "_page"}
 
 TypedFields = Sequence[tuple[str, str]]
 
@@ -26,6 +26,8 @@ class Failure:
     headers: Mapping[str, str] = field(default_factory=dict)
     # Set if the message is a consequence that the sender can agree to.
     confirmation: str = ""
+    # The id of the user who typed it, or nothing for a guest.
+    owner: str = ""
 
 
 def typed_fields(form: FormData) -> TypedFields:

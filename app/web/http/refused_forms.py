@@ -5,6 +5,7 @@ page's address names it.
 """
 
 import secrets
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
@@ -22,7 +23,8 @@ _LARGE_FORMS = Throttle("large refused forms", limit=60, minutes=15)
 
 def keep_failure(context: RequestContext, page: str, failure: Failure) -> str:
     """Stores the failure, and returns the address at which the page shows it."""
-    content = _FAILURES.dump_json(failure)
+    owner = str(context.form.get("_owner") or context.actor.id or "")
+    content = _FAILURES.dump_json(replace(failure, owner=owner))
     throttle = _SMALL_FORMS if len(content) < _SMALL_BYTES else _LARGE_FORMS
     throttle.count(context.db, context.actor.id or context.client)
     # Not the session's cookie: what was typed has to outlast an expired session.
@@ -36,10 +38,11 @@ def keep_failure(context: RequestContext, page: str, failure: Failure) -> str:
 
 
 def kept_failure(context: RequestContext) -> Failure | None:
-    """Returns the failure that the address names, if it is this browser's."""
+    """Returns the failure that the address names, if it is this browser's and this user's."""
     name = context.request.query_params.get(REFUSED_FORM)
     content = records.load(context.db, _secret(context, name)) if name else None
-    return _FAILURES.validate_json(content) if content else None
+    failure = _FAILURES.validate_json(content) if content else None
+    return failure if failure and failure.owner in ("", str(context.actor.id)) else None
 
 
 def _secret(context: RequestContext, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness.data import PDF
 from tests.harness.forms import form_on
 from tests.harness.portal import PASSWORD, text_of
 
@@ -59,6 +60,20 @@ def test_logging_in_again_leads_back_to_what_was_typed(portal, how):
     assert TEXT in organiser.text("/c/fera2011/posts/1")
 
 
+@pytest.mark.parametrize("is_logged_in_first", [False, True])
+def test_whoever_logs_in_next_is_not_shown_what_was_typed(portal, is_logged_in_first):
+    person, other = portal.person("a"), portal.person("b")
+    form = form_on(person, "/account", "/account/tokens")
+    person.http.cookies.clear()
+    if is_logged_in_first:
+        person.do("/login", email=other.email, password=PASSWORD)
+    page = form.send(label=TEXT)
+    if not is_logged_in_first:
+        page = form_on(person, page, "/login").send(email=other.email, password=PASSWORD)
+    assert other.email in text_of(page)
+    assert "Three hours" not in page.text
+
+
 def test_a_form_from_an_earlier_session_comes_back_filled_in(portal):
     person = portal.person("a")
     form = form_on(person, "/account", "/account/tokens")
@@ -86,6 +101,16 @@ def test_text_for_a_page_that_has_gone_is_shown(portal):
     refusal = form.send(body=TEXT)
     assert refusal.status_code == 404
     assert TEXT in text_of(refusal)
+
+
+def test_text_for_a_form_that_has_gone_from_its_page_is_shown(portal):
+    person, organiser = portal.person("a", approved=False), portal.organiser()
+    person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+    form = form_on(organiser, "/admin/agreements/1", "/admin/agreements/1/rejected")
+    person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+    refusal = text_of(form.send(reason=TEXT))
+    assert "replaced by a newer one" in refusal
+    assert f"What you typed Reason {TEXT}" in refusal
 
 
 def test_an_upload_that_is_refused_unread_goes_back_to_its_page(portal):
