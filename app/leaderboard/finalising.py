@@ -3,6 +3,7 @@
 from sqlalchemy import func, select, update
 
 from app.audit.log import record
+from app.challenges.catching_up import wait_for_uploads
 from app.challenges.lookup import get_phase
 from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
@@ -12,7 +13,7 @@ from app.labels.versions import waiting_fixes
 from app.leaderboard.institutions import freeze_institutions
 from app.leaderboard.ranking import entered_by_organisers
 from app.models.accounts import User
-from app.models.challenges import Challenge
+from app.models.challenges import Challenge, Phase
 from app.models.submissions import Submission
 from app.models.teams import Team
 from app.submissions.grants import live_extensions
@@ -21,10 +22,9 @@ from app.submissions.grants import live_extensions
 def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
     """Pins the label versions, the ranks, and the entrants' names and institutions, for good."""
     actor.require_organiser(challenge.id)
+    wait_for_uploads(db, _closed_phase(db, challenge, slug))
     with db.writing():
-        phase = get_phase(db, challenge, slug)
-        if phase.state(db.now) != "closed":
-            raise Conflict("Only a phase whose deadline has passed can be made final, and once.")
+        phase = _closed_phase(db, challenge, slug)
         if count := live_extensions(db, phase):
             actor.require_confirmed(
                 f"Extensions that are still running and unused: {count}. A final ranking ends them."
@@ -50,3 +50,10 @@ def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
             .values(fixed_name=func.coalesce(Submission.fixed_name, team, user))
         )
         record(db, actor, "phase.finalised", slug, challenge_id=challenge.id)
+
+
+def _closed_phase(db: Db, challenge: Challenge, slug: str) -> Phase:
+    phase = get_phase(db, challenge, slug)
+    if phase.state(db.now) != "closed":
+        raise Conflict("Only a phase whose deadline has passed can be made final, and once.")
+    return phase

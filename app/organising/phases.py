@@ -1,5 +1,6 @@
 """Adds, changes, closes and deletes phases."""
 
+import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -117,6 +118,8 @@ def delete_phase(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
 
 def close_now(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
     actor.require_organiser(challenge.id)
+    # Rounding down to a whole second at once would shut out an upload that has just arrived.
+    time.sleep(-db.now.microsecond % 10**6 / 10**6)
     with db.writing():
         phase = get_phase(db, challenge, slug)
         if phase.state(db.now) != "open":

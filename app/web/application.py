@@ -20,6 +20,7 @@ from app.core.site import Site
 from app.operations.background import background_work
 from app.web.api import documentation
 from app.web.http.access import GuardedRoute
+from app.web.http.backlog import Backlog
 from app.web.http.errors import handle_errors
 from app.web.http.middleware import SiteMiddleware
 from app.web.http.response_cache import ResponseCache
@@ -31,7 +32,8 @@ def create_app(site: Site) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         size_thread_pool()
         with background_work(site):
-            yield
+            async with app.state.backlog.reporting():
+                yield
         site.engine.dispose()
 
     app = FastAPI(
@@ -45,6 +47,7 @@ def create_app(site: Site) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.site, app.state.response_cache = site, ResponseCache(site)
+    app.state.backlog = Backlog(site)
     app.add_middleware(SiteMiddleware, uses_tls=site.settings.uses_tls)
     handle_errors(app)
     return app

@@ -3,6 +3,7 @@
 import hmac
 import re
 from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
@@ -109,14 +110,16 @@ class GuardedRoute(APIRoute):
         async def guarded(request: Request) -> Response:
             context = request.scope["context"] = RequestContext(request)
             has_body = request.method not in ("GET", "HEAD")
+            is_awaited = has_body and self.access in (Access.SIGNED_IN, Access.APPROVED)
             try:
-                if has_body and not context.is_api:
-                    return await answer_form(context)
-                limit = await run_in_threadpool(admit, context)
-                if has_body:
-                    await read_body(context, limit)
-                async with worker_for(context):
-                    return await handle(context.request)
+                with request.app.state.backlog.holding(context) if is_awaited else nullcontext():
+                    if has_body and not context.is_api:
+                        return await answer_form(context)
+                    limit = await run_in_threadpool(admit, context)
+                    if has_body:
+                        await read_body(context, limit)
+                    async with worker_for(context):
+                        return await handle(context.request)
             finally:
                 context.db.close()
                 await context.request.close()

@@ -60,5 +60,6 @@ async def read_body(context: RequestContext, limit: BodyLimit) -> None:
     if not form and "json" in request.headers.get("content-type", ""):
         await request.body()
     context.received_at = context.site.clock() - time_since_arrival(request.scope)
+    context.is_read = True
     if not context.is_api:
         context.form = form

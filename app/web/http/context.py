@@ -41,6 +41,7 @@ class RequestContext:
         self.form = FormData()
         # The arrival of the headers at first, and of the last byte once the body is read.
         self.received_at: datetime = self.site.clock() - time_since_arrival(request.scope)
+        self.is_read = False
         self.failure: Failure | None = None
         self.is_heavy = False
         self._cookies: dict[str, str] = {}
