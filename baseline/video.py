@@ -17,6 +17,7 @@ Image = NDArray[np.uint8]
 
 # In these the first plane is the grey image already; converting would cost as much as decoding.
 LUMA_FIRST = {"gray", "yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p"}
+STILL_FORMATS = {"image2", "jpeg_pipe", "png_pipe", "bmp_pipe", "tiff_pipe", "webp_pipe"}
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,7 @@ class Frame:
         return np.ascontiguousarray(self.upright(_luma(self.decoded)))
 
     def rgb(self) -> Image:
-        options: dict[str, Any] = {"threads": 1} if _pyav_version() >= 18 else {}
-        converted = self.reformatter.reformat(self.decoded, format="rgb24", **options)
+        converted = self.reformatter.reformat(self.decoded, format="rgb24", threads=1)
         return np.ascontiguousarray(self.upright(np.asarray(converted.to_ndarray(), np.uint8)))
 
 
@@ -104,16 +104,23 @@ def frame_rate(path: Path) -> float:
     raise _unreadable(path, "it states no frame rate")
 
 
-def _orientation(frame: av.VideoFrame) -> Callable[[Image], Image]:
-    """Return the function that applies the frame's display matrix to a picture."""
+def display_matrix(frame: av.VideoFrame) -> tuple[int, int, int, int]:
+    """Return a, b, c and d, each -1, 0 or 1: pixel (x, y) is shown at (a x + c y, b x + d y)."""
     side_data = frame.side_data.get("DISPLAYMATRIX")
     if side_data is None:
-        return lambda image: image
+        return 1, 0, 0, 1
     a, b, _, c, d = np.frombuffer(bytes(side_data), np.int32)[:5].tolist()
-    # The matrix shows the pixel at (x, y) at (a x + c y, b x + d y).
     if abs(b) > abs(a):
-        return lambda image: image.swapaxes(0, 1)[:: _direction(b), :: _direction(c)]
-    return lambda image: image[:: _direction(d), :: _direction(a)]
+        return 0, _direction(b), _direction(c), 0
+    return _direction(a), 0, 0, _direction(d)
+
+
+def _orientation(frame: av.VideoFrame) -> Callable[[Image], Image]:
+    """Return the function that applies the frame's display matrix to a picture."""
+    a, b, c, d = display_matrix(frame)
+    if b:
+        return lambda image: image.swapaxes(0, 1)[::b, ::c]
+    return lambda image: image[::d, ::a]
 
 
 def _direction(factor: int) -> int:
@@ -131,15 +138,11 @@ def open_container(path: Path) -> av.container.InputContainer:
     """Open a media file for reading, whatever its name and its tags."""
     # Before version 19, PyAV fails on tags that are not UTF-8 unless it is told to ignore them.
     options: dict[str, Any] = {}
-    if _pyav_version() < 19:
+    if int(av.__version__.partition(".")[0]) < 19:
         options["metadata_errors"] = "ignore"
     # An absolute path keeps FFmpeg from reading "name:..." as a protocol.
     container: av.container.InputContainer = av.open(str(path.absolute()), "r", **options)
     return container
-
-
-def _pyav_version() -> int:
-    return int(av.__version__.partition(".")[0])
 
 
 def _decode(path: Path) -> Iterator[av.VideoFrame]:
@@ -159,6 +162,9 @@ def _decode(path: Path) -> Iterator[av.VideoFrame]:
                     for frame in stream.decode(packet):
                         decoded += 1
                         yield frame
+                # What follows a still image in its file, such as a preview, is no further frame.
+                if decoded and container.format.name in STILL_FORMATS:
+                    break
     except av.FFmpegError as error:
         place = f" after frame {decoded}" if decoded else ""
         raise _unreadable(path, f"{error.strerror}{place}") from error

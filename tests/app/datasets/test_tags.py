@@ -14,14 +14,19 @@ from sqlalchemy import update
 
 import scorer
 from app.core.actor import COMMAND_LINE
+from app.core.progress import unreported
 from app.datasets.media import tags
-from app.datasets.media.tags import strip_tags, stripped_name
+from app.datasets.media.decoding import decoded_length, hash_of
+from app.datasets.media.tags import strip_tags, stripped_copies, stripped_name
 from app.importing.datasets import import_dataset
 from app.models import datasets as models
 from tests.harness.data import files_in
+from tests.support import ROOT
 
+ODD_MEDIA = ROOT / "tests/cases/media"
 SECRET = "actor7_furious"
 PIXELS = np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8)
+WITH_PREVIEW = {"save_all": True, "append_images": [Image.fromarray(PIXELS[::2, ::2])]}
 
 
 def tag(container, *streams):
@@ -70,16 +75,21 @@ def samples(path):
         return b"".join(frame.to_ndarray().tobytes() for frame in container.decode(audio=0))
 
 
+def checked_copy(path, folder):
+    hashes, lengths = {path: hash_of(path)}, {path: decoded_length(path)}
+    return stripped_copies(hashes, lengths, folder, folder, unreported)[path]
+
+
 def stripped(path):
     """Also checks that no tag is left, and that a second copy has the same bytes."""
-    copies = [path.with_name(stripped_name(f"{name}{path.suffix}")) for name in ("one", "two")]
-    for copy in copies:
-        strip_tags(path, copy)
-    content = copies[0].read_bytes()
-    assert content == copies[1].read_bytes()
+    copy = checked_copy(path, path.parent)
+    second = path.with_name(stripped_name(f"second{path.suffix}"))
+    content = copy.read_bytes()
+    strip_tags(path, second)
+    assert content == second.read_bytes()
     assert SECRET.encode() not in content
     assert SECRET.encode("utf-16-le") not in content
-    return copies[0]
+    return copy
 
 
 @pytest.mark.parametrize(
@@ -135,6 +145,11 @@ def exif(orientation):
     return fields
 
 
+def shown(path):
+    with Image.open(path) as image:
+        return np.array(ImageOps.exif_transpose(image).convert("RGB")).tolist()
+
+
 def png_text():
     text = PngImagePlugin.PngInfo()
     text.add_text("Comment", SECRET)
@@ -148,20 +163,75 @@ def png_text():
         ("scans.jpeg", {"progressive": True, "restart_marker_blocks": 1, "comment": SECRET}),
         ("a.png", {"pnginfo": png_text(), "exif": exif(1)}),
         ("really_png.jpg", {"format": "png", "pnginfo": png_text()}),
+        ("really_gif.jpg", {"format": "gif", "comment": SECRET}),
+        ("really_webp.jpg", {"format": "webp", "lossless": True, "exif": exif(8)}),
+        ("two.jpg", {"format": "mpo", "exif": exif(6), **WITH_PREVIEW}),
+        ("empty_exif.jpg", {"exif": b"Exif\0\0", "comment": SECRET}),
         ("a.tif", {"description": SECRET}),
         ("a.webp", {"lossless": True, "exif": exif(1)}),
     ],
 )
-def test_an_image_keeps_its_pixels_and_orientation(tmp_path, name, options):
-    def shown(path):
-        with Image.open(path) as image:
-            return np.array(ImageOps.exif_transpose(image).convert("RGB")).tolist()
-
+def test_an_image_keeps_its_pixels(tmp_path, name, options):
     original = tmp_path / name
     Image.fromarray(PIXELS).save(original, **options)
     assert SECRET.encode() in original.read_bytes()
     original.write_bytes(original.read_bytes() + SECRET.encode())
     assert shown(stripped(original)) == shown(original)
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png", "tif", "webp"])
+def test_an_image_keeps_each_orientation(tmp_path, ending):
+    for orientation in range(1, 9):
+        original = tmp_path / f"{orientation}.{ending}"
+        Image.fromarray(PIXELS).save(original, exif=exif(orientation), lossless=True)
+        assert shown(stripped(original)) == shown(original), orientation
+
+
+@pytest.mark.parametrize("orientation", [3, 6])
+def test_a_copy_that_is_no_longer_upright_is_refused(tmp_path, monkeypatch, orientation):
+    Image.fromarray(PIXELS).save(tmp_path / "a.png", exif=exif(orientation))
+    monkeypatch.setattr(tags, "strip_tags", lambda _, new: Image.fromarray(PIXELS).save(new))
+    with pytest.raises(scorer.Refused, match="cannot be copied without its tags"):
+        checked_copy(tmp_path / "a.png", tmp_path)
+
+
+def test_sound_may_grow_by_part_of_a_block_but_not_shrink(tmp_path):
+    original = write_tagged_video(tmp_path / "a.mp4").rename(tmp_path / "a.m4a")
+
+    def copy_if_the_original_had(length):
+        hashes = {original: hash_of(original)}
+        return stripped_copies(hashes, {original: length}, tmp_path, tmp_path, unreported)
+
+    assert copy_if_the_original_had(decoded_length(original) - 832)
+    with pytest.raises(scorer.Refused, match="cannot be copied"):
+        copy_if_the_original_had(decoded_length(original) + 1)
+
+
+def codec_tags(path):
+    with av.open(path) as container:
+        return container.format.name, [s.codec_context.codec_tag for s in container.streams.video]
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in ODD_MEDIA.iterdir()))
+def test_media_as_other_programs_write_them_keep_format_and_content(tmp_path, name):
+    original = ODD_MEDIA / name
+    copy = checked_copy(original, tmp_path)
+    if scorer.is_image_file(name):
+        # Decoders of lossy WebP differ a little, so the pixels are compared in the tests above.
+        assert np.shape(shown(copy)) == np.shape(shown(original))
+    else:
+        assert codec_tags(copy) == codec_tags(original)
+        assert samples(copy).startswith(samples(original))
+
+
+def test_real_clips_can_be_copied_twice_as_preparing_and_importing_do(shared, tmp_path):
+    clips = [*(shared / "faces/videos").glob("*.mpg"), shared / "faces/videos/s1_ha_1.avi"]
+    assert len(clips) == 6
+    for clip in clips:
+        copy = checked_copy(checked_copy(clip, tmp_path), tmp_path)
+        assert pictures(copy) == pictures(clip)
+        assert samples(copy) == samples(clip)
+        assert codec_tags(copy) == codec_tags(clip)
 
 
 def test_a_png_keeps_no_private_chunk(tmp_path):
