@@ -2,10 +2,10 @@
 
 import typer
 
-from app.cli import accounts, importing, operations
+from app.cli import accounts, importing, operations, preparing
 
 commands = typer.Typer(help="Set up, back up and check an installation.", no_args_is_help=True)
 commands.command("import")(importing.import_data)
-commands.command("prepare")(importing.prepare_data)
+commands.command("prepare")(preparing.prepare_data)
 commands.add_typer(accounts.commands)
 commands.add_typer(operations.commands)

@@ -1,4 +1,4 @@
-"""`fera admin import` and `fera admin prepare`."""
+"""`fera admin import`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.installation import fail, installation, with_consent
+from app.cli.installation import installation, with_consent
 from app.core.actor import COMMAND_LINE, Actor
-from app.core.errors import PortalError
 
 if TYPE_CHECKING:
     from app.core.progress import Progress
@@ -34,7 +33,7 @@ def import_data(
 
     def run(actor: Actor) -> Outcome:
         chosen = get_challenge(db, actor, slug) if slug else None
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             return import_dataset(db, actor, dataset, progress, chosen)
 
     with installation() as db:
@@ -42,7 +41,7 @@ def import_data(
         challenge = outcome.challenge
         for track in tracks_of(db, challenge):
             _print_report(track_report(db, COMMAND_LINE, track))
-        _print_ignored(outcome.ignored)
+        print_ignored(outcome.ignored)
         for rescoring in outcome.rescorings:
             typer.echo(rescoring)
         for task in open_tasks(db, COMMAND_LINE, challenge):
@@ -51,55 +50,8 @@ def import_data(
         typer.echo(f"Imported “{challenge.name}” as {challenge.slug}.{unchanged}")
 
 
-def prepare_data(
-    clips: Annotated[
-        Path, typer.Argument(exists=True, file_okay=False, help="A folder of videos or images.")
-    ],
-    labels: Annotated[
-        Path,
-        typer.Option(exists=True, dir_okay=False, help="A CSV with file, subject and the label."),
-    ],
-    out: Annotated[Path, typer.Option(help="The data set folder to make.")],
-    unseen: Annotated[
-        str, typer.Option(help="Subjects for the test set only, such as 05,06.")
-    ] = "",
-    seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
-    label_column: Annotated[
-        str, typer.Option(help="The label's heading, if several could be it.")
-    ] = "",
-) -> None:
-    """Make a data set from clips and a sheet: split by subject, with neutral ids and no tags."""
-    import scorer
-    from app.core.storage import create_private
-    from app.importing.preparing import Choices, prepare
-
-    names = out.resolve().with_name(f"{out.resolve().name}-names.csv")
-    choices = Choices.model_construct(unseen=unseen, seed=seed, label=label_column)
-    if names.exists() and not out.exists():
-        fail(f"{names} belongs to an earlier data set. Move it away, or name another folder.")
-    try:
-        with _progress_bar() as progress:
-            prepared = prepare(clips, labels, out, choices, progress)
-        names.unlink(missing_ok=True)
-        with create_private(names) as file:
-            file.write(prepared.name_table)
-    except scorer.Refused as refusal:
-        fail("\n".join(["Nothing was written.", *(f"- {p.message}" for p in refusal.problems)]))
-    except (PortalError, OSError) as error:
-        option = " Use --label-column." if getattr(error, "field", "") == "label" else ""
-        fail(f"{error}{option}")
-    _print_counts("Videos", prepared.counts)
-    for note in prepared.notes:
-        typer.echo(note)
-    _print_ignored(prepared.ignored)
-    typer.echo(f"Wrote {out}. Keep {names} private: it tells which clip each id is.")
-    typer.echo(
-        f"Next, add dates and a EULA to its challenge.toml, and run: fera admin import {out}"
-    )
-
-
 @contextmanager
-def _progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator["Progress"]:
     """Shows the present step on a terminal, and nothing elsewhere."""
     from rich.console import Console
     from rich.markup import escape
@@ -127,10 +79,10 @@ def _print_report(report: "TrackReport") -> None:
     if not splits:
         typer.echo("  No data yet.")
     for _, columns in report.tables:
-        _print_counts(scorer.describe(report.track.rules).census_heading, columns)
+        print_counts(scorer.describe(report.track.rules).census_heading, columns)
 
 
-def _print_counts(heading: str, columns: Mapping[str, Mapping[str, int]]) -> None:
+def print_counts(heading: str, columns: Mapping[str, Mapping[str, int]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -143,7 +95,7 @@ def _print_counts(heading: str, columns: Mapping[str, Mapping[str, int]]) -> Non
     Console().print(table)
 
 
-def _print_ignored(names: Sequence[str]) -> None:
+def print_ignored(names: Sequence[str]) -> None:
     if names:
         typer.echo("Ignored, and in no download:")
     for name in names:

@@ -1,6 +1,7 @@
 """One split of a data set, as read from an organiser's files."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import scorer
 from app.core.tables import Json
@@ -12,6 +13,10 @@ class LabelledVideos:
     truth: scorer.Truth
     media: Media
     subjects: scorer.Subjects | None
+    # Where it was read from. A split that was taken from the store has none.
+    folder: Path | None = None
+    # What only the organiser can know to be harmless, in sentences to agree to.
+    doubts: list[str] = field(default_factory=list)
     # For each video whose label rows and decoded frames differ, both counts in words.
     miscounts: dict[str, str] = field(default_factory=dict)
     frames_checked: bool = False

@@ -19,6 +19,7 @@ from app.core.site import Db
 from app.datasets.extras import MEDIA_TYPE, set_extra
 from app.importing.applying import apply_file, changed_keys, create_from_file
 from app.importing.challenge_file import ChallengeFile, read_challenge_file
+from app.importing.checks.dataset import check_dataset
 from app.importing.layout import dataset_root
 from app.importing.loading import pack, store_track
 from app.importing.planning import data_state, plan_import
@@ -87,7 +88,9 @@ def load_folder(
     is_named = bool(challenge) or "slug" in file.model_fields_set
     challenge = challenge or _named_by(db, file)
     state = data_state(db, challenge)
-    plan = plan_import(db, challenge, read_dataset(db, challenge, root, file, progress))
+    dataset = read_dataset(db, challenge, root, file, progress)
+    check_dataset(db, dataset, progress)
+    plan = plan_import(db, challenge, dataset)
     plan.dataset.ignored += ignored
     if question := question_about(db, challenge, plan, rescores, is_named):
         actor.require_confirmed(question)

@@ -1,18 +1,18 @@
 """Reads one track of a data set folder and lists all that is wrong with it. It stores nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import scorer
-from app.challenges.stored_sets import stored_test_sets, stored_training_sets
+from app.challenges.stored_sets import stored_test_sets
 from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.media.decoding import check_media
 from app.datasets.media.finding import find_media
 from app.datasets.splits import LabelledVideos
-from app.importing import checks
+from app.importing.frame_counts import compare_frames
 from app.importing.layout import MEDIA, children_of, files_under, split_named, test_set_named
 from app.labels.versions import stored_subjects
 from app.models.challenges import Track
@@ -62,8 +62,6 @@ class TrackReader:
                     self.contents.test_sets[name] = self._read_test_set(name, path, findings)
                 else:
                     self._read_training_set("val" if split == "val" else "train", path, findings)
-        with self._noting("test") as findings:
-            self._check_apart(findings)
 
     @contextmanager
     def _noting(self, place: str) -> Iterator[Findings]:
@@ -102,15 +100,12 @@ class TrackReader:
         listed = [*self.subjects.train, *self.subjects.val] if self.subjects else []
         split = self.contents.training[name] = self._read_split(folder, listed, None, findings)
         split.subjects = self.subjects
-        checks.check_training_ids(split, findings)
 
     def _read_test_set(self, name: str, folder: Path, findings: Findings) -> LabelledVideos:
         stored = stored_test_sets(self.db, self.contents.stored).get(name)
         subjects = self.subjects or stored_subjects(self.db, stored)
         listed = [*(subjects.test if subjects else ()), *(stored.videos if stored else ())]
-        split = self._read_split(folder, listed, subjects, findings)
-        checks.check_test_labels(split, findings)
-        return split
+        return self._read_split(folder, listed, subjects, findings)
 
     def _read_split(
         self,
@@ -138,27 +133,9 @@ class TrackReader:
         truth = truth.split_by(subjects)
         media = find_media(own, self.shared_media, truth.manifest, findings)
         check_media(media, self.db.site.scratch, findings, progress)
-        split = LabelledVideos(truth, media, subjects)
-        checks.compare_frames(split, findings)
+        split = LabelledVideos(truth, media, subjects, folder)
+        compare_frames(split, findings)
         return split
-
-    def _check_apart(self, findings: Findings) -> None:
-        """Compares every test set with every open split, whether it is stored or new."""
-        found, track = self.contents, self.contents.stored
-        training: dict[OpenSplit, Mapping[str, str | None]] = {
-            name: each.videos for name, each in stored_training_sets(self.db, track).items()
-        }
-        training |= {name: split.media.fingerprints for name, split in found.training.items()}
-        tests: dict[str, Mapping[str, str | None]] = {
-            name: each.videos for name, each in stored_test_sets(self.db, track).items()
-        }
-        for name, split in found.test_sets.items():
-            # A label fix comes without media, so the stored hashes still count.
-            known = {} if split.media.files else tests.get(name, {})
-            tests[name] = {v: known.get(v, new) for v, new in split.media.fingerprints.items()}
-        for test in tests.values():
-            for each in training.values():
-                checks.check_apart(test, each, findings)
 
 
 def _with_views(labelled: scorer.Manifest, names: Sequence[str]) -> list[str]:

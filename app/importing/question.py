@@ -22,6 +22,7 @@ def question_about(
     file = plan.dataset.file
     splits = [split for track in plan.tracks for split in track.splits]
     lines = [loss for split in splits for loss in split.losses]
+    lines += [doubt for each in splits for doubt in each.split.doubts]
     lines += [
         f"Accept the labels' frame counts in {each.title}, although the decoded frames differ for "
         f"{listed_counts(each.split.miscounts)}."

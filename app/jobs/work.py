@@ -10,16 +10,16 @@ from app.core.actor import Actor
 from app.core.progress import Progress
 from app.core.site import Db
 from app.core.tables import Json
+from app.datasets.name_tables import keep_name_table
 from app.importing.datasets import Outcome, load_folder
 from app.importing.layout import CHALLENGE_FILE
-from app.importing.name_tables import keep_name_table
-from app.importing.preparing import Choices, prepare
 from app.jobs.folders import unpacked
 from app.label_fixes.deciding import put_in_force
 from app.label_fixes.rescoring import score_under
 from app.labels.versions import LabelFix, waiting_fixes
 from app.models.challenges import Challenge
 from app.models.jobs import Kind
+from app.preparing.dataset import Choices, prepare
 
 
 @dataclass(frozen=True)

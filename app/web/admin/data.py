@@ -10,9 +10,8 @@ from app.challenges.stored_sets import test_set_names
 from app.core.errors import Invalid
 from app.core.tables import Json
 from app.core.text import OptionalLine, OptionalParagraph, Slug
+from app.datasets.name_tables import read_name_table, tracks_with_name_table
 from app.importing.layout import folder_of_test_set
-from app.importing.name_tables import read_name_table, tracks_with_name_table
-from app.importing.preparing import Choices
 from app.importing.removing import remove_data, remove_test_set
 from app.jobs.folders import Uploads
 from app.jobs.jobs import start_job, unfinished_jobs
@@ -20,6 +19,7 @@ from app.labels.reports import split_summary, track_report
 from app.models.challenges import MAIN_TEST_SET
 from app.models.datasets import SPLIT_TITLES
 from app.models.jobs import Kind
+from app.preparing.dataset import Choices
 from app.web.admin.jobs import follow
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes

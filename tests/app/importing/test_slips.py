@@ -10,8 +10,8 @@ from app.core.actor import COMMAND_LINE
 from app.core.errors import Invalid
 from app.importing.challenge_file import read_challenge_file
 from app.importing.datasets import import_dataset
-from app.importing.sheet_rules import challenge_toml, track_for
 from app.organising.editing import NewChallenge, create_challenge
+from app.preparing.tracks import challenge_toml, track_for
 from tests.harness.data import write_tracks
 from tests.harness.servers import fera
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import scorer
 from app.core.errors import Invalid
-from app.importing.sheets import Clip
+from app.preparing.sheets import Clip
 
 # As in FERA 2011, where 3 of 10 people are in the test set only.
 _UNSEEN_SHARE = 0.3

@@ -15,9 +15,9 @@ from app.core.text import Input, OptionalLine, OptionalParagraph
 from app.datasets.media.decoding import UNREADABLE, decoded_lengths, hash_of
 from app.datasets.media.tags import stripped_copies
 from app.importing.layout import CHALLENGE_FILE, files_under
-from app.importing.sheet_rules import SheetTrack, as_number, challenge_toml, track_for
-from app.importing.sheets import Clip, read_sheet
-from app.importing.splitting import choose_unseen, split_clips
+from app.preparing.sheets import Clip, read_sheet
+from app.preparing.splitting import choose_unseen, split_clips
+from app.preparing.tracks import SheetTrack, as_number, challenge_toml, track_for
 from scorer import Fault, Findings
 
 _COPIES = Fault("duplicate_video", "Two clips are the same file", "Keep one in the sheet.")

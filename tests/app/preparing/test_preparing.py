@@ -8,7 +8,7 @@ import pytest
 
 import scorer
 from app.core.errors import Invalid
-from app.importing.preparing import Choices, prepare
+from app.preparing.dataset import Choices, prepare
 from tests.harness.data import files_in, video, zip_folder
 from tests.harness.portal import text_of
 from tests.harness.servers import fera

@@ -1,0 +1,57 @@
+"""`fera admin prepare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.importing import print_counts, print_ignored, progress_bar
+from app.cli.installation import fail
+from app.core.errors import PortalError
+
+
+def prepare_data(
+    clips: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="A folder of videos or images.")
+    ],
+    labels: Annotated[
+        Path,
+        typer.Option(exists=True, dir_okay=False, help="A CSV with file, subject and the label."),
+    ],
+    out: Annotated[Path, typer.Option(help="The data set folder to make.")],
+    unseen: Annotated[
+        str, typer.Option(help="Subjects for the test set only, such as 05,06.")
+    ] = "",
+    seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
+    label_column: Annotated[
+        str, typer.Option(help="The label's heading, if several could be it.")
+    ] = "",
+) -> None:
+    """Make a data set from clips and a sheet: split by subject, with neutral ids and no tags."""
+    import scorer
+    from app.core.storage import create_private
+    from app.preparing.dataset import Choices, prepare
+
+    names = out.resolve().with_name(f"{out.resolve().name}-names.csv")
+    choices = Choices.model_construct(unseen=unseen, seed=seed, label=label_column)
+    if names.exists() and not out.exists():
+        fail(f"{names} belongs to an earlier data set. Move it away, or name another folder.")
+    try:
+        with progress_bar() as progress:
+            prepared = prepare(clips, labels, out, choices, progress)
+        names.unlink(missing_ok=True)
+        with create_private(names) as file:
+            file.write(prepared.name_table)
+    except scorer.Refused as refusal:
+        fail("\n".join(["Nothing was written.", *(f"- {p.message}" for p in refusal.problems)]))
+    except (PortalError, OSError) as error:
+        option = " Use --label-column." if getattr(error, "field", "") == "label" else ""
+        fail(f"{error}{option}")
+    print_counts("Videos", prepared.counts)
+    for note in prepared.notes:
+        typer.echo(note)
+    print_ignored(prepared.ignored)
+    typer.echo(f"Wrote {out}. Keep {names} private: it tells which clip each id is.")
+    typer.echo(
+        f"Next, add dates and a EULA to its challenge.toml, and run: fera admin import {out}"
+    )

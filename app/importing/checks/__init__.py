@@ -1,0 +1,1 @@
+"""Finds what in a data set would give test labels away, or make a partition wrong."""

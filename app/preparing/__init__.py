@@ -1,0 +1,1 @@
+"""Makes a data set from clips and a sheet of their subjects and labels."""
