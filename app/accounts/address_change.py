@@ -23,7 +23,7 @@ def request_change(db: Db, actor: Actor, email: str, password: str) -> None:
     if email == actor.email:
         raise Invalid("This is your address already.", "email")
     count_all(db, [(_REQUESTS, actor.user_id), (links.MAILS_PER_ADDRESS, email)])
-    with db.writing(keeps_caches=True):
+    with db.writing():
         user = db.find(User, actor.user_id)
         credentials.revoke(db, user.id, "address")
         if _is_taken(db, user, email):

@@ -75,5 +75,5 @@ def revoke_access(db: Db, user_id: int) -> None:
 
 
 def forget_expired(db: Db) -> None:
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(Credential).where(Credential.expires_at < db.now))

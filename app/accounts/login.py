@@ -58,7 +58,7 @@ def log_in(db: Db, email: str, password: str, client: str, device_token: str = "
     count_all(db, limits)
     if not passwords.matches(user, password) or not user:
         raise Invalid(_REFUSAL)
-    with db.writing(keeps_caches=True):
+    with db.writing():
         if not (user.is_active and user.verified_at and user.password_hash == checked_hash):
             raise Invalid(_REFUSAL)
         for throttle, who in limits:
@@ -71,7 +71,7 @@ def log_in(db: Db, email: str, password: str, client: str, device_token: str = "
 def finish_login(db: Db, pending_login: str, code: str) -> str:
     if found := credentials.look_up(db, "pending_login", pending_login):
         _CODES.count(db, found[1].id)
-    with db.writing(keeps_caches=True):
+    with db.writing():
         if not (found := credentials.look_up(db, "pending_login", pending_login)):
             raise Invalid("This login has timed out. Start again with your password.")
         credential, user = found
@@ -105,6 +105,6 @@ def actor_for(db: Db, purpose: Purpose, secret: str) -> Actor:
     if idle > _NOTE_USE_EVERY and not db.site.write_turn.locked():
         used = update(Credential).where(Credential.id == credential.id).values(last_used_at=db.now)
         # Reading must still work on a full disk.
-        with suppress(OperationalError), db.writing(keeps_caches=True):
+        with suppress(OperationalError), db.writing():
             db.execute(used)
     return actor

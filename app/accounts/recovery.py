@@ -17,7 +17,7 @@ _PER_CLIENT = Throttle("resets by client", limit=400, minutes=60)
 def request_reset(db: Db, email: str, client: str) -> None:
     """Mails a link. Anyone can ask for one, so asking leaves earlier links working."""
     count_all(db, [(_PER_CLIENT, client), (links.MAILS_PER_ADDRESS, email)])
-    with db.writing(keeps_caches=True):
+    with db.writing():
         if not explain_closed_address(db, email) and (user := user_by_email(db, email)):
             links.send(db, user, "reset", user.email)
 

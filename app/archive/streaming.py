@@ -41,7 +41,7 @@ def download_everything(
 ) -> Iterator[bytes]:
     """Checks and records the download at once, and returns the pieces of its zip."""
     contents = contents_of(db, actor, challenge, scope)
-    with db.writing(keeps_caches=True):
+    with db.writing():
         record(db, actor, "archive.downloaded", f"{scope} predictions", challenge_id=challenge.id)
     return _zipped(db.site, contents)
 

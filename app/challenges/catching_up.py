@@ -38,11 +38,11 @@ def wait_for_uploads(db: Db, phase: Phase) -> None:
             )
         for key, is_asked in behind:
             if not is_asked:
-                with db.writing(keeps_caches=True):
+                with db.writing():
                     db.execute(update(Worker).filter_by(key=key).values(is_asked=True))
                 asked_at[key] = time.monotonic()
             elif now - asked_at.setdefault(key, now) > SILENCE_SECONDS:
-                with db.writing(keeps_caches=True):
+                with db.writing():
                     db.execute(delete(Worker).filter_by(key=key, is_asked=True))
         time.sleep(_PAUSE_SECONDS)
 
@@ -60,11 +60,11 @@ def is_answer_due(db: Db, key: str) -> bool:
 
 
 def answer(db: Db, key: str, caught_up_to: datetime) -> None:
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(Worker).filter_by(key=key))
         db.add(Worker(key=key, caught_up_to=caught_up_to))
 
 
 def sign_off(db: Db, key: str) -> None:
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(Worker).filter_by(key=key))

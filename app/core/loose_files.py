@@ -74,7 +74,7 @@ def sweep(db: Db) -> None:
     """Deletes what uploads left behind, and tries failed deletes again."""
     abandoned = update(LooseFile).where(LooseFile.since < db.now - _LONGEST_UPLOAD)
     # Marking comes first and takes the write lock, so no upload can claim deleted bytes.
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(abandoned.values(is_unwanted=True))
     for key in db.scalars(select(LooseFile.key).where(LooseFile.is_unwanted)).all():
         remove(db, key)
@@ -91,5 +91,5 @@ def _writing_aside(db: Db) -> Iterator[Db]:
     if db.is_writing:
         yield db
     else:
-        with db.site.session() as aside, aside.writing(keeps_caches=True):
+        with db.site.session() as aside, aside.writing():
             yield aside

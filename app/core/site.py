@@ -1,7 +1,6 @@
 """One installation, and the database session that use cases work through."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -11,9 +10,9 @@ import structlog
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
-from app.core.cache import LruCache
 from app.core.engine import begin, connect, sqlite_url
 from app.core.errors import NotFound
+from app.core.revision import counting_changes, read_revision
 from app.core.schema import migrate
 from app.core.settings import Settings
 from app.core.storage import open_store
@@ -21,7 +20,6 @@ from app.core.tables import Table
 
 Row = TypeVar("Row", bound=Table)
 LARGEST_ID = 2**31 - 1
-_READ_REVISION = "SELECT number FROM revision"
 
 
 class Site:
@@ -40,7 +38,6 @@ class Site:
         self.engine = connect(url.get_secret_value() if url else sqlite_url(folder / "fera.sqlite"))
         migrate(self.engine)
         self.store = open_store(settings.storage_url, folder / "files")
-        self.caches: defaultdict[str, LruCache] = defaultdict(LruCache)
         # SQLite makes waiting writers poll; a lock lets this process's threads take turns.
         self.write_turn = threading.Lock()
 
@@ -48,9 +45,8 @@ class Site:
         return Db(self)
 
     def revision(self) -> int:
-        """Reads the revision's number. Every cached page asks, so it does without the ORM."""
         with self.engine.connect() as connection:
-            return int(connection.exec_driver_sql(_READ_REVISION).scalar_one())
+            return read_revision(connection)
 
 
 class Db(Session):
@@ -65,14 +61,13 @@ class Db(Session):
         return self.site.clock()
 
     def revision(self) -> int:
-        return int(self.connection().exec_driver_sql(_READ_REVISION).scalar_one())
+        return read_revision(self.connection())
 
     @contextmanager
-    def writing(self, keeps_caches: bool = False) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
         """Opens a transaction that runs alone, across all processes, and commits on leaving.
 
         What is checked inside therefore still holds at the commit. Keep slow work outside.
-        `keeps_caches` is for bookkeeping that no cached page shows.
         """
         if self.is_writing:
             yield
@@ -82,10 +77,12 @@ class Db(Session):
             try:
                 connection = self.connection()
                 begin(connection)
-                step = 0 if keeps_caches else 1
-                connection.exec_driver_sql(f"UPDATE revision SET number = number + {step}")
+                if connection.dialect.name == "postgresql":
+                    connection.exec_driver_sql("SELECT 1 FROM revision FOR UPDATE")
                 self.expire_all()
-                yield
+                with counting_changes(connection):
+                    yield
+                    self.flush()
                 self.commit()
             except BaseException:
                 self.rollback()

@@ -41,7 +41,7 @@ class Throttle:
 
     def forgive(self, db: Db, who: object) -> None:
         """Takes back a try that turned out well."""
-        with db.writing(keeps_caches=True):
+        with db.writing():
             db.execute(
                 update(ThrottleCount)
                 .where(ThrottleCount.key == self._key(who), ThrottleCount.count > 0)
@@ -64,11 +64,11 @@ def count_all(db: Db, limits: Sequence[tuple[Throttle, object]]) -> None:
     # Looking first keeps a flood of refused tries away from the write lock.
     for throttle, who in limits:
         throttle.require_room(db, who)
-    with db.writing(keeps_caches=True):
+    with db.writing():
         for throttle, who in limits:
             throttle.add(db, who)
 
 
 def forget_expired(db: Db) -> None:
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(ThrottleCount).where(ThrottleCount.expires_at < db.now))

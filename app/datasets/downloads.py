@@ -53,7 +53,7 @@ def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None
         raise Forbidden(f"These files are released on {readable_time(released_at)}.")
     name, challenge_id = _file_name(round_, split), round_.challenge.id
     if part is not None:
-        with db.writing(keeps_caches=True):
+        with db.writing():
             detail = f"{name} {part}".strip()
             record(db, actor, "data.downloaded", detail, challenge_id=challenge_id)
         db.refresh(file)

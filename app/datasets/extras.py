@@ -82,7 +82,7 @@ def download_extra(
         raise Forbidden("This file is not released yet.")
     title = offered[extra_id].title
     if is_recorded:
-        with db.writing(keeps_caches=True):
+        with db.writing():
             record(db, actor, "data.downloaded", title, challenge_id=challenge.id)
     return Download(db.find(StoredFile, file_id), title)
 

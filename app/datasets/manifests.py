@@ -2,14 +2,19 @@
 
 import scorer
 from app.core.actor import Actor
+from app.core.cache import Cache
 from app.core.site import Db
 from app.eula.gate import require_reader
 from app.models.challenges import Round
 from app.models.datasets import TestSet
 
+_BYTES_PER_VIDEO = 500
+_MANIFESTS = Cache[scorer.Manifest](lambda manifest: _BYTES_PER_VIDEO * len(manifest.videos))
+
 
 def manifest_of(db: Db, test_set: TestSet) -> scorer.Manifest:
-    return db.site.caches["manifests"].get(
+    return _MANIFESTS.get(
+        db.site,
         (test_set.id, test_set.manifest_digest),
         lambda: scorer.Manifest.from_dict(test_set.manifest),
     )

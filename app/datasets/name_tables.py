@@ -13,7 +13,7 @@ from app.models.datasets import NameTable
 
 def keep_name_table(db: Db, actor: Actor, challenge: Challenge, slug: str, content: bytes) -> None:
     actor.require_organiser(challenge.id)
-    with db.writing(keeps_caches=True):
+    with db.writing():
         track = get_track(db, challenge, slug)
         table = _table_of(db, track) or NameTable(track_id=track.id)
         table.content = content
@@ -28,7 +28,7 @@ def tracks_with_name_table(db: Db, challenge: Challenge) -> set[str]:
 def read_name_table(db: Db, actor: Actor, challenge: Challenge, slug: str) -> bytes:
     """Hands the table out and records that, since it holds the test labels."""
     actor.require_organiser(challenge.id)
-    with db.writing(keeps_caches=True):
+    with db.writing():
         if not (table := _table_of(db, get_track(db, challenge, slug))):
             raise NotFound("This track was not prepared here.")
         record(db, actor, "data.downloaded", f"{slug}, names", challenge_id=challenge.id)

@@ -15,7 +15,7 @@ _LIFETIME = timedelta(days=1)
 
 def reserve(db: Db, secret: str) -> bool:
     """Adds an empty record, and returns False if there is one already."""
-    with db.writing(keeps_caches=True):
+    with db.writing():
         if _find(db, secret):
             return False
         _add(db, secret)
@@ -23,13 +23,13 @@ def reserve(db: Db, secret: str) -> bool:
 
 
 def release(db: Db, secret: str) -> None:
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(FormRecord).filter_by(digest=_digest(secret)))
 
 
 def store(db: Db, secret: str, content: bytes) -> None:
     encrypted = bytes(_cipher(secret).encrypt(content))
-    with db.writing(keeps_caches=True):
+    with db.writing():
         record = _find(db, secret) or _add(db, secret)
         record.content = encrypted
 

@@ -37,7 +37,7 @@ def start_job(
                 confirmed=" ".join(actor.confirmed),
                 created_at=db.now,
             )
-            with db.writing(keeps_caches=True):
+            with db.writing():
                 db.execute(delete(Job).where(Job.created_at < db.now - JOB_LIFETIME))
                 job_id = db.insert(job).id
             run_in_request(db, job)
@@ -47,7 +47,7 @@ def start_job(
 
 def go_ahead(db: Db, actor: Actor, challenge: Challenge, job_id: int) -> Job:
     """Carries on with a job whose question the actor has agreed to."""
-    with db.writing(keeps_caches=True):
+    with db.writing():
         job = get_job(db, actor, challenge, job_id)
         if job.state != "asking" or job.outcome["key"] not in actor.confirmed:
             return job
@@ -72,14 +72,14 @@ def _removed_if_refused(db: Db, key: str) -> Iterator[None]:
     except Exception:
         shutil.rmtree(folder_of(db.site, key), ignore_errors=True)
         db.rollback()
-        with db.writing(keeps_caches=True):
+        with db.writing():
             db.execute(delete(Job).filter_by(key=key))
         raise
 
 
 def cancel_job(db: Db, actor: Actor, challenge: Challenge, job_id: int) -> None:
     """Forgets a job. One that is being worked on stops at its next report of progress."""
-    with db.writing(keeps_caches=True):
+    with db.writing():
         job = get_job(db, actor, challenge, job_id)
         if job.state == "done":
             raise Conflict("This has already finished.")

@@ -122,6 +122,6 @@ def _actor_of(db: Db, job: Job) -> Actor:
 
 def _update(db: Db, job_id: int, **values: object) -> bool:
     """Changes a job, and tells whether it still exists."""
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(update(Job).filter_by(id=job_id).values(values))
         return bool(db.scalar(select(Job.id).filter_by(id=job_id)))

@@ -74,7 +74,7 @@ def score_under(
 
 def _store(db: Db, fix: LabelFix, scored: dict[int, Evaluation]) -> None:
     """Adds the evaluations that another process has not added meanwhile."""
-    with db.writing(keeps_caches=True):
+    with db.writing():
         for submission_id in scored.keys() & set(unscored(db, fix)):
             scored[submission_id].submission_id = submission_id
             db.add(scored[submission_id])

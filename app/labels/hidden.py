@@ -6,9 +6,13 @@ from sqlalchemy import ForeignKey, UniqueConstraint, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 import scorer
+from app.core.cache import Cache
 from app.core.errors import NotFound
 from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json, Table
+
+# Scoring adds two arrays, of at most the labels' own size.
+_TRUTHS = Cache[scorer.Truth](size_of=lambda truth: 3 * truth.raw.nbytes)
 
 
 class LabelVersion(Table):
@@ -40,4 +44,4 @@ def truth_under(db: Db, test_set_id: int, number: int) -> scorer.Truth:
 
 
 def truth_of(db: Db, version: LabelVersion) -> scorer.Truth:
-    return db.site.caches["truths"].get(version.id, lambda: scorer.Truth.from_bytes(version.truth))
+    return _TRUTHS.get(db.site, version.id, lambda: scorer.Truth.from_bytes(version.truth))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from app.core.actor import Actor
+from app.core.cache import Cache
 from app.core.errors import Forbidden, NotSignedIn
 from app.core.site import Db
 from app.labels.feedback import Detail, most_detail
@@ -70,17 +71,17 @@ def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
 
 
 def _cached_board(db: Db, round_: Round, view: View) -> Board:
-    phase, number, boards = round_.phase, round_.label_version, db.site.caches["boards"]
+    phase, number = round_.phase, round_.label_version
     # The round was read before the revision, so whatever the board takes from it is in the key.
     digest = round_.loaded_set.manifest_digest if round_.loaded_set else None
     key = (round_.id, view, number, digest, phase.ranking, phase.finalised_at)
 
     def build() -> _Cached:
-        stale: _Cached | None = boards.peek(key)
+        stale = _BOARDS.peek(db.site, key)
         known = stale.evaluations if stale else Evaluations(view)
         return _Cached(build_board(db, round_, number, view, known), known)
 
-    return boards.get(key, build, db.revision(), _size_of).board
+    return _BOARDS.get(db.site, key, build, db.revision()).board
 
 
 def _size_of(cached: _Cached) -> int:
@@ -88,3 +89,6 @@ def _size_of(cached: _Cached) -> int:
     scores_per_row = len(board.partitions) * len(board.classes)
     rows = len(cached.evaluations.scores)
     return rows * (_BYTES_PER_ROW + scores_per_row * _BYTES_PER_SCORE)
+
+
+_BOARDS = Cache(_size_of)

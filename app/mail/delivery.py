@@ -49,7 +49,7 @@ def deliver_due(db: Db) -> int:
     except OSError as error:
         # Without a message in hand, only the farewell has failed.
         if mail:
-            with db.writing(keeps_caches=True):
+            with db.writing():
                 waiting = db.scalars(_due(db).limit(_BATCH)).all()
                 for each in (mail, *waiting):
                     _note_failure(db, each, error)
@@ -65,7 +65,7 @@ def _claim(db: Db) -> Mail | None:
     """Takes the next message. Its lease keeps other replicas off, and lapses if this one dies."""
     if not db.scalar(_due(db).limit(1)):
         return None
-    with db.writing(keeps_caches=True):
+    with db.writing():
         if mail := db.scalar(_due(db).limit(1)):
             mail.next_try_at, mail.error = db.now + _LEASE, ""
     db.expunge_all()
@@ -95,10 +95,10 @@ def _send(db: Db, server: smtplib.SMTP, mail: Mail) -> None:
         recipient = _with_ascii_domain(mail.recipient)
         server.send_message(_message(db.site.settings, mail, recipient), to_addrs=[recipient])
     except _FAULTS_OF_ONE_MESSAGE as error:
-        with db.writing(keeps_caches=True):
+        with db.writing():
             _note_failure(db, mail, error, is_final=not _is_temporary(error))
     else:
-        with db.writing(keeps_caches=True):
+        with db.writing():
             db.execute(delete(Mail).where(Mail.id == mail.id))
 
 

@@ -50,20 +50,20 @@ def list_unsent(db: Db, actor: Actor, search: str, page: int) -> Page:
 
 def retry_all(db: Db, actor: Actor) -> None:
     actor.require_admin()
-    with db.writing(keeps_caches=True):
+    with db.writing():
         # One that has not failed is due already, or is being sent at this moment.
         db.execute(update(Mail).where(Mail.error != "").values(next_try_at=db.now))
 
 
 def discard(db: Db, actor: Actor, mail_id: int) -> None:
     actor.require_admin()
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.delete(db.find(Mail, mail_id))
 
 
 def discard_all(db: Db, actor: Actor) -> None:
     actor.require_admin()
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(Mail))
 
 
@@ -78,5 +78,5 @@ def forget_person(db: Db, user: User) -> None:
 
 def forget_expired(db: Db) -> None:
     failed_long_ago = Mail.next_try_at.is_(None), Mail.queued_at < db.now - _KEEP_FAILED
-    with db.writing(keeps_caches=True):
+    with db.writing():
         db.execute(delete(Mail).where(*failed_long_ago))

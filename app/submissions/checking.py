@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, select
 
 import scorer
 from app.core.actor import Actor
+from app.core.cache import Cache
 from app.core.errors import Invalid
 from app.core.site import Db
 from app.core.tables import Json
@@ -26,6 +27,8 @@ _SAME_LABELS = (
     .where(Submission.labels_digest == bindparam("labels"), Attempt.is_readable)
     .order_by(Submission.id)
 )
+
+_SAMPLES = Cache[bytes](size_of=len)
 
 
 def check(
@@ -58,7 +61,7 @@ def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predicti
 def sample(db: Db, actor: Actor, round_: Round) -> bytes:
     manifest = released_manifest(db, actor, round_)
     key = (manifest.digest, manifest.track)
-    return db.site.caches["samples"].get(key, lambda: scorer.sample_submission(manifest))
+    return _SAMPLES.get(db.site, key, lambda: scorer.sample_submission(manifest))
 
 
 def is_large(db: Db, round_: Round) -> bool:

@@ -56,7 +56,7 @@ def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upl
     summary = summary_of(db, actor, round_, predictions)
     whose = {"user_id": actor.user_id, "round_id": round_.id}
     kept = _KEPT_IF_LARGE if is_large(db, round_) else _KEPT_PER_ROUND
-    with storing_upload(db, uploads, predictions) as upload, db.writing(keeps_caches=True):
+    with storing_upload(db, uploads, predictions) as upload, db.writing():
         columns = upload.insert_files(db)
         draft = db.insert(Draft(checked_at=db.now, summary=summary, **whose, **columns))
         # After a restore, the id of a draft that had expired is given out again.
@@ -130,7 +130,7 @@ def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
 
 
 def forget_expired(db: Db) -> None:
-    with db.writing(keeps_caches=True):
+    with db.writing():
         discard_drafts(db, Draft.checked_at < db.now - _LIFETIME)
 
 

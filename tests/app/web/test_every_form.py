@@ -14,6 +14,7 @@ from urllib.parse import urljoin
 
 import pytest
 
+from app.web.http.response_cache import ResponseCache
 from tests.app.web.busy_portal import fill_in, set_up
 from tests.harness.forms import forms_on
 from tests.harness.portal import Portal, text_of
@@ -48,7 +49,7 @@ class Crawl:
         with self._connect() as live:
             self._database.backup(live)
         shutil.copytree(self._files, self.portal.site.store.folder, dirs_exist_ok=True)
-        self.portal.site.caches.clear()
+        self._forget_caches()
         for person in self.people:
             self.reset_cookies(person)
 
@@ -62,6 +63,12 @@ class Crawl:
             tables = live.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
             names = [name for (name,) in tables if name not in BOOKKEEPING]
             return {name: live.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+    def _forget_caches(self):
+        """They belong to a site, and would take the revision's going back for no change."""
+        old = self.portal.site
+        self.portal.site = self.portal.app.state.site = copy.copy(old)
+        self.portal.app.state.response_cache = ResponseCache(self.portal.site)
 
     def _connect(self):
         return closing(sqlite3.connect(self.portal.settings.data_dir / "fera.sqlite"))

@@ -1,11 +1,16 @@
 """Participants share a leaderboard page, yet nobody gets a stale one or another's."""
 
 import asyncio
+import re
 from datetime import timedelta
 
 import httpx2
 import pytest
+from sqlalchemy import event, update
 
+from app.core.revision import BOOKKEEPING
+from app.models.accounts import User
+from app.operations.tables import METADATA
 from app.web.pages import leaderboard
 from tests.app.teams.steps import set_phase
 from tests.harness.data import emotions
@@ -122,3 +127,32 @@ def test_a_notice_is_shown_to_its_owner_alone(portal):
     person.http.cookies.set("fera_notice", "Private", "127.0.0.1")
     assert "Private" in person.text(PAGE)
     assert "Private" not in other.text(PAGE) + person.text(PAGE)
+
+
+def test_only_a_write_outside_the_bookkeeping_raises_the_revision(portal):
+    person = portal.person("a")
+    before = portal.site.revision()
+    assert person.api("GET", "tracks/emotion/downloads/train").status_code == 200
+    person.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(1))})
+    assert portal.site.revision() == before
+    with portal.site.session() as db:
+        with db.writing():
+            db.find(User, person.id).name = "Changed as an object"
+        with db.writing():
+            db.execute(update(User).values(name="Changed by a statement"))
+    assert portal.site.revision() == before + 2
+
+
+def test_no_cached_page_reads_the_bookkeeping(portal):
+    person, statements = portal.person("a"), []
+    person.scored(emotions(1))
+    event.listen(portal.site.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
+    values = {"slug": "fera2011", "track": "emotion", "table": "leaderboard", "form": "csv"}
+    for route in portal.app.routes:
+        if route.endpoint.__dict__.get("is_cached"):
+            path = route.path.format(**values)
+            assert person.api("GET", path).status_code == 200
+    read = set(re.findall(r"(?:FROM|JOIN) (\w+)", " ".join(statements)))
+    assert "submissions" in read
+    assert not read & BOOKKEEPING
+    assert METADATA.tables.keys() > BOOKKEEPING
