@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from scorer.data.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
 from scorer.data.partitions import PARTITIONS
 from scorer.data.predictions import Predictions
-from scorer.data.subjects import Subjects, load_subjects, subject_key
+from scorer.data.subjects import Subjects, subject_key
 from scorer.data.truth import Truth
+from scorer.decoding import decoded, decoded_pieces
 from scorer.formatting import format_interval, format_score, round_interval, round_score
 from scorer.inputs import load_truth, make_predictions, make_truth, read_predictions, score
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
@@ -28,9 +29,17 @@ from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
 from scorer.reading.matching import match_names
-from scorer.reading.sheets import read_rows
-from scorer.reading.sources import SUBMISSION_ENDINGS, Source, Upload, open_files
-from scorer.reading.text import decoded, decoded_pieces
+from scorer.reading.roles import role_of
+from scorer.reading.sheets import Sheet, read_rows, read_sheet
+from scorer.reading.sources import (
+    SUBMISSION_ENDINGS,
+    Source,
+    Upload,
+    is_clutter,
+    open_files,
+    walk_folder,
+)
+from scorer.reading.subjects import load_subjects
 from scorer.rules.checks import CHOICES
 from scorer.rules.rules import Mask, Rules
 from scorer.rules.tracks import (
@@ -117,6 +126,7 @@ __all__ = [
     "Refused",
     "Result",
     "Rules",
+    "Sheet",
     "Source",
     "Subjects",
     "Systems",
@@ -142,6 +152,7 @@ __all__ = [
     "format_score",
     "in_order",
     "is_audio_file",
+    "is_clutter",
     "is_image_file",
     "is_media_file",
     "is_sample",
@@ -163,7 +174,9 @@ __all__ = [
     "read_archive",
     "read_predictions",
     "read_rows",
+    "read_sheet",
     "result_tables",
+    "role_of",
     "round_interval",
     "round_score",
     "rules_from_dict",
@@ -177,6 +190,7 @@ __all__ = [
     "tied_by_distances",
     "tied_with_leader",
     "two_afc",
+    "walk_folder",
     "words",
     "write_submission",
 ]

@@ -14,10 +14,10 @@ from scorer.data.subjects import Subjects
 from scorer.data.truth import Truth
 from scorer.files import predictions_from_files, truth_from_files
 from scorer.memory import Labels, Threshold
-from scorer.memory.ids import as_ids
-from scorer.memory.subjects import as_subjects
+from scorer.names import as_ids
 from scorer.presentation.result import Result
 from scorer.reading.sources import Upload
+from scorer.reading.subjects import as_subjects
 from scorer.rules.tracks import Track, as_rules
 
 

@@ -1,7 +1,9 @@
 """Video ids, and how they are recognised inside the names people give to files."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 Key = tuple[str, ...]
 
@@ -15,6 +17,9 @@ _AUDIO = "wav|flac|mp3|m4a|ogg"
 _VIDEO_ENDING = re.compile(rf"\.(?:{_VIDEO})$", re.IGNORECASE)
 _IMAGE_ENDING = re.compile(rf"\.(?:{_IMAGE})$", re.IGNORECASE)
 _MEDIA_ENDING = re.compile(rf"\.(?:{_VIDEO}|{_IMAGE}|{_AUDIO})$", re.IGNORECASE)
+# What is made from a video, and then named after it.
+_MADE = "csv|tsv|txt|dat|json|xml|np[yz]|mat|pkl|pickle|pth?|h5|hdf5|arff|parquet|srt|vtt|eaf"
+_ID_ENDING = re.compile(rf"(?:\.(?:{_VIDEO}|{_IMAGE}|{_AUDIO}|{_MADE}))+$", re.IGNORECASE)
 
 
 def words(name: str) -> Key:
@@ -55,6 +60,54 @@ def is_media_file(name: str) -> bool:
 def id_in_cell(cell: str) -> str:
     """Returns the id that a table's cell gives, perhaps as the path of the video."""
     return _MEDIA_ENDING.sub("", _SLASH.split(cell)[-1])
+
+
+def path_of(cell: str) -> tuple[str, ...]:
+    """Splits a video's id or path into its folders and its name, without a file's ending.
+
+    >>> path_of("clips/s01/take 2.mp4.npy")
+    ('clips', 's01', 'take 2')
+    """
+    # macOS keeps letters and their accents apart in file names.
+    *folders, name = _SLASH.split(unicodedata.normalize("NFC", cell))
+    return (*filter(words, folders), _ID_ENDING.sub("", name))
+
+
+def distinct_ids(paths: Sequence[tuple[str, ...]]) -> list[str]:
+    """Makes ids from the paths' names, with as many folders as it takes to tell them apart.
+
+    >>> distinct_ids([("data", "F007", "T1"), ("data", "F008", "T1"), ("F008", "T1")])
+    ['F007_T1', 'F008_T1', 'F008_T1']
+    """
+    depth = 1
+    keys = {tuple(map(words, path)) for path in paths if path[1:]}
+    # A path that is the end of another is the same video, written more briefly.
+    keys -= {key[start:] for key in keys for start in range(1, len(key))}
+    while len({key[-depth:] for key in keys}) < len(keys):
+        depth += 1
+    return ["_".join(path[-depth:]) for path in paths]
+
+
+def as_id(key: Any) -> str:
+    """Gives the text of a video's id.
+
+    >>> as_id(461), as_id(461.0), as_id(("video45",))
+    ('461', '461', 'video45')
+    """
+    if isinstance(key, str):
+        return str(key)
+    if isinstance(key, tuple) and len(key) == 1:  # as Polars names a group
+        return as_id(key[0])
+    if getattr(key, "ndim", None) == 0:
+        key = key.item()
+    if isinstance(key, float) and key.is_integer():
+        key = int(key)
+    return str(key)
+
+
+def as_ids(videos: Iterable[Any]) -> list[str]:
+    """Gives a list of ids. A lone id is not taken for a list of its letters."""
+    return [videos] if isinstance(videos, str) else list(map(as_id, videos))
 
 
 class VideoIndex:

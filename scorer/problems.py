@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 # After this many faults a file is no longer examined, so that refusing it stays quick.
 MOST_FAULTS = 40
-DETAILED_PLACES = 12
-PLACES_WITH_LATER_LINES = 3
+# A message describes this many places and names this many. `Problem.videos` has them all.
+DETAILED_PLACES = 3
+NAMED_PLACES = 10
 NAMED_LINES = 6
-# A message names every video up to this many, and past it only the first few.
-NAMED_VIDEOS = 150
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,10 @@ class Refused(Exception):
 
 
 class Fault(NamedTuple):
-    """A kind of mistake. All places with the same fault become one message."""
+    """A kind of mistake. All places with the same fault become one message.
+
+    The message starts with the remedy, which must therefore make sense by itself.
+    """
 
     code: str
     cause: str
@@ -81,9 +83,13 @@ class _Place:
 
 
 class Findings:
-    """Collects faults over a whole submission, so that they can be reported at once."""
+    """Collects faults over a whole submission, so that they can be reported at once.
 
-    def __init__(self) -> None:
+    `videos` is how many there are in all, so that a message can say that all share a fault.
+    """
+
+    def __init__(self, videos: int = 0) -> None:
+        self.videos = videos
         self._places: dict[Fault, dict[str, _Place]] = {}
 
     def __bool__(self) -> bool:
@@ -115,24 +121,29 @@ class Findings:
             raise Refused(refusal.problems + self.problems()) from refusal
 
     def problems(self) -> list[Problem]:
-        return [_group(fault, list(places.values())) for fault, places in self._places.items()]
+        found = self._places.items()
+        return [_group(fault, list(places.values()), self.videos) for fault, places in found]
 
     def refuse_if_any(self) -> None:
         if self:
             raise Refused(self.problems())
 
 
-def _group(fault: Fault, places: list[_Place]) -> Problem:
+def _group(fault: Fault, places: list[_Place], all_videos: int) -> Problem:
     places.sort(key=lambda place: place.video or "")
     videos = tuple(place.video for place in places if place.video)
-    # The more places there are, the less is said of each, so that the remedy is not buried.
-    most_lines = NAMED_LINES if len(places) <= PLACES_WITH_LATER_LINES else 1
-    shown = [place.describe(most_lines) for place in places[:DETAILED_PLACES]]
-    shown += [place.video or place.describe(1) for place in places[DETAILED_PLACES:]]
-    where = listed(shown, NAMED_VIDEOS if 0 < len(videos) <= NAMED_VIDEOS else DETAILED_PLACES)
-    count = f" ({len(videos)} videos)" if len(videos) > 1 else ""
-    colon = ": " if where else ""
-    message = f"{fault.cause}{count}{colon}{where}. {fault.remedy}"
+    if len(videos) == all_videos > DETAILED_PLACES:
+        where = f": all {len(videos):,} videos"
+        if places[0].detail or places[0].lines:
+            where += f", such as {places[0].describe(1)}"
+    else:
+        most_lines = NAMED_LINES if len(places) <= DETAILED_PLACES else 1
+        shown = [place.describe(most_lines) for place in places[:DETAILED_PLACES]]
+        shown += [place.video or place.describe(1) for place in places[DETAILED_PLACES:]]
+        where = f" ({len(videos):,} videos)" if len(videos) > 1 else ""
+        if any(shown):
+            where += f": {listed(shown, NAMED_PLACES)}"
+    message = f"{fault.remedy} {fault.cause}{where}."
     first = places[0]
     return Problem(fault.code, first.video, message, videos, next(iter(first.lines), None))
 

@@ -52,7 +52,7 @@ def write_submission(
     else:
         rules = as_rules(protocol or _fera_track(labels))
         predictions = predictions_from_memory(rules, labels, confidences, threshold=threshold)
-    if predictions.rules.is_fera or predictions.rules.columns:
+    if predictions.rules.file_suffix:
         is_wide = isinstance(labels, Mapping) and threshold is None
         files = _fera_files(predictions, labels if is_wide else {})
     elif _has_many_floats(predictions):
@@ -109,8 +109,8 @@ def _array_files(predictions: Predictions) -> Files:
 def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
     """Yields each video with the name and bytes of a file that `load_truth` reads back as it is."""
     rules, manifest = truth.rules, truth.manifest
-    is_wide = rules.columns and truth.raw.dtype == np.bool_
-    if (rules.is_fera or is_wide) and manifest.runs is None:
+    is_plain = rules.missing is None and rules.active_from is None
+    if rules.file_suffix and is_plain and manifest.runs is None:
         for video, span in manifest.spans.items():
             yield video, *fera.label_file(video, truth.raw[:, span].T, rules)
         return

@@ -25,7 +25,7 @@ def compare_frames(split: LabelledVideos, findings: Findings) -> None:
                 split.frames_checked = True
                 if counts := _miscount(manifest, video, media.lengths[path]):
                     split.miscounts[video] = counts
-                    if manifest.rules.is_fera:
+                    if manifest.rules.exact_frames:
                         hint = _hint(path, media.lengths[path], manifest.frame_counts[video])
                         findings.add(_ROW_COUNT, video, f"{counts}. {hint}".strip(". "))
 

@@ -83,7 +83,7 @@ def _load_labels(
 ) -> scorer.Truth | None:
     """Read a split's labels; None if it is not for training and has none at all."""
     # In FERA's tracks and those with views, every video has labels. In others, ids can differ.
-    expected = videos if rules.is_fera or rules.views else []
+    expected = videos if rules.file_suffix or rules.views else []
     try:
         return scorer.load_truth(rules, folder, subjects, videos=expected or None)
     except scorer.Refused as refusal:

@@ -59,7 +59,7 @@ class Split:
                 f"them by. Give the video, or an image for every {self.rules.frame_seconds:g} "
                 "seconds."
             )
-        if self.rules.is_fera:
+        if self.rules.exact_frames:
             fits, labels = needed == frame_count, f"its label file has {needed} rows"
         else:  # A folder of face crops lacks the frames without a face, which may be the last.
             fits = path.is_dir() or reaches(frame_count, needed)

@@ -6,7 +6,7 @@ from baseline.tables.columns import Json
 
 def is_like_fera(rules: scorer.Rules) -> bool:
     """Tell whether the track asks for AUs in FERA's tables, or for one class a video."""
-    return rules.is_fera or (rules.unit, rules.values) == ("video", "class")
+    return bool(rules.columns) or (rules.unit, rules.values) == ("video", "class")
 
 
 def video_choices(settings: Json) -> dict[str, str]:

@@ -24,8 +24,8 @@ def census(track: Track, hidden: HiddenLabels, corpus: Corpus[Features] | None) 
         name: _split(count, truths.get(name), videos.get(name, {}).values())
         for name, count in counts.items()
     }
-    is_fera = track.name in published.VIDEOS and rules == scorer.preset(track.name)
-    same_videos = is_fera and counts == published.VIDEOS[track.name]
+    as_published = track.name in published.VIDEOS and rules == scorer.preset(track.name)
+    same_videos = as_published and counts == published.VIDEOS[track.name]
     same_classes = same_videos and all(
         count == int(published.VIDEOS_BY_CLASS[track.name][name][label])
         for name, split in splits.items()
@@ -38,7 +38,7 @@ def census(track: Track, hidden: HiddenLabels, corpus: Corpus[Features] | None) 
         "measure": _MEASURES.get(rules.metric, rules.metric.upper()),
         "class_heading": rules.kind.class_heading,
         **splits,
-        "is_fera": is_fera,
+        "as_published": as_published,
         "has_gemep_video_counts": same_videos,
         "has_gemep_class_counts": same_classes,
     }

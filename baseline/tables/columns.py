@@ -57,7 +57,7 @@ def naive(results: Json, track: str, kind: str) -> Block:
 
 def quoted(results: Json, track: str, columns: Columns, title: str = "Published") -> list[Block]:
     """Give the papers' numbers as a block, unless the track has other classes than theirs."""
-    return [Block(title, columns, quoted=True)] if results["tracks"][track]["is_fera"] else []
+    return [Block(title, columns, quoted=True)] if results["tracks"][track]["as_published"] else []
 
 
 def look_up(results: Json, method: str, track: str, kind: str) -> Any:

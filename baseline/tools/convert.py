@@ -47,7 +47,7 @@ def convert_folder(
     asked = {video: _frames_asked(manifest, video, end) for video, end in ends.items()}
     counts = {video: int(frames[-1]) + 1 for video, frames in asked.items()}
     longer = [f"{v} ({ends[v]} for {counts[v]})" for v in ends if ends[v] > counts[v]]
-    if longer and rules.is_fera:  # Other challenges may ask for only a stretch of a video.
+    if longer and rules.exact_frames:  # Other challenges may ask for only a stretch of a video.
         raise BaselineError(
             f"Files run to more frames than their videos have: {listed(longer, 20)}. "
             "Run the tool on the videos as released, at their own frame rate."

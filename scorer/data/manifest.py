@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.data.frame_numbers import Runs, checked_runs, numbers_of, runs_of
+from scorer.decoding import decoded
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
-from scorer.memory.ids import as_id
-from scorer.names import Key, VideoIndex, words
+from scorer.names import Key, VideoIndex, as_id, words
 from scorer.problems import Fault, quoted, shortened
-from scorer.reading.text import decoded
-from scorer.rules.checks import is_count
+from scorer.rules.keys import is_count
+from scorer.rules.preset_files import FERA_PRESETS
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import preset, rules_from_dict
 
@@ -95,11 +95,6 @@ class Manifest:
         return self.spans[as_id(video)]
 
     @property
-    def protocol(self) -> Rules:
-        """The earlier name of `rules`."""
-        return self.rules
-
-    @property
     def track(self) -> str:
         return self.name or self.rules.track
 
@@ -112,7 +107,7 @@ class Manifest:
     def signature(self) -> str:
         """Results are comparable when this is equal. Labels play no part in it."""
         rules = self.rules
-        is_default = rules.is_fera and rules == preset(rules.track)
+        is_default = rules.track in FERA_PRESETS and rules == preset(rules.track)
         protocol = "fera2011" if is_default else _digest(rules.scoring_dict())[:8]
         return (
             f"task:{rules.track}|protocol:{protocol}|manifest:{self.digest[:12]}"
@@ -122,7 +117,7 @@ class Manifest:
     @cached_property
     def limits(self) -> Limits:
         rules = self.rules
-        if rules.is_fera:
+        if rules.file_suffix:  # a file for each video, without keys
             return Limits.for_size(len(self.videos), sum(self.frames or ()), rules.columns)
         columns = max(rules.width, len(rules.classes)) + 3  # room for a row's keys
         return Limits.for_size(len(self.videos), self.bounds[-1], columns, 2 * len(rules.targets))

@@ -1,6 +1,7 @@
 """The labels of a set of videos, held ready to score against."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +12,9 @@ from scorer.data import storage
 from scorer.data.manifest import Manifest
 from scorer.data.partitions import partitions_of
 from scorer.data.subjects import Subjects
-from scorer.memory.ids import as_ids
-from scorer.names import in_order
+from scorer.names import as_ids, in_order
 from scorer.problems import listed
+from scorer.rules.tracks import rules_from_dict
 
 _TAG = b"FERA-TRU"
 _LONG_VIDEO = 1000  # frames
@@ -200,10 +201,12 @@ class Truth:
 
     def to_bytes(self) -> bytes:
         """Gives the stored form, which is equal for equal labels and partitions."""
-        # A track's name and title can change without any label changing.
-        rules = {"track": self.rules.track, "protocol": self.rules.scoring_dict()}
+        # A track's name, title and layout of files can change without any label changing.
+        rules = self.rules.scoring_dict()
+        rules |= {key: on for key, on in self.rules.to_dict().items() if key == "other_metrics"}
+        manifest = replace(self.manifest, rules=rules_from_dict(rules), name="")
         header = {
-            "manifest": self.manifest.to_dict() | rules,
+            "manifest": manifest.to_dict() | {"protocol": rules},
             "partitions": self.partitions,
             "notes": self.notes,
         }

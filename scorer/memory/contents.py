@@ -15,11 +15,10 @@ from scorer.layouts.views import with_views
 from scorer.memory import Threshold
 from scorer.memory.arrays import confidence_tables, label_tables, scored_part, widened
 from scorer.memory.data_frames import Contents, numbers_its_rows, read_frames
-from scorer.memory.ids import as_id
 from scorer.memory.misplaced import check_columns
 from scorer.memory.shapes import as_array, is_table, wrong_shape
 from scorer.metrics.base import Array
-from scorer.names import in_order
+from scorer.names import as_id, in_order
 from scorer.problems import Fault, Findings, Refused
 from scorer.rules.rules import Rules
 

@@ -16,9 +16,8 @@ from scorer.layouts.places import FRAME_BITS, frames_in, manifest_keys, row_keys
 from scorer.layouts.table import BAD_FRAME, LAST_FRAME
 from scorer.layouts.video_names import VideoNames
 from scorer.memory.arrays import NEEDS_THRESHOLD
-from scorer.memory.ids import as_id
 from scorer.memory.shapes import is_table
-from scorer.names import id_in_cell, in_order
+from scorer.names import as_id, id_in_cell, in_order
 from scorer.problems import Fault, Findings, Unreadable, quoted
 
 NO_ROWS = Fault(

@@ -19,7 +19,7 @@ def manifest_frame(manifest: Manifest) -> Any:
 def truth_frame(truth: Truth) -> Any:
     rules, frame = truth.rules, manifest_frame(truth.manifest)
     if truth.subjects:
-        subjects = truth.subjects.subject_of(truth.manifest.videos).values()
+        subjects = truth.subjects.names_of(truth.manifest.videos).values()
         frame["subject"] = truth.by_row(np.array(list(subjects), object))
     if not rules.targets:
         numbers = np.where(truth.scored[0], truth.values[0].astype(np.int16), -1)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from scorer.layouts.fera.misplaced import find_misplaced
-from scorer.memory.ids import as_id
 from scorer.memory.shapes import as_array
+from scorer.names import as_id
 from scorer.problems import Findings
 from scorer.rules.rules import Rules
 

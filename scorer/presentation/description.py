@@ -86,7 +86,7 @@ def _format(rules: Rules) -> str:
             f" {rules.columns} columns of 0 or 1, where column k is AU k. For 2AFC, add"
             " real-valued confidences of the same shape as <video>-au-scores.dat."
         )
-    if rules.is_fera:
+    if rules.file_suffix:
         return (
             "Send a zip with a file for each video, named <video>-emotion.dat, that holds one word."
             " One table of video and emotion will do as well."
@@ -113,7 +113,7 @@ def _headings(rules: Rules) -> tuple[str, ...]:
 def _example(rules: Rules) -> str:
     if rules.columns:
         return ",".join("1" if au == rules.aus[0] else "0" for au in range(1, rules.columns + 1))
-    if rules.is_fera:
+    if rules.file_suffix:
         return rules.classes[0]
     keys = ["clip_01", "1"] if rules.unit == "frame" else ["clip_01"]
     value = f"{sum(rules.range) / 2:.2f}" if rules.range else "0"

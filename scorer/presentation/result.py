@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scorer.memory.ids import as_id
+from scorer.names import as_id
 from scorer.presentation.tables.results import score_table
 from scorer.presentation.tables.table import Table, Tabular
 from scorer.scoring.scoring import Scoring

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from scorer.decoding import decoded
 from scorer.limits import MIB, WIDEST_CELL, too_large
 from scorer.problems import Fault, Refused, quoted
 from scorer.reading.csv_text import csv_columns, csv_rows
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.formats import unsupported
-from scorer.reading.text import decoded
-from scorer.rules.checks import MOST_COLUMNS
+from scorer.rules.keys import MOST_COLUMNS
 from scorer.rules.rules import Rules
 
 # JSON is parsed whole, and takes many times its size in memory.

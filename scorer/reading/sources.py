@@ -37,8 +37,8 @@ Source = Item | Sequence[Item]
 
 SUBMISSION_ENDINGS = (*TABLE_ENDINGS, ".npy", ".npz", ".json")
 INNER_ENDINGS = (*ARCHIVE_ENDINGS, ".npz")
-CLUTTER = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
 CLUTTER_FOLDERS = frozenset({"__macosx", ".ipynb_checkpoints", ".git", "$recycle.bin"})
+CLUTTER = CLUTTER_FOLDERS | {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
 
 
 @contextmanager
@@ -102,42 +102,53 @@ def _loose(item: Item, budget: Budget) -> Iterator[InputFile]:
         return
     # The enclosing folder is part of the name, since it may be what names the video.
     root = Path(item).absolute()
-    if root.is_dir():
-        paths = _files_under(root, root.name, set())
-    else:
-        paths = iter([(root, f"{root.parent.name}/{root.name}")])
-    for path, name in paths:
+    is_folder = root.is_dir()
+    above = len((root.parent if is_folder else root.parent.parent).parts)
+    for path in walk_folder(root) if is_folder else [root]:
+        name = "/".join(path.parts[above:])
         file = input_file(name, path.stat().st_size, partial(_file_chunks, path))
         if file.is_text:
             budget.spend_file(name, file.size)
         yield file
 
 
-def _files_under(folder: Path, name: str, visited: set[Path]) -> Iterator[tuple[Path, str]]:
-    """Each file's path and its name below `name`. Links are followed, but into no folder twice.
+def walk_folder(folder: Path) -> list[Path]:
+    """Lists the files at any depth in the order of their names, without hidden ones and clutter.
 
-    os.walk would pass over a folder that cannot be opened, and so over its labels.
+    Links are followed, but into no folder twice. A folder that cannot be opened is an OSError,
+    where os.walk would pass over it, and so over its labels.
     """
     # By path, since some network drives give every folder the inode number 0.
-    if (resolved := folder.resolve()) in visited:
-        return
-    visited.add(resolved)
-    for item in sorted(os.scandir(folder), key=lambda item: item.name):
-        if item.is_file():
-            yield folder / item.name, f"{name}/{item.name}"
-        elif item.is_dir() and not item.name.startswith("."):
-            yield from _files_under(folder / item.name, f"{name}/{item.name}", visited)
+    visited: set[Path] = set()
+
+    def walk(parent: Path) -> Iterator[Path]:
+        if (resolved := parent.resolve()) in visited:
+            return
+        visited.add(resolved)
+        for item in sorted(os.scandir(parent), key=lambda item: item.name):
+            if is_clutter(item.name):
+                continue
+            if item.is_file():
+                yield parent / item.name
+            elif item.is_dir():
+                yield from walk(parent / item.name)
+
+    return list(walk(folder))
+
+
+def is_clutter(name: str) -> bool:
+    """Says whether a file or folder is hidden, or was left by an operating system or editor."""
+    return name.startswith((".", "~$")) or name.lower() in CLUTTER
 
 
 def _without_clutter(files: list[InputFile]) -> list[InputFile]:
-    return [file for file in files if not _is_clutter(file.path.lower())]
-
-
-def _is_clutter(path: str) -> bool:
-    *folders, name = path.split("/")
-    return (
-        name.startswith((".", "~$")) or name in CLUTTER or not CLUTTER_FOLDERS.isdisjoint(folders)
-    )
+    """Drops clutter from a list. A hidden folder may be the one that wraps everything."""
+    kept = []
+    for file in files:
+        *folders, name = file.path.lower().split("/")
+        if not is_clutter(name) and CLUTTER_FOLDERS.isdisjoint(folders):
+            kept.append(file)
+    return kept
 
 
 def _size(upload: Upload) -> int:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import webencodings
 
+from scorer.decoding import decoded, decoded_pieces
 from scorer.problems import Fault, Unreadable, quoted
 from scorer.reading.files import CHUNK_BYTES, Budget, InputFile
 
@@ -23,7 +23,6 @@ TRAILING = BLANKS + ",;|"
 PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
 COMMENT_MARKS = ("#", "%")
 
-_KEEP_BYTES = "backslashreplace"
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])(?:[,;\t]|$)")
 _PADDED = re.compile(f"[{PADDING}]")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -33,23 +32,6 @@ _SPACED_DECIMAL_COMMAS = re.compile(r" *+(?:[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)
 class Line(NamedTuple):
     number: int
     text: str
-
-
-def decoded_pieces(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Decodes UTF-8, or what a byte-order mark names. Other bytes are kept, as escapes."""
-    pieces: Iterator[str]
-    pieces, _ = webencodings.iter_decode(chunks, webencodings.UTF8, _KEEP_BYTES)
-    return pieces
-
-
-def decoded(data: bytes) -> str:
-    r"""Decodes a whole file, as `decoded_pieces` does.
-
-    >>> print(decoded("Zoë".encode("utf-16")), decoded("Zoë".encode("cp1252")))
-    Zoë Zo\xeb
-    """
-    text: str = webencodings.decode(data, webencodings.UTF8, _KEEP_BYTES)[0]
-    return text
 
 
 def blocks(file: InputFile, budget: Budget) -> Iterator[str]:
@@ -136,7 +118,7 @@ def is_comment(line: str) -> bool:
     return text.startswith(COMMENT_MARKS) and not _SPREADSHEET_ERROR.match(text)
 
 
-def content_lines(file: InputFile, budget: Budget) -> Iterator[Line]:
+def content_lines(file: InputFile, budget: Budget, keep_empty: bool = False) -> Iterator[Line]:
     """The lines of a small table, without blanks, comments and Excel's `sep=` hint."""
     number = 0
     for block in blocks(file, budget):
@@ -144,7 +126,8 @@ def content_lines(file: InputFile, budget: Budget) -> Iterator[Line]:
         budget.spend_lines(len(lines))
         for line in lines:
             number += 1
-            if not (is_blank(line) or is_comment(line) or line.lstrip('"').startswith("sep=")):
+            is_dropped = is_blank(line) and not (keep_empty and line.strip(BLANKS))
+            if not (is_dropped or is_comment(line) or line.lstrip('"').startswith("sep=")):
                 yield Line(number, line)
 
 

@@ -1,16 +1,11 @@
 """Refuses rules that are mistyped or that contradict themselves."""
 
 import re
-from typing import TYPE_CHECKING
 
 from scorer.metrics import find_metric
+from scorer.rules.keys import HIGHEST_INTENSITY, MOST_COLUMNS, Keys, is_count, require
 
-if TYPE_CHECKING:
-    from scorer.rules.rules import Rules
-
-MOST_COLUMNS = 1000
 MOST_CLASSES = 255
-HIGHEST_INTENSITY = 5
 CHOICES = {
     "unit": ("frame", "video"),
     "values": ("binary", "class", "real"),
@@ -21,27 +16,19 @@ CHOICES = {
 _NAME = re.compile(r"[^\W\d_][\w-]*( [\w-]+)*")
 
 
-def require(condition: object, sentence: str) -> None:
-    if not condition:
-        raise ValueError(sentence)
-
-
-def is_count(value: object, most: int) -> bool:
-    return isinstance(value, int) and not isinstance(value, bool) and 1 <= value <= most
-
-
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= 1e9
 
 
-def check_rules(rules: "Rules") -> None:
+def check_rules(rules: Keys) -> None:
     for key, choices in CHOICES.items():
         value = getattr(rules, key)
         require(value in choices, f"{key} must be {' or '.join(choices)}, not {value!r}.")
-    for key in ("track", "title", "outside_data"):
+    for key in ("track", "title", "outside_data", "label_column", "file_suffix"):
         require(isinstance(getattr(rules, key), str), f"Give {key} as text.")
     require(re.fullmatch(r"[\w.-]+", rules.track), f"{rules.track!r} cannot name a track.")
-    require(isinstance(rules.views, bool), "views must be true or false.")
+    for key in ("views", "exact_frames", "secret_subjects", "other_metrics"):
+        require(isinstance(getattr(rules, key), bool), f"{key} must be true or false.")
     require(
         all(isinstance(column, str) and column for column in rules.breakdowns),
         "Give breakdowns as a list of columns of subjects.csv.",
@@ -52,9 +39,10 @@ def check_rules(rules: "Rules") -> None:
     _check_missing(rules)
     _check_frames(rules)
     _check_columns(rules)
+    _check_layout(rules)
 
 
-def _check_names(rules: "Rules") -> None:
+def _check_names(rules: Keys) -> None:
     if rules.values == "class":
         names = rules.classes
         require(not rules.targets, "Class values take classes, not targets.")
@@ -65,20 +53,22 @@ def _check_names(rules: "Rules") -> None:
         require(1 <= len(names) <= MOST_COLUMNS, f"List between 1 and {MOST_COLUMNS} targets.")
     seen = set()
     for name in names:
+        is_numeral = rules.values == "class" and re.fullmatch(r"[0-9]{1,4}", str(name))
         require(
-            isinstance(name, str) and _NAME.fullmatch(name),
+            isinstance(name, str) and (is_numeral or _NAME.fullmatch(name)),
             f"{name!r} cannot be a name: start with a letter, and use only letters, digits, "
             "hyphens and single spaces.",
         )
         # Headers are read without punctuation and leading zeros, and FERA's words as they are.
-        key = name if rules.track == "emotion" else re.sub(r"[\W_]|(?<!\d)0+(?=\d)", "", name)
+        is_word = rules.track == "emotion" and not is_numeral
+        key = name if is_word else re.sub(r"[\W_]|(?<!\d)0+(?=\d)", "", name)
         require(key.casefold() not in seen, f"{name} is listed twice.")
         is_key = rules.targets and key.casefold() in ("video", "frame")
         require(not is_key, f"A target cannot be called {name}, since that column names the row.")
         seen.add(key.casefold())
 
 
-def _check_levels(rules: "Rules") -> None:
+def _check_levels(rules: Keys) -> None:
     if rules.values == "real":
         ends = rules.range or ()
         require(
@@ -96,7 +86,27 @@ def _check_levels(rules: "Rules") -> None:
         )
 
 
-def _check_missing(rules: "Rules") -> None:
+def _check_layout(rules: Keys) -> None:
+    for key in ("id_columns", "file_columns"):
+        require(
+            all(isinstance(column, str) and column.strip() for column in getattr(rules, key)),
+            f"Give {key} as a list of the columns' names.",
+        )
+    require(len(set(rules.id_columns)) == len(rules.id_columns), "id_columns has a column twice.")
+    if rules.label_column:
+        require(rules.width == 1, "label_column applies to a class or a single target only.")
+        require(rules.label_column not in rules.id_columns, "The label cannot be part of the id.")
+    require(rules.file_suffix in ("", "au", "emotion"), "file_suffix must be au or emotion.")
+    if rules.file_suffix == "au":
+        require(rules.columns, 'file_suffix = "au" needs columns, the width of FERA\'s tables.')
+    first = rules.numbered_from
+    require(type(first) is int and first in (0, 1), "numbered_from must be 0 or 1.")
+    if first:
+        require(rules.values == "class", "numbered_from applies to class values only.")
+        require(not rules.has_numerals, "Classes that are named by numerals take no numbered_from.")
+
+
+def _check_missing(rules: Keys) -> None:
     missing = rules.missing
     if missing is None:
         return
@@ -107,14 +117,15 @@ def _check_missing(rules: "Rules") -> None:
         require(missing in range(-128, 128), "missing must be a whole number from -128 to 127.")
         low, high = 0, HIGHEST_INTENSITY if rules.active_from else 1
         if rules.values == "class":
-            high = len(rules.classes) - 1
+            # Labels are held as indices from 0, whatever their numbers in files.
+            high = max(len(rules.classes) - 1, *rules.class_numbers)
     require(
         not low <= missing <= high,
         f"missing cannot be {missing}, because the labels themselves run from {low} to {high}.",
     )
 
 
-def _check_frames(rules: "Rules") -> None:
+def _check_frames(rules: Keys) -> None:
     if rules.unit == "video":
         require(rules.average == "pooled", 'average = "videos" needs unit = "frame".')
         require(rules.frame_seconds is None, 'frame_seconds needs unit = "frame".')
@@ -125,7 +136,7 @@ def _check_frames(rules: "Rules") -> None:
         )
 
 
-def _check_columns(rules: "Rules") -> None:
+def _check_columns(rules: Keys) -> None:
     if rules.columns == 0 and rules.track != "au":
         require(not rules.masks, "masks need columns, the width of FERA's tables.")
         return

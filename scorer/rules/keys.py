@@ -1,54 +1,111 @@
-"""Rules as plain keys and values: the presets' files, and the short form of FERA's tracks."""
+"""The keys of a track's rules, with their defaults."""
 
-import tomllib
-from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
-from typing import Any
+import re
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Literal
 
-DESCRIPTIVE_KEYS = ("title", "outside_data", "breakdowns")
-_FOLDER = Path(__file__).parent.parent / "presets"
-
-
-@cache
-def preset_names() -> tuple[str, ...]:
-    """Lists the presets, with FERA 2011's two first."""
-    names = sorted(path.stem for path in _FOLDER.glob("*.toml"))
-    return tuple(sorted(names, key=lambda name: name not in ("au", "emotion")))
+MOST_COLUMNS = 1000
+HIGHEST_INTENSITY = 5
 
 
-@cache
-def preset_keys(name: str) -> Mapping[str, Any]:
-    if name not in preset_names():
-        raise ValueError(f"There is no preset {name!r}. Choose from {', '.join(preset_names())}.")
-    return {"track": name} | tomllib.loads((_FOLDER / f"{name}.toml").read_text("utf-8"))
+def require(condition: object, sentence: str) -> None:
+    if not condition:
+        raise ValueError(sentence)
 
 
-def from_short_form(short: Mapping[str, Any]) -> dict[str, Any]:
-    """Expands {"aus": [...]} or {"emotions": [...]} to the keys that decide the score."""
-    keys = dict(short)
-    if "emotions" in keys:
-        track, own = "emotion", {"classes": keys.pop("emotions")}
-    else:
-        aus = keys.pop("aus")
-        if not (isinstance(aus, list | tuple) and all(isinstance(au, int) for au in aus)):
-            raise ValueError("Give aus as a list of whole numbers, such as [1, 2, 4].")
-        if not aus:
-            raise ValueError("List at least one AU to score.")
-        track, own = "au", {"targets": [f"AU{au}" for au in aus], "masks": []}
-    if keys.get("track", track) != track:
-        raise ValueError(f"These are the keys of the {track} track, not of {keys['track']!r}.")
-    return _scoring_keys(track) | own | keys
+def is_count(value: object, most: int) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool) and 1 <= value <= most
 
 
-def fera_descriptions(short: Mapping[str, Any]) -> dict[str, str]:
-    """Gives what a short form leaves unsaid. Only FERA's own classes carry its rule on data."""
-    keys = {k: value for k, value in from_short_form(short).items() if k not in DESCRIPTIVE_KEYS}
-    preset = preset_keys(keys["track"])
-    is_unchanged = keys == _scoring_keys(keys["track"])
-    outside_data = preset["outside_data"] if is_unchanged else ""
-    return {"title": preset["title"], "outside_data": outside_data}
+@dataclass(frozen=True)
+class Mask:
+    """Frames whose truth has column `when` active are not scored for the AUs in `drops`."""
+
+    when: int
+    drops: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "drops", tuple(self.drops))
+        require(self.drops, "A mask must drop at least one AU.")
+        require(
+            all(is_count(au, MOST_COLUMNS) for au in (self.when, *self.drops)),
+            f"A mask names its AUs by whole numbers from 1 to {MOST_COLUMNS}.",
+        )
+        require(self.when not in self.drops, f"AU{self.when} cannot mask itself.")
 
 
-def _scoring_keys(name: str) -> dict[str, Any]:
-    return {key: value for key, value in preset_keys(name).items() if key not in DESCRIPTIVE_KEYS}
+@dataclass(frozen=True)
+class Keys:
+    """What `Rules` holds, unchecked. Only the keys that are compared can change a score."""
+
+    _: KW_ONLY
+    track: str = "custom"  # the preset that the rules started from
+    unit: Literal["frame", "video"]
+    values: Literal["binary", "class", "real"]
+    metric: str
+    targets: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    range: tuple[float, float] | None = None
+    average: Literal["pooled", "videos"] = "pooled"
+    missing: float | None = None
+    missing_drops: Literal["cell", "row"] = "cell"
+    absent: Literal["skip", "zero"] = "skip"
+    active_from: int | None = None
+    columns: int = 0  # the width of FERA's tables, in which column k is AU k
+    masks: tuple[Mask, ...] = ()
+    frame_seconds: float | None = None
+    views: bool = False
+    numbered_from: int = 0
+
+    # How files are laid out.
+    id_columns: tuple[str, ...] = field(default=(), compare=False)
+    label_column: str = field(default="", compare=False)
+    file_columns: tuple[str, ...] = field(default=(), compare=False)
+    file_suffix: str = field(default="", compare=False)  # "au" for FERA's test_001-au.dat
+
+    # What a data set must keep to.
+    exact_frames: bool = field(default=False, compare=False)
+    secret_subjects: bool = field(default=False, compare=False)
+
+    # What is shown.
+    other_metrics: bool = field(default=True, compare=False)
+    title: str = field(default="", compare=False)
+    outside_data: str = field(default="", compare=False)
+    breakdowns: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def width(self) -> int:
+        """The number of labels in a row of the truth."""
+        return self.columns or len(self.targets) or 1
+
+    @cached_property
+    def aus(self) -> tuple[int, ...]:
+        """The targets' numbers if all are action units, and otherwise nothing."""
+        found = [re.fullmatch(r"AU([1-9]\d*)", target) for target in self.targets]
+        return tuple(int(au[1]) for au in found if au) if all(found) else ()
+
+    @property
+    def scored_columns(self) -> list[int]:
+        """Where the targets lie in a row of the truth, counting from 0."""
+        return [au - 1 for au in self.aus] if self.columns else list(range(self.width))
+
+    @cached_property
+    def has_numerals(self) -> bool:
+        """Whether any class is named by a numeral, so that no number is an index."""
+        return any(name.isdecimal() for name in self.classes)
+
+    @cached_property
+    def class_numbers(self) -> dict[int, int]:
+        """The index of the class that each number stands for in files and arrays."""
+        if self.has_numerals:
+            return {int(name): at for at, name in enumerate(self.classes) if name.isdecimal()}
+        return {self.numbered_from + at: at for at in range(len(self.classes))}
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {word.casefold(): index for index, word in enumerate(self.classes)}
+
+    def index_of(self, word: str) -> int | None:
+        """Finds a class by its word, in any letter case."""
+        return self._indices.get(word.strip().casefold())

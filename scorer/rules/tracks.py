@@ -10,14 +10,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from scorer.decoding import decoded
 from scorer.problems import Fault, quoted, shortened
-from scorer.reading.text import decoded
-from scorer.rules.checks import require
-from scorer.rules.keys import fera_descriptions, from_short_form, preset_keys, preset_names
-from scorer.rules.rules import Mask, Rules
+from scorer.rules.keys import Mask, require
+from scorer.rules.preset_files import long_form, preset_keys, preset_names
+from scorer.rules.rules import Rules
 
 BAD_RULES = Fault(
-    "bad_rules", "The rules cannot be used", "`fera presets --json` shows rules that work."
+    "bad_rules",
+    "The rules cannot be used",
+    "Correct the rules: `fera presets --json` shows examples.",
 )
 _ENDINGS = (".toml", ".json")
 _KEYS = [key.name for key in fields(Rules)]
@@ -63,7 +65,7 @@ def rules_from_dict(given: Mapping[str, Any]) -> Rules:
     if "preset" in keys:
         keys = {**preset_keys(str(keys.pop("preset"))), **keys}
     elif "aus" in keys or "emotions" in keys:
-        keys = fera_descriptions(keys) | from_short_form(keys)
+        keys = long_form(keys)
     for key in keys:
         if key not in _KEYS:
             close = difflib.get_close_matches(str(key), [*_KEYS, "preset"], n=1, cutoff=0.75)

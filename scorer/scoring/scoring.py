@@ -85,7 +85,7 @@ class Scoring:
     @cached_property
     def _other_metrics(self) -> dict[Metric, VideoSums]:
         """The other metrics for these values. FERA 2011's results have none."""
-        others = [] if self.rules.is_fera else metrics_for(self.rules.values).values()
+        others = metrics_for(self.rules.values).values() if self.rules.other_metrics else []
         return {other: self.sums_of(other) for other in others if other is not self.metric}
 
     def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
@@ -157,7 +157,9 @@ class Scoring:
         """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""
         # FERA's boards may also hold profiles of version 1.0: first-order shares of every video.
         shares = self._profile_from(self.video_sums.metric.shares)
-        return stored_profile(shares, self.video_sums, keep_every_share=self.rules.is_fera)
+        return stored_profile(
+            shares, self.video_sums, keep_every_share=not self.rules.other_metrics
+        )
 
     def _profile_from(self, shares_of: Callable[[Array, Array], Array]) -> NDArray[np.float32]:
         videos = self.video_sums

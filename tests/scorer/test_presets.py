@@ -37,7 +37,7 @@ def test_the_truth_itself_is_perfect(truth):
 
 def test_the_order_and_the_form_of_rows_do_not_matter(rules, truth, guess):
     frame = long_frame(rules, guess).sample(frac=1, random_state=0)
-    if rules.is_fera and not rules.targets:
+    if rules.file_suffix == "emotion":
         frame["label"] = np.array(rules.classes)[frame.label]
     frame = frame[frame.columns[::-1]]
     keys = [key for key in ("video", "frame") if key in frame]
@@ -123,7 +123,7 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
 def test_the_description_names_every_class(rules):
     about = scorer.describe(rules)
     assert all(name in about.task for name in rules.classes)
-    assert bool(about.outside_data) == rules.is_fera
+    assert bool(about.outside_data) == (rules.track in ("au", "emotion"))
     manifest = scorer.Manifest(rules, ("clip_01",), (1,))
-    name = "clip_01.dat" if rules.is_fera else "predictions.csv"
+    name = "clip_01.dat" if rules.file_suffix else "predictions.csv"
     assert scorer.read_predictions(manifest, upload(about.example, name)).summary()["videos"] == 1

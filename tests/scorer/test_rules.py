@@ -1,4 +1,5 @@
 import json
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -29,6 +30,12 @@ PAIN = {"unit": "video", "values": "real", "targets": ["pain"], "range": [0, 10]
         (PAIN | {"range": [0, float("inf")]}, "lowest to the highest"),
         (PAIN | {"targets": "pain"}, "as a list"),
         (PAIN | {"targets": ["AU1", "au01"]}, "listed twice"),
+        (PAIN | {"numbered_from": 1}, "class values only"),
+        ({"preset": "emotiw", "classes": [1, "01"]}, "listed twice"),
+        ({"preset": "emotiw", "classes": [1, 2], "numbered_from": 1}, "take no numbered_from"),
+        ({"preset": "emotiw", "numbered_from": 1, "missing": 7}, "from 0 to 7"),
+        ({"preset": "abaw-va", "label_column": "y"}, "a single target"),
+        ({"preset": "emotiw", "id_columns": "clip"}, "as a list"),
         (PAIN | {"unit": "clip"}, "frame or video"),
         (PAIN | {"active_from": 2}, "binary values only"),
     ],
@@ -40,7 +47,7 @@ def test_faulty_rules(keys, phrase):
 
 SCALARS = st.none() | st.booleans() | st.integers(-2, 60) | st.floats() | st.text(max_size=3)
 KEYS = st.sampled_from(
-    [*vars(scorer.Rules)["__annotations__"], "aus", "emotions", "preset", "name"]
+    [*(key.name for key in fields(scorer.Rules)), "aus", "emotions", "preset", "name"]
 )
 ANYTHING = SCALARS | st.lists(SCALARS | st.dictionaries(KEYS, SCALARS, max_size=2), max_size=3)
 
@@ -66,6 +73,23 @@ def test_names_and_titles_change_no_digest_and_no_stored_label():
     restored = scorer.Manifest.from_dict(named.manifest.to_dict())
     assert (restored.track, restored.rules.title) == ("pain", "Pain")
     assert restored.signature == truth().manifest.signature
+
+
+def test_a_metric_switches_nothing_but_the_score():
+    fera = scorer.preset("emotion")
+    changed = scorer.rules_from_dict({"preset": "emotion", "metric": "accuracy"})
+    restored = scorer.rules_from_dict(changed.to_dict())
+    assert restored.keys_and_values() == fera.keys_and_values() | {"metric": "accuracy"}
+    assert restored.secret_subjects
+    assert scorer.Manifest(restored, ("a",)).limits == scorer.Manifest(fera, ("a",)).limits
+    assert scorer.rules_from_dict({"preset": "au", "missing": -1}).exact_frames
+
+
+def test_the_layout_of_files_changes_no_digest_and_no_stored_label():
+    keys = {"preset": "emotion", "id_columns": ["a", "b"], "file_suffix": ""}
+    said, plain = (scorer.make_truth(track, {"a": "joy"}) for track in (keys, "emotion"))
+    assert (said.to_bytes(), said.manifest.digest) == (plain.to_bytes(), plain.manifest.digest)
+    assert scorer.Manifest.from_dict(said.manifest.to_dict()).rules.id_columns == ("a", "b")
 
 
 def test_only_feras_own_classes_carry_its_rule_on_training_data():

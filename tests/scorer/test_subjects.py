@@ -80,6 +80,22 @@ def test_names_stay_the_same_or_distinct_in_any_encoding(encoding, names):
     assert seen_and_unseen(upload(table.encode(encoding))) == ONE_SEEN
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"), [("cp1252", ["Renée", "RENÉE"]), ("cp1251", ["Анна", "анна"])]
+)
+def test_one_person_does_not_become_two_in_an_old_encoding(encoding, names):
+    table = "video,subject,split\ntrain_001,{},train\ntest_001,{},test\n".format(*names)
+    assert scorer.load_subjects(upload(table)).partition(["test_001"])["person_specific"]
+    with pytest.raises(scorer.Refused, match=r"^Save the subjects table as UTF-8"):
+        scorer.load_subjects(upload(table.encode(encoding)))
+
+
+def test_a_truths_data_frame_spells_subjects_as_the_table_does():
+    table = "video,subject\ntest_001,05\ntest_002,5\ntest_003,Ann\n"
+    frame = scorer.load_truth("emotion", WORDS, upload(table)).to_frame()
+    assert frame.subject.tolist() == ["05", "05", "Ann"]
+
+
 def test_a_table_saved_by_a_russian_excel():
     assert seen_and_unseen(CASES / "reported/subjects-cp1251.csv") == ONE_SEEN
 
@@ -116,10 +132,28 @@ def test_further_columns_are_breakdowns():
     ]
     with pytest.raises(scorer.Refused, match=r'"notes" .* is empty for a video: a\.'):
         subjects.breakdown("notes", ["a", "b"])
-    with pytest.raises(scorer.Refused, match='columns are: "View", "notes"'):
+    with pytest.raises(scorer.Refused, match='table has: "View", "notes"'):
         subjects.breakdown("culture", ["a"])
 
 
-def test_any_sheet_is_read_as_rows():
-    sheet = upload("My clips, 2024\n\nfile;who\n# old\na, b.mp4;Ann;\n".encode("utf-16"))
-    assert scorer.read_rows(sheet)[1:] == [(3, ["file", "who"]), (5, ["a, b.mp4", "Ann"])]
+def test_a_sheets_header_is_the_line_that_passes_the_test():
+    text = "My clips, 2024\n\nfile;who\n# old\na, b.mp4;Ann;\nc.mp4\n"
+    sheet = scorer.read_sheet(upload(text.encode("utf-16")), lambda cells: "who" in cells)
+    assert sheet == (["file", "who"], [(5, ["a, b.mp4", "Ann"]), (6, ["c.mp4", ""])])
+    assert sheet.columns("video") == [0]
+
+
+@pytest.mark.parametrize(
+    ("above", "headings"),
+    [
+        ("", []),
+        ("Run 3\n", []),
+        ("Run 3,,\nbrow,lip,jaw\n", ["brow", "lip", "jaw"]),
+        ("0,1,2\n", ["0", "1", "2"]),
+        ("frame,0,1\n", ["frame", "0", "1"]),
+    ],
+)
+def test_without_a_test_the_header_stands_above_the_numbers(above, headings):
+    sheet = scorer.read_sheet(upload(f"{above}1,0.5,2\n,,\n3,,4\n,,\n"), keep_empty_rows=True)
+    assert sheet.headings == headings
+    assert [cells for _, cells in sheet.rows] == [["1", "0.5", "2"], ["", "", ""], ["3", "", "4"]]

@@ -15,7 +15,7 @@ def check_test_ids(split: LabelledVideos, findings: Findings) -> None:
     ids = truth.manifest.videos
     secrets = [{video: truth.labels(video) for video in ids}] if truth.rules.unit == "video" else []
     # FERA 2011 keeps secret who is in a test video. Other corpora name every video after that.
-    if truth.rules.is_fera and subjects and len(set(subjects.test.values())) < len(ids):
+    if truth.rules.secret_subjects and subjects and len(set(subjects.test.values())) < len(ids):
         secrets.append(subjects.test)
     for secret in secrets:
         telling = [video for video in ids if _holds(video, secret.get(video))]

@@ -28,7 +28,7 @@ def run_on_videos(tracks: Sequence[Track], extractor: Extractor, job: Job) -> di
     needed = {track.name: track for track in tracks}
     if AU_TRACK not in needed and any(track.rules.unit == "video" for track in tracks):
         au_track = job.training_part(AU_TRACK)
-        if au_track and au_track.rules.is_fera:
+        if au_track and au_track.rules.columns:
             needed = {AU_TRACK: au_track, **needed}
     prepared = job.preparation.corpora(list(needed.values()), extractor)
     corpora, folds = dict(zip(needed, prepared, strict=True)), job.options.folds

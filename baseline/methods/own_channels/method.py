@@ -111,7 +111,7 @@ def _require_whole_videos(track: Track, channels: Mapping[str, Channels]) -> Non
             if split.lacks_rate(video):
                 step = f"every {track.rules.frame_seconds:g} seconds"
             # In other tracks, the labels may cover only a stretch of the video.
-            must_match = track.rules.is_fera or split.lacks_rate(video)
+            must_match = track.rules.exact_frames or split.lacks_rate(video)
             too_long = must_match and not reaches(needed, length)
             if too_long or not reaches(length + channels[video].usual_gap, needed):
                 wrong.append(f"{video} ({length} for {needed})")

@@ -4,11 +4,12 @@ import difflib
 import re
 from itertools import islice
 
+from scorer.decoding import decoded
 from scorer.names import words
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.matching import wrong_track
-from scorer.reading.text import PADDING, TRAILING, Line, cells_of, content_lines, decoded
+from scorer.reading.text import PADDING, TRAILING, Line, cells_of, content_lines
 from scorer.reading.values import is_value
 from scorer.rules.rules import Rules
 

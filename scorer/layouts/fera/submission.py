@@ -29,7 +29,7 @@ def claims(
     """Says whether these are FERA's own files, and not one of the strict layouts."""
     rules = wanted.rules
     is_plain = not wanted.is_truth or (rules.missing is None and rules.active_from is None)
-    if not (rules.is_fera or (rules.columns and is_plain)):
+    if not (rules.file_suffix and is_plain):
         return False
     texts = list(islice((f for f in files if f.is_text and not is_paperwork(f)), FEW_FILES + 1))
     if not rules.columns and any(file.has_ending(".npy") for file in texts):

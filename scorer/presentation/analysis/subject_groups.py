@@ -5,8 +5,8 @@ from typing import Any
 
 from scorer.data.subjects import Subjects, subject_key
 from scorer.data.truth import Truth
-from scorer.memory.subjects import as_subjects
 from scorer.reading.sources import Source
+from scorer.reading.subjects import as_subjects
 
 SubjectsOf = Source | Subjects | Mapping[str, Any] | Callable[[str], Any] | None
 

@@ -12,7 +12,7 @@ from scorer.data.subjects import subject_key
 from scorer.data.truth import Truth
 from scorer.inputs import read_predictions, warn_of_suspicions
 from scorer.memory import Threshold
-from scorer.memory.ids import as_ids
+from scorer.names import as_ids
 from scorer.presentation.analysis.subject_groups import SubjectsOf, videos_by_subject
 from scorer.presentation.result import Result
 from scorer.presentation.tables.table import Row, Table, Tabular

@@ -5,6 +5,4 @@ from scorer.rules.values.binary import Binary
 from scorer.rules.values.category import Category
 from scorer.rules.values.real import Real
 
-__all__ = ["KINDS", "Values"]
-
-KINDS: dict[str, type[Values]] = {"binary": Binary, "class": Category, "real": Real}
+__all__ = ["Binary", "Category", "Real", "Values"]

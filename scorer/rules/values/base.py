@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from scorer.rules.rules import Rules
+from scorer.rules.keys import Keys
 
 
 class Overview(NamedTuple):
@@ -26,7 +25,7 @@ class Values(ABC):
     takes_confidences = False
     census_heading = "Videos that show it"
 
-    def __init__(self, rules: "Rules") -> None:
+    def __init__(self, rules: Keys) -> None:
         self.rules = rules
 
     @property

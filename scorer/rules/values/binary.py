@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.rules.checks import HIGHEST_INTENSITY
+from scorer.rules.keys import HIGHEST_INTENSITY
 from scorer.rules.values.base import (
     Overview,
     Values,

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.rules.keys import Keys
 from scorer.rules.values.base import (
     Overview,
     Values,
@@ -17,6 +18,10 @@ from scorer.rules.values.base import (
 
 class Category(Values):
     prediction_type = np.uint8
+
+    def __init__(self, rules: Keys, is_stored_as_bits: bool) -> None:
+        super().__init__(rules)
+        self._is_stored_as_bits = is_stored_as_bits  # one for each class, as FERA's emotions are
 
     @property
     def truth_type(self) -> type[np.generic]:
@@ -59,13 +64,13 @@ class Category(Values):
             warnings=sentences({f"No {unit} is labelled {{}}.": never}),
         )
 
-    # FERA's emotions are stored and digested as one bit for each class.
-
     def packed(self, values: NDArray[Any]) -> NDArray[np.uint8]:
-        return np.packbits(self.shown(values)) if self.rules.is_fera else super().packed(values)
+        if self._is_stored_as_bits:
+            return np.packbits(self.shown(values))
+        return super().packed(values)
 
     def unpacked(self, data: NDArray[np.uint8], rows: int) -> NDArray[Any]:
-        if not self.rules.is_fera:
+        if not self._is_stored_as_bits:
             return super().unpacked(data, rows)
         numbers: NDArray[np.intp] = unpacked_bits(data, len(self.rules.classes), rows).argmax(0)
         return numbers[np.newaxis]

@@ -117,7 +117,7 @@ def test_every_video_with_a_fault_is_named():
 @pytest.mark.parametrize(
     ("track", "files", "phrase"),
     [
-        ("abaw-va", {"a.txt": "0,1.5"}, "out of range.*or -5 for not annotated"),
+        ("abaw-va", {"a.txt": "0,1.5"}, "or -5 for not annotated.*out of range"),
         ("disfa", {"a.txt": "0,0,0,0,0,0,0,-1"}, "give that label as `missing`"),
         ("abaw-va", {"a.txt": "x,y\n0,0"}, "lacks columns"),
         ("abaw-va", {"a.txt": "0,0", "b.txt": ""}, 'holds no rows: "b.txt"'),

@@ -242,7 +242,7 @@ def test_keys_may_be_the_videos_files():
     with pytest.raises(scorer.Refused) as refusal:
         digest(AU, {f"my_{video}": table for video, table in guess.items()}, threshold=0.5)
     (problem,) = refusal.value.problems
-    assert problem.message.startswith("A video is missing (24 videos), first: 46.")
+    assert "A video is missing" in problem.message
     assert '"my_46"' in problem.message
     assert len(problem.videos) == 24
 

@@ -133,7 +133,6 @@ def test_all_problems_come_at_once_and_one_mistake_is_one_message():
     assert set(problems) == {"missing_video", "negative_label", "nan", "wrong_rows"}
     grouped = problems["negative_label"]
     assert len(grouped.videos) == 69
-    assert all(video in grouped.message for video in grouped.videos)
     assert "by 0" not in grouped.message
     assert "also line" not in grouped.message
 
@@ -160,7 +159,7 @@ def test_thousands_of_videos_make_a_short_message():
     manifest = scorer.Manifest(AU, tuple(f"v{n:04}" for n in range(3000)), (1,) * 3000)
     problem = only_problem(au_files(), manifest)
     assert len(problem.videos) == 3000
-    assert "v0011 and 2988 more" in problem.message
+    assert "v0009 and 2990 more" in problem.message
 
 
 def test_confidences_are_for_all_videos_or_none():

@@ -115,7 +115,7 @@ def test_faulty_submissions(files, code):
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [
-        (table("test_{n},{w}"), 'No row.*line 1 of "t.csv" reads "test_1, joy".*such as test_001'),
+        (table("test_{n},{w}"), "such as test_001.*test_1, joy"),
         (table("{v},{w}").encode("utf-16-le"), 'not UTF-8 text.*"t.csv"'),
     ],
 )

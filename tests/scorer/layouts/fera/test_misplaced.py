@@ -64,7 +64,7 @@ def test_through_noise_it_is_a_suspicion_and_refused_in_the_truth(kind):
     assert kind in everywhere
     assert "(20 videos)" in everywhere
     assert kind in once
-    assert ": test_002. " in once
+    assert once.endswith(": test_002.")
     with pytest.raises(scorer.Refused, match=kind):
         scorer.load_truth("au", zipped(moved))
 
