@@ -111,7 +111,7 @@ def run_job(http, person, action, files=None):
         page = http.get(address)
         if page.is_redirect:
             address = page.headers["location"]
-        elif "refresh" in page.headers:
+        elif "data-progress" in page.text:
             time.sleep(0.05)
         else:
             question = re.search(r'name="_confirmed" value="(\w+)"', page.text)

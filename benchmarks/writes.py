@@ -26,7 +26,7 @@ def send_every_write(people, connect, organiser):
 
 
 def _after_job(organiser, page):
-    while "refresh" in page.headers:
+    while "data-progress" in page.text:
         time.sleep(0.1)
         page = organiser.get(page.url.path)
     return page

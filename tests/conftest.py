@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from app.jobs import jobs
 from tests.harness.databases import fresh_database
 from tests.harness.portal import RELEASE, TWO_PHASES, Portal
 from tests.support import ROOT, require
@@ -16,6 +17,9 @@ settings.load_profile("seeded")
 # A test must never find a real installation, or a real portal to submit to.
 for name in [name for name in os.environ if name.startswith("FERA_")]:
     del os.environ[name]
+
+# On a busy machine, too, a small import ends within its request.
+jobs.WAIT_SECONDS = 300
 
 
 def pytest_collection_modifyitems(items):

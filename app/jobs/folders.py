@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 import scorer
 from app.core.progress import Progress
@@ -23,13 +23,14 @@ def folder_of(site: Site, key: str) -> Path:
     return site.scratch / f"{_PREFIX}{key}"
 
 
-def local_keys(site: Site) -> list[str]:
-    return [path.name.removeprefix(_PREFIX) for path in site.scratch.glob(f"{_PREFIX}*")]
-
-
-def lock_of(folder: Path) -> BaseFileLock:
-    """Makes a lock that the system releases when its holder is killed. It never waits."""
-    return FileLock(folder / "lock", timeout=0)
+def take_lock(folder: Path) -> BaseFileLock | None:
+    """Takes the folder's lock unless somebody has it. A killed process loses it."""
+    lock = FileLock(folder / "lock", timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        return None
+    return lock
 
 
 def keep_uploads(folder: Path, uploads: Uploads) -> list[tuple[str, str]]:

@@ -1,47 +1,56 @@
-"""Starts, answers, cancels and lists a challenge's jobs."""
+"""Starts, answers, stops and lists a challenge's jobs."""
 
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 
-from filelock import Timeout
+from filelock import BaseFileLock
 from sqlalchemy import delete, select
 
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.site import Db
 from app.core.tables import Json
-from app.jobs.folders import Uploads, folder_of, keep_uploads, lock_of
-from app.jobs.running import keeping_failure, remove_folder_if_over, run_in_request
+from app.jobs.folders import Uploads, folder_of, keep_uploads, take_lock
+from app.jobs.running import Runner, remove_folder_if_over
 from app.models.challenges import Challenge
 from app.models.jobs import JOB_LIFETIME, Job, Kind
+
+# A request waits this long for its job's outcome, and then leads to the progress page.
+WAIT_SECONDS = 4
 
 
 def start_job(
     db: Db, actor: Actor, challenge: Challenge, kind: Kind, arguments: Json, uploads: Uploads
 ) -> Job:
-    """Returns the job when it is done, has a question, or has gone on to the background."""
+    """Starts a job and waits a little. An early refusal is raised, for the form to show."""
     actor.require_organiser(challenge.id)
     key = secrets.token_hex(16)
     folder = folder_of(db.site, key)
-    with _removed_if_refused(db, key):
+    try:
         names = keep_uploads(folder, uploads)
-        with lock_of(folder):
-            job = Job(
-                challenge_id=challenge.id,
-                user_id=actor.user_id,
-                key=key,
-                kind=kind,
-                arguments=arguments | {"uploads": names},
-                confirmed=" ".join(actor.confirmed),
-                created_at=db.now,
-            )
-            with db.writing():
-                db.execute(delete(Job).where(Job.created_at < db.now - JOB_LIFETIME))
-                job_id = db.insert(job).id
-            run_in_request(db, job)
-    remove_folder_if_over(db, job_id, key)
+        # Taken before the job exists, so that no other process starts on it.
+        lock = take_lock(folder)
+        job = Job(
+            challenge_id=challenge.id,
+            user_id=actor.user_id,
+            key=key,
+            kind=kind,
+            arguments=arguments | {"uploads": names},
+            confirmed=" ".join(actor.confirmed),
+            created_at=db.now,
+            seen_at=db.now,
+        )
+        with db.writing():
+            db.execute(delete(Job).where(Job.created_at < db.now - JOB_LIFETIME))
+            job_id = db.insert(job).id
+        if error := _run_briefly(db, key, lock):
+            raise error
+    except Exception:
+        shutil.rmtree(folder, ignore_errors=True)
+        with db.writing():
+            db.execute(delete(Job).filter_by(key=key))
+        raise
     return get_job(db, actor, challenge, job_id)
 
 
@@ -52,45 +61,34 @@ def go_ahead(db: Db, actor: Actor, challenge: Challenge, job_id: int) -> Job:
         if job.state != "asking" or job.outcome["key"] not in actor.confirmed:
             return job
         job.confirmed = f"{job.confirmed} {job.outcome['key']}"
-        job.state, job.user_id = "working", actor.user_id
-    key, folder = job.key, folder_of(db.site, job.key)
+        job.state, job.user_id, job.seen_at = "working", actor.user_id, db.now
     # Without the folder, this is another replica than the one that the upload went to.
-    if folder.exists():
-        with keeping_failure(db, job_id), suppress(Timeout), lock_of(folder):
-            db.refresh(job)
-            if job.state == "working":
-                run_in_request(db, job)
-        remove_folder_if_over(db, job_id, key)
+    if (folder := folder_of(db.site, job.key)).exists():
+        _run_briefly(db, job.key, take_lock(folder))
     return get_job(db, actor, challenge, job_id)
 
 
-@contextmanager
-def _removed_if_refused(db: Db, key: str) -> Iterator[None]:
-    """Leaves nothing behind of a job whose failure its request reports."""
-    try:
-        yield
-    except Exception:
-        shutil.rmtree(folder_of(db.site, key), ignore_errors=True)
-        db.rollback()
-        with db.writing():
-            db.execute(delete(Job).filter_by(key=key))
-        raise
+def _run_briefly(db: Db, key: str, lock: BaseFileLock | None) -> Exception | None:
+    """Starts a runner unless another has the lock, and gives its error if it fails at once."""
+    if not lock:
+        return None
+    runner = Runner(db.site, key, lock)
+    runner.join(WAIT_SECONDS)
+    return None if runner.is_alive() else runner.error
 
 
 def cancel_job(db: Db, actor: Actor, challenge: Challenge, job_id: int) -> None:
-    """Forgets a job. One that is being worked on stops at its next report of progress."""
+    """Forgets a job. From this commit on, its runner can change nothing."""
     with db.writing():
         job = get_job(db, actor, challenge, job_id)
-        if job.state == "done":
-            raise Conflict("This has already finished.")
+        if job.state == "done" or (job.state == "working" and job.has_taken_effect):
+            raise Conflict("It is too late to stop this: it has already taken effect.")
         key = job.key
         db.delete(job)
     # A runner that holds the lock removes the folder itself.
-    with suppress(Timeout):
-        lock = lock_of(folder_of(db.site, key))
-        lock.acquire()
+    if lock := take_lock(folder_of(db.site, key)):
         lock.release()
-        remove_folder_if_over(db, job_id, key)
+        remove_folder_if_over(db, key)
 
 
 def get_job(db: Db, actor: Actor, challenge: Challenge, job_id: int) -> Job:

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text
+from sqlalchemy import ForeignKey, Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Json, Table
@@ -34,6 +34,10 @@ class Job(Table):
     # The keys of the consequences that were agreed to, with spaces between them.
     confirmed: Mapped[str]
     created_at: Mapped[datetime]
+    # When a server last noted that it has the job's folder.
+    seen_at: Mapped[datetime]
+    # It has committed its change, so stopping it would undo nothing.
+    has_taken_effect: Mapped[bool] = mapped_column(default=False, server_default=false())
     state: Mapped[State] = mapped_column(Text, default="working")
     # Runs that started and never ended. It counts the present one too.
     crashes: Mapped[int] = mapped_column(default=0)

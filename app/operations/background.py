@@ -11,7 +11,8 @@ from app.accounts import credentials
 from app.core import loose_files, throttle
 from app.core.engine import empty_log
 from app.core.site import Site, log_failure
-from app.jobs.running import run_waiting_jobs
+from app.jobs.resuming import resume_jobs
+from app.jobs.running import pause_jobs
 from app.label_fixes.old_profiles import renew_old_profiles
 from app.mail import outbox
 from app.mail.delivery import deliver_due
@@ -42,7 +43,7 @@ def background_work(site: Site) -> Iterator[None]:
     yield
     stop.set()
     deadline = time.monotonic() + _SHUTDOWN_SECONDS
-    for thread in threads:
+    for thread in [*threads, *pause_jobs(site)]:
         thread.join(max(deadline - time.monotonic(), 0))
 
 
@@ -76,7 +77,7 @@ def _repeat(chore: Chore, site: Site, stop: threading.Event) -> None:
 
 _CHORES = (
     Chore(_send_mail, first_after_seconds=1, pause_seconds=1),
-    Chore(run_waiting_jobs, first_after_seconds=0, pause_seconds=1),
+    Chore(lambda site, _: resume_jobs(site), first_after_seconds=0, pause_seconds=1),
     Chore(lambda site, _: tidy(site), first_after_seconds=60, pause_seconds=3600),
     Chore(renew_old_profiles, first_after_seconds=10, pause_seconds=3600),
 )

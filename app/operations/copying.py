@@ -16,7 +16,7 @@ from app.operations.tables import METADATA
 
 DATABASE_ENTRY = "database.sqlite"
 # Those left out only matter to a running server.
-TRANSIENT = ("revision", "tallies", "loose_files", "form_records", "workers")
+TRANSIENT = ("revision", "tallies", "loose_files", "form_records", "jobs", "workers")
 _TABLES = [table for table in METADATA.sorted_tables if table.name not in TRANSIENT]
 _BATCH_ROWS, _BATCH_BYTES = 500, 4 * 2**20
 

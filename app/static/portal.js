@@ -46,6 +46,24 @@ for (const form of all("form[enctype]")) {
   addEventListener("pageshow", () => status.remove());
 }
 
+// A page that reloads itself would end on the browser's error page while the server restarts.
+async function followProgress(shown) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    const reply = await fetch(location.href, { redirect: "manual" }).catch(() => null);
+    const html = reply?.status < 500 ? await reply.text().catch(() => null) : null;
+    if (html === null) {
+      shown.querySelector("strong").textContent = "The server is not answering. This page keeps trying.";
+      continue;
+    }
+    const latest = new DOMParser().parseFromString(html, "text/html").querySelector("[data-progress]");
+    if (!latest) return location.reload();
+    shown.replaceChildren(...latest.childNodes);
+  }
+}
+
+all("[data-progress]").forEach(followProgress);
+
 async function* filesIn(entry) {
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => entry.file(resolve, reject));

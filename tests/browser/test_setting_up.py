@@ -1,11 +1,17 @@
 """The pages for setting a challenge up, held to axe-core and to a phone's width."""
 
 import threading
+from contextlib import closing
 
-from app.jobs import running, work
+import pytest
+
+from app.jobs import jobs, work
 from tests.browser.audit import Audit
+from tests.browser.stage import Stage
 from tests.browser.visitor import file_of
 from tests.harness.data import video, write_tracks, zip_of
+from tests.harness.portal import Portal
+from tests.harness.servers import free_port, serving, wait_for
 
 ADMIN = "/admin/c/fera2011"
 TOML = """
@@ -31,10 +37,9 @@ def test_the_pages_of_a_set_up(stage, tmp_path, monkeypatch):
     other = {"train": ("train.zip", zip_of({"a.txt": "positive", "a.avi": video()}))}
     look("question", organiser.post(f"{ADMIN}/data/clips", other).url.path)
 
-    monkeypatch.setattr(running, "REQUEST_SECONDS", -1)
-    running.run_waiting_jobs(portal.site, threading.Event())
+    monkeypatch.setattr(jobs, "WAIT_SECONDS", 0)
     failing = organiser.post(f"{ADMIN}/data/clips", {"val": ("b.txt", b"glee")}).url.path
-    running.run_waiting_jobs(portal.site, threading.Event())
+    wait_for(lambda: "glee" in organiser.text(failing), "the refusal")
     look("failure", failing)
     pages = ("", "/texts", "/copy", "/remove", "/new-track", "/rules/va", "/prepare", "/extras")
     for page in (*pages, "/data", "/data/va"):
@@ -45,19 +50,47 @@ def test_the_pages_of_a_set_up(stage, tmp_path, monkeypatch):
     assert not audit.faults, "\n".join(audit.faults)
 
 
-def test_progress_is_shown_without_javascript_until_the_work_ends(stage, monkeypatch):
+@pytest.fixture
+def ended(monkeypatch):
+    """Ends an import that otherwise reports the same progress for ever."""
+
     def long_work(run):
         while not ended.wait(0.1):
             run.progress("Decoding media", 120, 228)
         return {"message": "It has finished.", "fix": None}
 
-    ended, organiser = threading.Event(), stage.portal.load().organiser()
+    ended = threading.Event()
     monkeypatch.setitem(work.WORK, "import", long_work)
-    monkeypatch.setattr(running, "REQUEST_SECONDS", 0)
-    running.run_waiting_jobs(stage.portal.site, ended)
-    browser = stage.logged_in(organiser, java_script_enabled=False)
+    monkeypatch.setattr(jobs, "WAIT_SECONDS", 0)
+    return ended
+
+
+def start_import(stage, **options):
+    browser = stage.logged_in(stage.portal.load().organiser(), **options)
     browser.open(f"{ADMIN}/data")
     browser.send("Upload the data set", {"Data set archive": file_of("set.zip", b"x")})
     browser.sees("Decoding media, 120 of 228")
+    return browser
+
+
+def test_progress_is_shown_without_javascript_until_the_work_ends(stage, ended):
+    browser = start_import(stage, java_script_enabled=False)
     ended.set()
     browser.sees("It has finished.", "A whole data set")
+
+
+def test_the_progress_page_outlasts_a_restart(browser, tmp_path, ended):
+    port = free_port()
+    portal = Portal(tmp_path, public_url=f"http://127.0.0.1:{port}")
+    with closing(portal), Stage(browser, portal) as stage:
+        with serving(portal.app, port):
+            visitor, audit = start_import(stage), Audit()
+            audit.check(visitor.page, "set-up-progress")
+        visitor.sees("The server is not answering")
+        portal.restart()
+        with serving(portal.app, port):
+            visitor.sees("Decoding media, 120 of 228")
+            ended.set()
+            visitor.sees("It has finished.", "A whole data set")
+        visitor.errors = [error for error in visitor.errors if "net::ERR_" not in error]
+    assert not audit.faults

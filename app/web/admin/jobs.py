@@ -15,11 +15,10 @@ organiser = routes(Access.ORGANISER, "/admin/c/{slug}/jobs")
 def show(context: Context, job_id: int) -> Response:
     job = get_job(context.db, context.actor, context.challenge, job_id)
     if job.state == "done":
-        return lead_on(context, job.outcome)
-    page = context.page("admin/job.html", challenge=context.challenge, job=job)
-    if job.state == "working":
-        page.headers["Refresh"] = "2"
-    return page
+        # A Stop that came too late has led back here, and must not pass for done.
+        too_late = f"{context.failure.message} " if context.failure else ""
+        return lead_on(context, job.outcome | {"message": too_late + job.outcome["message"]})
+    return context.page("admin/job.html", challenge=context.challenge, job=job)
 
 
 @organiser.post("/{job_id}")

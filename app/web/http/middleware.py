@@ -19,7 +19,8 @@ _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}
 _HEADERS = {
     b"content-security-policy": (
         b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-        b"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        b"connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
+        b"frame-ancestors 'none'"
     ),
     b"x-content-type-options": b"nosniff",
     b"referrer-policy": b"same-origin",

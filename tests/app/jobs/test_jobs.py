@@ -1,17 +1,28 @@
 """Long imports and rescoring go on in the background, show their progress and survive a kill."""
 
+import copy
+import shutil
 import sys
 import threading
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import func, select, update
 
-from app.jobs import running
+from app.core.loose_files import LooseFile
+from app.jobs import jobs, work
+from app.jobs.folders import take_lock
+from app.jobs.resuming import resume_jobs
+from app.jobs.running import pause_jobs
 from app.models.accounts import User
 from app.models.jobs import Job
 from app.models.labels import Evaluation
+from app.operations.backup import back_up
+from app.operations.restore import restore
 from tests.harness.data import emotions, files_in, video, zip_of
-from tests.harness.portal import text_of
+from tests.harness.portal import Portal, text_of
 from tests.harness.servers import ServerProcess, wait_for
 
 ADMIN = "/admin/c/fera2011"
@@ -41,14 +52,14 @@ cli()
 
 
 def background(portal):
-    running.run_waiting_jobs(portal.site, threading.Event())
+    for runner in resume_jobs(portal.site):
+        runner.join()
 
 
 @pytest.fixture
 def organiser(portal, monkeypatch):
-    """Whose every job is handed over to the background at its first report."""
-    monkeypatch.setattr(running, "REQUEST_SECONDS", -1)
-    background(portal)
+    """Whose jobs are not started by their requests, as if the server were killed just then."""
+    monkeypatch.setattr(jobs, "_run_briefly", lambda db, key, lock: lock.release())
     return portal.organiser()
 
 
@@ -79,8 +90,7 @@ def killed_and_resumed(portal, is_far_enough):
 
 def test_a_killed_import_resumes_without_decoding_again(portal, organiser):
     page = organiser.do(f"{ADMIN}/data/emotion", validation_set())
-    assert page.headers["refresh"] == "2"
-    assert "Unpacking val.zip, 0 of 12" in text_of(page)
+    assert "Starting" in text_of(page)
     assert "is under way" in organiser.text(f"{ADMIN}/data")
     journal = portal.site.scratch / "tmp-decoded/lengths"
     assert killed_and_resumed(portal, lambda: " 4 whole" in journal.read_text()) == 6 + 1
@@ -96,7 +106,6 @@ def test_killed_rescoring_resumes_and_switches_all_at_once(portal, organiser):
     for wrong in range(1, 6):
         portal.person(f"p{wrong}").scored(emotions(wrong))
     page = organiser.do(preview)
-    assert "Scoring the submissions, 0 of 5" in text_of(page)
 
     def is_far_enough():
         assert organiser.ranking()[0] == (1, "first")
@@ -167,3 +176,89 @@ def test_a_fix_is_not_set_aside_while_a_job_puts_it_in_force(portal, organiser):
     organiser.do(f"{fix}/aside")
     background(portal)
     assert organiser.ranking() == [(1, "early"), (2, "late")]
+
+
+@pytest.mark.parametrize("moment", ["before the commit", "after the commit", "at the end"])
+def test_stop_says_what_has_become_of_the_data(portal, organiser, monkeypatch, moment):
+    page = organiser.do(f"{ADMIN}/data/emotion", validation_set()).url.path
+    load, answers = work.WORK["import"], []
+
+    def stop():
+        answers.append(text_of(organiser.post(f"{page}/cancel", page=page)))
+
+    def stopped_load(run):
+        if moment == "before the commit":
+            stop()
+        # Near its end, an import makes no further report.
+        outcome = load(replace(run, progress=lambda *_: None))
+        if moment == "after the commit":
+            stop()
+        return outcome
+
+    monkeypatch.setitem(work.WORK, "import", stopped_load)
+    background(portal)
+    if moment == "at the end":
+        stop()
+    is_loaded = organiser.api("GET", "tracks/emotion/downloads/val").status_code == 200
+    assert is_loaded == (moment != "before the commit")
+    assert ("too late to stop" if is_loaded else "is discarded") in answers[0]
+    assert not list(portal.site.scratch.glob("tmp-job-*"))
+    assert count_of(portal, LooseFile.id > 0) == 0
+
+
+def test_a_slow_job_runs_once_and_pauses_with_the_server(portal, monkeypatch):
+    runs = []
+
+    def endless(run):
+        runs.append(run)
+        while not threading.Event().wait(0.02):
+            run.progress("Decoding media", 120, 228)
+
+    monkeypatch.setitem(work.WORK, "import", endless)
+    monkeypatch.setattr(jobs, "WAIT_SECONDS", 0)
+    organiser = portal.organiser()
+    page = organiser.do(f"{ADMIN}/data/emotion", validation_set()).url.path
+    assert not resume_jobs(portal.site)
+    wait_for(lambda: "Decoding media, 120 of 228" in organiser.text(page), "a report")
+    for runner in pause_jobs(portal.site):
+        runner.join()
+    assert len(runs) == count_of(portal, Job.state == "working", Job.crashes == 0) == 1
+
+
+def test_a_lost_replicas_rescoring_is_taken_over_and_its_import_ends(portal, organiser):
+    portal.person("first").scored(emotions(5))
+    page = organiser.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(5))}).url.path
+    background(portal)
+    rescoring = organiser.do(organiser.get(page).url.path).url.path
+    loading = organiser.do(f"{ADMIN}/data/emotion", validation_set()).url.path
+    for folder in portal.site.scratch.glob("tmp-job-*"):
+        shutil.rmtree(folder)
+    portal.now += timedelta(minutes=5)
+    background(portal)
+    assert count_of(portal, Job.state == "working") == 2
+    portal.now += timedelta(seconds=1)
+    for _ in range(2):
+        background(portal)
+    assert "It rescored 1 submission" in organiser.text(rescoring)
+    assert "Upload it again" in organiser.text(loading)
+
+
+def test_a_replica_that_has_the_folder_keeps_its_job(portal, organiser):
+    organiser.do(f"{ADMIN}/data/emotion", validation_set())
+    other = copy.copy(portal.site)
+    other.scratch = portal.folder / "another replica"
+    (folder,) = portal.site.scratch.glob("tmp-job-*")
+    held = take_lock(folder)
+    for _ in range(3):
+        portal.now += timedelta(minutes=4)
+        assert not resume_jobs(other) + resume_jobs(portal.site)
+    held.release()
+    assert count_of(portal, Job.state == "working") == 1
+
+
+def test_a_backup_holds_no_job_since_it_lacks_the_upload(portal, organiser, tmp_path):
+    organiser.do(f"{ADMIN}/data/emotion", validation_set())
+    back_up(portal.site, tmp_path / "backup.zip")
+    with closing(Portal(tmp_path / "restored")) as restored:
+        restore(restored.site, tmp_path / "backup.zip")
+        assert "under way" not in restored.organiser("new").text(f"{ADMIN}/data")
