@@ -23,7 +23,8 @@ from baseline.video import Clip, count_frames, files_of
 from baseline.workers import Workers
 
 DECODING_VERSION = 2  # Raise it whenever the same file would give other pictures.
-FACE_ARRAYS = ("eyes", "found", "face")  # Every extractor gives these.
+# Every extractor gives these. Its `face` is never cached, as that is a picture of the data set.
+FACE_ARRAYS = ("eyes", "found")
 
 
 class Extractor(ABC):

@@ -1,7 +1,7 @@
 """`fera baseline run`: from a data set to zips, models and a report."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -34,9 +34,10 @@ def run(root: Path, out: Path, options: Options, workers: Workers = ALONE) -> Ru
     preparation = Preparation(options.cache or out / "cache", options.folds, workers)
     scored = frozenset(name for name, labels in hidden.items() if labels)
     job = Job(options, workers, preparation, scored, partial(_training_part, root))
+    submitted = {track.name: _submitting_method(method, track, options) for track in tracks}
     with one_thread():
-        outcomes, notes = _run_methods(method, tracks, job)
-    files = _write_zips(out, outcomes, method) + _save_models(out, outcomes, tracks, options)
+        outcomes, notes = _run_methods(method, tracks, submitted, job)
+    files = _write_zips(out, outcomes, submitted) + _save_models(out, outcomes, tracks, options)
     results = results_of(root, out, tracks, hidden, outcomes, options, method.name)
     results["notes"] += notes
     corpora = {name: one.corpus for name, one in outcomes[method.name].items() if one.corpus}
@@ -81,23 +82,42 @@ def _choose_method(tracks: Sequence[Track], options: Options) -> Method:
     return method
 
 
-def _run_methods(main: Method, tracks: Sequence[Track], job: Job) -> tuple[Outcomes, list[str]]:
+def _submitting_method(main: Method, track: Track, options: Options) -> Method:
+    """Return the method whose zip becomes TRACK.zip.
+
+    A rule on outside data may forbid a pretrained method, so that is never picked unasked.
+    """
+    if options.method or not (main.is_pretrained and track.rules.outside_data):
+        return main
+    others = (METHODS[name] for name in main.compared_with)
+    return next((other for other in others if other.supports(track.rules)), main)
+
+
+def _run_methods(
+    main: Method, tracks: Sequence[Track], submitted: Mapping[str, Method], job: Job
+) -> tuple[Outcomes, list[str]]:
     """Run the main method, its centred variant, and those that it is compared with."""
     outcomes, notes = {main.name: main.run(tracks, job)}, []
     if job.options.per_person and main.centred:
         outcomes[main.centred] = METHODS[main.centred].run(tracks, job)
-    if job.options.compare:
-        for other in (METHODS[name] for name in main.compared_with):
-            shared = [t for t in tracks if t.name in job.scored and other.supports(t.rules)]
-            try:
-                if shared:
-                    outcomes[other.name] = other.run(shared, job)
-            except BaselineError as error:  # The main method's results are not to be lost to this.
-                notes.append(f"The {other.title} could not be run beside it: {error}")
+    compared = job.scored if job.options.compare else ()
+    for other in (METHODS[name] for name in main.compared_with):
+        needed = [track.name for track in tracks if submitted[track.name] is other]
+        shared = [t for t in tracks if t.name in {*compared, *needed} and other.supports(t.rules)]
+        try:
+            if shared:
+                outcomes[other.name] = other.run(shared, job)
+        except BaselineError as error:  # The main method's results are not to be lost to this.
+            notes.append(f"The {other.title} could not be run beside it: {error}")
+        else:
+            notes += [
+                f"{name}.zip is the {other.title}'s, as the track has a rule on outside data."
+                for name in needed
+            ]
     return {name: outcomes[name] for name in METHODS if name in outcomes}, notes
 
 
-def _write_zips(out: Path, outcomes: Outcomes, main: Method) -> list[Path]:
+def _write_zips(out: Path, outcomes: Outcomes, submitted: Mapping[str, Method]) -> list[Path]:
     files = []
     for method, by_track in outcomes.items():
         for track, outcome in by_track.items():
@@ -105,7 +125,7 @@ def _write_zips(out: Path, outcomes: Outcomes, main: Method) -> list[Path]:
                 # Under its method's name, it outlasts a run of another method in the same folder.
                 files.append(out / zip_name(method, track))
                 answers.write(files[-1])
-                if method == main.name:
+                if method == submitted[track].name:
                     files.append(shutil.copyfile(files[-1], out / f"{track}.zip"))
     return files
 

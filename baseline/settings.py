@@ -28,6 +28,7 @@ class Options:
     cross_validate: bool = False  # Tracks with nothing else to score are cross-validated anyway.
     compare: bool = True  # Run the earlier methods too, where there are labels to score them by.
     per_person: bool = False  # Also report the method with each person's channels centred.
+    faces: bool = False  # Show faces of the data set in the report, even if they are real.
     channels: Path | None = None
     pose_unit: PoseUnit | None = None
     cache: Path | None = None

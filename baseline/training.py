@@ -87,11 +87,12 @@ def train_and_predict(
 ) -> tuple[Trained, Outcome]:
     """Train on all examples and predict the other splits.
 
-    With `folds`, all of training, tuning included, is also repeated without each fold.
+    With `folds` and subjects, all of training, tuning included, is also repeated without each fold.
     """
     examples = corpus.examples
     outputs: dict[str, dict[str, Any]] = {}
-    splits = subject_folds([example.subject for example in examples], folds) if folds else []
+    subjects = [example.subject for example in examples]
+    splits = subject_folds(subjects, folds) if folds and corpus.knows_subjects else []
     for kept, held in workers.track(splits, f"Cross-validating {title}"):
         model = train([examples[row] for row in kept])
         for example in (examples[row] for row in held):

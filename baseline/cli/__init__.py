@@ -69,6 +69,9 @@ def run(
     cross_validate: Annotated[
         bool, Option("--cross-validate", help="Cross-validate even when there are test labels.")
     ] = False,
+    faces: Annotated[
+        bool, Option("--faces", help="Show registered faces of the data set in the report.")
+    ] = False,
     folds: Annotated[
         int, Option(help="Folds of whole subjects.", min=3, metavar="<n>")
     ] = Options.folds,
@@ -107,6 +110,7 @@ def run(
         cross_validate=cross_validate,
         compare=not channels if compare is None else compare,
         per_person=per_person,
+        faces=faces,
         channels=channels,
         pose_unit=pose_unit,
         cache=cache,

@@ -39,6 +39,12 @@ class Corpus(Generic[Source]):
     def splits(self) -> dict[str, dict[str, Source]]:
         return {"train": {e.video: e.source for e in self.examples}, **self.unlabelled}
 
+    @property
+    def knows_subjects(self) -> bool:
+        """Whether subjects were named or guessed. If not, a person could be in every fold."""
+        guessed = any(example.subject not in ("", example.video) for example in self.examples)
+        return bool(self.track.subjects) or guessed
+
     def with_sources(self, sources: Mapping[str, Mapping[str, Other]]) -> "Corpus[Other]":
         """Return the same videos with other sources, which are given by split and video."""
         train = sources["train"]

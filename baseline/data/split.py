@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import scorer
-from baseline.arrays import Indices
+from baseline.arrays import Flags, Indices
 from baseline.errors import BaselineError
 from baseline.video import Clip, frame_rate, miscount_hint
 
@@ -39,6 +39,10 @@ class Split:
     def frames_of_rows(self, video: str, frame_count: int) -> Indices:
         """Return the frame of each row, counting from 0. Rows past the end take the last frame."""
         return np.minimum(self._frames(video, frame_count), frame_count - 1)
+
+    def rows_within(self, video: str, frame_count: int) -> Flags:
+        """Mark the rows whose frame the video has."""
+        return self._frames(video, frame_count) < frame_count
 
     def frames_needed(self, video: str) -> int:
         """Return how many frames the manifest's rows run to."""

@@ -39,6 +39,7 @@ class Method(ABC):
     title: ClassVar[str]
     colour: ClassVar[str]  # In the report's plots.
     compared_with: ClassVar[tuple[str, ...]] = ()  # Methods that are run beside this one.
+    is_pretrained: ClassVar[bool] = False  # Whether it has learnt from outside data.
     centred: ClassVar[str | None] = None  # The variant that `--per-person` adds.
     model_parts: ClassVar[tuple[type, ...]] = ()  # The dataclasses that a saved model may hold.
 

@@ -87,5 +87,6 @@ def _labelled(track: Track, example: Example[Inputs]) -> LabelledInputs:
     frames = np.zeros(1, np.intp)
     if track.rules.unit == "frame":
         frames = track.train.frames_of_rows(example.video, len(inputs.values))
+        scored = scored & track.train.rows_within(example.video, len(inputs.values))[:, None]
     targets = Targets(values.astype(np.float32), scored, frames)
     return LabelledInputs(inputs.values, inputs.has_face, targets)

@@ -1,12 +1,15 @@
 """What a data set holds, and whether it could be GEMEP-FERA."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 import scorer
 from baseline.cache import Features
 from baseline.data.corpus import Corpus
 from baseline.data.dataset import HiddenLabels, Track
+from baseline.data.split import Split
 from baseline.subjects.clustering import MOST_VIDEOS
 from baseline.tables import published
 from baseline.tables.columns import Json
@@ -37,6 +40,7 @@ def census(track: Track, hidden: HiddenLabels, corpus: Corpus[Features] | None) 
         "metric": rules.metric,
         "measure": _MEASURES.get(rules.metric, rules.metric.upper()),
         "class_heading": rules.kind.class_heading,
+        "has_subjects": bool(track.subjects),
         **splits,
         "as_published": as_published,
         "has_gemep_video_counts": same_videos,
@@ -75,11 +79,23 @@ def data_notes(track: Track, corpus: Corpus[Features] | None) -> Iterator[str]:
         if faceless := [video for video, features in videos.items() if not features["found"].any()]:
             fate = "left out" if split == "train" else "given a default answer"
             yield f"No face was found in {track.name}/{split}, so {fate}: {listed(faceless, 20)}."
+        if track.rules.unit == "frame" and (overrun := _overrun(track.splits[split], videos)):
+            fate = "left out" if split == "train" else "given the last frame's answer"
+            yield f"Rows run past the video in {track.name}/{split}, so {fate}: {listed(overrun)}."
+
+
+def _overrun(split: Split, videos: Mapping[str, Features]) -> list[str]:
+    """Name the videos that have rows past their end, each with how many."""
+    counts = {v: np.sum(~split.rows_within(v, len(own["found"]))) for v, own in videos.items()}
+    return [f"{video} ({count})" for video, count in counts.items() if count and split.manifest]
 
 
 def _guessed_folds(corpus: Corpus[Features]) -> str:
-    if all(example.subject == example.video for example in corpus.examples):
-        return f"go by video, as faces are not clustered beyond {MOST_VIDEOS:,} videos."
+    if not corpus.knows_subjects:
+        return (
+            "for tuning go by video, and nothing is cross-validated, as faces are not clustered "
+            f"beyond {MOST_VIDEOS:,} videos."
+        )
     count = len({example.subject for example in corpus.examples})
     return (
         f"use {count} subjects guessed by clustering faces. "

@@ -11,6 +11,8 @@ import jinja2
 
 from baseline.cache import Features
 from baseline.data.corpus import Corpus
+from baseline.faces.extraction import known_sightings
+from baseline.faces.registration import GABOR_FACE
 from baseline.files import write
 from baseline.methods.registry import METHODS
 from baseline.report import common_tables
@@ -19,6 +21,7 @@ from baseline.report.plots import data_uri, plot
 from baseline.tables.columns import SCORED_ON, Json, look_up
 from baseline.tables.section import Section
 from baseline.tables.table import Table
+from baseline.video import Image
 from scorer import format_score
 
 SCORED = ("report.html", "tables.json", "tables.md", "tables.tex")
@@ -66,10 +69,12 @@ def headlines(results: Json) -> Iterator[dict[str, str]]:
         for method, title in results["titles"].items():
             for kind, where in SCORED_ON.items():
                 if result := look_up(results, method, track, kind):
+                    is_guessed = kind == "cross_validation" and not facts["has_subjects"]
+                    scope = f"{where} over guessed subjects" if is_guessed else where
                     yield {
                         "method": title,
                         "track": facts["title"],
-                        "measure": f"{measure}, {where}{_classes_covered(result)}",
+                        "measure": f"{measure}, {scope}{_classes_covered(result)}",
                         "score": format_score(result["score"]),
                         "naive": format_score(results["naive"][track][kind]["score"]),
                         "zip": look_up(results, method, track, "zip") if kind == "test" else "",
@@ -112,13 +117,15 @@ def _page(
         lstrip_blocks=True,
     )
     templates.filters["plot"] = plot
+    # A report gets passed on, and a data set's licence seldom allows that for its pictures.
+    shows_faces = results["dataset"]["synthetic"] or results["settings"]["faces"]
     return templates.get_template("report.html").render(
         results=results,
         sections=common,
         method_sections={name: s for name, s in own.items() if s.tables or s.figures},
         headlines=list(headlines(results)),
         score_plots=list(common_tables.score_plots(results)),
-        faces={track: _faces(corpus) for track, corpus in corpora.items()},
+        faces={track: _faces(corpus) if shows_faces else [] for track, corpus in corpora.items()},
     )
 
 
@@ -128,6 +135,11 @@ def _faces(corpus: Corpus[Features]) -> list[tuple[str, str]]:
     for videos in corpus.splits.values():
         with_face = [video for video, own in videos.items() if own["found"].any()]
         for video in with_face[:: math.ceil(len(with_face) / FACES_PER_SPLIT) or 1]:
-            jpeg = cv2.imencode(".jpg", videos[video]["face"])[1].tobytes()
+            jpeg = cv2.imencode(".jpg", _first_face(videos[video]))[1].tobytes()
             sheet.append((video, data_uri("jpeg", jpeg)))
     return sheet
+
+
+def _first_face(video: Features) -> Image:
+    seen = known_sightings(video.video.clip.path, video["eyes"])
+    return next(GABOR_FACE.cut(one.frame, one.eyes) for one in seen if one.eyes is not None)

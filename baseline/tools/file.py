@@ -34,6 +34,7 @@ class ToolFile:
     channels: Channels  # AU intensity or evidence, smile, pose, eye distance and emotions
     presence: Channels  # the tool's own 0-or-1 decision per AU, which only OpenFace gives
     notes: list[str]  # what was bridged, chosen or inferred, in words for the user
+    pose_unit: PoseUnit  # as the file has its angles
 
     @property
     def lacking(self) -> list[str]:
@@ -87,7 +88,7 @@ def read_tool_file(path: Path, pose_unit: PoseUnit | None = None) -> ToolFile:
         return Channels(measured, frames[rows], faces)
 
     channels = of_main_face(series)
-    return ToolFile(tool, channels, of_main_face(presence), notes + _gap_notes(channels))
+    return ToolFile(tool, channels, of_main_face(presence), notes + _gap_notes(channels), unit)
 
 
 def _frames(table: Table, tool: Tool) -> tuple[Table, NDArray[np.int64]]:

@@ -65,6 +65,10 @@ def read_tool_folder(
         problems.append(f"The files' scales differ: {mixed}. Use one version of one tool.")
     if problems:
         raise BaselineError("\n".join(problems))
+    # A head that keeps still can make degrees pass for radians, but never the other way round.
+    if any(file.pose_unit == "degrees" for file in files.values()):
+        for video in [video for video, file in files.items() if file.pose_unit == "radians"]:
+            files[video] = read_tool_file(root / paths[video], "degrees")
     return ToolFolder(next(iter(files.values())).tool, files, ignored)
 
 

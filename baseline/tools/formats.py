@@ -167,10 +167,12 @@ def is_like_libreface(table: Table) -> bool:
 def infer_pose_unit(table: Table, angles: Floats) -> PoseUnit:
     """Infer py-feat's unit: degrees up to 0.6, radians since. Its files name no version.
 
-    New files add the head's position or the frame's size, and no angle in them exceeds pi. Without
-    those columns the bound is a quarter turn: no head in view turns further, and hardly any keeps
-    within 1.6 degrees of frontal on all three axes.
+    New files add the head's position or the frame's size, and no angle in them exceeds pi. A file
+    that has the face's box but neither of those is an old one. Where columns were cut, the bound
+    is a quarter turn: no head in view turns further.
     """
+    if "facerectwidth" in table.keys and not _has_new_layout(table):
+        return "degrees"
     bound = 3.142 if _has_new_layout(table) else np.pi / 2
     return "degrees" if np.any(np.abs(angles) > bound) else "radians"
 

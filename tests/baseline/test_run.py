@@ -96,7 +96,8 @@ def test_a_participant_gets_the_same_zips_and_cross_validation(copy, both_method
     assert all(e["cross_validation"]["score"] > 0.7 for e in results["methods"]["cert"].values())
     notes = "".join(results["notes"])
     assert "6 subjects guessed by clustering" in notes
-    assert "the two tracks share no subject's name" in notes
+    assert "recognised by face" in notes
+    assert "over guessed subjects" in (out / "cross-validation.html").read_text()
 
 
 def test_cores_and_a_cluster_give_the_same_zips(dataset, cache, both_methods, tmp_path):
@@ -183,8 +184,12 @@ def test_another_challenges_protocol_is_honoured(copy, rerun):
     assert ours["columns"]["Overall"]["AU12"] > 0.7
 
 
-def test_the_emotion_track_alone_leaves_each_subject_out_of_the_aus(copy, rerun, monkeypatch):
-    made = []
+@pytest.mark.parametrize("renamed", ["nobody", "actor02", "actor"])
+def test_the_emotion_track_alone_leaves_each_subject_out_of_the_aus(
+    copy, rerun, monkeypatch, renamed
+):
+    table, made = copy / "au/subjects.csv", []
+    table.write_text(table.read_text().replace(renamed, "person"))
     monkeypatch.setattr(from_video, "Experiments", lambda *a: made.append(a) or Experiments(*a))
     results = rerun(copy, track="emotion", compare=False)
     assert [(name, *tracks) for name, tracks in results["methods"].items()] == [("cert", "emotion")]
@@ -218,6 +223,28 @@ def test_people_unseen_in_the_emotion_track_never_teach_its_detectors(
     found, notes = detectors()
     assert found == expected
     assert re.search("trained without (actor|person)07, whom", notes)
+
+
+def test_folds_by_video_give_no_cross_validation(copy, rerun, monkeypatch):
+    monkeypatch.setattr("baseline.data.preparation.MOST_VIDEOS", 3)
+    (copy / "emotion/subjects.csv").unlink()
+    shutil.rmtree(copy / "au")
+    results = rerun(copy, cross_validate=True, compare=False)
+    entry = results["methods"]["cert"]["emotion"]
+    assert (entry["cross_validation"], "leave_one_subject_out" in entry) == (None, False)
+    assert "nothing is cross-validated" in "".join(results["notes"])
+
+
+def test_real_faces_are_in_no_output_unless_asked_for(copy, cache, tmp_path):
+    def faces_in_report(*options):
+        out = tmp_path / "out"
+        assert fera("run", copy, "--track=au", "--cache", cache, "--out", out, *options).stdout
+        return (out / "report.html").read_text().count("data:image/jpeg")
+
+    (copy / "SYNTHETIC.txt").unlink()
+    assert faces_in_report() == 0
+    assert faces_in_report("--faces") > 12
+    assert not list(cache.rglob("*-face.npy"))
 
 
 def test_a_file_that_is_no_video_is_reported(copy, rerun):

@@ -16,7 +16,7 @@ from baseline.methods.cert.detectors import Detectors, channels_by
 from baseline.methods.cert.direct import compare_inputs
 from baseline.methods.cert.emotion import CertEmotions, Dynamics
 from baseline.methods.cert.experiments import Experiments
-from baseline.methods.cert.unseen import unseen_subjects
+from baseline.methods.cert.unseen import SharedPeople, shared_people
 from baseline.methods.interface import Job
 from baseline.training import Outcome, train_and_predict
 from baseline.workers import Workers
@@ -49,11 +49,11 @@ def _run_track(corpus: Corpus[Features], aus: DetectorTraining, job: Job) -> Out
     track, workers = corpus.track, job.workers
     everyone = {example.subject for example in corpus.examples}
     by_frame = track.rules.unit == "frame"
-    unseen = set() if by_frame else unseen_subjects(aus.examples, corpus, workers)
+    people = SharedPeople() if by_frame else shared_people(aus.examples, corpus, workers)
 
     def train(examples: Sequence[Example[Features]]) -> Detectors | CertEmotions:
         held_out = everyone - {example.subject for example in examples}
-        detectors = aus.without(*unseen, *held_out)
+        detectors = aus.without(*people.to_leave_out(*held_out))
         if by_frame:
             return detectors
         dynamics = Dynamics.train(_measured(examples, detectors), track.rules.classes)
@@ -62,14 +62,15 @@ def _run_track(corpus: Corpus[Features], aus: DetectorTraining, job: Job) -> Out
     model, outcome = train_and_predict(
         train, corpus, job.validation_folds(track), workers, f"CERT, {track.name}"
     )
-    if isinstance(model, CertEmotions):
-        _experiment(outcome, model, corpus.examples, aus, unseen, workers)
-    if aus.subjects and not aus.subjects & everyone:
+    if isinstance(model, CertEmotions) and corpus.knows_subjects:
+        _experiment(outcome, model, corpus.examples, aus, people, workers)
+    if people.aliases:
+        pairs = [f"{name} as {'/'.join(sorted(own))}" for name, own in people.aliases.items()]
         outcome.notes.append(
-            "the two tracks share no subject's name, so the AU detectors were never trained "
-            "without a subject who is left out. If the same people play in both, name them alike"
+            "people with another name in the AU track were recognised by face, and are left out "
+            f"of both tracks together: {scorer.listed(pairs)}"
         )
-    if unseen:
+    if unseen := people.unseen:
         outcome.notes.append(
             f"the AU detectors were trained without {scorer.listed(sorted(unseen))}, whom the "
             "person-independent partition may count as unseen"
@@ -82,13 +83,13 @@ def _experiment(
     model: CertEmotions,
     examples: Sequence[Example[Features]],
     aus: DetectorTraining,
-    unseen: set[str],
+    people: SharedPeople,
     workers: Workers,
 ) -> None:
     """Add the paper's experiments, which leave one subject out, to the outcome."""
     subjects = sorted({example.subject for example in examples})
     shown = workers.track(subjects, "Leaving each subject out")
-    detectors = {subject: aus.without(subject, *unseen) for subject in shown}
+    detectors = {subject: aus.without(*people.to_leave_out(subject)) for subject in shown}
     without: dict[str, list[Measures]] = {subject: [] for subject in subjects}
     for example in examples:
         versions = channels_by(detectors.values(), example.source)

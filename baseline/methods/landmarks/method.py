@@ -41,6 +41,7 @@ class LandmarkModel:
 class Landmarks(Method):
     name, title, colour = "landmarks", "Landmarks method", "#2a9d6f"
     compared_with = ("lbp", "cert")
+    is_pretrained = True
     centred = "landmarks-centred"
     model_parts = (LandmarkModel, LinearModel, Ridge)
 

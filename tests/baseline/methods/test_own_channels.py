@@ -127,3 +127,15 @@ def test_a_channel_may_have_a_targets_name(tmp_path, no_plots):
     channels = make(tmp_path, "abaw-va")
     save(tmp_path, {v: own.rename(columns={"unit12": "valence"}) for v, own in channels.items()})
     assert run(tmp_path).exit_code == 0
+
+
+def test_labels_past_the_end_of_the_frames_teach_nothing(tmp_path, no_plots):
+    channels, zips = make(tmp_path, "abaw-va"), []
+    save(tmp_path, {v: own[:26] if "train" in v else own for v, own in channels.items()})
+    for last_row in ("1,1\n", "-1,-1\n"):
+        for path in (tmp_path / "data/abaw-va/train").iterdir():
+            *rows, last = path.read_text().splitlines(keepends=True)
+            path.write_text("".join(rows) + ",".join([*last.split(",")[:-2], last_row]))
+        assert run(tmp_path).exit_code == 0
+        zips.append((tmp_path / "out/abaw-va.zip").read_bytes())
+    assert zips[0] == zips[1]

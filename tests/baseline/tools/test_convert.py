@@ -113,3 +113,9 @@ def test_files_are_matched_to_videos_among_clutter(folder):
 def test_refusals(folder, files, options, cause):
     with pytest.raises(BaselineError, match=cause):
         convert_folder(folder(files), **options)
+
+
+def test_all_files_of_a_folder_have_their_angles_in_one_unit(folder):
+    files = {f"{name}.csv": f"frame,AU01,Yaw\n0,1,{yaw}\n" for name, yaw in (("a", 1), ("b", 20))}
+    channels = read_tool_folder(folder(files)).channels
+    assert [own.series["yaw"][0] for own in channels.values()] == [1, 20]

@@ -104,6 +104,7 @@ def test_openface_keeps_presence_apart_from_intensity(read):
         ("a,b", 0.5, {}, math.degrees(0.5)),
         ("a,b", 0.5, {"pose_unit": "degrees"}, 0.5),
         ("Z,FrameHeight", 2, {}, math.degrees(2)),
+        ("FaceRectWidth,b", 0.5, {}, 0.5),
         ("Y,Z", 12, {}, 12),
     ],
 )

@@ -106,3 +106,14 @@ def test_still_images_are_videos_of_one_frame(root, rerun):
         cv2.imwrite(str(video.with_suffix(".png")), next(gray_frames(video)))
         video.unlink()
     assert rerun("megc2019")["methods"]["landmarks"]["megc2019"]["test"]["score"] > 0.6
+
+
+def test_outside_data_is_not_submitted_unasked_where_a_rule_speaks_of_it(folder, root, tmp_path):
+    for name in ("disfa", "abaw-expr", "avec2019"):
+        shutil.rmtree(root / name)
+    rules = {"preset": "megc2019", "outside_data": "No other data may be used."}
+    (root / "megc2019/protocol.json").write_text(json.dumps(rules))
+    out = tmp_path / "out"
+    run(root, out, Options(folds=3, compare=False, cache=folder / "out/cache"))
+    assert (out / "megc2019.zip").read_bytes() == (out / "lbp-megc2019.zip").read_bytes()
+    assert (out / "pain.zip").read_bytes() == (out / "landmarks-pain.zip").read_bytes()
