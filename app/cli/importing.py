@@ -27,9 +27,9 @@ def import_data(
 ) -> None:
     """Load media and labels, whole or not at all. It asks before it replaces or rescores."""
     from app.challenges.lookup import get_challenge, tracks_of
+    from app.dashboard.organisers import open_tasks
     from app.importing.datasets import Outcome, import_dataset
     from app.labels.reports import track_report
-    from app.oversight.tasks import open_tasks
 
     def run(actor: Actor) -> Outcome:
         chosen = get_challenge(db, actor, slug) if slug else None

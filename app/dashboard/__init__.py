@@ -1,1 +1,1 @@
-"""Where a participant stands, and what to do next."""
+"""Where participants and organisers stand, and what to do next."""

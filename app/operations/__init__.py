@@ -1,1 +1,1 @@
-"""Keeping an installation whole: backups, checks and background work."""
+"""Keeping an installation whole: backups, checks, erasing accounts and background work."""

@@ -16,7 +16,7 @@ from prometheus_client import (
 
 from app.core.actor import COMMAND_LINE
 from app.core.errors import NotFound
-from app.oversight.tasks import totals
+from app.dashboard.organisers import totals
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 from app.web.rendering import STATIC

@@ -13,7 +13,7 @@ from markupsafe import Markup
 import scorer
 from app.core.formats import iso_time, readable_size, readable_time
 from app.models.challenges import Round
-from app.web.http.stale_forms import fingerprints
+from app.web.forms.stale import fingerprints
 
 STATIC = Path(__file__).parent.parent / "static"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")

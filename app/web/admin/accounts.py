@@ -6,7 +6,7 @@ from fastapi import Response
 
 from app.accounts import authenticator, management, recovery
 from app.challenges.lookup import list_challenges
-from app.erasure.deletion import delete_account
+from app.operations.erasure import delete_account
 from app.organising import organisers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context

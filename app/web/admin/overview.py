@@ -5,8 +5,8 @@ from fastapi import Response
 from app.audit.search import export_audit, search_audit
 from app.challenges.lookup import organised_challenges
 from app.core.loose_files import failed_deletes
+from app.dashboard.organisers import attention
 from app.mail import outbox
-from app.oversight.tasks import attention
 from app.submissions.listing import list_submissions
 from app.web.http.access import Access, routes
 from app.web.http.context import Context

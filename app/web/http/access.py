@@ -16,11 +16,11 @@ from app.accounts.login import actor_for
 from app.core.actor import ANONYMOUS, Actor
 from app.core.errors import Forbidden, NotFound, NotSignedIn, PortalError
 from app.eula.gate import require_reader
+from app.web.forms.csrf import is_from_this_site, require_own_form
+from app.web.forms.refused import kept_failure
+from app.web.forms.repeated import answer_once, earlier_answer
 from app.web.http.bodies import FORM_LIMIT, BodyLimit, read_body
 from app.web.http.context import RequestContext
-from app.web.http.csrf import is_from_this_site, require_own_form
-from app.web.http.refused_forms import kept_failure
-from app.web.http.repeated_forms import answer_once, earlier_answer
 from app.web.http.workers import worker_for
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]

@@ -19,9 +19,9 @@ from app.challenges.rounds import get_round
 from app.core.actor import ANONYMOUS, Actor
 from app.core.site import Site
 from app.models.challenges import Challenge, Round
+from app.web.forms.stale import require_unchanged
+from app.web.forms.state import Failure, FormState, TypedFields
 from app.web.http.arrival import time_since_arrival
-from app.web.http.forms import Failure, FormState, TypedFields
-from app.web.http.stale_forms import require_unchanged
 from app.web.rendering import TEMPLATES
 
 # A visitor who is not logged in gets a cookie that only backs the forms' CSRF token.

@@ -25,12 +25,12 @@ from app.core.errors import (
     Throttled,
 )
 from app.core.text import plain_message
+from app.web.forms.csrf import is_from_this_site
+from app.web.forms.refused import keep_failure
+from app.web.forms.stale import StaleForm
+from app.web.forms.state import Failure, typed_fields
 from app.web.http.access import NeedsAuthenticator
 from app.web.http.context import RequestContext, local_address, without_refused_form
-from app.web.http.csrf import is_from_this_site
-from app.web.http.forms import Failure, typed_fields
-from app.web.http.refused_forms import keep_failure
-from app.web.http.stale_forms import StaleForm
 
 PROBLEM_JSON = "application/problem+json"
 _OUTAGES = (OperationalError, InterfaceError, OSError)

@@ -7,8 +7,8 @@ import anyio.to_thread
 from anyio.lowlevel import RunVar
 
 from app.core.engine import THREADS
+from app.web.forms.state import PASSWORD_FIELDS
 from app.web.http.context import RequestContext
-from app.web.http.forms import PASSWORD_FIELDS
 
 # Hashing a password is slow on purpose, so forms with one have a few threads of their own.
 _PASSWORD_THREADS = 2

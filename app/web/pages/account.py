@@ -9,7 +9,7 @@ from app.accounts import address_change, authenticator, recovery, tokens
 from app.accounts.management import describe_account
 from app.accounts.registration import Profile, update_profile
 from app.core.text import Email, Line
-from app.erasure.deletion import delete_account
+from app.operations.erasure import delete_account
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
 from app.web.http.fields import RawText

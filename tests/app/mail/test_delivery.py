@@ -12,10 +12,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from app.core.actor import COMMAND_LINE
+from app.dashboard.organisers import totals
 from app.mail import delivery
 from app.mail.outbox import queue
 from app.operations.background import tidy
-from app.oversight.tasks import totals
 from tests.app.mail.smtp import deliver, smtp_server
 from tests.harness.portal import Portal
 from tests.harness.servers import free_port

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from app.core.throttle import Throttle
-from app.forms import records
+from app.web.forms import storage
+from app.web.forms.state import Failure
 from app.web.http.context import REFUSED_FORM, RequestContext
-from app.web.http.forms import Failure
 
 _FAILURES = TypeAdapter(Failure)
 # Anyone can send a form, so there is a limit to what one client can have stored.
@@ -31,7 +31,7 @@ def keep_failure(context: RequestContext, page: str, failure: Failure) -> str:
     if not context.cookie("forms"):
         context.set_cookie("forms", secrets.token_hex(24))
     name = secrets.token_hex(6)
-    records.store(context.db, _secret(context, name), content)
+    storage.store(context.db, _secret(context, name), content)
     path = page.partition("#")[0]
     separator = "&" if "?" in path else "?"
     return f"{path}{separator}{REFUSED_FORM}={name}"
@@ -40,7 +40,7 @@ def keep_failure(context: RequestContext, page: str, failure: Failure) -> str:
 def kept_failure(context: RequestContext) -> Failure | None:
     """Returns the failure that the address names, if it is this browser's and this user's."""
     name = context.request.query_params.get(REFUSED_FORM)
-    content = records.load(context.db, _secret(context, name)) if name else None
+    content = storage.load(context.db, _secret(context, name)) if name else None
     failure = _FAILURES.validate_json(content) if content else None
     return failure if failure and failure.owner in ("", str(context.actor.id)) else None
 

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 from starlette.datastructures import FormData
 
 from app.core.errors import Conflict
-from app.web.http.forms import TypedFields, typed_fields
+from app.web.forms.state import TypedFields, typed_fields
 
 _LONGEST_QUOTE = 4000
 

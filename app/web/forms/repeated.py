@@ -3,6 +3,9 @@
 Each page has a random value that its forms send as `_once`. Together with the form's address and
 contents, it names a record. The first request reserves that record and stores its response there;
 any other waits for the response and repeats it. A refused form leaves no record.
+
+After a double click, a browser shows only the second response. Refusing that one would lose what
+the first held, such as the session's cookie, a new API token or the recovery codes.
 """
 
 import asyncio
@@ -19,7 +22,7 @@ from sqlalchemy.exc import OperationalError
 
 from app.core.errors import Conflict
 from app.core.files import sha256_of
-from app.forms import records
+from app.web.forms import storage
 from app.web.http.context import GUEST_PREFIX, RequestContext
 from app.web.http.workers import worker_for
 
@@ -48,7 +51,7 @@ async def answer_once(
         async with worker_for(context):
             if not secret:
                 return await handle()
-            if await run_in_threadpool(records.reserve, context.db, secret):
+            if await run_in_threadpool(storage.reserve, context.db, secret):
                 return await _answer_and_store(context, secret, handle)
         if response := await _wait_for_outcome(context, secret):
             return response
@@ -68,19 +71,19 @@ async def _answer_and_store(
         response = await handle()
     except Exception:
         with suppress(OperationalError):
-            await run_in_threadpool(records.release, context.db, secret)
+            await run_in_threadpool(storage.release, context.db, secret)
         raise
     sessions = session, context.cookie("session")
     outcome = _Outcome(response.status_code, response.raw_headers, bytes(response.body), sessions)
     # The change is made, so a full disk must not turn its answer into an error.
     with suppress(OperationalError):
-        await run_in_threadpool(records.store, context.db, secret, _OUTCOMES.dump_json(outcome))
+        await run_in_threadpool(storage.store, context.db, secret, _OUTCOMES.dump_json(outcome))
     return response
 
 
 async def _wait_for_outcome(context: RequestContext, secret: str) -> Response | None:
     give_up_at = time.monotonic() + _PATIENCE_SECONDS
-    while (content := await run_in_threadpool(records.load, context.db, secret)) == b"":
+    while (content := await run_in_threadpool(storage.load, context.db, secret)) == b"":
         if time.monotonic() > give_up_at:
             raise Conflict(
                 "This form was sent twice, and the first has not finished. "

@@ -1,1 +1,0 @@
-"""Deleting an account's personal data."""

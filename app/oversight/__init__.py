@@ -1,1 +1,0 @@
-"""The organisers' overview: totals and open tasks."""
