@@ -33,7 +33,9 @@ def measure():
             uploads = [_upload(token, people.predictions()) for token in tokens]
             deadline = (datetime.now(UTC) + timedelta(seconds=4)).replace(microsecond=0)
             edit = "/admin/c/fera2011/phases/benchmark/edit"
-            form_on(organiser, edit).send(closes_at=deadline.isoformat())
+            organiser.do(
+                edit, **form_on(organiser, edit).values | {"closes_at": deadline.isoformat()}
+            )
             time.sleep(deadline.timestamp() - time.time() - 2 * EARLY_SECONDS)
             logins = list(map(send, logins))
             time.sleep(max(0, deadline.timestamp() - time.time() - EARLY_SECONDS))

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from tests.app.web.busy_portal import clips_and_sheet, other_training_set
 from tests.harness.data import PDF, zip_folder, zipped
+from tests.harness.forms import form_on
 from tests.harness.portal import PASSWORD
 
 HOME, ADMIN = "/c/fera2011", "/admin/c/fera2011"
@@ -130,6 +131,7 @@ def _another_challenge(people, organiser):
     organiser.do(f"{base}/published?published=true")
     organiser.do(f"{base}/phases/p/delete")
     organiser.do(f"{base}/data/emotion/test-sets/main/remove")
+    organiser.do(f"{base}/data/au/splits/train/remove")
     organiser.do(f"{base}/data/au/remove")
     organiser.do(f"{base}/new-track?start=abaw-va", short_name="va")
     organiser.do(f"{base}/rules/va/remove")
@@ -165,7 +167,7 @@ def _running_the_challenge(people, organiser):
             organiser, organiser.do(f"{ADMIN}/data/au", {"test": ("labels.zip", labels)})
         )
         organiser.do(f"{preview.url.path}/score")
-        _after_job(organiser, organiser.do(preview.url.path + decision))
+        _after_job(organiser, form_on(organiser, preview, preview.url.path + decision).send())
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
     times = {"opens_at": "2020-01-01T00:00", "closes_at": tomorrow}
     organiser.do(f"{phase}/edit", slug="benchmark", name="Benchmark", **times)

@@ -24,7 +24,7 @@ def test_the_baseline_on_a_download_gets_the_offline_score(shared, tmp_path):
     maker = [sys.executable, shared / "tools/make_acted_set.py", shared / "faces/acted"]
     subprocess.run([*maker, dataset, "02,05,07"], check=True)
     with closing(Portal(tmp_path, now=None)) as portal:
-        succeeds("admin", "import", dataset, environment=portal.environment)
+        succeeds("admin", "import", dataset, "--yes", environment=portal.environment)
         person = portal.person("a")
         for split in ("train", "test"):
             content = person.api("GET", f"tracks/emotion/downloads/{split}", "acted").content

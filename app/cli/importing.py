@@ -18,14 +18,21 @@ if TYPE_CHECKING:
 def import_data(
     dataset: Annotated[Path, typer.Argument(exists=True, help="A data set folder or archive.")],
     yes: Annotated[
-        bool, typer.Option("--yes", "-y", help="Replace data and rescore without being asked.")
+        bool, typer.Option("--yes", "-y", help="Agree to whatever the import would change.")
+    ] = False,
+    misaligned: Annotated[
+        bool,
+        typer.Option(
+            "--accept-misaligned",
+            help="Accept labels with more or fewer rows than their video has frames.",
+        ),
     ] = False,
     slug: Annotated[
         str,
         typer.Option("--challenge", help="The short name of an existing challenge to load into."),
     ] = "",
 ) -> None:
-    """Load media and labels, whole or not at all. It asks before it replaces or rescores."""
+    """Load media and labels, whole or not at all. It asks before anything is lost."""
     from app.challenges.lookup import get_challenge, tracks_of
     from app.dashboard.organisers import open_tasks
     from app.importing.datasets import Outcome, import_dataset
@@ -37,7 +44,7 @@ def import_data(
             return import_dataset(db, actor, dataset, progress, chosen)
 
     with installation() as db:
-        outcome = with_consent(yes, run)
+        outcome = with_consent(db, {"--yes": yes, "--accept-misaligned": misaligned}, run)
         challenge = outcome.challenge
         for track in tracks_of(db, challenge):
             _print_report(track_report(db, COMMAND_LINE, track))

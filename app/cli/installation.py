@@ -1,7 +1,7 @@
 """Opens the installation that the environment names, and reports refusals plainly."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, NoReturn, TypeVar
@@ -23,17 +23,22 @@ def fail(message: str) -> NoReturn:
     raise typer.Exit(1)
 
 
-def with_consent(yes: bool, act: Callable[[Actor], Outcome]) -> Outcome:
-    """Runs a use case, and asks about each consequence that it wants confirmed."""
+def with_consent(db: "Db", flags: Mapping[str, bool], act: Callable[[Actor], Outcome]) -> Outcome:
+    """Runs a use case, and asks each question that none of the given `flags` answers."""
+    from app.consent.asking import require_consent
+
     actor = COMMAND_LINE
     while True:
+        require_consent(db, actor)
         try:
             return act(actor)
         except NeedsConfirmation as question:
-            if not (yes or sys.stdin.isatty()):
-                fail(f"{question}\nNothing was changed. To go ahead, run it again with --yes.")
+            is_agreed = flags.get(question.flag, False)
+            if not (is_agreed or sys.stdin.isatty()):
+                remedy = f"To go ahead, run it again with {question.flag}."
+                fail(f"{question}\nNothing was changed. {remedy}")
             typer.echo(question)
-            if not (yes or typer.confirm("Go ahead?")):
+            if not (is_agreed or typer.confirm("Go ahead?")):
                 fail("Nothing was changed.")
             actor = replace(actor, confirmed=actor.confirmed | {question.key})
 
@@ -45,6 +50,7 @@ def installation() -> Iterator["Db"]:
 
     import app.operations.tables  # noqa: F401
     import scorer
+    from app.consent.asking import require_consent
     from app.core.settings import Settings
     from app.core.site import Site
     from app.core.text import explained, plain_message
@@ -64,6 +70,7 @@ def installation() -> Iterator["Db"]:
             fail(f"These settings need {error.name}. Install it with: {remedy}")
         try:
             with site.session() as db:
+                require_consent(db, COMMAND_LINE)
                 yield db
         finally:
             site.engine.dispose()

@@ -64,7 +64,7 @@ def sweep(
     from app.operations.strays import sweep_store
 
     with installation() as db:
-        count, copy = with_consent(yes, lambda actor: sweep_store(db, actor))
+        count, copy = with_consent(db, {"--yes": yes}, lambda actor: sweep_store(db, actor))
         if count:
             typer.echo(f"A copy is in {copy}. Delete it once you know that nothing is missed.")
         typer.echo(f"Files deleted: {count}.")

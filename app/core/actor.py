@@ -48,9 +48,9 @@ class Actor:
         if not self.organises(challenge_id):
             raise Forbidden("Only this challenge's organisers can do this.")
 
-    def require_confirmed(self, consequence: str) -> None:
+    def require_confirmed(self, consequence: str, flag: str = "--yes") -> None:
         """Stops an act that cannot be undone until the actor has agreed to this very text."""
-        question = NeedsConfirmation(consequence)
+        question = NeedsConfirmation(consequence, flag)
         if not self.confirms_all and question.key not in self.confirmed:
             raise question
 

@@ -30,6 +30,11 @@ class Conflict(PortalError):
 class NeedsConfirmation(Conflict):
     """The message says what would happen. Asking again with `key` confirmed goes ahead."""
 
+    def __init__(self, message: str, flag: str = "--yes") -> None:
+        super().__init__(message)
+        # The option with which a command agrees in advance.
+        self.flag = flag
+
     @property
     def key(self) -> str:
         return hashlib.sha256(str(self).encode()).hexdigest()[:16]

@@ -64,6 +64,13 @@ def storing(db: Db, content: IO[bytes], media_type: str) -> Iterator[StoredFile]
         loose_files.remove(db, key)
 
 
+def placeholder(db: Db, sha256: str = "") -> StoredFile:
+    """Makes the row of a file without any bytes, for a transaction that will be rolled back."""
+    key = secrets.token_hex(16)
+    loose_files.expect(db, key)
+    return StoredFile(key=key, sha256=sha256, size=0, media_type="")
+
+
 @event.listens_for(StoredFile, "after_insert")
 def _keep_from_sweep(_mapper: object, connection: Connection, file: StoredFile) -> None:
     loose_files.claim(connection, file.key)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -55,6 +55,8 @@ class Db(Session):
         self.site = site
         self.is_writing = False
         self.after_commit: list[Callable[[], None]] = []
+        # Surrounds the body of every transaction, and may refuse it. See `app.consent`.
+        self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @property
     def now(self) -> datetime:
@@ -80,7 +82,7 @@ class Db(Session):
                 if connection.dialect.name == "postgresql":
                     connection.exec_driver_sql("SELECT 1 FROM revision FOR UPDATE")
                 self.expire_all()
-                with counting_changes(connection):
+                with counting_changes(connection), self.guard():
                     yield
                     self.flush()
                 self.commit()

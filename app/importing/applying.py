@@ -20,6 +20,7 @@ from app.organising.editing import (
     create_challenge,
     edit_texts,
     set_published,
+    texts_of,
 )
 from app.organising.phase_settings import PhaseSettings, settings_of
 from app.organising.phases import save_phase
@@ -37,6 +38,22 @@ def changed_keys(challenge: Challenge | None, file: ChallengeFile) -> set[str]:
     before = last_imported(challenge)
     unchanged = before.model_fields_set - _differing(before, file)
     return file.model_fields_set - unchanged - {"slug"}
+
+
+def overwritten_texts(db: Db, challenge: Challenge, file: ChallengeFile) -> list[str]:
+    """Names the texts that the file would replace, and that did not come from its last import."""
+    before, changed = last_imported(challenge), changed_keys(challenge, file)
+    names = [
+        f"the {key}"
+        for key, text in texts_of(challenge).items()
+        if key in changed - {"name"} and text not in ("", getattr(before, key), getattr(file, key))
+    ]
+    replaced = {page.title for page in file.pages if page not in before.pages}
+    for page in posts_of(db, challenge, "page"):
+        text = PostText(title=page.title, body=page.body)
+        if page.title in replaced and text not in (*before.pages, *file.pages):
+            names.append(f"the page “{page.title}”")
+    return names
 
 
 def apply_file(

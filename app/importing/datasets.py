@@ -11,9 +11,10 @@ from sqlalchemy import select
 import scorer
 from app.challenges.lookup import tracks_of
 from app.challenges.rounds import update_rounds
+from app.consent.asking import question_about, rehearse
 from app.core.actor import Actor
 from app.core.errors import Conflict
-from app.core.files import StoredFile, storing
+from app.core.files import StoredFile, placeholder, storing
 from app.core.progress import Progress, unreported
 from app.core.site import Db
 from app.datasets.extras import MEDIA_TYPE, set_extra
@@ -24,12 +25,13 @@ from app.importing.layout import dataset_root
 from app.importing.loading import pack, store_track
 from app.importing.planning import data_state, plan_import
 from app.importing.plans import Plan
-from app.importing.question import question_about
+from app.importing.question import doubts_about, misaligned_labels, rescorings
 from app.importing.reading import read_dataset
 from app.importing.unpacking import unpack
 from app.label_fixes.deciding import put_in_force
-from app.labels.versions import LabelFix
+from app.labels.versions import LabelFix, switch_version
 from app.models.challenges import Challenge
+from app.models.datasets import TestSet
 from app.organising.tracks import set_track
 
 _MOST_NAMED = 1000
@@ -90,18 +92,21 @@ def load_folder(
     state = data_state(db, challenge)
     dataset = read_dataset(db, challenge, root, file, progress)
     check_dataset(db, dataset, progress)
-    plan = plan_import(db, challenge, dataset)
+    plan = plan_import(db, challenge, dataset, state)
     plan.dataset.ignored += ignored
-    if question := question_about(db, challenge, plan, rescores, is_named):
-        actor.require_confirmed(question)
     has_changes = plan.changes_data or bool(changed_keys(challenge, file))
+    doubts = doubts_about(db, challenge, plan, is_named) + (
+        rescorings(db, plan) if rescores else []
+    )
+    name = challenge.name if challenge else file.name
+    rehearse(db, lambda: _store_unpacked(db, actor, challenge, plan, rescores), name, doubts)
+    if misaligned := misaligned_labels(plan):
+        actor.require_confirmed(question_about({name: misaligned}), "--accept-misaligned")
     with ExitStack() as stack:
         for track in plan.tracks:
             pack(db, stack, track, progress)
         extras = [_stored_file(db, stack, extra.path) for extra in plan.extras]
         with db.writing():
-            if data_state(db, challenge) != state:
-                raise Conflict("The challenge changed while this was being checked. Try again.")
             challenge, fixes = _store(db, actor, challenge, plan, extras, note)
     outcome = Outcome(challenge, has_changes, plan.dataset.ignored, fixes)
     if rescores:
@@ -125,6 +130,18 @@ def _stored_file(db: Db, stack: ExitStack, path: Path) -> StoredFile:
         return stack.enter_context(storing(db, content, MEDIA_TYPE))
 
 
+def _store_unpacked(
+    db: Db, actor: Actor, existing: Challenge | None, plan: Plan, rescores: bool
+) -> None:
+    """Makes all of an import's changes for a rehearsal, with placeholders for its files."""
+    for split in plan.splits:
+        split.zip = placeholder(db) if split.needs_zip else None
+    extras = [placeholder(db, extra.sha256) for extra in plan.extras]
+    _, fixes = _store(db, actor, existing, plan, extras, "")
+    for fix in fixes if rescores else ():
+        switch_version(db, db.find(TestSet, fix.test_set_id), fix.number)
+
+
 def _store(
     db: Db,
     actor: Actor,
@@ -133,6 +150,8 @@ def _store(
     extras: list[StoredFile],
     note: str,
 ) -> tuple[Challenge, list[LabelFix]]:
+    if data_state(db, existing) != plan.state:
+        raise Conflict("The challenge changed while this was being checked. Try again.")
     dataset, fixes = plan.dataset, []
     challenge = existing or create_from_file(db, actor, dataset.file)
     for each in plan.tracks:

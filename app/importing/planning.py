@@ -1,6 +1,5 @@
 """Works out what a data set would change, before anything is stored."""
 
-import tempfile
 from collections.abc import Mapping
 
 from sqlalchemy import select
@@ -9,27 +8,28 @@ import scorer
 from app.challenges.lookup import tracks_of
 from app.challenges.rounds import has_submissions
 from app.challenges.stored_sets import stored_test_sets, stored_training_sets
+from app.consent.data import swapped_media
+from app.consent.snapshots import title_of_test_set
 from app.core.errors import Conflict
-from app.core.files import StoredFile, sha256_of
-from app.core.progress import unreported
+from app.core.files import StoredFile
 from app.core.site import Db
-from app.datasets.archives import digest_of, training_texts, write_training_zip
+from app.datasets.archives import digest_of, training_texts
 from app.datasets.extras import find_extra
 from app.importing.inspection import TrackContents
 from app.importing.plans import Plan, TestPlan, TrackPlan, TrainingPlan
 from app.importing.reading import Dataset, ExtraFile
-from app.labels.versions import matching_versions, relabelled_by
+from app.labels.versions import matching_versions
 from app.models.challenges import Challenge, Round
-from app.models.datasets import SPLIT_TITLES, Extra, OpenSplit, TestSet, TrainingSet
-from scorer import counted, listed
+from app.models.datasets import SPLIT_TITLES, Extra, OpenSplit, TestSet
+from scorer import listed
 
 _WOULD_LOSE_VIDEOS = "This would replace {} by one without videos. Upload the videos with it."
 
 
-def plan_import(db: Db, challenge: Challenge | None, dataset: Dataset) -> Plan:
+def plan_import(db: Db, challenge: Challenge | None, dataset: Dataset, state: list[object]) -> Plan:
     """Compares the data set with what is stored, and refuses what can never be loaded."""
     extras = [extra for extra in dataset.extras if not _is_stored(db, challenge, extra)]
-    return Plan(dataset, [_plan_track(db, track) for track in dataset.tracks], extras)
+    return Plan(dataset, [_plan_track(db, track) for track in dataset.tracks], extras, state)
 
 
 def _plan_track(db: Db, track: TrackContents) -> TrackPlan:
@@ -46,38 +46,22 @@ def _plan_training_set(db: Db, track: TrackContents, name: OpenSplit) -> Trainin
         return plan
     if stored.report["video_files"] and not split.media.files:
         raise Conflict(_WOULD_LOSE_VIDEOS.format(plan.title))
-    difference = _difference(stored.videos, split.media.fingerprints)
-    if not difference and not _has_same_texts(db, track.slug, stored, plan):
-        difference = "its labels or subjects differ"
-    if difference:
-        plan.losses.append(f"Replace {plan.title}, and erase its present zip: {difference}.")
-    plan.needs_zip = bool(difference) or stored.videos != split.media.fingerprints
+    is_same = stored.report.get("digest") == plan.digest
+    plan.needs_zip = not is_same or stored.videos != split.media.fingerprints
     return plan
-
-
-def _has_same_texts(db: Db, track: str, stored: TrainingSet, plan: TrainingPlan) -> bool:
-    if "digest" in stored.report:
-        return bool(stored.report["digest"] == plan.digest)
-    # A set that was stored without a digest can only be compared by its zip.
-    with tempfile.TemporaryFile(dir=db.site.scratch) as file:
-        write_training_zip(file, track, stored.split, plan.split, unreported)
-        file.seek(0)
-        return sha256_of(file) == db.find(StoredFile, stored.archive_id).sha256
 
 
 def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
     split, stored = track.test_sets[name], stored_test_sets(db, track.stored).get(name)
-    title = f"the {track.slug} test set “{name}”"
+    title = title_of_test_set(track.slug, name)
     plan = TestPlan(title, split, needs_zip=bool(split.media.files), stored=stored)
     if not stored:
         return plan
     in_use = has_submissions(db, Round.test_set_id == stored.id)
     if stored.manifest_digest != split.truth.manifest.digest:
-        _plan_other_videos(plan, stored, in_use)
+        _require_replaceable(plan, stored, in_use)
         return plan
-    swapped = _swapped(stored.videos, split.media.fingerprints)
-    if swapped:
-        plan.losses.append(f"Replace the media of {_some(swapped)} in {title}.")
+    swapped = swapped_media(stored.videos, split.media.fingerprints)
     if stored.is_stripped and stored.videos == split.media.fingerprints:
         plan.needs_zip = False
     versions = matching_versions(db, stored, split.truth)
@@ -91,11 +75,11 @@ def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
         )
     if plan.has_new_labels:
         plan.waiting_number = None if swapped else _waiting_number(plan, stored, versions)
-        _plan_new_labels(db, plan, stored, in_use)
+        plan.is_fix = in_use
     return plan
 
 
-def _plan_other_videos(plan: TestPlan, stored: TestSet, in_use: bool) -> None:
+def _require_replaceable(plan: TestPlan, stored: TestSet, in_use: bool) -> None:
     old, new = scorer.Manifest.from_dict(stored.manifest), plan.split.truth.manifest
     missing = [video for video in old.videos if video not in new.spans]
     if in_use and missing and len(new.videos) + len(missing) == len(old.videos):
@@ -113,10 +97,6 @@ def _plan_other_videos(plan: TestPlan, stored: TestSet, in_use: bool) -> None:
         )
     if stored.archive_id and not plan.split.media.files:
         raise Conflict(_WOULD_LOSE_VIDEOS.format(plan.title))
-    plan.losses.append(
-        f"Replace {plan.title} ({counted(len(old.videos), 'video')}) by another "
-        f"({counted(len(new.videos), 'video')}). They differ in {differing}."
-    )
 
 
 def _waiting_number(plan: TestPlan, stored: TestSet, versions: Mapping[int, bool]) -> int | None:
@@ -131,14 +111,6 @@ def _waiting_number(plan: TestPlan, stored: TestSet, versions: Mapping[int, bool
             f"version {max(versions)} in force under Data and labels."
         )
     return None
-
-
-def _plan_new_labels(db: Db, plan: TestPlan, stored: TestSet, in_use: bool) -> None:
-    relabelled = relabelled_by(db, stored, plan.split.truth)
-    what = f"the labels of {_some(relabelled)}" if relabelled else "the partitions"
-    plan.relabelling, plan.is_fix = f"Change {what} in {plan.title}.", in_use
-    if not in_use:
-        plan.losses.append(plan.relabelling)
 
 
 def _is_stored(db: Db, challenge: Challenge | None, extra: ExtraFile) -> bool:
@@ -165,22 +137,3 @@ def data_state(db: Db, challenge: Challenge | None) -> list[object]:
             in_use = has_submissions(db, Round.test_set_id == each.id)
             state.append((each.id, each.archive_id, each.label_version, in_use))
     return state
-
-
-def _swapped(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> list[str]:
-    """Lists the ids that have media on both sides, and not the same."""
-    return [video for video in old if old[video] and new.get(video) not in (None, old[video])]
-
-
-def _difference(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> str:
-    parts = {
-        "drops": [video for video in old if video not in new],
-        "adds": [video for video in new if video not in old],
-        "has other media for": _swapped(old, new),
-    }
-    said = [f"{verb} {_some(videos)}" for verb, videos in parts.items() if videos]
-    return f"the new one {' and '.join(said)}" if said else ""
-
-
-def _some(videos: list[str]) -> str:
-    return f"{counted(len(videos), 'video')} ({listed(videos)})"

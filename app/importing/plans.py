@@ -1,6 +1,6 @@
 """What an import is going to do, split by split."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from app.core.files import StoredFile
 from app.datasets.splits import LabelledVideos
@@ -14,8 +14,6 @@ class SplitPlan:
     title: str
     split: LabelledVideos
     needs_zip: bool = True
-    # What would be lost or overwritten, in sentences.
-    losses: list[str] = field(default_factory=list)
     # The zip, once it is packed.
     zip: StoredFile | None = None
 
@@ -32,7 +30,6 @@ class TestPlan(SplitPlan):
     # New labels wait as a label fix if the set has submissions. They may be waiting already.
     is_fix: bool = False
     waiting_number: int | None = None
-    relabelling: str = ""
 
 
 @dataclass
@@ -52,9 +49,15 @@ class Plan:
     tracks: list[TrackPlan]
     # Those that are not stored as they are.
     extras: list[ExtraFile]
+    # What was stored when the reading began, as `data_state` sums it up.
+    state: list[object]
+
+    @property
+    def splits(self) -> list[SplitPlan]:
+        return [split for track in self.tracks for split in track.splits]
 
     @property
     def changes_data(self) -> bool:
-        has_zips = any(split.needs_zip for track in self.tracks for split in track.splits)
+        has_zips = any(split.needs_zip for split in self.splits)
         tests = [test for track in self.tracks for test in track.test_sets.values()]
         return has_zips or bool(self.extras) or any(test.has_new_labels for test in tests)

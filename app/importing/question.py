@@ -1,53 +1,51 @@
-"""Puts into words what an import needs the organiser's consent for."""
+"""What an import has to say beyond the comparison of the challenge before and after it."""
 
 from sqlalchemy import select
 
 import scorer
 from app.core.site import Db
-from app.datasets.extras import find_extra
-from app.importing.applying import changed_keys
+from app.importing.applying import changed_keys, overwritten_texts
 from app.importing.plans import Plan
 from app.label_fixes.preview import effect_of
 from app.labels.reports import listed_counts
 from app.models.challenges import Challenge
 
 
-def question_about(
-    db: Db, challenge: Challenge | None, plan: Plan, rescores: bool, is_named: bool
-) -> str:
-    """Lists what would change, or gives "" if nothing is replaced and no score moves.
+def doubts_about(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool) -> list[str]:
+    """Lists the signs that the data set is out of date, or was meant for another challenge.
 
     `is_named` says that the challenge was chosen, and is not merely the default one.
     """
     file = plan.dataset.file
-    splits = [split for track in plan.tracks for split in track.splits]
-    lines = [loss for split in splits for loss in split.losses]
-    lines += [doubt for each in splits for doubt in each.split.doubts]
-    lines += [
+    lines = [] if is_named else _default_challenge(db, challenge, plan)
+    if not challenge:
+        return lines
+    is_for_another = "slug" in file.model_fields_set and file.slug != challenge.slug
+    if is_for_another and changed_keys(challenge, file):
+        lines.append(f"Use a challenge.toml that was written for another challenge, {file.slug}.")
+    if texts := overwritten_texts(db, challenge, file):
+        lines.append(f"Overwrite what was written in the browser: {', '.join(texts)}.")
+    return lines
+
+
+def misaligned_labels(plan: Plan) -> list[str]:
+    return [
         f"Accept the labels' frame counts in {each.title}, although the decoded frames differ for "
         f"{listed_counts(each.split.miscounts)}."
-        for each in splits
+        for each in plan.splits
         if each.split.miscounts and each.needs_zip
     ]
-    lines += [
-        f"Replace the extra file {extra.title}."
-        for extra in plan.extras
-        if find_extra(db, challenge, extra.title)
+
+
+def rescorings(db: Db, plan: Plan) -> list[str]:
+    """Says how the scores move under each label fix."""
+    return [
+        f"Put the new labels of {test.title} in force. "
+        f"{effect_of(db, test.stored, test.split.truth)}"
+        for track in plan.tracks
+        for test in track.test_sets.values()
+        if test.stored and test.is_fix
     ]
-    keys = sorted(changed_keys(challenge, file))
-    if challenge and keys and "slug" in file.model_fields_set and file.slug != challenge.slug:
-        lines.append(f"Use a challenge.toml that was written for another challenge, {file.slug}.")
-    if not is_named:
-        lines += _default_challenge(db, challenge, plan)
-    # A label fix that waits is not asked about here, since its preview does that.
-    if lines or rescores:
-        lines += _label_fixes(db, plan, rescores)
-    if not lines:
-        return ""
-    if challenge and keys:
-        lines.append(f"Take these from challenge.toml: {', '.join(keys)}.")
-    name = challenge.name if challenge else file.name
-    return "\n".join([f"In “{name}”, this import would:", *(f"- {line}" for line in lines)])
 
 
 def _default_challenge(db: Db, challenge: Challenge | None, plan: Plan) -> list[str]:
@@ -61,14 +59,4 @@ def _default_challenge(db: Db, challenge: Challenge | None, plan: Plan) -> list[
     return [
         f"Add {scorer.listed(new)} to {target}, since the data set names no challenge. "
         f"For another, give --challenge, one of: {', '.join(others)}."
-    ]
-
-
-def _label_fixes(db: Db, plan: Plan, rescores: bool) -> list[str]:
-    waits = "" if rescores else " You see how ranks move, and decide, before that takes effect."
-    return [
-        f"{test.relabelling} {effect_of(db, test.stored, test.split.truth)}{waits}"
-        for track in plan.tracks
-        for test in track.test_sets.values()
-        if test.stored and test.is_fix
     ]

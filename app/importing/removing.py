@@ -1,4 +1,4 @@
-"""Removes a test set, a track or a challenge that has no submissions."""
+"""Removes a split, a track or a challenge, unless submissions rest on it."""
 
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy import Table as SqlTable
@@ -6,7 +6,7 @@ from sqlalchemy import Table as SqlTable
 from app.audit.log import record
 from app.challenges.lookup import get_track
 from app.challenges.rounds import has_submissions
-from app.challenges.stored_sets import stored_test_sets
+from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.files import erase
@@ -14,7 +14,7 @@ from app.core.site import Db
 from app.core.tables import Table
 from app.models.audit import AuditEvent
 from app.models.challenges import Challenge, Round, Track
-from app.models.datasets import NameTable, TestSet, TrainingSet
+from app.models.datasets import SPLIT_TITLES, NameTable, OpenSplit, TestSet, TrainingSet
 
 
 def remove_test_set(db: Db, actor: Actor, challenge: Challenge, slug: str, name: str) -> None:
@@ -26,6 +26,19 @@ def remove_test_set(db: Db, actor: Actor, challenge: Challenge, slug: str, name:
         _require_unused(db, Round.test_set_id == test_set.id, "This test set")
         _delete(db, TestSet, TestSet.id == test_set.id)
         record(db, actor, "data.removed", f"{slug}, test set {name}", challenge_id=challenge.id)
+
+
+def remove_open_split(
+    db: Db, actor: Actor, challenge: Challenge, slug: str, split: OpenSplit
+) -> None:
+    """Removes the training or the validation set. No score rests on either."""
+    actor.require_organiser(challenge.id)
+    with db.writing():
+        stored = stored_training_sets(db, get_track(db, challenge, slug)).get(split)
+        if not stored:
+            raise NotFound(f"This track has no {SPLIT_TITLES[split]}.")
+        _delete(db, TrainingSet, TrainingSet.id == stored.id)
+        record(db, actor, "data.removed", f"{slug}, {split}", challenge_id=challenge.id)
 
 
 def remove_data(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:

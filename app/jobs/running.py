@@ -11,6 +11,7 @@ from filelock import BaseFileLock
 from sqlalchemy import func, select, update
 
 import scorer
+from app.consent.asking import require_consent
 from app.core.actor import Actor
 from app.core.errors import Conflict, NeedsConfirmation, PortalError
 from app.core.site import Db, Site, log_failure
@@ -113,9 +114,9 @@ class Runner(threading.Thread):
         if job.crashes > _MOST_CRASHES:
             raise Conflict("The server stopped three times during this work, so it was given up.")
         challenge, folder = db.find(Challenge, job.challenge_id), folder_of(db.site, job.key)
-        return WORK[job.kind](
-            Run(db, _actor_of(db, job), challenge, folder, job.arguments, progress)
-        )
+        actor = _actor_of(db, job)
+        require_consent(db, actor)
+        return WORK[job.kind](Run(db, actor, challenge, folder, job.arguments, progress))
 
 
 def pause_jobs(site: Site) -> list[Runner]:

@@ -10,7 +10,7 @@ from app.core.actor import Actor
 from app.core.site import Db
 from app.label_fixes.deciding import addresses_to_tell, rescored_count
 from app.label_fixes.rescoring import rescorable, test_set_of, unscored
-from app.labels.versions import LabelFix, relabelled_in, waiting_fixes
+from app.labels.versions import LabelFix, relabelled_between, waiting_fixes
 from app.leaderboard.entries import Entry
 from app.leaderboard.ranking import build_board
 from app.models.challenges import Challenge, Round, Track
@@ -30,6 +30,7 @@ class Move:
 @dataclass(frozen=True)
 class Preview:
     track: Track
+    test_set: str
     is_waiting: bool
     is_in_force: bool
     relabelled: list[str]
@@ -49,9 +50,10 @@ def preview_fix(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> Pr
     moving = [] if lacking else [round_ for round_ in rounds if not round_.phase.finalised_at]
     return Preview(
         track=db.find(Track, test_set.track_id),
+        test_set=test_set.name,
         is_waiting=fix in waiting_fixes(db, challenge),
         is_in_force=fix.number == test_set.label_version,
-        relabelled=relabelled_in(db, test_set, fix.number),
+        relabelled=relabelled_between(db, test_set.id, test_set.label_version, fix.number),
         submissions=rescored_count(db, test_set),
         participants=len(addresses_to_tell(db, test_set)),
         unscored=lacking,

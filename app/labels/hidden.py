@@ -44,4 +44,7 @@ def truth_under(db: Db, test_set_id: int, number: int) -> scorer.Truth:
 
 
 def truth_of(db: Db, version: LabelVersion) -> scorer.Truth:
+    # A version that is not committed yet may be rolled back, and its id given to other labels.
+    if db.is_writing:
+        return scorer.Truth.from_bytes(version.truth)
     return _TRUTHS.get(db.site, version.id, lambda: scorer.Truth.from_bytes(version.truth))

@@ -33,14 +33,9 @@ def matching_versions(db: Db, test_set: TestSet, truth: scorer.Truth) -> dict[in
     }
 
 
-def relabelled_by(db: Db, test_set: TestSet, truth: scorer.Truth) -> list[str]:
-    """Lists the videos whose labels in `truth` differ from those in force."""
-    return truth_under(db, test_set.id, test_set.label_version).changed_videos(truth)
-
-
-def relabelled_in(db: Db, test_set: TestSet, number: int) -> list[str]:
-    """Lists the videos whose labels in a stored version differ from those in force."""
-    return relabelled_by(db, test_set, truth_under(db, test_set.id, number))
+def relabelled_between(db: Db, test_set_id: int, old: int, new: int) -> list[str]:
+    """Lists the videos whose labels differ between two stored versions."""
+    return truth_under(db, test_set_id, old).changed_videos(truth_under(db, test_set_id, new))
 
 
 def add_version(

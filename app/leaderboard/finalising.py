@@ -16,7 +16,6 @@ from app.models.accounts import User
 from app.models.challenges import Challenge, Phase
 from app.models.submissions import Submission
 from app.models.teams import Team
-from app.submissions.grants import live_extensions
 
 
 def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
@@ -25,10 +24,6 @@ def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
     wait_for_uploads(db, _closed_phase(db, challenge, slug))
     with db.writing():
         phase = _closed_phase(db, challenge, slug)
-        if count := live_extensions(db, phase):
-            actor.require_confirmed(
-                f"Extensions that are still running and unused: {count}. A final ranking ends them."
-            )
         rounds = [each for each in rounds_of(db, actor, challenge.slug) if each.phase is phase]
         waiting = {fix.test_set_id: fix.number for fix in waiting_fixes(db, challenge)}
         for round_ in rounds:

@@ -19,6 +19,8 @@ Feedback = Literal["rationed", "full", "score", "none"]
 Visibility = Literal["default", "hidden", "public"]
 
 MAIN_TEST_SET = "main"
+# The challenge of a data set that names none.
+DEFAULT_SLUG, DEFAULT_NAME = "fera2011", "FERA 2011"
 
 
 class Challenge(Table):

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import exists, func, select
@@ -18,31 +17,6 @@ from app.models.challenges import Challenge, Phase, Round
 from app.models.submissions import Grant, Submission
 from app.organising.phase_settings import PhaseSettings, check_phase, resolve_times, settings_of
 from app.teams.teams import pool_reopened
-
-
-@dataclass(frozen=True)
-class _Stage:
-    """What a phase lets participants do and see at one instant."""
-
-    is_released: bool
-    is_closed: bool
-    is_public: bool
-
-    @classmethod
-    def of(cls, phase: Phase, now: datetime) -> "_Stage":
-        shows_scores = phase.has_public_leaderboard and phase.test_release_at <= now
-        return cls(phase.test_release_at <= now, phase.has_closed(now), shows_scores)
-
-    def effects_since(self, before: "_Stage") -> list[str]:
-        """Lists the differences that take effect at once and cannot be taken back."""
-        effects = []
-        if self.is_released and not before.is_released:
-            effects.append("releases the test data at once")
-        if self.is_closed and not before.is_closed:
-            effects.append("closes the phase at once, as its deadline lies in the past")
-        if self.is_public and before.is_released and not before.is_public:
-            effects.append("publishes the leaderboard")
-        return effects
 
 
 def save_phase(
@@ -61,7 +35,7 @@ def save_phase(
     with db.writing():
         phase = get_phase(db, challenge, slug) if slug else Phase(challenge_id=challenge.id)
         is_entered = has_submissions(db, Round.phase_id == phase.id)
-        before = _Stage.of(phase, db.now) if slug else None
+        was_closed = phase.has_closed(db.now)
         values = settings.model_dump() | resolve_times(phase, settings, db.now)
         # Clearing a deadline changes what "default" means, which must not publish hidden scores.
         is_kept_hidden = is_entered and not phase.has_public_leaderboard
@@ -81,12 +55,9 @@ def save_phase(
         check_phase(phase, others)
         if "closes_at" in changed:
             _require_nothing_late(db, phase)
-        after = _Stage.of(phase, db.now)
-        is_reopened = before and before.is_closed and not after.is_closed
+        is_reopened = was_closed and not phase.has_closed(db.now)
         if is_reopened or changed.keys() & {"feedback", "leaderboard"}:
             _require_consistent_feedback(phase, db.now)
-        if before and challenge.is_published and (effects := after.effects_since(before)):
-            actor.require_confirmed(f"Saving “{phase.name}” like this {' and '.join(effects)}.")
         if changed:
             db.insert(phase)
             update_rounds(db, challenge)
@@ -131,7 +102,7 @@ def close_now(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
         leaderboard = "public" if phase.has_public_leaderboard else phase.leaderboard
         changes = {"closes_at": deadline, "leaderboard": leaderboard}
         closed = settings_of(phase).model_copy(update=changes)
-        save_phase(db, replace(actor, confirms_all=True), challenge, closed, slug)
+        save_phase(db, actor, challenge, closed, slug)
 
 
 def _require_consistent_feedback(phase: Phase, now: datetime) -> None:

@@ -19,7 +19,9 @@ from baseline.synth.people import Person
 from baseline.synth.scenes import FRAME_RATE, scene
 from baseline.workers import ALONE, Workers
 
-CHALLENGE = 'slug = "synthetic"\nname = "Synthetic faces"\n'
+CHALLENGE = (
+    'slug = "synthetic"\nname = "Synthetic faces"\neula = "These drawings are free to use."\n'
+)
 HEAD_MOTION = "head-motion.csv"
 NOTICE = """These videos are drawings made by `fera baseline synth`, and their labels are synthetic.
 Results on them say nothing about GEMEP-FERA. head-motion.csv holds each frame's true pose.

@@ -215,7 +215,7 @@ def close_and_publish(organiser, soloist, guest):
     guest.open(BOARD)
     guest.sees("hidden until the organisers publish it")
     organiser.follow("Overview", "Publish the leaderboard of “Challenge”")
-    organiser.insist("Publish the leaderboard", organiser.card("Challenge"))
+    organiser.agree("Publish the leaderboard", organiser.card("Challenge"))
     guest.open(BOARD)
     assert steps.ranking(guest) == [("1", "Soloist"), ("2", TEAM)]
 
@@ -227,7 +227,7 @@ def export(organiser, link):
 
 
 def export_and_finalise(organiser):
-    organiser.insist("Make the ranking final", organiser.card("Challenge"))
+    organiser.agree("Make the ranking final", organiser.card("Challenge"))
     organiser.sees("The ranking is final.")
     table = export(organiser, "Ranking as CSV")
     assert [row["name"] for row in csv.DictReader(io.StringIO(table))] == ["Soloist", TEAM]

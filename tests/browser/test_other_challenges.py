@@ -55,7 +55,7 @@ def open_to_entrants(stage, organiser):
     organiser.follow("Phases and results", "Add a phase")
     organiser.send("Save the phase", {"Name": "Contest", "Short name": "contest", **typed})
     organiser.follow("Settings")
-    organiser.press("Publish the challenge")
+    organiser.agree("Publish the challenge")
     stage.portal.now = RELEASE + timedelta(minutes=1)
     person = stage.portal.person("entrant")
     entrant = stage.logged_in(person)
@@ -66,8 +66,8 @@ def open_to_entrants(stage, organiser):
 def finalise(stage, organiser):
     stage.portal.now = CLOSES
     organiser.follow("Phases and results")
-    organiser.insist("Publish the leaderboard")
-    organiser.insist("Make the ranking final")
+    organiser.agree("Publish the leaderboard")
+    organiser.agree("Make the ranking final")
 
 
 def shows_ranking(visitor, track, scores):

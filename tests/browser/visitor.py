@@ -73,6 +73,11 @@ class Visitor:
         (within or self.page).get_by_text(f"{action}…").click()
         self.press(f"Yes, {action[0].lower()}{action[1:]}", within)
 
+    def agree(self, button, within=None):
+        """Presses a button, and agrees to the consequences that the portal then lists."""
+        self.press(button, within)
+        self.press("Yes, go ahead")
+
     def pick(self, label, files):
         """With JavaScript, picking predictions sends them for the check."""
         with self.page.expect_navigation():

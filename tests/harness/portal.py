@@ -31,6 +31,7 @@ from tests.harness.data import write_dataset
 # Request lines would get mixed into the output of commands and benchmarks in this process.
 structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
 
+_QUESTION = re.compile(r'name="_confirmed" value="(\w+)">\s*<button class="danger">')
 PASSWORD = "purple tractor sings"
 TOTP_SECRET = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
 START = datetime(2030, 3, 1, tzinfo=UTC)
@@ -168,7 +169,9 @@ class Person:
     def do(self, action, files=None, **fields):
         """Sends a form that must be accepted, agreeing to whatever it warns of."""
         response = self.post(action, files, **fields)
-        while key := re.search(r'name="_confirmed" value="(\w+)">\s*<button', response.text):
+        while key := _QUESTION.search(response.text):
+            if "/jobs/" in response.url.path:
+                action, files, fields = response.url.path, None, {}
             fields["_confirmed"] = [*fields.get("_confirmed", ()), key[1]]
             response = self.post(action, files, **fields)
         assert response.status_code == 200, text_of(response)

@@ -12,12 +12,12 @@ from app.core.tables import Json
 from app.core.text import OptionalLine, OptionalParagraph, Slug
 from app.datasets.name_tables import read_name_table, tracks_with_name_table
 from app.importing.layout import folder_of_test_set
-from app.importing.removing import remove_data, remove_test_set
+from app.importing.removing import remove_data, remove_open_split, remove_test_set
 from app.jobs.folders import Uploads
 from app.jobs.jobs import start_job, unfinished_jobs
 from app.labels.reports import split_summary, track_report
 from app.models.challenges import MAIN_TEST_SET
-from app.models.datasets import SPLIT_TITLES
+from app.models.datasets import SPLIT_TITLES, OpenSplit
 from app.models.jobs import Kind
 from app.preparing.dataset import Choices
 from app.web.admin.jobs import follow
@@ -124,6 +124,12 @@ def name_table(context: Context, track_slug: str) -> Response:
 def remove(context: Context, track_slug: str) -> Response:
     remove_data(context.db, context.actor, context.challenge, track_slug)
     return context.done("The track's data is removed.")
+
+
+@organiser.post("/data/{track_slug}/splits/{split}/remove")
+def remove_one_split(context: Context, track_slug: str, split: OpenSplit) -> Response:
+    remove_open_split(context.db, context.actor, context.challenge, track_slug, split)
+    return context.done(f"The {SPLIT_TITLES[split]} is removed.")
 
 
 @organiser.post("/data/{track_slug}/test-sets/{test_set}/remove")

@@ -2,6 +2,10 @@
 
 from fastapi import Response
 
+from app.consent.asking import question_about
+from app.consent.data import relabelling
+from app.consent.snapshots import title_of_test_set
+from app.core.errors import NeedsConfirmation
 from app.core.paging import page_of_list
 from app.jobs.jobs import start_job
 from app.jobs.work import with_next_fix
@@ -19,11 +23,15 @@ organiser = routes(Access.ORGANISER, "/admin/c/{slug}/labels")
 @organiser.get("/{test_set_id}/{number}")
 def preview(context: Context, test_set_id: int, number: int, page: int = 1) -> Response:
     found = preview_fix(context.db, context.actor, context.challenge, LabelFix(test_set_id, number))
+    # The page says all that the question would, so its button answers it.
+    change = relabelling(title_of_test_set(found.track.slug, found.test_set), found.relabelled)
+    question = NeedsConfirmation(question_about({context.challenge.name: [change]}))
     return context.page(
         "admin/label_fix.html",
         challenge=context.challenge,
         number=number,
         preview=found,
+        confirmation=question.key,
         rankings=[(round_, page_of_list(moves, page)) for round_, moves in found.moves],
     )
 

@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 
 from app.accounts.login import actor_for
+from app.consent.asking import require_consent
 from app.core.actor import ANONYMOUS, Actor
 from app.core.errors import Forbidden, NotFound, NotSignedIn, PortalError
 from app.eula.gate import require_reader
@@ -105,6 +106,7 @@ class GuardedRoute(APIRoute):
                 raise
             confirmed = frozenset(map(str, context.form.getlist("_confirmed")))
             context.actor = replace(context.actor, confirmed=confirmed)
+            require_consent(context.db, context.actor)
             return await answer_once(context, lambda: handle(context.request))
 
         async def guarded(request: Request) -> Response:
@@ -145,6 +147,7 @@ def _check_access(context: RequestContext, access: Access) -> None:
             raise NotSignedIn("Send FERA_METRICS_TOKEN as a bearer token.")
         return
     actor = context.actor = _identify(context, access)
+    require_consent(context.db, actor)
     if context.request.method == "GET":
         context.failure = kept_failure(context)
     if access is not Access.PUBLIC and actor.id is None:

@@ -2,9 +2,6 @@
 
 import pytest
 
-from app.core.actor import COMMAND_LINE
-from app.core.errors import NeedsConfirmation
-from app.importing.datasets import import_dataset
 from tests.harness.data import write_tracks
 from tests.harness.portal import OPENS, RELEASE, TWO_PHASES, text_of
 
@@ -40,11 +37,9 @@ def test_each_is_released_with_its_split_to_approved_people_only(empty_portal, f
 
 
 def test_an_import_asks_before_it_replaces_one(empty_portal, folder):
-    with empty_portal.load(folder=folder).site.session() as db:
-        assert not import_dataset(db, COMMAND_LINE, folder).has_changes
-        (folder / "extras/kit.zip").write_bytes(b"newer")
-        with pytest.raises(NeedsConfirmation, match=r"Replace the extra file kit\.zip"):
-            import_dataset(db, COMMAND_LINE, folder)
+    assert empty_portal.load(folder=folder).command("import", folder).exit_code == 0
+    (folder / "extras/kit.zip").write_bytes(b"newer")
+    assert "Replace the extra file kit.zip" in empty_portal.command("import", folder).stderr
     assert empty_portal.load(folder=folder).organiser().get(f"{EXTRAS}/1").content == b"newer"
 
 

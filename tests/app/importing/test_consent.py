@@ -11,7 +11,9 @@ import pytest
 from app.core.actor import COMMAND_LINE
 from app.core.errors import Conflict
 from app.importing.datasets import import_dataset
+from tests.app.web.busy_portal import other_training_set
 from tests.harness.data import emotions, files_in, video, zip_folder, zip_of
+from tests.harness.forms import form_on
 from tests.harness.portal import text_of
 from tests.harness.servers import fera
 from tests.support import FERA
@@ -82,8 +84,7 @@ def test_in_the_browser_the_upload_waits_for_the_answer(portal, unrelated):
     person.scored(emotions(0))
     before, files = seen_by(portal, person), {"file": ("set.zip", zip_folder(unrelated))}
     question = organiser.post(DATA, files)
-    for words in ("erase its present zip", "labels of 134 videos", "1.0000 to 0.0000"):
-        assert words in text_of(question)
+    assert "erase its present zip" in text_of(question)
     assert "waits for your answer" in organiser.text(DATA)
     assert "Nothing has changed yet" in text_of(organiser.post(question.url.path, _confirmed="0"))
     assert seen_by(portal, person) == before
@@ -95,25 +96,25 @@ def test_in_the_browser_the_upload_waits_for_the_answer(portal, unrelated):
     preview = organiser.do(question.url.path)
     training, score, mails = seen_by(portal, person)
     assert (training != before[0], score, mails, scratch_of(portal)) == (True, 1, 0, [])
-    organiser.do(preview.url.path)
+    assert "labels of 134 videos" in text_of(preview)
+    form_on(organiser, preview, preview.url.path).send()
     assert seen_by(portal, person)[1:] == (0, 1)
 
 
 def test_consent_covers_only_what_was_shown(portal, unrelated):
     organiser = portal.organiser()
     question = organiser.post(DATA, {"file": ("set.zip", zip_folder(unrelated))})
-    assert "rescore" not in text_of(question)
-    key = question.text.partition('name="_confirmed" value="')[2][:16]
-    portal.person("a").scored(emotions(0))
-    assert "rescore 1 submission" in text_of(organiser.post(question.url.path, _confirmed=key))
+    assert "drops 2 videos" in text_of(question)
+    organiser.do(f"{DATA}/emotion", {"train": ("t.zip", other_training_set())})
+    assert "drops 1 video (a)" in text_of(form_on(organiser, question, question.url.path).send())
 
 
-def test_a_refusal_after_the_answer_is_shown(portal, unrelated):
+def test_a_refusal_comes_before_the_question(portal, unrelated):
     organiser = portal.organiser()
     twice = '[[phases]]\nslug = "a"\nname = "A"\nopens_at = 2031-01-01T00:00:00\n' * 2
     (unrelated / "challenge.toml").write_text(twice)
-    question = organiser.post(DATA, {"file": ("set.zip", zip_folder(unrelated))}).url.path
-    assert "two phases called a" in text_of(organiser.do(question, page=question))
+    refusal = organiser.post(DATA, {"file": ("set.zip", zip_folder(unrelated))})
+    assert "two phases called a" in text_of(refusal)
     assert "train_900" not in str(organiser.api("GET", "tracks/emotion/downloads/train").content)
 
 
@@ -142,12 +143,12 @@ def test_adding_and_repeating_ask_nothing(portal):
 def test_a_challenge_file_in_an_upload_is_applied(portal):
     organiser = portal.organiser()
     toml = 'name = "Renamed"\ncontact = "us@example.org"\n[tracks.va]\npreset = "abaw-va"'
-    organiser.post(DATA, {"file": ("challenge.toml", toml.encode())})
+    organiser.do(DATA, {"file": ("challenge.toml", toml.encode())})
     for words in ("Renamed", "us@example.org", "valence and arousal"):
         assert words in portal.guest().text("/")
     other = zip_of({"x/challenge.toml": 'slug = "other"\nname = "Other"'})
     question = text_of(organiser.post(DATA, {"file": ("set.zip", other)}))
-    assert "for another challenge, other. Take these from challenge.toml: name." in question
+    assert "for another challenge, other." in question
     assert "Renamed" in portal.guest().text("/")
 
 

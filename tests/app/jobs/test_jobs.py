@@ -22,6 +22,7 @@ from app.models.labels import Evaluation
 from app.operations.backup import back_up
 from app.operations.restore import restore
 from tests.harness.data import emotions, files_in, video, zip_of
+from tests.harness.forms import form_on
 from tests.harness.portal import Portal, text_of
 from tests.harness.servers import ServerProcess, wait_for
 
@@ -105,7 +106,7 @@ def test_killed_rescoring_resumes_and_switches_all_at_once(portal, organiser):
     preview = organiser.get(page.url.path).url.path
     for wrong in range(1, 6):
         portal.person(f"p{wrong}").scored(emotions(wrong))
-    page = organiser.do(preview)
+    page = form_on(organiser, preview, preview).send()
 
     def is_far_enough():
         assert organiser.ranking()[0] == (1, "first")
@@ -229,7 +230,8 @@ def test_a_lost_replicas_rescoring_is_taken_over_and_its_import_ends(portal, org
     portal.person("first").scored(emotions(5))
     page = organiser.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(5))}).url.path
     background(portal)
-    rescoring = organiser.do(organiser.get(page).url.path).url.path
+    preview = organiser.get(page)
+    rescoring = form_on(organiser, preview, preview.url.path).send().url.path
     loading = organiser.do(f"{ADMIN}/data/emotion", validation_set()).url.path
     for folder in portal.site.scratch.glob("tmp-job-*"):
         shutil.rmtree(folder)

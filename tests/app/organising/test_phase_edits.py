@@ -45,7 +45,7 @@ def test_a_deadline_in_the_past_closes_the_phase_only_when_agreed_to(contest):
     organiser, person = contest.organiser(), contest.person("a")
     contest.now = RELEASE + timedelta(minutes=30)
     question = form_on(organiser, EDIT).send(closes_at="2030-03-01T02:10")
-    assert "closes the phase at once" in text_of(question)
+    assert "Close “Challenge” at once" in text_of(question)
     assert state_for(person) == "open"
     form_on(organiser, question, EDIT).send()
     assert state_for(person) == "closed"
@@ -55,7 +55,7 @@ def test_another_zone_does_not_release_the_test_data_unasked(empty_portal):
     empty_portal.load(TWO_PHASES).now = OPENS
     organiser, person = empty_portal.organiser(), empty_portal.person("a")
     question = form_on(organiser, EDIT).send(time_zone="Asia/Tokyo", closes_at="2030-03-01T12:30")
-    assert "releases the test data at once" in text_of(question)
+    assert "Release at once the au test set “main”, the emotion test set" in text_of(question)
     assert person.api("GET", "tracks/emotion/downloads/test").status_code == 403
 
 
@@ -63,7 +63,8 @@ def test_withheld_scores_and_a_public_leaderboard_are_refused_together(contest):
     organiser = contest.organiser()
     refusal = form_on(organiser, EDIT).send(feedback="none", leaderboard="public")
     assert refusal.status_code == 422
-    assert form_on(organiser, EDIT).send(feedback="none").status_code == 200
+    question = form_on(organiser, EDIT).send(feedback="none")
+    assert form_on(organiser, question, EDIT).send().status_code == 200
     assert organiser.post(f"{PHASES}/challenge/leaderboard?public=true").status_code == 422
     contest.now += timedelta(hours=1)
     organiser.do(f"{PHASES}/challenge/leaderboard?public=true")
