@@ -6,6 +6,8 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import scorer
+from app.challenges.lookup import tracks_of
+from app.challenges.stored_sets import has_data
 from app.core.actor import Actor
 from app.core.progress import Progress
 from app.core.site import Db
@@ -20,6 +22,7 @@ from app.labels.versions import LabelFix, waiting_fixes
 from app.models.challenges import Challenge
 from app.models.jobs import Kind
 from app.preparing.dataset import Choices, prepare
+from app.preparing.tracks import ExistingTrack
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,12 @@ def _prepare(run: Run) -> Json:
     shutil.rmtree(dataset, ignore_errors=True)
     (sheet,) = (uploads / "sheet").iterdir()
     choices = Choices.model_validate(run.arguments["choices"])
+    tracks = [
+        ExistingTrack(track.slug, track.rules, has_data(run.db, track))
+        for track in tracks_of(run.db, run.challenge)
+    ]
     prepared = prepare(
-        uploads / "clips", sheet, dataset, choices, run.progress, run.db.site.scratch
+        uploads / "clips", sheet, dataset, choices, run.progress, run.db.site.scratch, tracks
     )
     # The challenge keeps its own name.
     (dataset / CHALLENGE_FILE).write_text(prepared.track.toml, "utf-8")

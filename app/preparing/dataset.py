@@ -17,7 +17,7 @@ from app.datasets.media.tags import stripped_copies
 from app.importing.layout import CHALLENGE_FILE, files_under
 from app.preparing.sheets import Clip, read_sheet
 from app.preparing.splitting import choose_unseen, split_clips
-from app.preparing.tracks import SheetTrack, as_number, challenge_toml, track_for
+from app.preparing.tracks import ExistingTrack, SheetTrack, as_number, challenge_toml, track_for
 from scorer import Fault, Findings
 
 _COPIES = Fault("duplicate_video", "Two clips are the same file", "Keep one in the sheet.")
@@ -48,6 +48,7 @@ def prepare(
     choices: Choices,
     progress: Progress = unreported,
     scratch: Path | None = None,
+    existing: Sequence[ExistingTrack] = (),
 ) -> Prepared:
     """Writes the data set to `out`, whole or not at all. The same input gives the same data set.
 
@@ -58,7 +59,7 @@ def prepare(
     files = files_under(folder)
     media = [path for path in files if scorer.is_media_file(path.name)]
     heading, clips = read_sheet(sheet, media, choices.label)
-    track = track_for(heading, {clip.label for clip in clips})
+    track = track_for(heading, {clip.label for clip in clips}, existing)
     paths = [clip.path for clip in clips]
     sha256 = {path: hash_of(path) for path in reported(paths, "Reading the clips", progress)}
     # With the clips' hashes in the seed, nobody can repeat the shuffle from a list of names.
@@ -146,7 +147,10 @@ def _counts(
     }
     classes = () if rules.targets else rules.classes
     return {
-        title: {name: sum(clip.label == name for clip in clips) for name in classes}
+        title: {
+            name: sum(clip.label.casefold() == name.casefold() for clip in clips)
+            for name in classes
+        }
         | {"All videos": len(clips)}
         for title, clips in columns.items()
     }
@@ -158,7 +162,8 @@ def _notes(
     notes = [f"In the test set only: subject {scorer.listed(unseen, 30)}."]
     if rules.range:
         low, high = rules.range
-        notes.append(f"The labels are read as ratings from {low} to {high}, ranked by their MSE.")
+        metric = rules.ranked_by.title
+        notes.append(f"The labels are read as ratings from {low} to {high}, ranked by {metric}.")
     train, total = counts["Train"], counts["Total"]
     if lone := [name for name in total if train[name] in (0, total[name])]:
         notes.append(f"Only one of the two splits has {scorer.listed(lone)}. Try another seed.")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import scorer
@@ -31,11 +31,62 @@ name = "{name}"
 class SheetTrack:
     slug: str
     rules: scorer.Rules
-    # Its [tracks.NAME] table.
+    # Its [tracks.NAME] table, or nothing if the challenge has the track already.
     toml: str
 
 
-def track_for(heading: str, labels: Collection[str]) -> SheetTrack:
+@dataclass(frozen=True)
+class ExistingTrack:
+    slug: str
+    rules: scorer.Rules
+    has_data: bool
+
+
+def track_for(
+    heading: str, labels: Collection[str], existing: Sequence[ExistingTrack] = ()
+) -> SheetTrack:
+    """Finds the existing track that the sheet is for, with its rules as they are, or makes one."""
+    slugs = [_slug_of(heading) or "label"]
+    if heading in _EMOTION_HEADINGS:
+        slugs.append("emotion")
+    named = [track for slug in slugs for track in existing if track.slug == slug]
+    # Any range could hold the ratings, so there the target's name has to agree too.
+    waiting = [
+        track
+        for track in existing
+        if not track.has_data and all(_slug_of(name) in slugs for name in track.rules.targets)
+    ]
+    for candidates in (named[:1], waiting):
+        fitting = [track for track in candidates if not _misfits(track.rules, labels)]
+        if len(fitting) == 1:
+            return SheetTrack(fitting[0].slug, fitting[0].rules, "")
+    if named and not _is_untouched_preset(named[0]):
+        misfits = scorer.listed(_misfits(named[0].rules, labels))
+        raise Invalid(
+            f"The rules of the track {named[0].slug} do not allow {misfits} as a clip's label. "
+            "Correct the sheet, or change the track under Settings."
+        )
+    return _new_track(heading, labels)
+
+
+def _misfits(rules: scorer.Rules, labels: Collection[str]) -> list[str]:
+    return sorted(label for label in labels if not _allows(rules, label))
+
+
+def _allows(rules: scorer.Rules, label: str) -> bool:
+    if rules.unit != "video" or rules.width != 1:
+        return False
+    if rules.range and _NUMBER.fullmatch(label):
+        return rules.range[0] <= as_number(label) <= rules.range[1]
+    return not rules.targets and rules.index_of(label) is not None
+
+
+def _is_untouched_preset(track: ExistingTrack) -> bool:
+    preset = scorer.presets().get(track.slug)
+    return preset is not None and preset.to_dict() == track.rules.to_dict()
+
+
+def _new_track(heading: str, labels: Collection[str]) -> SheetTrack:
     """Takes words for classes, and numbers for ratings."""
     slug, keys = _slug_of(heading) or "label", _keys_for(heading, sorted(labels))
     if "preset" in keys:

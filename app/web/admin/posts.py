@@ -65,7 +65,8 @@ def edit_form(context: Context, post_id: int) -> Response:
 @organiser.post("/posts/{post_id}")
 def edit(context: Context, post_id: int, text: Text) -> Response:
     db, challenge = context.db, context.challenge
-    posts.edit_post(db, context.actor, challenge, post_id, text)
+    with context.editing(lambda: _values(posts.get_post(db, challenge, post_id))):
+        posts.edit_post(db, context.actor, challenge, post_id, text)
     return context.done("Saved.")
 
 

@@ -36,7 +36,8 @@ def _stored_profile(context: RequestContext) -> dict[str, str]:
 
 @signed_in.post("/profile")
 def save_profile(context: Context, profile: Annotated[Profile, Form()]) -> Response:
-    update_profile(context.db, context.actor, profile)
+    with context.editing(lambda: _stored_profile(context)):
+        update_profile(context.db, context.actor, profile)
     return context.done("Your profile is saved.")
 
 
