@@ -86,7 +86,9 @@ def forms_on(person, page):
     return reader.forms
 
 
-def form_on(person, page, action=None):
-    """The first form with that action or, without one, the page's last form."""
+def form_on(person, page, action=None, field=None):
+    """The first form with that action or that field or, without either, the page's last form."""
     forms = forms_on(person, page)
+    if field:
+        return next(form for form in forms if field in form.values)
     return next(form for form in forms if form.action == action) if action else forms[-1]
