@@ -16,12 +16,27 @@ from tests.harness.portal import PASSWORD
 LOGINS, UPLOADS, EARLY_SECONDS = 200, 100, 0.6
 
 
+_WITHOUT_KERNEL = """
+from app.web.http.arrival import TimedProtocol
+TimedProtocol._seconds_unread = lambda self: 0
+"""
+
+
 def measure():
+    yield Row(
+        f"{UPLOADS} uploads sent {EARLY_SECONDS} s before a deadline, behind {LOGINS} logins, "
+        "with and without the kernel's time of arrival",
+        rush(),
+        rush(_WITHOUT_KERNEL),
+    )
+
+
+def rush(change=""):
     with population() as people:
         portal, guest = people.portal, people.portal.guest()
         organiser, person, login = portal.organiser(), portal.person("a"), form_on(guest, "/login")
         tokens = people.add_people(UPLOADS)
-        with people.server() as server, ExitStack() as stack:
+        with people.server(change) as server, ExitStack() as stack:
 
             def send(request):
                 connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=300)
@@ -45,10 +60,7 @@ def measure():
             waited = time.time() - deadline.timestamp()
             assert {each.getresponse().status for each in logins} == {303}
             assert send(_upload(tokens[0], people.predictions())).getresponse().status == 403
-    yield Row(
-        f"{UPLOADS} uploads sent {EARLY_SECONDS} s before a deadline, behind {LOGINS} logins",
-        f"{statuses[201]} scored, the last {waited:.1f} s after the deadline",
-    )
+    return f"{statuses[201]} scored, the last {waited:.1f} s after the deadline"
 
 
 def _login(guest, form, person, number):

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -25,6 +26,7 @@ from tests.harness.data import zipped
 from tests.harness.databases import fresh_database
 from tests.harness.portal import Portal
 from tests.harness.servers import ServerProcess
+from tests.support import FERA
 
 API = "/api/v1/challenges/fera2011/tracks/au"
 PAGE = "/c/fera2011/tracks/au/leaderboard"
@@ -69,9 +71,13 @@ class Population:
             users = db.scalars(select(User).order_by(User.id).limit(count)).all()
             return [credentials.start_session(db, user) for user in users]
 
-    def server(self):
+    def server(self, change=""):
+        """`change` is Python that runs before it serves, to measure it without some part."""
         links = {"FERA_PUBLIC_URL": self.portal.settings.public_url}
-        return ServerProcess(self.portal.folder / "server.log", self.portal.environment | links)
+        changed = (sys.executable, "-c", f"{change}\nfrom app.cli.main import cli\ncli()")
+        command = (*changed, "serve") if change else (FERA, "serve")
+        log = self.portal.folder / "server.log"
+        return ServerProcess(log, self.portal.environment | links, command)
 
 
 @contextmanager
