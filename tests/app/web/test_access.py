@@ -1,13 +1,17 @@
 """Every route, tried as everyone."""
 
+import copy
 import re
 from types import ModuleType
 
 import pytest
 from fastapi import APIRouter
 
+from app.core.actor import Actor
+from app.operations.tables import METADATA
 from app.web import application
 from app.web.http.access import GuardedRoute
+from tests.deployment.populate import rows_of
 from tests.harness.data import PDF, emotions
 
 # A rival organises another challenge, and is an approved participant in this one.
@@ -51,8 +55,26 @@ PLACES = {
 }
 FIELDS = {"title": "T", "body": "B", "name": "N", "email": "other@example.org", "version": "1"}
 FIELDS |= {"ids": "1", "reason": "R", "round": "emotion/benchmark"}
-# Whoever got in would leave the next one nothing to guard. test_every_form.py sends these.
-USED_UP = r"(POST|DELETE) .*(invitation_id.*|/preview|/delete|/remove|/take-back|/cancel|{job_id})$"
+FIELDS |= {"slug": "new", "text": "T", "url": "https://example.org", "score": "0.5", "label": "L"}
+FIELDS |= {"institution": "I", "country": "C", "opens_at": "2020-01-01T00:00", "short_name": "new"}
+QUERY = "?public=true&published=true&start=abaw-va"
+# Most routes accept these fields. The others refuse them, but only after letting their sender in.
+REFUSED_INSIDE = {
+    # It has no valid secret, password or code.
+    r"GET .*{secret}": 410,
+    r"POST /(login.*|register|.*{secret}|account/(address|password|two-step.*))": 422,
+    r"POST /(account|admin/accounts/{user_id})/delete": 422,
+    # It lacks the files, or the name that confirms a removal.
+    r"POST /admin/c/{slug}/(data|data/{track_slug}|prepare|extras/files|remove)": 422,
+    # It names a split that is not a training or validation split.
+    r"POST .*/splits/{split}/remove": 422,
+    # The new dates overlap the present phase's.
+    r"POST .*/phases/new": 422,
+    # The record is in no state for it.
+    r"POST /admin/agreements/.*|POST /c/{slug}/eula|POST /account/paper-eulas/.*": 409,
+    r"POST .*/(phases/{phase}/(finalise|delete)|aside|organisers.*|give-up)": 409,
+    r"\w+ .*/team/(invitations|leave|name|rename)|(DELETE|PATCH) .*/team": 409,
+}
 
 
 def call(person, method, path):
@@ -64,39 +86,69 @@ def call(person, method, path):
         return person.api(method, path, **(body if method != "GET" else {}))
     if method == "GET":
         return person.get(path, follow_redirects=False)
-    return person.post(path, files if takes_files else None, follow=False, **FIELDS)
+    return person.post(path + QUERY, files if takes_files else None, follow=False, **FIELDS)
 
 
-def is_kept_out(response):
-    to_login = response.headers.get("location", "").startswith("/login?next=")
-    return to_login or response.status_code in (401, 403, 404)
+def status_of(response):
+    """Counts a redirect to the login as 401, and any other as 200."""
+    if not response.is_redirect:
+        return response.status_code
+    return 401 if response.headers["location"].startswith("/login?next=") else 200
 
 
-def test_every_route_as_everyone(portal, cast):
-    """Each route is tried by all who must be kept out, and then by all who get in."""
+class Rewinder:
+    """Undoes each request, so that everyone tries a route on the very same records."""
+
+    def __init__(self, portal, people, monkeypatch):
+        self.portal, self.people = portal, people
+        self.rows, self.revision = rows_of(portal), portal.site.revision()
+        self.cookies = {
+            role: copy.deepcopy(each.http.cookies.jar._cookies) for role, each in people.items()
+        }
+        monkeypatch.setattr(portal.site.store, "delete", lambda key: None)
+        monkeypatch.setattr(Actor, "require_confirmed", lambda *_: None)
+
+    def call(self, role, method, path):
+        """Returns the status, and whether anything but the bookkeeping was changed."""
+        status = status_of(call(self.people[role], method, path))
+        self.people[role].http.cookies.jar._cookies = copy.deepcopy(self.cookies[role])
+        has_changed = self.portal.site.revision() != self.revision
+        if has_changed or (method != "GET" and status < 400):
+            self._put_rows_back()
+        return status, has_changed
+
+    def _put_rows_back(self):
+        tables = [table for table in METADATA.sorted_tables if table.name != "revision"]
+        with self.portal.site.session() as db, db.writing():
+            for table in reversed(tables):
+                db.execute(table.delete())
+            for table in tables:
+                if rows := self.rows[table.name]:
+                    db.execute(table.insert(), [row._asdict() for row in rows])
+        self.revision = self.portal.site.revision()
+
+
+def test_every_route_as_everyone(portal, cast, monkeypatch):
+    """A 404 keeps somebody out only because the same request works for those who get in."""
     people, ids = cast
-    # Those that end a session or remove a record come last.
-    ending = ("/delete", "/remove", "/published", "/preview", "/accept", "/drop", "/logout")
-    routes = sorted(
-        portal.app.routes,
-        key=lambda r: ("GET" not in r.methods, [r.path.endswith(end) for end in ending[::-1]]),
-    )
-    assert len(routes) > 100
-    faults = []
-    for route in routes:
+    rewinder, faults = Rewinder(portal, people, monkeypatch), []
+    assert len(portal.app.routes) > 100
+    for route in portal.app.routes:
         assert isinstance(route, GuardedRoute), f"{route.path} declares no access rule"
         (method,) = route.methods
         name = f"{method} {route.path}"
         allowed = next(who for rule, who in WHO_GETS_IN.items() if re.fullmatch(rule, name))
         path = re.sub(r"{(\w+)}", lambda m: str((PLACES | ids).get(m[1], 1)), route.path)
-        if re.search(USED_UP, name):
-            roles = [role for role in ROLES if role not in allowed]
-        else:
-            roles = sorted(ROLES, key=lambda role: role in allowed)
-        for role in roles:
-            response = call(people[role], method, path)
-            if response.status_code >= 500 or is_kept_out(response) == (role in allowed):
-                faults.append(f"{name} as {role}: {response.status_code}")
+        inside = [status for rule, status in REFUSED_INSIDE.items() if re.fullmatch(rule, name)]
+        for role in ROLES:
+            status, has_changed = rewinder.call(role, method, path)
+            if role in allowed:
+                is_right = status in (200, 201, 204, *inside)
+            else:
+                is_guest = role == "anonymous" or not allowed
+                is_right = status in ((401,) if is_guest else (403, 404)) and not has_changed
+            if not is_right:
+                faults.append(f"{name} as {role}: {status}")
     assert not faults, "\n".join(faults)
 
 
@@ -109,15 +161,19 @@ def test_the_organiser_of_another_challenge_finds_nothing_of_this_one(cast):
     assert people["rival"].scored(emotions(4))["feedback"] == "classes"
 
 
-def test_an_id_from_this_challenge_opens_nothing_under_the_address_of_another(portal, cast):
+def test_an_id_from_this_challenge_opens_nothing_under_the_address_of_another(
+    portal, cast, monkeypatch
+):
     people, ids = cast
+    rewinder = Rewinder(portal, people, monkeypatch)
     routes = [r for r in portal.app.routes if re.match(r"/admin/c/{slug}/.*_id}", r.path)]
     assert len(routes) > 10
     places = PLACES | ids | {"slug": "rival"}
     for route in routes:
         path = re.sub(r"{(\w+)}", lambda m: str(places.get(m[1], 1)), route.path)
-        response = call(people["rival"], min(route.methods), path)
-        assert response.status_code in (403, 404, 409), (route.path, response.status_code)
+        # Only administrators remove organisers, and no label fix is waiting in that challenge.
+        refusal = 403 if "/organisers/" in path else 409 if path.endswith("/aside") else 404
+        assert rewinder.call("rival", min(route.methods), path) == (refusal, False), route.path
 
 
 def test_a_route_without_a_rule_stops_the_server(portal, monkeypatch):
@@ -166,7 +222,7 @@ def test_a_body_is_not_read_before_its_sender_is_known(portal, path):
     response = portal.guest().http.post(
         path, content=body(), headers=headers, follow_redirects=False
     )
-    assert is_kept_out(response)
+    assert status_of(response) == 401
     assert not read
 
 
