@@ -2,9 +2,9 @@
 
 import psutil
 
-from benchmarks.harness import Row, duration
+from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.leaderboard_load import USERS, reload_during_uploads
-from benchmarks.population import connection, population, upload
+from benchmarks.population import API, connection, population, upload
 
 _OWN_LOGINS = """
 from app.web.http import access, response_cache
@@ -61,6 +61,14 @@ def measure():
         what = "an upload, with and without cached labels and manifests"
         yield _row(what, upload_seconds(), upload_seconds(_NO_VALUES))
 
+        def sample_seconds(change=""):
+            with people.server(change) as server, connection(server, reader) as http:
+                return min(seconds_of(lambda: http.get(f"{API}/sample")) for _ in range(20))
+
+        reader = people.portal.person("reader")
+        what = "the sample submission, with and without its cache"
+        yield _row(what, sample_seconds(), sample_seconds(_NO_VALUES))
+
 
 def _row(what, ours, plain):
-    return Row(f"CPU time of {what}", duration(ours), duration(plain), f"{plain / ours:.1f}x")
+    return Row(f"Time of {what}", duration(ours), duration(plain), f"{plain / ours:.1f}x")

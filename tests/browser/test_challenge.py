@@ -182,10 +182,10 @@ def compete(leader, partner, soloist):
 def announce(organiser, reader, portal):
     organiser.follow("Overview", NAME, "Pages and news", "New announcement")
     organiser.send("Announce", {"Headline": "A label fix", "Announcement": "Scores will move."})
-    organiser.sees("Mails queued: 3.")
+    organiser.sees("Mail is off, so nobody is told of it.")
     reader.follow(NAME)
     reader.sees("A label fix", "Scores will move.")
-    assert "Scores will move." in portal.mails("soloist@example.org")[-1].body
+    assert not any("Scores will move." in each.body for each in portal.mails("soloist@example.org"))
 
 
 def fix_labels(organiser, soloist):

@@ -9,6 +9,7 @@ from app.models.challenges import Post
 from app.organising import posts
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
+from scorer import counted
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 Text = Annotated[posts.PostText, Form()]
@@ -49,9 +50,13 @@ def announce(context: Context, form: Annotated[Announcement, Form()]) -> Respons
     addresses = participant_addresses(context.db, context.challenge) if form.by_mail else []
     text = posts.PostText(title=form.title, body=form.body)
     posts.add_post(context.db, context.actor, context.challenge, "announcement", text, addresses)
-    return context.done(
-        f"The announcement is posted. Mails queued: {len(addresses)}.", _list_address(context)
-    )
+    if not context.site.settings.smtp_url:
+        mailing = "Mail is off, so nobody is told of it."
+    elif addresses:
+        mailing = f"It is being mailed to {counted(len(addresses), 'participant')}."
+    else:
+        mailing = "Nobody is mailed."
+    return context.done(f"The announcement is posted. {mailing}", _list_address(context))
 
 
 @organiser.get("/posts/{post_id}")

@@ -7,6 +7,7 @@ import pytest
 from app.mail.outbox import queue
 from app.operations.background import tidy
 from tests.app.mail.smtp import deliver, smtp_server
+from tests.harness.forms import form_on
 from tests.harness.portal import PASSWORD, Portal, text_of
 from tests.harness.servers import free_port, serving, wait_for
 
@@ -62,9 +63,8 @@ def test_an_announcement_reaches_each_participant_as_text(mailing, title):
     for handle in ("gone", "a", "b"):
         mailing.person(handle)
     mailing.person("outsider", approved=False)
-    mailing.organiser().do(
-        "/admin/c/fera2011/announcements", title=title, body="One week", by_mail=True
-    )
+    form = form_on(mailing.organiser(), "/admin/c/fera2011/announcements")
+    assert "being mailed to 3 participants" in form.send(title=title, body="One week").text
     with smtp_server(mailing) as received:
         deliver(mailing)
     news = [(to, message) for to, message in received if "One week" in message.get_content()]
@@ -117,3 +117,15 @@ def test_confirming_takes_back_the_link_and_no_other_mail_of_its_subject(portal)
         queue(db, "new@example.org", confirmation.subject, "Another matter")
     portal.guest().do(re.search(r"/verify/\w+", confirmation.body)[0], password=PASSWORD)
     assert [mail.body[:14] for mail in portal.mails("new@example.org")] == ["Another matter"]
+
+
+def test_with_mail_off_an_announcement_promises_no_mail(portal):
+    person, organiser, page = (
+        portal.person("a"),
+        portal.organiser(),
+        "/admin/c/fera2011/announcements",
+    )
+    assert "Mail is off" in organiser.text(page)
+    answer = form_on(organiser, page).send(title="News", body="One week")
+    assert "Mail is off, so nobody is told" in answer.text
+    assert not any("One week" in mail.body for mail in portal.mails(person.email))

@@ -169,10 +169,13 @@ def test_an_id_from_this_challenge_opens_nothing_under_the_address_of_another(
     routes = [r for r in portal.app.routes if re.match(r"/admin/c/{slug}/.*_id}", r.path)]
     assert len(routes) > 10
     places = PLACES | ids | {"slug": "rival"}
+    # These find that nothing of the kind is waiting in that challenge.
+    other_refusals = {"aside": 409, "take-back": 409}
     for route in routes:
         path = re.sub(r"{(\w+)}", lambda m: str(places.get(m[1], 1)), route.path)
-        # Only administrators remove organisers, and no label fix is waiting in that challenge.
-        refusal = 403 if "/organisers/" in path else 409 if path.endswith("/aside") else 404
+        refusal = other_refusals.get(path.rpartition("/")[2], 404)
+        if "/organisers/" in path:
+            refusal = 403  # only administrators remove one
         assert rewinder.call("rival", min(route.methods), path) == (refusal, False), route.path
 
 
