@@ -7,9 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from baseline.data.dataset import HiddenLabels, Track, load_track
+from baseline.data.dataset import HiddenLabels, Track, find_tracks, load_track, require_tracks
 from baseline.data.preparation import Preparation
-from baseline.data.track_rules import find_tracks
 from baseline.errors import BaselineError
 from baseline.methods.interface import Job, Method
 from baseline.methods.registry import METHODS
@@ -45,20 +44,20 @@ def run(root: Path, out: Path, options: Options, workers: Workers = ALONE) -> Ru
 
 
 def _load(root: Path, options: Options) -> tuple[list[Track], dict[str, HiddenLabels]]:
-    rules = find_tracks(root, options.track)
-    names = tracks_served(options.channels, list(rules)) if options.channels else list(rules)
+    rules = require_tracks(root, options.track)
+    found = {path.name: path for path in rules}
+    names = tracks_served(options.channels, list(found)) if options.channels else list(found)
     tracks, hidden = [], {}
     for name in names:
-        track, hidden[name] = load_track(root / name, rules[name])
+        track, hidden[name] = load_track(found[name], rules[found[name]])
         tracks.append(with_test_ids(track, options.channels) if options.channels else track)
     return tracks, hidden
 
 
 def _training_part(root: Path, name: str) -> Track | None:
-    if not (root / name / "train").is_dir():
-        return None
-    track, _ = load_track(root / name, find_tracks(root, name)[name])
-    return replace(track, predicted={})
+    for path, rules in find_tracks(root, name).items():
+        return replace(load_track(path, rules)[0], predicted={})
+    return None
 
 
 def _choose_method(tracks: Sequence[Track], options: Options) -> Method:

@@ -32,19 +32,18 @@ def files_of(path: Path) -> list[Path]:
     """List a folder's image for each frame. One that is missing takes the nearest one's place."""
     if not path.is_dir():
         return [path]
-    numbered = {int(file.stem): file for file in sorted(path.iterdir()) if _is_frame(file)}
+    # Counting a video's frames does without the scorer.
+    from scorer import is_clutter, is_image_file
+    from scorer.datasets.media import frame_number
+
+    images = [f for f in sorted(path.iterdir()) if is_image_file(f.name) and not is_clutter(f.name)]
+    numbered = {int(frame_number(file)): file for file in images if frame_number(file)}
     numbers = np.array(sorted(numbered))
     if not numbered or numbers[-1] > MOST_FRAMES:
         raise _unreadable(path, f"its images must be numbered from 1 to at most {MOST_FRAMES}")
     wanted = np.arange(min(1, numbers[0]), numbers[-1] + 1)
     nearest = numbers[np.searchsorted((numbers[:-1] + numbers[1:]) / 2, wanted)]
     return [numbered[number] for number in nearest.tolist()]
-
-
-def _is_frame(file: Path) -> bool:
-    from scorer import is_image_file  # Counting a video's frames does without the scorer.
-
-    return file.stem.isdecimal() and is_image_file(file.name)
 
 
 def count_frames(path: Path) -> int:

@@ -23,12 +23,12 @@ from app.eula.review import approve_on_paper
 from app.eula.signing import upload_signed
 from app.importing.challenge_file import read_challenge_file
 from app.importing.datasets import import_dataset
-from app.importing.layout import CHALLENGE_FILE
 from app.leaderboard.references import add_scored
 from app.models.accounts import User
 from app.models.challenges import Challenge, Round, Track
 from app.submissions.details import Details
 from app.submissions.submitting import submit
+from scorer.datasets.layout import CHALLENGE_FILE
 
 _SKILLS = (0.7, 0.67, 0.64, 0.56, 0.52, 0.45, 0.41, 0.33, 0.24)
 _WILD_SIZES = {"train": 14, "val": 4, "test": 18}

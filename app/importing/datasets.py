@@ -13,7 +13,7 @@ from app.challenges.lookup import tracks_of
 from app.challenges.rounds import update_rounds
 from app.consent.asking import question_about, rehearse
 from app.core.actor import Actor
-from app.core.errors import Conflict
+from app.core.errors import Conflict, Invalid
 from app.core.files import StoredFile, placeholder, storing
 from app.core.progress import Progress, unreported
 from app.core.site import Db
@@ -21,7 +21,6 @@ from app.datasets.extras import MEDIA_TYPE, set_extra
 from app.importing.applying import apply_file, changed_keys, create_from_file
 from app.importing.challenge_file import ChallengeFile, read_challenge_file
 from app.importing.checks.dataset import check_dataset
-from app.importing.layout import dataset_root
 from app.importing.loading import pack, store_track
 from app.importing.planning import data_state, plan_import
 from app.importing.plans import Plan
@@ -33,6 +32,7 @@ from app.labels.versions import LabelFix, switch_version
 from app.models.challenges import Challenge
 from app.models.datasets import TestSet
 from app.organising.tracks import set_track
+from scorer.datasets.layout import LAYOUT, dataset_root
 
 _MOST_NAMED = 1000
 
@@ -85,7 +85,11 @@ def load_folder(
         actor.require_organiser(challenge.id)
     else:
         actor.require_admin()
-    root = dataset_root(folder, _known_tracks(db, challenge))
+    if not (root := dataset_root(folder, _known_tracks(db, challenge))):
+        raise Invalid(
+            f"This is not a data set. {LAYOUT} "
+            "To start from clips and a sheet of labels, prepare them first."
+        )
     file = read_challenge_file(root)
     is_named = bool(challenge) or "slug" in file.model_fields_set
     challenge = challenge or _named_by(db, file)

@@ -10,21 +10,19 @@ from app.challenges.stored_sets import stored_test_sets
 from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.media.decoding import check_media
-from app.datasets.media.finding import find_media
+from app.datasets.media.finding import named_media
 from app.datasets.splits import LabelledVideos
 from app.importing.frame_counts import compare_frames
-from app.importing.layout import MEDIA, children_of, files_under, split_named, test_set_named
 from app.labels.versions import stored_subjects
 from app.models.challenges import Track
 from app.models.datasets import OpenSplit
-from scorer import Fault, Findings, words
-
-_UNKNOWN_SPLIT = Fault(
-    "unknown_split",
-    "This folder's name is not that of a split",
-    "Call it train, val, test or, for a further test set, test-NAME.",
-)
-_SPLIT_TWICE = Fault("two_folders", "Another folder holds the same split", "Join the two.")
+from scorer import Findings
+from scorer.data.split_names import test_set_named
+from scorer.datasets.companions import match_companions
+from scorer.datasets.layout import scan_track
+from scorer.datasets.leaks import check_free_of_labels
+from scorer.datasets.media import UNLABELLED, match_media
+from scorer.datasets.splits import SplitFolder
 
 
 @dataclass
@@ -48,15 +46,21 @@ class TrackContents:
 class TrackReader:
     """Fills a `TrackContents` from its folder."""
 
-    def __init__(
-        self, db: Db, contents: TrackContents, shared: Sequence[Path], progress: Progress
-    ) -> None:
+    def __init__(self, db: Db, contents: TrackContents, progress: Progress) -> None:
         self.db, self.contents, self.progress = db, contents, progress
-        self.shared_media = [path for path in shared if scorer.is_media_file(path.name)]
+        self.shared: list[Path] = []
         self.subjects: scorer.Subjects | None = None
 
     def read(self, folder: Path) -> None:
-        for split, path in self._split_folders(folder).items():
+        misnamed = Findings()
+        track = scan_track(folder, misnamed)
+        self.shared = track.shared
+        self.contents.problems += misnamed.problems()
+        self.contents.others += track.others + track.shared
+        if track.subjects:
+            with self._noting(track.subjects.name):
+                self.subjects = scorer.load_subjects(track.subjects)
+        for split, path in track.splits.items():
             with self._noting(path.name) as findings:
                 if name := test_set_named(split):
                     self.contents.test_sets[name] = self._read_test_set(name, path, findings)
@@ -74,27 +78,6 @@ class TrackReader:
                 replace(problem, message=f"{self.contents.slug}/{place}: {problem.message}")
                 for problem in refusal.problems
             ]
-
-    def _split_folders(self, folder: Path) -> dict[str, Path]:
-        """Finds the splits, and takes in the subjects table and the media that they share."""
-        splits: dict[str, Path] = {}
-        for path in children_of(folder):
-            name = path.name.lower()
-            with self._noting(path.name) as findings:
-                if path.is_file() and path.stem.lower() == "subjects" and not self.subjects:
-                    self.subjects = scorer.load_subjects(path)
-                elif path.is_dir() and (split := split_named(name)):
-                    if splits.setdefault(split, path) != path:
-                        findings.add(_SPLIT_TWICE, None, splits[split].name)
-                elif path.is_dir() and name == MEDIA:
-                    files = files_under(path)
-                    self.shared_media += [each for each in files if scorer.is_media_file(each.name)]
-                    self.contents.others += files
-                elif path.is_dir() and name.startswith(("test", "train", "val")):
-                    findings.add(_UNKNOWN_SPLIT, None)
-                else:
-                    self.contents.others.append(path)
-        return splits
 
     def _read_training_set(self, name: OpenSplit, folder: Path, findings: Findings) -> None:
         listed = [*self.subjects.train, *self.subjects.val] if self.subjects else []
@@ -121,32 +104,19 @@ class TrackReader:
             self.progress(f"{place}: {step}", done, total)
 
         progress("Reading labels", 0, 1)
-        own = [path for path in files_under(folder) if scorer.is_media_file(path.name)]
-        truth = scorer.load_truth(self.contents.rules, folder)
-        strays = [name for name in truth.ignored if not scorer.is_media_file(name)]
-        self.contents.others += [folder.parent / name for name in strays]
-        if self.contents.rules.views:
-            files = [path for path in (*own, *self.shared_media) if scorer.is_video_file(path.name)]
-            videos = _with_views(truth.manifest, [*listed, *(path.stem for path in files)])
-            if tuple(videos) != truth.manifest.videos:
-                truth = scorer.load_truth(self.contents.rules, folder, videos=videos)
-        truth = truth.split_by(subjects)
-        media = find_media(own, self.shared_media, truth.manifest, findings)
+        files = SplitFolder(folder, self.contents.rules, self.shared)
+        truth = files.read_labels(listed).split_by(subjects)
+        videos = truth.manifest.videos
+        recordings, unlabelled = match_media(files.media, files.shared, videos, findings)
+        for path in unlabelled:
+            findings.add(UNLABELLED, path.stem)
+        companions = match_companions(files.companions, files.folder, videos, findings)
+        if test_set_named(folder.name):
+            progress("Looking for labels in other files", 0, 1)
+            check_free_of_labels(companions, truth, files.label_files, findings)
+        self.contents.others += files.ignored(truth) + files.companions
+        media = named_media(videos, recordings, companions)
         check_media(media, self.db.site.scratch, findings, progress)
         split = LabelledVideos(truth, media, subjects, folder)
         compare_frames(split, findings)
         return split
-
-
-def _with_views(labelled: scorer.Manifest, names: Sequence[str]) -> list[str]:
-    """Puts the views X_1, X_2 and so on in the place of X, whose labels they share."""
-    views: dict[tuple[str, ...], dict[tuple[str, ...], str]] = {
-        words(video): {} for video in labelled.videos
-    }
-    for name in names:
-        key = words(name)
-        if key in views:
-            views[key].setdefault(key, name)
-        elif key[:-1] in views and key[-1].isdigit():
-            views[key[:-1]].setdefault(key, name)
-    return [view for id_ in labelled.videos for view in (list(views[words(id_)].values()) or [id_])]

@@ -14,18 +14,11 @@ from app.datasets.extras import title_of
 from app.datasets.media.decoding import hash_of
 from app.importing.challenge_file import ChallengeFile, last_imported
 from app.importing.inspection import TrackContents, TrackReader
-from app.importing.layout import (
-    CHALLENGE_FILE,
-    EXTRAS,
-    LAYOUT,
-    MEDIA,
-    children_of,
-    files_under,
-    split_named,
-    test_set_named,
-)
 from app.models.challenges import Challenge, Track
 from app.organising.tracks import require_changeable
+from scorer.data.split_names import test_set_named
+from scorer.datasets.challenge import table_of, track_rules
+from scorer.datasets.layout import CHALLENGE_FILE, EXTRAS, LAYOUT, MEDIA, children_of, holds_splits
 
 
 @dataclass(frozen=True)
@@ -48,27 +41,30 @@ class Dataset:
 def read_dataset(
     db: Db, challenge: Challenge | None, root: Path, file: ChallengeFile, progress: Progress
 ) -> Dataset:
-    dataset = Dataset(file)
+    dataset, root = Dataset(file), root.absolute()
     children = [path for path in children_of(root) if path.name.lower() != CHALLENGE_FILE]
     folders = {path.name.lower(): path for path in children if path.is_dir()}
     stored = {track.slug: track for track in tracks_of(db, challenge)} if challenge else {}
-    described = [slug for slug in (*file.tracks, *stored) if file.table_of(slug) is not None]
-    unannounced = [name for name in folders if name not in stored and file.table_of(name) is None]
+    tables, before = file.track_tables, last_imported(challenge).track_tables
+    described = [slug for slug in (*file.tracks, *stored) if table_of(tables, slug) is not None]
+    unannounced = [n for n in folders if n not in stored and table_of(tables, n) is None]
     _refuse_misnamed(db, folders, unannounced, stored)
     for slug in dict.fromkeys([*described, *folders]):
-        if rules := _rules_for(slug, file, last_imported(challenge), stored.get(slug)):
+        # Stored rules stand, unless challenge.toml has changed since the last import.
+        stand = slug in stored and table_of(tables, slug) in (None, table_of(before, slug))
+        if rules := stored[slug].rules if stand else track_rules(tables, slug, folders.get(slug)):
             require_changeable(db, stored.get(slug), rules)
             dataset.tracks.append(TrackContents(slug, rules, stored.get(slug)))
     known = {folders.get(name) for name in (MEDIA, EXTRAS, *(t.slug for t in dataset.tracks))}
-    shared = files_under(folders[MEDIA]) if MEDIA in folders else []
-    others = [path for path in children if path not in known] + shared
+    others = [path for path in children if path not in known]
     for track in [track for track in dataset.tracks if track.slug in folders]:
-        TrackReader(db, track, shared, progress).read(folders[track.slug])
+        TrackReader(db, track, progress).read(folders[track.slug])
         others += track.others
         if not track.splits and not track.problems:
             raise Invalid(f"{track.slug}/ holds no labels where they are expected. {LAYOUT}")
     if problems := [problem for track in dataset.tracks for problem in track.problems]:
         presumed = [t for t in dataset.tracks if t.problems and t.slug in unannounced]
+        presumed = [t for t in presumed if t.rules == scorer.presets().get(t.slug)]
         raise scorer.Refused([*problems, *map(_presumed_rules, presumed)])
     if not (dataset.tracks or challenge):
         raise Invalid(f"This data set has no track. {LAYOUT}")
@@ -85,8 +81,7 @@ def _refuse_misnamed(
     strays = [
         f"{folders[name].name}/"
         for name in unannounced
-        if name not in (MEDIA, EXTRAS)
-        and any(split_named(path.name) for path in children_of(folders[name]))
+        if name not in (MEDIA, EXTRAS) and holds_splits(folders[name])
     ]
     awaited = [
         f"{slug}/"
@@ -107,15 +102,6 @@ def _presumed_rules(track: TrackContents) -> scorer.Problem:
         f"Because of its name, {track.slug}/ was read with the preset {track.slug}. "
         f"If it follows other rules, give them under [tracks.{track.slug}] in {CHALLENGE_FILE}.",
     )
-
-
-def _rules_for(
-    slug: str, file: ChallengeFile, before: ChallengeFile, stored: Track | None
-) -> scorer.Rules | None:
-    """Takes challenge.toml's rules if they are new, else the stored ones, else a preset's."""
-    if stored and file.table_of(slug) in (None, before.table_of(slug)):
-        return stored.rules
-    return file.rules_of(slug) or scorer.presets().get(slug)
 
 
 def _read_extras(folder: Path, dataset: Dataset) -> list[Path]:

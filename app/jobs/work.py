@@ -14,7 +14,6 @@ from app.core.site import Db
 from app.core.tables import Json
 from app.datasets.name_tables import keep_name_table
 from app.importing.datasets import Outcome, load_folder
-from app.importing.layout import CHALLENGE_FILE
 from app.jobs.folders import unpacked
 from app.label_fixes.deciding import put_in_force
 from app.label_fixes.rescoring import score_under
@@ -23,6 +22,7 @@ from app.models.challenges import Challenge
 from app.models.jobs import Kind
 from app.preparing.dataset import Choices, prepare
 from app.preparing.tracks import ExistingTrack
+from scorer.datasets.layout import CHALLENGE_FILE
 
 
 @dataclass(frozen=True)

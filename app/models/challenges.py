@@ -13,12 +13,13 @@ from app.core.errors import Forbidden
 from app.core.formats import readable_time
 from app.core.tables import Json, Table
 from app.models.datasets import TestSet
+from scorer.data import split_names
 
 Ranking = Literal["best", "last"]
 Feedback = Literal["rationed", "full", "score", "none"]
 Visibility = Literal["default", "hidden", "public"]
 
-MAIN_TEST_SET = "main"
+MAIN_TEST_SET = split_names.MAIN_TEST_SET
 # The challenge of a data set that names none.
 DEFAULT_SLUG, DEFAULT_NAME = "fera2011", "FERA 2011"
 

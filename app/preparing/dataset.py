@@ -14,11 +14,11 @@ from app.core.progress import Progress, reported, unreported
 from app.core.text import Input, OptionalLine, OptionalParagraph
 from app.datasets.media.decoding import UNREADABLE, decoded_lengths, hash_of
 from app.datasets.media.tags import stripped_copies
-from app.importing.layout import CHALLENGE_FILE, files_under
 from app.preparing.sheets import Clip, read_sheet
 from app.preparing.splitting import choose_unseen, split_clips
 from app.preparing.tracks import ExistingTrack, SheetTrack, as_number, challenge_toml, track_for
 from scorer import Fault, Findings
+from scorer.datasets.layout import CHALLENGE_FILE
 
 _COPIES = Fault("duplicate_video", "Two clips are the same file", "Keep one in the sheet.")
 
@@ -56,7 +56,7 @@ def prepare(
     """
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise Invalid(f"{out} is not empty. Name a new folder.")
-    files = files_under(folder)
+    files = scorer.walk_folder(folder)
     media = [path for path in files if scorer.is_media_file(path.name)]
     heading, clips = read_sheet(sheet, media, choices.label)
     track = track_for(heading, {clip.label for clip in clips}, existing)

@@ -1,13 +1,19 @@
 """Reading one track of a data set: its media, labels and subjects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import scorer
-from baseline.data.media import clips_for, find_media
+from baseline.data.media import checked_ids, clips_of
 from baseline.data.split import Split, rates_of
 from baseline.errors import BaselineError
+from scorer.data.split_names import split_named
+from scorer.datasets.challenge import read_challenge, track_rules
+from scorer.datasets.layout import EXTRAS, MEDIA, TrackFolder, children_of, dataset_root, scan_track
+from scorer.datasets.media import UNLABELLED, match_media
+from scorer.datasets.splits import SplitFolder
 
 SYNTHETIC_MARKER = "SYNTHETIC.txt"
 _TITLES = {"au": "AU track", "emotion": "Emotion track"}
@@ -40,86 +46,111 @@ class Track:
         return [video for split in self.splits.values() for video in split.ids]
 
 
+def find_tracks(folder: Path, only: str | None = None) -> dict[Path, scorer.Rules]:
+    """Return the folder and the rules of each track with a training split, or of `only` that."""
+    root = dataset_root(folder, scorer.presets()) or folder
+    challenge, tracks = read_challenge(root), {}
+    for path in children_of(root):
+        splits = [split_named(each.name) for each in children_of(path)] if path.is_dir() else []
+        if "train" not in splits or path.name.lower() in (MEDIA, EXTRAS):
+            continue
+        if only and only.lower() != path.name.lower():
+            continue
+        if not (rules := track_rules(challenge, path.name.lower(), path)):
+            raise BaselineError(
+                f"{path} has no rules. Add the protocol.json of the portal's download, or a "
+                f"[tracks.{path.name}] table to challenge.toml, or choose another --track."
+            )
+        tracks[path] = rules
+    return tracks
+
+
+def require_tracks(folder: Path, only: str | None = None) -> dict[Path, scorer.Rules]:
+    if tracks := find_tracks(folder, only):
+        return tracks
+    wanted = f"{only}/train" if only else "such as au/train or emotion/train"
+    raise BaselineError(
+        f"{folder} has no folder {wanted}. Unzip the training and test downloads into one "
+        "folder, or make a data set with `fera baseline synth`."
+    )
+
+
 def load_track(folder: Path, rules: scorer.Rules) -> tuple[Track, HiddenLabels]:
-    table = folder / "subjects.csv"
-    try:
-        subjects = scorer.load_subjects(table) if table.exists() else scorer.Subjects()
-        train, training_truth = _load_split(folder / "train", rules, None)
-        predicted, hidden = {}, {}
-        for name, people in (("val", subjects.val), ("test", subjects.test)):
-            split, truth = _load_split(folder / name, rules, subjects if people else None)
-            if split.ids:
-                predicted[name] = split
-            if truth:
-                hidden[name] = truth
-    except scorer.Refused as refusal:
-        raise BaselineError(f"In {folder}:\n{refusal}") from refusal
-    assert training_truth is not None
-    trained = _training_subjects(table, subjects, train.ids) if table.exists() else {}
+    with _refusing_in(folder) as findings:
+        found = scan_track(folder, findings)
+        subjects = scorer.load_subjects(found.subjects) if found.subjects else scorer.Subjects()
+    splits, truths = _load_splits(found, rules, subjects)
+    train, training_truth = splits.pop("train"), truths.pop("train")
+    trained = _training_subjects(found.subjects, subjects, train.ids) if found.subjects else {}
     others = [*subjects.val, *subjects.test, *(v for v in subjects.unsplit if v not in trained)]
     tested = frozenset(subjects.subject_of(others).values())
-    return Track(folder.name, rules, train, training_truth, predicted, trained, tested), hidden
+    return Track(folder.name, rules, train, training_truth, splits, trained, tested), truths
 
 
-def _load_split(
-    folder: Path, rules: scorer.Rules, subjects: scorer.Subjects | None
-) -> tuple[Split, scorer.Truth | None]:
-    if not folder.is_dir():
-        return Split(rules), None
-    media, ignored = find_media(folder, by_frame=rules.unit == "frame")
-    truth = _load_labels(folder, rules, list(media), subjects)
-    manifest = truth.manifest if truth else _downloaded_manifest(folder, rules)
-    ids = manifest.videos if manifest else tuple(media)
-    clips = clips_for(ids, media)
-    if media:
-        _require_all_media(folder, [video for video in ids if video not in clips], truth)
-        used = {clip.path for clip in clips.values()}
-        ignored += tuple(path.name for path in media.values() if path not in used)
-    return Split(rules, ids, clips, manifest, rates_of(clips, rules), ignored), truth
+def _load_splits(
+    track: TrackFolder, rules: scorer.Rules, subjects: scorer.Subjects
+) -> tuple[dict[str, Split], dict[str, scorer.Truth]]:
+    """Read the splits that have videos, and the labels of those that have any."""
+    splits, truths = {}, {}
+    for name, people in (("train", subjects.train), ("val", subjects.val), ("test", subjects.test)):
+        if name not in track.splits:
+            continue
+        with _refusing_in(track.splits[name]) as findings:
+            files = SplitFolder(track.splits[name], rules, track.shared)
+            truth = _labels(files, list(people), is_needed=name == "train")
+            if truth:
+                truths[name] = truth.split_by(subjects if people and name != "train" else None)
+            manifest = truth.manifest if truth else _downloaded_manifest(files, name)
+            if (split := _split(files, manifest, truth, findings)).ids:
+                splits[name] = split
+    return splits, truths
 
 
-def _load_labels(
-    folder: Path, rules: scorer.Rules, videos: list[str], subjects: scorer.Subjects | None
-) -> scorer.Truth | None:
-    """Read a split's labels; None if it is not for training and has none at all."""
-    # In FERA's tracks and those with views, every video has labels. In others, ids can differ.
-    expected = videos if rules.file_suffix or rules.views else []
+@contextmanager
+def _refusing_in(folder: Path) -> Iterator[scorer.Findings]:
+    findings = scorer.Findings()
     try:
-        return scorer.load_truth(rules, folder, subjects, videos=expected or None)
+        yield findings
+        findings.refuse_if_any()
     except scorer.Refused as refusal:
-        first, *others = refusal.problems
-        all_missing = first.code == "missing_video" and len(first.videos) == len(videos)
-        if folder.name != "train" and not others and (all_missing or first.code == "no_labels"):
-            return None
-        raise
+        raise BaselineError(f"In {folder}:\n{refusal}") from refusal
 
 
-def _downloaded_manifest(folder: Path, rules: scorer.Rules) -> scorer.Manifest | None:
-    path = folder.parent / "manifest.json"
-    if folder.name != "test" or not path.exists():
+def _labels(files: SplitFolder, known: Sequence[str], is_needed: bool) -> scorer.Truth | None:
+    try:
+        return files.read_labels(known)
+    except scorer.Refused as refusal:
+        if is_needed or [problem.code for problem in refusal.problems] != ["no_labels"]:
+            raise
+        return None
+
+
+def _downloaded_manifest(files: SplitFolder, split: str) -> scorer.Manifest | None:
+    path = files.folder.parent / "manifest.json"
+    if split != "test" or not path.exists():
         return None
     manifest = scorer.load_manifest(path)
-    if manifest.rules != rules:
+    if manifest.rules != files.rules:
         raise BaselineError(f"{path} has other rules than the training data. Download both again.")
     return manifest
 
 
-def _require_all_media(folder: Path, lost: list[str], truth: scorer.Truth | None) -> None:
-    """Refuse a lost video, as scoring without it would give another number than the portal."""
-    if truth:
-        ending = f"-{truth.rules.track}.dat"
-        strays = [Path(name).name for name in truth.ignored]
-        lost = lost + [name.removesuffix(ending) for name in strays if name.endswith(ending)]
-    if lost and truth:
-        raise BaselineError(
-            f"{folder} has labels but no video for {scorer.listed(lost, 20)}. "
-            "Add the video, or remove its labels."
-        )
-    if lost:
-        raise BaselineError(
-            f"{folder} has no video for {scorer.listed(lost, 20)}, which manifest.json lists. "
-            "Unzip the test download again."
-        )
+def _split(
+    files: SplitFolder,
+    manifest: scorer.Manifest | None,
+    truth: scorer.Truth | None,
+    findings: scorer.Findings,
+) -> Split:
+    rules = files.rules
+    ids = manifest.videos if manifest else checked_ids(files.ids_of_media())
+    media, unused = match_media(files.media, files.shared, ids, findings)
+    # In FERA's tracks and those with views, every video has labels. In others, ids can differ.
+    for path in unused if truth and (rules.file_suffix or rules.views) else ():
+        if scorer.is_video_file(path.name):
+            findings.add(UNLABELLED, path.stem)
+    clips = clips_of(media)
+    ignored = tuple(path.name for path in (*unused, *files.ignored(truth)))
+    return Split(rules, ids, clips, manifest, rates_of(clips, rules), ignored)
 
 
 def _training_subjects(

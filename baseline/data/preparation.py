@@ -89,7 +89,7 @@ def _counted(cache: Path, clip: Clip) -> tuple[CachedVideo, int]:
 
 def _require_videos(track: Track) -> None:
     for name, split in track.splits.items():
-        if not split.clips:
+        if len(split.clips) < len(split.ids):
             others = f" Not taken for videos: {listed(split.ignored)}." if split.ignored else ""
             raise BaselineError(
                 f"{track.name}/{name} has labels but no videos. Add the videos, or give per-frame "

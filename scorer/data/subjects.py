@@ -13,11 +13,6 @@ UNLISTED = Fault(
     "A labelled video is missing from the subjects table",
     "Add a row to the subjects table for each labelled video, with its subject and split.",
 )
-SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "devel", "development"), "val"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 # Bytes that are not UTF-8 arrive as escapes such as \xe9. What follows one may be the second half
 # of a character, so it keeps its case, and A0 may be a word's last letter instead of a space.
 _FOLDABLE = re.compile(r"((?:\\x..)+.?)|[^\\]+")

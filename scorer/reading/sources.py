@@ -32,8 +32,16 @@ class Upload:
     file: IO[bytes]
 
 
+@dataclass(frozen=True)
+class Selection:
+    """Some of a folder's files, which are named as if the whole folder were read."""
+
+    folder: Path
+    files: Sequence[Path]
+
+
 Item = str | os.PathLike[str] | Upload
-Source = Item | Sequence[Item]
+Source = Item | Sequence[Item] | Selection
 
 SUBMISSION_ENDINGS = (*TABLE_ENDINGS, ".npy", ".npz", ".json")
 INNER_ENDINGS = (*ARCHIVE_ENDINGS, ".npz")
@@ -44,6 +52,9 @@ CLUTTER = CLUTTER_FOLDERS | {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"
 @contextmanager
 def open_source(source: Source, budget: Budget) -> Iterator[list[InputFile]]:
     """Lists the files of a source without clutter. They can be read until the block ends."""
+    if isinstance(source, Selection):
+        yield list(_on_disk(source.files, source.folder.parent, budget))
+        return
     items = [source] if isinstance(source, str | os.PathLike | Upload) else list(source)
     if len(items) == 1 and isinstance(items[0], Upload):
         yield _lone_file(items[0], budget)
@@ -102,10 +113,15 @@ def _loose(item: Item, budget: Budget) -> Iterator[InputFile]:
         return
     # The enclosing folder is part of the name, since it may be what names the video.
     root = Path(item).absolute()
-    is_folder = root.is_dir()
-    above = len((root.parent if is_folder else root.parent.parent).parts)
-    for path in walk_folder(root) if is_folder else [root]:
-        name = "/".join(path.parts[above:])
+    if root.is_dir():
+        yield from _on_disk(walk_folder(root), root.parent, budget)
+    else:
+        yield from _on_disk([root], root.parent.parent, budget)
+
+
+def _on_disk(paths: Sequence[Path], base: Path, budget: Budget) -> Iterator[InputFile]:
+    for path in paths:
+        name = "/".join(path.parts[len(base.parts) :])
         file = input_file(name, path.stat().st_size, partial(_file_chunks, path))
         if file.is_text:
             budget.spend_file(name, file.size)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
-from scorer.data.subjects import SPLITS, Subjects, subject_key
+from scorer.data.split_names import split_named
+from scorer.data.subjects import Subjects, subject_key
 from scorer.names import Key, as_id, distinct_ids, fera_id, path_of, words
 from scorer.problems import Fault, Findings, Refused, quoted
 from scorer.reading.roles import role_of
@@ -59,7 +60,8 @@ def load_subjects(source: Source) -> Subjects:
     for (number, cells), path, subject, video in zip(
         sheet.rows, paths, names, distinct_ids(paths), strict=True
     ):
-        split = SPLITS.get(cells[columns[2]].lower(), "") if columns[2:] else "unsplit"
+        split = split_named(cells[columns[2]]) if columns[2:] else "unsplit"
+        split = split and split.partition("-")[0]  # Every test set is "test" here.
         if not (words(path[-1]) and subject and split) or len(cells) > len(sheet.headings):
             findings.add(BAD_ROW, None, quoted(",".join(cells).rstrip(",")), number)
             continue
@@ -90,7 +92,7 @@ def _with_header(source: Source) -> Sheet:
     if sheet.headings:
         return sheet
     rows = [(number, (cells + [""] * 3)[: max(3, len(cells))]) for number, cells in sheet.rows]
-    start = next((at for at, (_, cells) in enumerate(rows) if cells[2].lower() in SPLITS), None)
+    start = next((at for at, (_, cells) in enumerate(rows) if split_named(cells[2])), None)
     if start is None:
         raise NO_TABLE.refusal("no line names the columns video and subject")
     # A faulty first row must not pass for a title.

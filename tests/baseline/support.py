@@ -8,8 +8,7 @@ from typer.testing import CliRunner
 
 from baseline.cache import CachedVideo, Features
 from baseline.cli import commands
-from baseline.data.dataset import load_track
-from baseline.data.track_rules import find_tracks
+from baseline.data.dataset import find_tracks, load_track
 from baseline.faces.tracking import follow
 from baseline.settings import Extraction
 from baseline.synth.acting import perform
@@ -31,7 +30,7 @@ def cached(video, extractor, cache):
 
 def load(root, name):
     """Return a track and its hidden labels."""
-    return load_track(root / name, find_tracks(root, name)[name])
+    return load_track(root / name, find_tracks(root, name)[root / name])
 
 
 def tables(out, name="tables.json"):

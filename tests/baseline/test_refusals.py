@@ -41,12 +41,9 @@ def edit(path, pattern, replacement):
 
 def test_corrupt_videos_and_wrong_row_counts_are_listed_together(root):
     (root / "emotion/test/test_002/test_002.avi").write_bytes(b"junk")
-    (root / "emotion/test/test_001/test_001.avi").unlink()
-    (root / "emotion/test/test_001/test_001.avi").symlink_to(root / "nowhere")
     write_video(root / "au/train/train_003/train_003.avi", [BLANK] * 9)
     message = refusal(root)
     assert "test_002.avi cannot be read as a video" in message
-    assert "test_001.avi cannot be opened" in message
     assert re.search(
         r"train_003.avi decodes to 9 frames, but its label file has [56] rows", message
     )
@@ -84,8 +81,8 @@ def test_too_few_subjects_without_a_table(root):
 @pytest.mark.parametrize(
     ("pattern", "cause"),
     [
-        ("au/train/train_002/*.dat", "file is missing: train_002"),
-        ("emotion/test/test_001/*.dat", "file is missing: test_001"),
+        ("au/train/train_002/*.dat", "has no labels: train_002"),
+        ("emotion/test/test_001/*.dat", "has no labels: test_001"),
         ("emotion/train/*/*.avi", "emotion/train has labels but no videos"),
     ],
 )
@@ -97,7 +94,9 @@ def test_missing_files(root, pattern, cause):
 
 def test_a_labelled_video_that_is_missing_is_not_dropped_silently(root):
     (root / "au/test/test_002/test_002.avi").unlink()
-    assert "has labels but no video for test_002" in refusal(root)
+    assert "has no video file: test_002" in refusal(root)
+    (root / "au/test/test_002/test_002.avi").symlink_to(root / "nowhere")
+    assert "has no video file: test_002" in refusal(root)
 
 
 def test_a_training_video_without_a_subject(root):
@@ -108,7 +107,7 @@ def test_a_training_video_without_a_subject(root):
 @pytest.mark.parametrize("text", ["{", "[]", '{"emotions": ["glad", "sad"]}'])
 def test_a_bad_protocol(root, text):
     (root / "au/protocol.json").write_text(text)
-    assert re.search("protocol.json.*Download it again", refusal(root))
+    assert refusal(root).startswith("Download au/protocol.json again.")
 
 
 def test_a_folder_that_is_no_data_set(root):

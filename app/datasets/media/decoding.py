@@ -14,7 +14,12 @@ UNREADABLE = Fault("unreadable_video", "A file does not decode", "Use an intact 
 
 
 def decoded_length(path: Path) -> int:
-    """Counts the frames that decode, or for audio the samples. A damaged file has 0."""
+    """Counts the frames that decode, or for audio the samples. A damaged file has 0.
+
+    A companion file is not decoded, and counts as 1.
+    """
+    if not scorer.is_media_file(path.name):
+        return 1
     import av
 
     from baseline.errors import BaselineError
@@ -42,6 +47,9 @@ def check_media(media: Media, scratch: Path, findings: Findings, progress: Progr
     media.lengths = decoded_lengths(media.sha256, scratch, "Decoding media", progress)
     for video, files in media.files.items():
         hashes = [media.sha256[path] for _, path in sorted(files.items())]
+        # Two clips may well have one short transcript, and still be different clips.
+        if all(name.startswith("transcripts/") for name in files):
+            hashes.append(video)
         joined = hashlib.sha256(" ".join(hashes).encode()).hexdigest()
         media.fingerprints[video] = hashes[0] if len(hashes) == 1 else joined
         if damaged := [path.name for path in files.values() if not media.lengths[path]]:

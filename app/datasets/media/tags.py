@@ -1,5 +1,6 @@
 """Copies media without their tags, which often name the person or the expression."""
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def _looks_the_same(source: Path, copy: Path) -> bool:
     from baseline.errors import BaselineError
     from baseline.video import frames
 
-    if scorer.is_audio_file(source.name):
+    if not (scorer.is_video_file(source.name) or scorer.is_image_file(source.name)):
         return True
     try:
         before, after = (next(frames(path)).rgb().astype(np.int16) for path in (source, copy))
@@ -87,8 +88,10 @@ def strip_tags(source: Path, target: Path) -> None:
     try:
         if scorer.is_image_file(source.name):
             target.write_bytes(without_tags(source))
-        else:
+        elif scorer.is_media_file(source.name):
             copy_streams(source, target)
+        else:
+            shutil.copyfile(source, target)
     except (av.FFmpegError, ValueError) as error:
         if isinstance(error, OSError):
             raise

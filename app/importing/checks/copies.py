@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.site import Db
-from app.datasets.media.finding import recording_of
 from app.importing.inspection import TrackContents
 from scorer import Fault, Findings, words
+from scorer.datasets.media import recording_of
 
 Fingerprints = Mapping[str, str | None]
 

@@ -11,7 +11,6 @@ from app.core.errors import Invalid
 from app.core.tables import Json
 from app.core.text import OptionalLine, OptionalParagraph, Slug
 from app.datasets.name_tables import read_name_table, tracks_with_name_table
-from app.importing.layout import folder_of_test_set
 from app.importing.removing import remove_data, remove_open_split, remove_test_set
 from app.jobs.folders import Uploads
 from app.jobs.jobs import start_job, unfinished_jobs
@@ -26,6 +25,7 @@ from app.web.http.access import Access, accepts, routes
 from app.web.http.context import Context, RequestContext
 from app.web.http.fields import Files, uploads_of
 from app.web.http.files import send_bytes
+from scorer.data.split_names import folder_of_test_set
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 

@@ -3,7 +3,7 @@
 import pytest
 
 import scorer
-from baseline.data.track_rules import find_tracks
+from baseline.data.dataset import find_tracks
 from baseline.errors import BaselineError
 from baseline.video import Clip
 from tests.baseline.support import BLANK, load, write_video
@@ -64,7 +64,7 @@ def test_rules_come_from_challenge_toml_or_the_folders_name(tmp_path):
     (tmp_path / "challenge.toml").write_text(
         '[emotion]\nemotions = ["glad", "sad"]\n[tracks.va]\npreset = "abaw-va"\nmetric = "mse"\n'
     )
-    found = find_tracks(tmp_path)
+    found = {path.name: rules for path, rules in find_tracks(tmp_path).items()}
     assert (found["emotion"].classes, found["va"].metric) == (("glad", "sad"), "mse")
     assert found["disfa"] == scorer.preset("disfa")
 

@@ -1,0 +1,1 @@
+"""Reads a data set's folders and its challenge.toml, for the portal and the baselines alike."""
