@@ -54,6 +54,8 @@ class Db(Session):
         super().__init__(site.engine, expire_on_commit=False)
         self.site = site
         self.is_writing = False
+        # Runs first in every transaction, and may refuse it.
+        self.precondition: Callable[[], None] | None = None
         self.after_commit: list[Callable[[], None]] = []
         # Surrounds the body of every transaction, and may refuse it. See `app.consent`.
         self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
@@ -82,6 +84,8 @@ class Db(Session):
                 if connection.dialect.name == "postgresql":
                     connection.exec_driver_sql("SELECT 1 FROM revision FOR UPDATE")
                 self.expire_all()
+                if self.precondition:
+                    self.precondition()
                 with counting_changes(connection), self.guard():
                     yield
                     self.flush()

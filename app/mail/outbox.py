@@ -44,7 +44,7 @@ def is_current(db: Db) -> ColumnElement[bool]:
 def list_unsent(db: Db, actor: Actor, search: str, page: int) -> Page:
     actor.require_admin()
     found = search_clause(search, Mail.recipient, Mail.subject)
-    query = select(Mail.__table__).where(is_current(db), found)
+    query = select(Mail).where(is_current(db), found)
     return page_of_query(db, query.order_by(Mail.id.desc()), page)
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from app.core.errors import Invalid
 from app.core.formats import readable_time
+from app.core.tables import Json
 from app.core.text import Input, Line, Slug
 from app.models.challenges import MAIN_TEST_SET, Feedback, Phase, Ranking, Visibility
 
@@ -123,3 +124,16 @@ def check_phase(phase: Phase, others: list[Phase]) -> None:
                 f"This overlaps “{other.name}” ({start} to {end}), which uses the same test set. "
                 "Close one before the other opens, or give it its own test set."
             )
+
+
+def form_values(phase: Phase) -> Json:
+    """Returns the values of the phase's form. Times are in the phase's own zone."""
+    values: Json = dict(settings_of(phase))
+    # Left blank, the release goes on following the other two times.
+    if phase.test_release_at == usual_release(phase.opens_at, phase.closes_at, phase.time_zone):
+        values["test_release_at"] = None
+    for name in ("opens_at", "test_release_at", "closes_at"):
+        if local := wall_clock(values[name], phase.time_zone):
+            # As browsers send it, which leave out zero seconds.
+            values[name] = local.isoformat(timespec="seconds" if local.second else "minutes")
+    return values

@@ -13,7 +13,6 @@ from markupsafe import Markup
 import scorer
 from app.core.formats import iso_time, readable_size, readable_time
 from app.models.challenges import Round
-from app.web.forms.stale import fingerprints
 
 STATIC = Path(__file__).parent.parent / "static"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -61,7 +60,6 @@ TEMPLATES.filters.update(
     markdown=_as_html, when=_as_time, size=readable_size, score=scorer.format_score
 )
 TEMPLATES.globals.update(
-    fingerprints=fingerprints,
     static=_static_address,
     link=round_address,
     PARTITIONS=scorer.PARTITIONS,

@@ -66,8 +66,7 @@ def texts_form(context: Context) -> Response:
 @organiser.post("/c/{slug}/texts")
 def save_texts(context: Context, texts: Annotated[editing.Texts, Form()]) -> Response:
     challenge = context.challenge
-    with context.editing(lambda: editing.texts_of(challenge)):
-        editing.edit_texts(context.db, context.actor, challenge, texts)
+    editing.edit_texts(context.db, context.actor, challenge, texts)
     return context.done("The texts are saved.", f"/admin/c/{challenge.slug}")
 
 

@@ -6,7 +6,7 @@ from fastapi import Form, Response
 
 from app.eula import versions
 from app.web.http.access import Access, routes
-from app.web.http.context import Context, RequestContext
+from app.web.http.context import Context
 
 organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 
@@ -14,18 +14,10 @@ organiser = routes(Access.ORGANISER, "/admin/c/{slug}")
 @organiser.get("/eula")
 def eula(context: Context) -> Response:
     known = versions.versions_of(context.db, context.challenge)
-    return context.page(
-        "admin/eula.html", challenge=context.challenge, versions=known, stored=_stored(context)
-    )
+    return context.page("admin/eula.html", challenge=context.challenge, versions=known)
 
 
 @organiser.post("/eula")
 def publish_eula(context: Context, new: Annotated[versions.NewVersion, Form()]) -> Response:
-    with context.editing(lambda: _stored(context)):
-        is_new = versions.publish_version(context.db, context.actor, context.challenge, new)
+    is_new = versions.publish_version(context.db, context.actor, context.challenge, new)
     return context.done("The new version is published." if is_new else "The text is unchanged.")
-
-
-def _stored(context: RequestContext) -> dict[str, object]:
-    current = versions.get_version(context.db, context.challenge)
-    return {"text": current.text, "version": current.number}

@@ -17,10 +17,8 @@ from app.models.challenges import MAIN_TEST_SET, Phase, Round
 from app.organising import phases
 from app.organising.phase_settings import (
     PhaseSettings,
-    settings_of,
+    form_values,
     time_zones,
-    usual_release,
-    wall_clock,
 )
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext
@@ -93,15 +91,14 @@ def delete(context: Context, phase: str) -> Response:
 
 def _save(context: RequestContext, settings: PhaseSettings, slug: str | None) -> Response:
     db, challenge = context.db, context.challenge
-    with context.editing(lambda: _values(get_phase(db, challenge, slug)) if slug else {}):
-        if settings.test_set not in _test_sets(context):
-            raise Invalid("There is no such test set. Load it under Data and labels.", "test_set")
-        phases.save_phase(db, context.actor, challenge, settings, slug)
+    if settings.test_set not in _test_sets(context):
+        raise Invalid("There is no such test set. Load it under Data and labels.", "test_set")
+    phases.save_phase(db, context.actor, challenge, settings, slug)
     return context.done("The phase is saved.", f"/admin/c/{challenge.slug}/phases")
 
 
 def _form(context: RequestContext, phase: Phase | None) -> Response:
-    values = _values(phase) if phase else _first_values(context)
+    values = form_values(phase) if phase else _first_values(context)
     return context.page(
         "admin/phase.html",
         challenge=context.challenge,
@@ -117,19 +114,6 @@ def _first_values(context: RequestContext) -> Json:
     values = {name: None if field.is_required() else field.default for name, field in fields}
     if others := phases_of(context.db, context.challenge):
         values["time_zone"] = others[-1].time_zone
-    return values
-
-
-def _values(phase: Phase) -> Json:
-    """Returns the form's values. Times are in the phase's own zone, not the browser's."""
-    values: Json = dict(settings_of(phase))
-    # Left blank, the release goes on following the other two times.
-    if phase.test_release_at == usual_release(phase.opens_at, phase.closes_at, phase.time_zone):
-        values["test_release_at"] = None
-    for name in ("opens_at", "test_release_at", "closes_at"):
-        if local := wall_clock(values[name], phase.time_zone):
-            # As browsers send it, which leave out zero seconds.
-            values[name] = local.isoformat(timespec="seconds" if local.second else "minutes")
     return values
 
 

@@ -70,8 +70,7 @@ def edit_form(context: Context, post_id: int) -> Response:
 @organiser.post("/posts/{post_id}")
 def edit(context: Context, post_id: int, text: Text) -> Response:
     db, challenge = context.db, context.challenge
-    with context.editing(lambda: _values(posts.get_post(db, challenge, post_id))):
-        posts.edit_post(db, context.actor, challenge, post_id, text)
+    posts.edit_post(db, context.actor, challenge, post_id, text)
     return context.done("Saved.")
 
 

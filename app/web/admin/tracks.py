@@ -51,7 +51,7 @@ def edit_form(context: Context, track_slug: str) -> Response:
 @organiser.post("/rules/{track_slug}")
 def edit(context: Context, track_slug: str) -> Response:
     db, challenge = context.db, context.challenge
-    with context.editing(lambda: rule_form.as_fields(get_track(db, challenge, track_slug).rules)):
+    with db.writing():
         before = get_track(db, challenge, track_slug).rules
         rules = rule_form.from_fields(before, context.form)
         track = set_track(db, context.actor, challenge, track_slug, rules)

@@ -91,6 +91,10 @@ class GuardedRoute(APIRoute):
             context.db.commit()  # frees the connection while a slow body arrives
             return limit
 
+        async def handle_form(context: RequestContext) -> Response:
+            with context.refusing_stale():
+                return await handle(context.request)
+
         async def answer_form(context: RequestContext) -> Response:
             try:
                 if limit_for:
@@ -107,7 +111,7 @@ class GuardedRoute(APIRoute):
             confirmed = frozenset(map(str, context.form.getlist("_confirmed")))
             context.actor = replace(context.actor, confirmed=confirmed)
             require_consent(context.db, context.actor)
-            return await answer_once(context, lambda: handle(context.request))
+            return await answer_once(context, lambda: handle_form(context))
 
         async def guarded(request: Request) -> Response:
             context = request.scope["context"] = RequestContext(request)

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -19,7 +19,8 @@ from app.challenges.rounds import get_round
 from app.core.actor import ANONYMOUS, Actor
 from app.core.site import Site
 from app.models.challenges import Challenge, Round
-from app.web.forms.stale import require_unchanged
+from app.web.forms.records import values_at
+from app.web.forms.stale import fingerprints, require_unchanged
 from app.web.forms.state import Failure, FormState, TypedFields
 from app.web.http.arrival import time_since_arrival
 from app.web.rendering import TEMPLATES
@@ -115,12 +116,22 @@ class RequestContext:
         """A random value for this page's forms, which tells a repeat from a new sending."""
         return secrets.token_hex(16)
 
+    def fingerprints_for(self, action: str) -> str:
+        """Gives the hidden field `_stored` of a form with this address, or nothing."""
+        return fingerprints(values_at(self.db, self.actor, action))
+
     @contextmanager
-    def editing(self, current: Callable[[], Mapping[str, object]]) -> Iterator[None]:
-        """Opens a transaction, unless the values that the form showed have changed since."""
-        with self.db.writing():
-            require_unchanged(self.form, current())
+    def refusing_stale(self) -> Iterator[None]:
+        """Lets transactions begin only while the form's record is as its page showed it."""
+
+        def check() -> None:
+            require_unchanged(self.form, values_at(self.db, self.actor, self.address))
+
+        self.db.precondition = check if self.form.get("_stored") else None
+        try:
             yield
+        finally:
+            self.db.precondition = None
 
     def form_state(self, action: str) -> FormState:
         self._form_actions.append(action)

@@ -36,8 +36,7 @@ def _stored_profile(context: RequestContext) -> dict[str, str]:
 
 @signed_in.post("/profile")
 def save_profile(context: Context, profile: Annotated[Profile, Form()]) -> Response:
-    with context.editing(lambda: _stored_profile(context)):
-        update_profile(context.db, context.actor, profile)
+    update_profile(context.db, context.actor, profile)
     return context.done("Your profile is saved.")
 
 

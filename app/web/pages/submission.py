@@ -61,9 +61,8 @@ def show_analysis(context: Context, submission_id: int) -> Response:
 @signed_in.post("/details")
 def describe(context: Context, submission_id: int, details: Annotated[Details, Form()]) -> Response:
     db, actor = context.db, context.actor
-    with context.editing(lambda: _description(find_receipt(db, actor, submission_id)[1])):
-        # A form leaves out what was emptied, and here that means "clear it".
-        changes.describe(db, actor, submission_id, Details(**details.model_dump()))
+    # A form leaves out what was emptied, and here that means "clear it".
+    changes.describe(db, actor, submission_id, Details(**details.model_dump()))
     return context.done("The description is saved.")
 
 

@@ -36,6 +36,8 @@ def set_up(portal):
     entrant.scored(emotions(1))
     founder.do(f"{HOME}/team", name="Team")
     founder.do(f"{HOME}/team/invitations", email=entrant.email)
+    for author in (founder, entrant):
+        author.do(f"{HOME}/paper", SIGNED, title="Paper")
     portal.now = BENCHMARK
     entrant.scored(emotions(2))
     draft = entrant.do(f"{HOME}/tracks/emotion/submit", {"file": ("p.zip", emotions(3))})

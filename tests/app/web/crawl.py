@@ -58,6 +58,10 @@ class Crawl:
             names = [name for (name,) in tables if name not in BOOKKEEPING]
             return {name: live.execute(f"SELECT * FROM {name}").fetchall() for name in names}
 
+    def change(self, statement):
+        with self._connect() as live, live:
+            assert live.execute(statement).rowcount
+
     def _forget_caches(self):
         """They belong to a site, and would take the revision's going back for no change."""
         old = self.portal.site
