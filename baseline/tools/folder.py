@@ -10,7 +10,7 @@ from baseline.settings import PoseUnit
 from baseline.tools.file import ToolFile, read_tool_file
 from baseline.tools.formats import PY_FEAT, Tool, is_like_libreface, recognise
 from baseline.tools.table import NotAToolFile, read_table
-from scorer import TABLE_ENDINGS, Refused, listed, match_names
+from scorer import TABLE_ENDINGS, Refused, listed, match_names, walk_folder
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,8 @@ def find_files(
     root = folder / track if (folder / track).is_dir() else folder
     names = sorted(
         path.relative_to(root).as_posix()
-        for path in root.rglob("*")
-        if path.suffix.lower() in endings and path.is_file()
-        if not any(part.startswith(".") for part in path.relative_to(root).parts)
+        for path in walk_folder(root)
+        if path.suffix.lower() in endings
     )
     others = tuple(f"{other}/" for other in ("au", "emotion") if other != track)
     own = [name for name in names if not name.lower().startswith(others) and accept(root / name)]
@@ -112,7 +111,7 @@ def is_tool_file(path: Path, bare_names: bool = True) -> bool:
     Without `bare_names`, columns such as AU1 alone do not make it py-feat's.
     """
     try:
-        table = read_table(path, most_rows=0)
+        table = read_table(path, header_only=True)
         if not bare_names and is_like_libreface(table):
             return False
         tool = recognise(table)

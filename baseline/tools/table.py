@@ -1,26 +1,27 @@
 """A per-frame file as a table of text, however a spreadsheet or script re-saved it."""
 
-import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from itertools import chain, compress, islice
+from functools import cached_property
+from itertools import compress
 from pathlib import Path
-from typing import IO, Self
+from typing import Self
 
 import numpy as np
 
 from baseline.arrays import Floats, Indices
 from baseline.errors import BaselineError
 from baseline.settings import MOST_FRAMES
-from scorer import decoded
+from scorer import Refused, Sheet, Upload, read_sheet
 
-_AU_NAME = re.compile(r"\bAU[ \xa0._]?\d", re.IGNORECASE)
-_LINES_BEFORE_HEADER = 200
+# CERT puts the name in brackets, and R an X before those.
+_AU_NAME = re.compile(r"(?:X?\W)?AU[ \xa0._]?\d", re.IGNORECASE)
+_MOST_ROWS = 10 * MOST_FRAMES
 _TOP_BYTES = 2**17  # Enough to find the header in.
 _NO_VALUE = re.compile(r"|-|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan)0*")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A or #DIV/0!
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _WORDS = {"true": 1.0, "false": 0.0}
 # Nine tenths of a file are landmarks and model parameters. Of those, only the eyes are kept.
 _UNUSED = re.compile(r"(eyelmk[xyz]|mesh[xyz]|p|identity)\d+|[xyz](?!(3[6-9]|4[0-7])$)\d+")
@@ -45,6 +46,13 @@ class Table:
     keys: list[str]
     rows: list[tuple[int, list[str]]]  # line number and cells
 
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, key in enumerate(self.keys):
+            places.setdefault(key, []).append(place)
+        return places
+
     def where(self, keep: Iterable[object]) -> Self:
         return replace(self, rows=list(compress(self.rows, keep)))
 
@@ -53,7 +61,7 @@ class Table:
 
         A column may repeat with the same cells, as py-feat's `frame` does as the index.
         """
-        places = [place for place, own in enumerate(self.keys) if own == key]
+        places = self._places.get(key, [])
         columns = [[cells[place].strip() for _, cells in self.rows] for place in places]
         if any(column != columns[0] for column in columns[1:]):
             raise BaselineError(
@@ -64,7 +72,7 @@ class Table:
     def numbers(self, key: str) -> Floats:
         """Give a column's values, with NaN for none; all NaN if there is no such column."""
         values = np.full(len(self.rows), np.nan)
-        texts = self.texts(key) if key in self.keys else []
+        texts = self.texts(key) if key in self._places else []
         # Beside decimal points a comma may separate thousands, so there it is left to be refused.
         comma = "," if any("." in text for text in texts) else "."
         for row, text in enumerate(texts):
@@ -77,6 +85,10 @@ class Table:
                     name = self.header[self.keys.index(key)]
                     raise self.fault(row, f"{name} is {text!r}, not a plain number") from None
         return np.where(np.isfinite(values), values, np.nan)
+
+    def has_numbers(self, key: str) -> bool:
+        """Tell a column of numbers, some perhaps faulty, from one of mere text."""
+        return any(_NUMBER.fullmatch(text) for text in self.texts(key))
 
     def frame_numbers(self, numbers: Floats, first: int) -> Indices:
         """Count the frames from 0. In the file they start at `first`, or at 0 if there is one."""
@@ -92,83 +104,45 @@ class Table:
         return _fault(self.path, self.rows[row][0], cause)
 
 
-def is_number(text: str) -> bool:
-    try:
-        float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        return bool(text) and bool(_NO_VALUE.fullmatch(text.lower()))
-    return True
-
-
-def read_table(path: Path, most_rows: int | None = None) -> Table:
-    """Read a tool's file: the rows under the header, which is the line that names most AUs."""
-    return read_rows(path, _find_header, _keys, most_rows)
-
-
-def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str, bool]:
-    named = [len(_AU_NAME.findall(line)) if "au" in line.lower() else 0 for line in lines]
-    if not any(named):
+def read_table(path: Path, header_only: bool = False) -> Table:
+    """Read a tool's file, whose header is the first line with a column named after an AU."""
+    sheet = sheet_of(path, _names_an_au, top_only=header_only)
+    if not sheet.headings:
         raise NotAToolFile(path)
-    start = named.index(max(named))
-    return start, max("\t;,|", key=lines[start].count), True
+    return table_of(path, sheet._replace(rows=[]) if header_only else sheet, _keys(sheet.headings))
 
 
-def read_rows(
-    path: Path,
-    find_start: Callable[[Path, Sequence[str]], tuple[int, str, bool]],
-    keys_of: Callable[[list[str]], list[str]],
-    most_rows: int | None = None,
-    keep_empty_rows: bool = False,
-) -> Table:
-    """Read the columns that `keys_of` gives a key.
-
-    `find_start` is given the top lines. It returns the place of the table's first line, the
-    delimiter, and whether that line is a header. Without one, the columns are called 0, 1, 2.
-    """
-    with _open(path, whole=most_rows is None) as file:
-        top = list(islice(file, _LINES_BEFORE_HEADER))
-        start, delimiter, has_header = find_start(path, top)
-        records = _records(path, chain(top[start:], file), start, delimiter)
-        first = next(records)
-        header = [name.strip() for name in first[1]]
-        if not has_header:
-            header, records = list(map(str, range(len(header)))), chain([first], records)
-        keys, rows = keys_of(header), []
-        for line, cells in islice(records, most_rows):
-            if not (keep_empty_rows or any(map(str.strip, cells))):
-                continue
-            repeats_header = has_header and all(map(str.__eq__, map(str.strip, cells), header))
-            if _COMMENT.match(cells[0]) or repeats_header:
-                continue
-            if any(map(str.strip, cells[len(header) :])):
-                counts = f"{len(cells)} cells under a header of {len(header)}"
-                raise _fault(path, line, f"{counts}, as when decimal commas meet separating commas")
-            rows.append((line, list(compress(cells + [""] * (len(header) - len(cells)), keys))))
-    return Table(path, list(compress(header, keys)), list(filter(None, keys)), rows)
+def _names_an_au(cells: list[str]) -> bool:
+    return any(map(_AU_NAME.match, cells))
 
 
-def _open(path: Path, whole: bool) -> IO[str]:
+def sheet_of(
+    path: Path, is_header: Callable[[list[str]], bool] | None = None, top_only: bool = False
+) -> Sheet:
+    """Read a file's header and cells. A plain table, with no `is_header`, keeps its empty rows."""
     try:
         with path.open("rb") as file:
-            content = file.read(-1 if whole else _TOP_BYTES)
+            content = io.BytesIO(file.read(_TOP_BYTES)) if top_only else file
+            source = Upload(path.name, content)
+            return read_sheet(
+                source, is_header, most_rows=_MOST_ROWS, keep_empty_rows=not is_header
+            )
     except OSError as error:
         raise BaselineError(f"{path}: {error.strerror}. Name one tool's per-frame file.") from None
-    return io.StringIO(decoded(content), newline=None)
+    except Refused as refusal:
+        raise BaselineError(f"{path}: {refusal}") from None
 
 
-def _records(
-    path: Path, lines: Iterable[str], skipped: int, delimiter: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield the line number and the cells of each line that is not blank."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = skipped + 1
-    try:
-        for cells in reader:
-            if len(cells) > 1 or any(map(str.strip, cells)):
-                yield line, cells
-            line = skipped + reader.line_num + 1
-    except csv.Error:
-        raise _fault(path, line, "a quoted cell does not end with its quote") from None
+def table_of(path: Path, sheet: Sheet, keys: list[str]) -> Table:
+    """Keep the columns that have a key, and drop the headers of files that were appended."""
+    header, rows = sheet.headings, []
+    for line, cells in sheet.rows:
+        if len(cells) > len(header):
+            counts = f"{len(cells)} cells under a header of {len(header)}"
+            raise _fault(path, line, f"{counts}, as when decimal commas meet separating commas")
+        if cells != header:
+            rows.append((line, list(compress(cells, keys))))
+    return Table(path, list(compress(header, keys)), list(filter(None, keys)), rows)
 
 
 def _fault(path: Path, line: int, cause: str) -> BaselineError:

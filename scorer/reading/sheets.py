@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from scorer.limits import LABEL_LIMITS, MOST_VIDEOS, too_much
+from scorer.limits import LABEL_LIMITS, MIB, MOST_VIDEOS, too_much
 from scorer.names import words
 from scorer.problems import Fault, Unreadable, counted, quoted
 from scorer.reading.files import Budget
@@ -83,7 +84,7 @@ def read_sheet(
 def _passes(is_header: Callable[[list[str]], object], line: str) -> bool:
     cells = cells_of(line)
     # Split at its spaces, a title such as "Subjects of each video" would name columns.
-    is_prose = separator_of(line) is None and not all(map(role_of, cells))
+    is_prose = separator_of(line) is None and cells[1:] and not all(map(role_of, cells))
     return bool(is_header(cells)) and not (is_prose and sum(map(bool, map(role_of, cells))) < 3)
 
 
@@ -115,7 +116,8 @@ def _start_of_numbers(lines: dict[int, str], like: str) -> tuple[int | None, int
 
 
 def _lines_of(source: Source, name: str, most: int, keep_empty: bool) -> list[Line]:
-    budget = Budget(LABEL_LIMITS, beside_media=True)
+    # A row of features may have thousands of numbers.
+    budget = Budget(replace(LABEL_LIMITS, line_bytes=4 * MIB), beside_media=True)
     with open_source(source, budget) as files:
         texts = [file for file in files if file.is_text]
         if len(files) == 1 and (kind := kind_by_ending(files[0].path)):

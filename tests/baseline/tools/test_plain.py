@@ -90,3 +90,8 @@ def test_an_array_of_another_shape_is_refused(tmp_path):
 def test_all_videos_of_one_table_count_their_frames_alike(read):
     table = read("video,frame,a\nx,0,1\nx,1,2\ny,1,3\ny,2,4\n", read_plain_table)
     assert [own.frames.tolist() for own in table.values()] == [[0, 1], [1, 2]]
+
+
+def test_a_row_may_have_thousands_of_channels(tmp_path):
+    np.savetxt(tmp_path / "a.txt", np.full((2, 4096), 0.5))
+    assert len(read_plain_file(tmp_path / "a.txt").series) == 4096

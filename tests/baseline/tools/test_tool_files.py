@@ -195,7 +195,7 @@ def test_a_file_saved_again_reads_the_same(read, text, encoding):
         (OPENFACE.replace("\n3,", "\n9e12,"), "line 4: the frame is 9e"),
         (OPENFACE.replace("AU01_r", "AU12_r"), "more than one column is called AU12_r"),
         (CERT.replace("a.avi:5", "b.avi:1"), "line 6: .*b.avi follows .*a.avi"),
-        (OPENFACE.replace("1, 0\n", '1, "0\n', 1), "line 2: a quoted cell"),
+        (OPENFACE.replace(", 2.5", ', "2.5', 1), "line 2: AU12_r is"),
         (CERT + "Total\n", "line 7: File is 'Total'"),
     ],
 )
