@@ -51,7 +51,7 @@ def prepare_data(
     for note in prepared.notes:
         typer.echo(note)
     print_ignored(prepared.ignored)
-    typer.echo(f"Wrote {out}. Keep {names} private: it tells which clip each id is.")
+    typer.echo(f"Wrote {out}. Keep {names} private: its old names give the test labels away.")
     typer.echo(
         f"Next, add dates and a EULA to its challenge.toml, and run: fera admin import {out}"
     )

@@ -91,7 +91,7 @@ def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
         if not test_sets:
             tasks.append(Task(f"Upload the test labels for {track.name}", f"{base}/data"))
         if any(test_set.may_have_tags for test_set in test_sets):
-            text = f"Upload the test videos of {track.name} again, to remove their tags"
+            text = f"The test videos of {track.name} are withheld until their tags are removed"
             tasks.append(Task(text, f"{base}/data"))
         for test_set in test_sets:
             loaded.add(test_set.name)

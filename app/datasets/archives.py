@@ -17,6 +17,7 @@ import scorer
 from app.core.formats import csv_table
 from app.core.progress import Progress, reported
 from app.core.storage import CHUNK
+from app.datasets.media.finding import Media
 from app.datasets.media.tags import stripped_copies, stripped_name
 from app.datasets.splits import LabelledVideos
 
@@ -63,18 +64,22 @@ def write_training_zip(
 
 
 def write_test_zip(
-    target: IO[bytes], track: str, split: LabelledVideos, scratch: Path, progress: Progress
+    target: IO[bytes],
+    track: str,
+    manifest: scorer.Manifest,
+    media: Media,
+    scratch: Path,
+    progress: Progress,
 ) -> None:
     """Packs the media without their tags, and the manifest."""
-    manifest = json.dumps(split.truth.manifest.named(track).to_dict()).encode()
+    text = json.dumps(manifest.named(track).to_dict()).encode()
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        hashes, lengths = split.media.sha256, split.media.lengths
-        copies = stripped_copies(hashes, lengths, Path(folder), scratch, progress)
-        media = {
+        copies = stripped_copies(media.sha256, media.lengths, Path(folder), scratch, progress)
+        files = {
             f"{track}/test/{stripped_name(file)}": copies[path]
-            for file, path in split.media.by_name.items()
+            for file, path in media.by_name.items()
         }
-        _write_zip(target, {f"{track}/manifest.json": manifest}, media, progress)
+        _write_zip(target, {f"{track}/manifest.json": text}, files, progress)
 
 
 def _write_zip(

@@ -9,10 +9,11 @@ from sqlalchemy import select
 from app.audit.log import record
 from app.challenges.lookup import phases_of
 from app.core.actor import Actor
-from app.core.errors import Forbidden, NotFound
+from app.core.errors import Conflict, Forbidden, NotFound
 from app.core.files import Download, StoredFile
 from app.core.formats import readable_time
 from app.core.site import Db
+from app.datasets.known_sets import remember_served
 from app.eula.gate import require_reader
 from app.models.challenges import MAIN_TEST_SET, Round
 from app.models.datasets import TrainingSet
@@ -51,11 +52,19 @@ def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None
     file, released_at = found
     if db.now < released_at and not actor.organises(round_.challenge.id):
         raise Forbidden(f"These files are released on {readable_time(released_at)}.")
+    if split == "test" and not round_.test_set.is_stripped:
+        raise Conflict(
+            "This download is being rebuilt after an upgrade. Try again in a while, "
+            "and tell the organisers if it stays so."
+        )
     name, challenge_id = _file_name(round_, split), round_.challenge.id
     if part is not None:
         with db.writing():
             detail = f"{name} {part}".strip()
             record(db, actor, "data.downloaded", detail, challenge_id=challenge_id)
+            is_organiser = actor.organises(challenge_id) or actor.previews(challenge_id)
+            if split != "test" and not is_organiser:
+                remember_served(db, file)
         db.refresh(file)
     return Download(file, name)
 

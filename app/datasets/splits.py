@@ -5,7 +5,9 @@ from pathlib import Path
 
 import scorer
 from app.core.tables import Json
+from app.datasets.identities import Identity
 from app.datasets.media.finding import Media
+from app.models.datasets import TestSet, TrainingSet
 
 
 @dataclass
@@ -17,9 +19,19 @@ class LabelledVideos:
     folder: Path | None = None
     # What only the organiser can know to be harmless, in sentences to agree to.
     doubts: list[str] = field(default_factory=list)
+    identities: dict[str, Identity] = field(default_factory=dict)
     # For each video whose label rows and decoded frames differ, both counts in words.
     miscounts: dict[str, str] = field(default_factory=dict)
     frames_checked: bool = False
+
+    def new_videos(self, stored: TrainingSet | TestSet | None) -> list[str]:
+        """Lists the ids that the stored set lacks, or for which it has other media."""
+        known = stored.videos if stored else {}
+        return [
+            video
+            for video, fingerprint in self.media.fingerprints.items()
+            if video not in known or fingerprint not in (None, known[video])
+        ]
 
     @property
     def report(self) -> Json:

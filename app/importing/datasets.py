@@ -20,6 +20,7 @@ from app.core.site import Db
 from app.datasets.extras import MEDIA_TYPE, set_extra
 from app.importing.applying import apply_file, changed_keys, create_from_file
 from app.importing.challenge_file import ChallengeFile, read_challenge_file
+from app.importing.checks.copies import check_copies
 from app.importing.checks.dataset import check_dataset
 from app.importing.loading import pack, store_track
 from app.importing.planning import data_state, plan_import
@@ -111,6 +112,7 @@ def load_folder(
             pack(db, stack, track, progress)
         extras = [_stored_file(db, stack, extra.path) for extra in plan.extras]
         with db.writing():
+            check_copies(db, dataset.tracks)  # somebody may have downloaded labels meanwhile
             challenge, fixes = _store(db, actor, challenge, plan, extras, note)
     outcome = Outcome(challenge, has_changes, plan.dataset.ignored, fixes)
     if rescores:

@@ -32,6 +32,8 @@ class TrackContents:
     slug: str
     rules: scorer.Rules
     stored: Track | None
+    # The table that came with the data. The checks join it with the stored one.
+    subjects: scorer.Subjects | None = None
     training: dict[OpenSplit, LabelledVideos] = field(default_factory=dict)
     test_sets: dict[str, LabelledVideos] = field(default_factory=dict)
     problems: list[scorer.Problem] = field(default_factory=list)
@@ -59,7 +61,7 @@ class TrackReader:
         self.contents.others += track.others + track.shared
         if track.subjects:
             with self._noting(track.subjects.name):
-                self.subjects = scorer.load_subjects(track.subjects)
+                self.subjects = self.contents.subjects = scorer.load_subjects(track.subjects)
         for split, path in track.splits.items():
             with self._noting(path.name) as findings:
                 if name := test_set_named(split):

@@ -12,6 +12,10 @@ from app.core.files import StoredFile, erase, storing
 from app.core.progress import Progress
 from app.core.site import Db
 from app.datasets.archives import write_test_zip, write_training_zip
+from app.datasets.identities import with_labels
+from app.datasets.name_tables import withdraw_names
+from app.datasets.splits import LabelledVideos
+from app.datasets.subject_tables import keep_subject_table
 from app.importing.plans import TestPlan, TrackPlan, TrainingPlan
 from app.labels.versions import LabelFix, add_version, switch_version, update_report
 from app.models.challenges import Track
@@ -35,12 +39,17 @@ def pack(db: Db, stack: ExitStack, plan: TrackPlan, progress: Progress) -> None:
             training.zip = stored(f"{slug}/{name}", write)
     for test in plan.test_sets.values():
         if test.needs_zip:
-            write = partial(write_test_zip, track=slug, split=test.split, scratch=scratch)
+            manifest, media = test.split.truth.manifest, test.split.media
+            write = partial(
+                write_test_zip, track=slug, manifest=manifest, media=media, scratch=scratch
+            )
             test.zip = stored(f"{slug}/test", write)
 
 
 def store_track(db: Db, actor: Actor, track: Track, plan: TrackPlan, note: str) -> list[LabelFix]:
     """Stores a packed plan, inside the caller's transaction. Returns the label fixes that wait."""
+    if plan.contents.subjects:
+        keep_subject_table(db, track, plan.contents.subjects)
     for split, training in plan.training.items():
         _store_training_set(db, actor, track, split, training)
     fixes = []
@@ -62,7 +71,9 @@ def _store_training_set(
 ) -> None:
     stored = stored_training_sets(db, track).get(split)
     training = stored or TrainingSet(track_id=track.id, split=split)
+    _withdraw_replaced_names(db, stored, plan.split)
     training.videos = dict(plan.split.media.fingerprints)
+    training.identities = with_labels(plan.split.identities, plan.split.truth)
     training.report = plan.split.report | {"digest": plan.digest}
     if plan.zip:
         _replace_zip(db, training, plan.zip)
@@ -73,6 +84,9 @@ def _store_test_set(db: Db, actor: Actor, track: Track, name: str, plan: TestPla
     """Stores the public side: the manifest and the media."""
     test_set = plan.stored or TestSet(track_id=track.id, name=name, label_version=0)
     manifest = plan.split.truth.manifest.named(track.slug)
+    _withdraw_replaced_names(db, plan.stored, plan.split)
+    if plan.split.media.files or not test_set.archive_id:
+        test_set.identities = plan.split.identities
     if test_set.manifest_digest != manifest.digest:
         test_set.manifest, test_set.manifest_digest = manifest.to_dict(), manifest.digest
         test_set.videos = dict.fromkeys(manifest.videos)
@@ -83,6 +97,14 @@ def _store_test_set(db: Db, actor: Actor, track: Track, name: str, plan: TestPla
         place = f"{track.slug}, test set {name}"
         record(db, actor, "data.loaded", place, challenge_id=track.challenge_id)
     return test_set
+
+
+def _withdraw_replaced_names(
+    db: Db, stored: TrainingSet | TestSet | None, split: LabelledVideos
+) -> None:
+    if stored:
+        kept = split.media.fingerprints.keys() - split.new_videos(stored)
+        withdraw_names(db, stored.track_id, stored.videos.keys() - kept)
 
 
 def _store_labels(

@@ -12,12 +12,13 @@ from app.models.challenges import Challenge
 
 
 def doubts_about(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool) -> list[str]:
-    """Lists the signs that the data set is out of date, or was meant for another challenge.
+    """Lists the signs that the data set is out of date, unsafe or meant for another challenge.
 
     `is_named` says that the challenge was chosen, and is not merely the default one.
     """
     file = plan.dataset.file
     lines = [] if is_named else _default_challenge(db, challenge, plan)
+    lines += [doubt for each in plan.splits for doubt in each.split.doubts]
     if not challenge:
         return lines
     is_for_another = "slug" in file.model_fields_set and file.slug != challenge.slug

@@ -12,9 +12,17 @@ from app.core.errors import Conflict, NotFound
 from app.core.files import erase
 from app.core.site import Db
 from app.core.tables import Table
+from app.datasets.name_tables import withdraw_names
 from app.models.audit import AuditEvent
 from app.models.challenges import Challenge, Round, Track
-from app.models.datasets import SPLIT_TITLES, NameTable, OpenSplit, TestSet, TrainingSet
+from app.models.datasets import (
+    SPLIT_TITLES,
+    NameTable,
+    OpenSplit,
+    SubjectTable,
+    TestSet,
+    TrainingSet,
+)
 
 
 def remove_test_set(db: Db, actor: Actor, challenge: Challenge, slug: str, name: str) -> None:
@@ -24,6 +32,7 @@ def remove_test_set(db: Db, actor: Actor, challenge: Challenge, slug: str, name:
         if not test_set:
             raise NotFound("This track has no such test set.")
         _require_unused(db, Round.test_set_id == test_set.id, "This test set")
+        withdraw_names(db, test_set.track_id, test_set.videos)
         _delete(db, TestSet, TestSet.id == test_set.id)
         record(db, actor, "data.removed", f"{slug}, test set {name}", challenge_id=challenge.id)
 
@@ -37,6 +46,7 @@ def remove_open_split(
         stored = stored_training_sets(db, get_track(db, challenge, slug)).get(split)
         if not stored:
             raise NotFound(f"This track has no {SPLIT_TITLES[split]}.")
+        withdraw_names(db, stored.track_id, stored.videos)
         _delete(db, TrainingSet, TrainingSet.id == stored.id)
         record(db, actor, "data.removed", f"{slug}, {split}", challenge_id=challenge.id)
 
@@ -46,7 +56,7 @@ def remove_data(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
     with db.writing():
         track = get_track(db, challenge, slug)
         _require_unused(db, Round.track_id == track.id, "This track")
-        for table in (TestSet, TrainingSet, NameTable):
+        for table in (TestSet, TrainingSet, NameTable, SubjectTable):
             _delete(db, table, table.track_id == track.id)
         record(db, actor, "data.removed", slug, challenge_id=challenge.id)
 

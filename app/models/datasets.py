@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint, false
+from sqlalchemy import JSON, ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Json, Table
@@ -20,9 +20,31 @@ class TrainingSet(Table):
     track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
     split: Mapped[OpenSplit] = mapped_column(Text, server_default="train")
     archive_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
-    # Each video's id, with the SHA-256 of its file or null: no test set may share either.
+    # Each video's id, with the SHA-256 of its files or null.
     videos: Mapped[Json] = mapped_column(deferred=True)
+    # Each video's `Identity`. Null until the zip of an earlier version has been read.
+    identities: Mapped[Json | None] = mapped_column(deferred=True)
     report: Mapped[Json] = mapped_column(deferred=True)
+
+
+class ServedSet(Table):
+    """A split that a participant has downloaded with its labels. It outlives its challenge."""
+
+    __tablename__ = "served_sets"
+
+    zip_sha256: Mapped[str] = mapped_column(unique=True)
+    title: Mapped[str]
+    classes: Mapped[list[str]] = mapped_column(JSON)
+    identities: Mapped[Json] = mapped_column(deferred=True)
+
+
+class SubjectTable(Table):
+    """The subjects of all of a track's videos, as a `scorer.Subjects`. For imports only."""
+
+    __tablename__ = "subject_tables"
+
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"), unique=True)
+    content: Mapped[Json] = mapped_column(deferred=True)
 
 
 class TestSet(Table):
@@ -34,10 +56,12 @@ class TestSet(Table):
     track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
     name: Mapped[str]
     archive_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"))
-    # False for a zip from before tags were removed from test videos.
+    # False for a zip from before tags were removed from test videos. It is not served.
     is_stripped: Mapped[bool] = mapped_column(server_default=false())
     # The hashes are those of the organisers' files, tags and all.
     videos: Mapped[Json] = mapped_column(deferred=True, default=dict)
+    # As in a training set, but with nothing of the labels.
+    identities: Mapped[Json | None] = mapped_column(deferred=True)
     manifest: Mapped[Json] = mapped_column(deferred=True)
     manifest_digest: Mapped[str]
     # The version in force. A number, never a hash, which would let guesses be tested offline.
@@ -59,7 +83,7 @@ class Extra(Table):
 
 
 class NameTable(Table):
-    """The clips' first names beside the ids that they were given. For organisers only."""
+    """The clips' first names beside their ids, without labels. For organisers only."""
 
     __tablename__ = "name_tables"
 

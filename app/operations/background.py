@@ -11,6 +11,7 @@ from app.accounts import credentials
 from app.core import loose_files, throttle
 from app.core.engine import empty_log
 from app.core.site import Site, log_failure
+from app.datasets.old_zips import upgrade_old_zips
 from app.jobs.resuming import resume_jobs
 from app.jobs.running import pause_jobs
 from app.label_fixes.old_profiles import renew_old_profiles
@@ -76,6 +77,7 @@ def _repeat(chore: Chore, site: Site, stop: threading.Event) -> None:
 
 
 _CHORES = (
+    Chore(upgrade_old_zips, first_after_seconds=0, pause_seconds=3600),
     Chore(_send_mail, first_after_seconds=1, pause_seconds=1),
     Chore(lambda site, _: resume_jobs(site), first_after_seconds=0, pause_seconds=1),
     Chore(lambda site, _: tidy(site), first_after_seconds=60, pause_seconds=3600),

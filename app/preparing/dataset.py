@@ -78,14 +78,14 @@ def prepare(
         for path in list(draft.iterdir()):
             path.rename(out / path.name)
     rows = [
-        (video, clip.path.relative_to(folder).as_posix(), clip.subject, clip.label, split)
+        (video, clip.path.relative_to(folder).as_posix(), clip.subject, split)
         for split, by_id in videos.items()
         for video, clip in by_id.items()
     ]
     counts = _counts(track.rules, splits, unseen)
     return Prepared(
         track=track,
-        name_table=csv_table(("video", "file", "subject", heading, "split"), rows),
+        name_table=csv_table(("video", "file", "subject", "split"), rows),
         counts=counts,
         notes=_notes(track.rules, counts, unseen),
         ignored=[

@@ -156,7 +156,7 @@ def test_the_acted_clips_through_prepare(stage, tools, shared):
     organiser.sees("In the test set only: subject 02, 05.")
     assert organiser.table("Counts of Emotions")[-1] == ["All videos", "25", "5", "12", "42"]
     names = pd.read_csv(io.BytesIO(organiser.download("Private table of old and new names")))
-    truth = names[names["split"] == "test"].set_index("video")["emotion"]
+    truth = names[names["split"] == "test"].merge(sheet, on="file").set_index("video")["emotion"]
 
     entrant, person = open_to_entrants(stage, organiser)
     served = files_in(person.api("GET", "tracks/emotion/downloads/test", "now").content)

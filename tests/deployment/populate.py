@@ -29,6 +29,7 @@ def populate(portal):
     applicant.do("/c/fera2011/eula", {"file": ("signed.pdf", PDF)}, version=1)
     first.scored(case("au", "with-confidences.zip"), "au")
     first.scored(case("emotion"))
+    first.api("GET", "tracks/emotion/downloads/train")
     second.do("/c/fera2011/team", name="Made-up team")
     second.do("/c/fera2011/team/invitations", email="invited@example.org")
     second.scored(emotions(20), data={"method": "Made-up method"})

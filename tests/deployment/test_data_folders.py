@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import threading
 
 import pytest
 
 import scorer
 from app.core.schema import VERSIONS
+from app.datasets.old_zips import upgrade_old_zips
 from tests.deployment.keep_data_folder import KEPT
 from tests.deployment.populate import boards_of, rows_of
 from tests.deployment.remote import faults_of, installed
@@ -43,7 +45,11 @@ def test_a_kept_data_folder_works(tmp_path, version):
         person, organiser = portal.guest(), portal.guest()
         person.do("/login", email="first@example.org", password=PASSWORD)
         assert person.get("/submissions/2/file").content == case("emotion")
-        assert person.get("/c/fera2011/tracks/emotion/downloads/test").content.startswith(b"PK")
+        upgrade_old_zips(portal.site, threading.Event())
+        assert person.get("/c/fera2011/tracks/emotion/downloads/train").content.startswith(b"PK")
+        # Version 1.0's made-up videos do not decode, so their tags cannot be removed.
+        test_videos = person.get("/c/fera2011/tracks/emotion/downloads/test")
+        assert test_videos.status_code == (409 if version == "0002" else 200)
         organiser.do("/login", email="organiser@example.org", password=PASSWORD)
         organiser.do("/login/code", code=portal.code())
         assert organiser.get("/papers/1/file").content == PDF

@@ -5,12 +5,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import scorer
+from app.challenges.rounds import has_submissions
+from app.challenges.stored_sets import stored_test_sets
 from app.core.progress import Progress
 from app.core.site import Db
-from app.importing.checks.copies import check_apart
+from app.importing.checks.copies import check_copies, identify_videos
+from app.importing.checks.id_patterns import check_id_patterns
 from app.importing.checks.ids import check_test_ids
-from app.importing.checks.mixed_splits import check_open_split
+from app.importing.checks.mixed_splits import check_open_split, check_test_split
+from app.importing.checks.subjects import check_subjects_known, complete_subjects
+from app.importing.inspection import TrackContents
 from app.importing.reading import Dataset
+from app.models.challenges import Round
 from scorer import Fault, Findings
 
 _NOTHING_TO_SCORE = Fault(
@@ -19,20 +25,36 @@ _NOTHING_TO_SCORE = Fault(
 
 
 def check_dataset(db: Db, dataset: Dataset, progress: Progress) -> None:
-    """Refuses the data set, with all that was found."""
+    """Completes the tracks' subjects and identities, or refuses with all that was found."""
     problems: list[scorer.Problem] = []
     for track in dataset.tracks:
+        complete_subjects(db, track)
+        identify_videos(db, track, progress)
         for name, split in track.training.items():
             with _noting(problems, f"{track.slug}/{name}") as findings:
                 check_open_split(split, findings)
         with _noting(problems, f"{track.slug}/test") as findings:
-            for split in track.test_sets.values():
-                if not split.truth.positive.any():
-                    findings.add(_NOTHING_TO_SCORE, None)
-                check_test_ids(split, findings)
-            check_apart(db, track, findings)
+            _check_test_sets(db, track, findings)
+        with _noting(problems, track.slug) as findings:
+            check_subjects_known(db, track, findings)
+    try:
+        check_copies(db, dataset.tracks)
+    except scorer.Refused as refusal:
+        problems += refusal.problems
     if problems:
         raise scorer.Refused(problems)
+
+
+def _check_test_sets(db: Db, track: TrackContents, findings: Findings) -> None:
+    stored = stored_test_sets(db, track.stored)
+    for name, split in track.test_sets.items():
+        if not split.truth.positive.any():
+            findings.add(_NOTHING_TO_SCORE, None)
+        # A test set with submissions cannot be renamed, and its labels must stay correctable.
+        if name not in stored or not has_submissions(db, Round.test_set_id == stored[name].id):
+            check_test_split(split, findings)
+            check_test_ids(split, findings)
+            check_id_patterns(split, findings)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from scorer import Fault, Findings, words
 _TELLING_NAME = Fault(
     "telling_name",
     "Test videos are named after their label or subject, and participants see the names",
-    "Rename them, for example to test_001. Preparing a data set from clips does that for you.",
+    "Rename the test videos, for example to test_001, as preparing a data set from clips does.",
 )
 
 

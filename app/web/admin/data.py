@@ -11,6 +11,7 @@ from app.core.errors import Invalid
 from app.core.tables import Json
 from app.core.text import OptionalLine, OptionalParagraph, Slug
 from app.datasets.name_tables import read_name_table, tracks_with_name_table
+from app.importing.checks.mixed_splits import check_open_names
 from app.importing.removing import remove_data, remove_open_split, remove_test_set
 from app.jobs.folders import Uploads
 from app.jobs.jobs import start_job, unfinished_jobs
@@ -80,6 +81,9 @@ def upload_track(
     uploads = {f"{slug}/{folder}": uploads_of(files) for folder, files in splits.items()}
     if not any(uploads.values()):
         raise Invalid("Choose training, validation or test files. Subjects go along with them.")
+    findings = scorer.Findings()
+    check_open_names([each.name for each in (*uploads_of(train), *uploads_of(val))], findings)
+    findings.refuse_if_any()
     uploads[slug] = [scorer.Upload("subjects.csv", each.file) for each in uploads_of(subjects)]
     return _start(context, "import", {"note": note}, uploads)
 

@@ -72,7 +72,10 @@ def test_each_button_that_takes_something_away_asks(contest, organiser):
 def test_harmless_changes_are_saved_without_a_question(organiser):
     benchmark = form_on(organiser, f"{ADMIN}/phases/benchmark/edit")
     past = {"opens_at": "2029-01-01T00:00", "closes_at": "2029-02-01T00:00"}
-    validation = zip_of({"v.txt": "joy", "v.avi": video(9)})
+    validation = {
+        "val": ("val.zip", zip_of({"v.txt": "joy", "v.avi": video(9)})),
+        "subjects": ("subjects.csv", "video,subject,split\nv,a,val"),
+    }
     for answer in (
         form_on(organiser, EDIT).send(name="Main", attempts=5, closes_at="2030-03-01T03:30"),
         benchmark.send(leaderboard="hidden"),
@@ -82,7 +85,7 @@ def test_harmless_changes_are_saved_without_a_question(organiser):
         organiser.post(f"{ADMIN}/extras/files", {"file": ("kit.py", b"print()")}),
         organiser.post(f"{ADMIN}/new-track?start=abaw-va", short_name="va"),
         organiser.post(f"{ADMIN}/phases/new", name="Past", slug="past", **past),
-        organiser.post(f"{ADMIN}/data/emotion", {"val": ("val.zip", validation)}),
+        organiser.post(f"{ADMIN}/data/emotion", validation),
     ):
         assert (answer.status_code, question_in(answer)) == (200, "")
 

@@ -3,6 +3,7 @@
 import io
 import json
 import struct
+import threading
 import zlib
 from fractions import Fraction
 
@@ -18,6 +19,7 @@ from app.core.progress import unreported
 from app.datasets.media import tags
 from app.datasets.media.decoding import decoded_length, hash_of
 from app.datasets.media.tags import strip_tags, stripped_copies, stripped_name
+from app.datasets.old_zips import upgrade_old_zips
 from app.importing.datasets import import_dataset
 from app.models import datasets as models
 from tests.harness.data import files_in
@@ -269,18 +271,28 @@ def test_the_download_has_no_tags_and_is_the_same_every_time(empty_portal, tagge
     assert downloaded() == content
 
 
-def test_an_earlier_zip_is_pointed_out_and_rebuilt_unasked(empty_portal, tagged_set, monkeypatch):
+@pytest.mark.parametrize("by", ["the server", "an import"])
+def test_an_earlier_zip_is_withheld_until_it_is_rebuilt(empty_portal, tagged_set, monkeypatch, by):
     with monkeypatch.context() as patch:
         patch.setattr(tags, "strip_tags", lambda old, new: new.write_bytes(old.read_bytes()))
         organiser = empty_portal.load(folder=tagged_set).organiser()
+    person, path = empty_portal.person("a"), "tracks/emotion/downloads/test"
+    assert SECRET.encode() in person.api("GET", path).content
     with empty_portal.site.session() as db:
         with db.writing():
             db.execute(update(models.TestSet).values(is_stripped=False))
-        assert SECRET.encode() in organiser.api("GET", "tracks/emotion/downloads/test").content
+        assert person.api("GET", path).status_code == 409
         assert "still have their tags" in organiser.text("/admin/c/fera2011/data")
-        import_dataset(db, COMMAND_LINE, tagged_set)
-    assert SECRET.encode() not in organiser.api("GET", "tracks/emotion/downloads/test").content
+        if by == "an import":
+            import_dataset(db, COMMAND_LINE, tagged_set)
+        else:
+            upgrade_old_zips(empty_portal.site, threading.Event())
+    rebuilt = person.api("GET", path).content
+    assert SECRET.encode() not in rebuilt
     assert "still have their tags" not in organiser.text("/admin/c/fera2011/data")
+    assert len(list((empty_portal.settings.data_dir / "files").iterdir())) == 1
+    organiser.do("/admin/c/fera2011/data/emotion/remove")
+    assert empty_portal.load(folder=tagged_set).person("b").api("GET", path).content == rebuilt
 
 
 def test_a_copy_that_loses_frames_is_never_served(empty_portal, tagged_set, monkeypatch):

@@ -28,6 +28,9 @@ def unrelated(portal):
     (track / "train").mkdir(parents=True)
     (track / "train/train_900.avi").write_bytes(video(shade=200))
     (track / "train/train_900.dat").write_text("joy")
+    (track / "subjects.csv").write_text(
+        (portal.dataset / "emotion/subjects.csv").read_text() + "train_900,a,train\n"
+    )
     (track / "test").mkdir()
     for path in (portal.dataset / "emotion/test").rglob("*.dat"):
         (track / "test" / path.name).write_text("fear" if "joy" in path.read_text() else "joy")
@@ -106,7 +109,9 @@ def test_consent_covers_only_what_was_shown(portal, unrelated):
     question = organiser.post(DATA, {"file": ("set.zip", zip_folder(unrelated))})
     assert "drops 2 videos" in text_of(question)
     organiser.do(f"{DATA}/emotion", {"train": ("t.zip", other_training_set())})
-    assert "drops 1 video (a)" in text_of(form_on(organiser, question, question.url.path).send())
+    assert "drops 1 video (train_003)" in text_of(
+        form_on(organiser, question, question.url.path).send()
+    )
 
 
 def test_a_refusal_comes_before_the_question(portal, unrelated):

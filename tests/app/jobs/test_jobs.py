@@ -66,7 +66,9 @@ def organiser(portal, monkeypatch):
 
 def validation_set(count=6, word="joy"):
     files = {f"val_{n}.avi": video(frames=n + 2) for n in range(count)}
-    return {"val": ("val.zip", zip_of(files | {f"val_{n}.dat": word for n in range(count)}))}
+    labels = {f"val_{n}.dat": word for n in range(count)}
+    subjects = "video,subject\n" + "".join(f"val_{n},a\n" for n in range(count))
+    return {"val": ("val.zip", zip_of(files | labels)), "subjects": ("s.csv", subjects)}
 
 
 def count_of(portal, *conditions):
@@ -96,7 +98,7 @@ def test_a_killed_import_resumes_without_decoding_again(portal, organiser):
     journal = portal.site.scratch / "tmp-decoded/lengths"
     assert killed_and_resumed(portal, lambda: " 4 whole" in journal.read_text()) == 6 + 1
     assert "checked and loaded" in organiser.text(page.url.path)
-    assert len(files_in(organiser.api("GET", "tracks/emotion/downloads/val").content)) == 12
+    assert len(files_in(organiser.api("GET", "tracks/emotion/downloads/val").content)) == 13
 
 
 def test_killed_rescoring_resumes_and_switches_all_at_once(portal, organiser):

@@ -9,7 +9,7 @@ import pytest
 import scorer
 from app.core.errors import Invalid
 from app.preparing.dataset import Choices, prepare
-from tests.harness.data import files_in, video, zip_folder
+from tests.harness.data import files_in, video, zip_folder, zip_of
 from tests.harness.portal import text_of
 from tests.harness.servers import fera
 
@@ -40,6 +40,10 @@ def rows_of(table):
     return list(csv.DictReader(io.StringIO(table.decode("utf-8-sig"))))
 
 
+def label_of(row):
+    return row["file"].split("_")[1]
+
+
 def test_the_command_splits_by_subject_and_keeps_the_names_outside(empty_portal, clips, tmp_path):
     (clips / "outtake.avi").write_bytes(video())
     out = tmp_path / "My set"
@@ -49,13 +53,14 @@ def test_the_command_splits_by_subject_and_keeps_the_names_outside(empty_portal,
     assert re.search(r"All videos\W+6\W+2\W+4\W+12", run.stdout)
     assert ("outtake.avi" in run.stdout, "labels.csv" in run.stdout) == (True, False)
     rows = rows_of((tmp_path / "My set-names.csv").read_bytes())
-    assert sorted((row["file"], row["subject"], row["emotion"]) for row in rows) == sorted(CLIPS)
+    assert list(rows[0]) == ["video", "file", "subject", "split"]
+    assert sorted((row["file"], row["subject"], label_of(row)) for row in rows) == sorted(CLIPS)
     assert {row["split"] for row in rows if row["subject"] == "03"} == {"test"}
     assert not any(b".avi" in path.read_bytes() for path in out.rglob("*") if path.is_file())
     assert "not empty" in fera(*arguments).stderr
 
     person = empty_portal.load(folder=out).person("a")
-    answers = "".join(f"{r['video']},{r['emotion']}\n" for r in rows if r["split"] == "test")
+    answers = "".join(f"{r['video']},{label_of(r)}\n" for r in rows if r["split"] == "test")
     assert person.scored(answers.encode(), slug="my-set", name="p.csv")["result"]["score"] == 1
 
 
@@ -157,3 +162,20 @@ def test_the_browser_prepares_the_same_and_keeps_the_names_for_organisers(empty_
     assert person.get(f"{base}/data/emotion/names.csv").status_code == 403
     served = files_in(person.api("GET", "tracks/emotion/downloads/test", "lab").content)
     assert len(served) == 7
+
+
+def test_names_are_withdrawn_with_the_clips_that_they_name(empty_portal, clips):
+    organiser, base = empty_portal.organiser(), "/admin/c/lab/data/emotion"
+    organiser.do("/admin/new", name="Our lab", slug="lab")
+    files = {"clips": ("clips.zip", zip_folder(clips)), "sheet": ("Book1.csv", SHEET.encode())}
+    organiser.do("/admin/c/lab/prepare", files)
+    rows = rows_of(organiser.get(f"{base}/names.csv").content)
+    fix = {f"{row['video']}.txt": "joy" for row in rows if row["split"] == "test"}
+    organiser.do(base, {"test": ("fix.zip", zip_of(fix))})
+    assert rows_of(organiser.get(f"{base}/names.csv").content) == rows
+    other = zip_of({"train_001.txt": "joy", "train_001.avi": video(shade=99)})
+    organiser.do(base, {"train": ("other.zip", other)})
+    left = rows_of(organiser.get(f"{base}/names.csv").content)
+    assert left == [row for row in rows if row["split"] == "test"]
+    organiser.do(f"{base}/test-sets/main/remove")
+    assert organiser.get(f"{base}/names.csv").status_code == 404

@@ -74,7 +74,7 @@ def clips_and_sheet():
 
 
 def other_training_set():
-    return zip_of({"a.txt": "joy", "a.avi": video(7)})
+    return zip_of({"train_003.txt": "joy", "train_003.avi": video(7)})
 
 
 def _on_their_way_in(portal, admin, plain):

@@ -1,0 +1,179 @@
+"""Tests whether a part of the ids, or their order, predicts the labels.
+
+A pattern must be both strong and beyond chance. Strength matters because real labels are not
+independent: those of one person, dialogue or recording are alike, and that is no leak.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import log
+
+import numpy as np
+
+import scorer
+from app.datasets.association import (
+    Codes,
+    as_codes,
+    errors_avoided,
+    evidence_of_groups,
+    evidence_of_repeats,
+    kappa,
+)
+from app.datasets.splits import LabelledVideos
+from scorer import Fault, Findings, words
+
+# The most that labels in a random order are taken for a pattern.
+FALSE_ALARMS = 1e-4
+# A part with more values than this for each class names people or recordings, and is no code.
+_VALUES_PER_CLASS = 3
+_STRONG_PART, _STRONG_ORDER = 0.5, 0.7
+_MOST_FIELDS, _MOST_CHARACTERS, _LONGEST_CYCLE = 12, 40, 200
+# Ratings with more values than this are compared by their quartiles.
+_MOST_LEVELS = 12
+_PATTERN = Fault(
+    "telling_name",
+    "Participants see the test ids, and these tell the labels",
+    "Number the test videos in a random order, as preparing a data set from clips does. "
+    "If their ids only name people, add a subjects table instead.",
+)
+
+
+def check_id_patterns(split: LabelledVideos, findings: Findings) -> None:
+    ids, columns = split.truth.manifest.videos, _labels_by_video(split.truth)
+    if not columns:
+        return
+    subjects = list(split.subjects.subject_of(ids).values()) if split.subjects else None
+    patterns = IdPatterns(ids, subjects)
+    for labels in columns:
+        if found := patterns.find(labels, FALSE_ALARMS / len(columns)):
+            findings.add(_PATTERN, None, f"{found} (the first is {ids[0]})")
+
+
+def _labels_by_video(truth: scorer.Truth) -> list[Codes]:
+    """Gives each target's label of each video. Of classes by frame, it takes the commonest."""
+    if truth.rules.unit == "frame":
+        return [] if truth.rules.targets else [as_codes(truth.positives.argmax(axis=0).tolist())]
+    columns = []
+    for labels in truth.raw:
+        if truth.rules.range and len(np.unique(labels)) > _MOST_LEVELS:
+            labels = np.digitize(labels, np.quantile(labels, (0.25, 0.5, 0.75)))
+        columns.append(as_codes(labels.tolist()))
+    return columns
+
+
+class IdPatterns:
+    """The ways in which a list of ids could tell labels."""
+
+    def __init__(self, ids: Sequence[str], subjects: Sequence[str] | None = None) -> None:
+        fields = [words(video) for video in ids]
+        width = min(max(map(len, fields)), _MOST_FIELDS)
+        columns = {
+            name: [each[at] if -len(each) <= at < len(each) else "" for each in fields]
+            for name, at in _places("field", width)
+        }
+        self.parts = _distinct({name: as_codes(cells) for name, cells in columns.items()})
+        self.numbers = {
+            name: np.array([int(cell[-15:]) for cell in columns[name]])
+            for name in self.parts
+            if all(map(str.isdecimal, columns[name]))
+        }
+        self.parts = _distinct(self.parts | dict(_characters(ids)))
+        natural = [[field.zfill(20) for field in each] for each in fields]
+        self.order = np.array(sorted(range(len(ids)), key=natural.__getitem__))
+        self.subjects = None if subjects is None else as_codes(subjects)
+        # Ids that start alike are often of one recording.
+        starts = [as_codes(each[:end] for each in fields) for end in range(1, width)]
+        self.groupings = starts if self.subjects is None else [self.subjects, *starts]
+
+    def find(self, labels: Codes, false_alarms: float = FALSE_ALARMS) -> str:
+        """Says in words what predicts the labels, or gives "" if nothing does."""
+        kept = self._independent(labels)
+        classes = len(np.unique(labels[kept]))
+        if classes < 2:
+            return ""
+        parts, orders = dict(self.parts), {"the order of the ids": kept}
+        for name, numbers in self.numbers.items():
+            parts[f"{name}, which counts through the classes in turn,"] = numbers % classes
+            order = kept[np.argsort(numbers[kept], kind="stable")]
+            if not any(np.array_equal(order, other) for other in orders.values()):
+                orders[f"the order of {name}"] = order
+        # Half of the false alarms are shared out among the parts, and half among the orders.
+        needed = log(2 * max(len(parts), 1) / false_alarms)
+        codes = [name for name, part in parts.items() if _is_code(part[kept], labels[kept], needed)]
+        found = [f"{name} predicts the label" for name in codes[:1]]
+        for name, order in orders.items():
+            if how := _pattern_in(labels[order], log(2 * len(orders) / false_alarms)):
+                return "; ".join([*found, f"in {name}, {how}"])
+        return "".join(found)
+
+    def _independent(self, labels: Codes) -> Codes:
+        """Lists the videos in order. Of a person or recording with one label, it lists just one."""
+        most_values = _VALUES_PER_CLASS * len(np.unique(labels))
+        for groups in self.groupings:
+            if errors_avoided(groups, labels) >= _STRONG_PART:
+                if groups is not self.subjects and groups.max() < most_values:
+                    break
+                _, firsts = np.unique(groups[self.order], return_index=True)
+                return self.order[np.sort(firsts)]
+        return self.order
+
+
+def _places(noun: str, count: int) -> list[tuple[str, int]]:
+    forward = [(f"{noun} {at + 1} of the id", at) for at in range(count)]
+    return forward + [(f"{noun} {at} from the id's end", -at) for at in range(1, count + 1)]
+
+
+def _characters(ids: Sequence[str]) -> Iterator[tuple[str, Codes]]:
+    for name, at in _places("character", min(max(map(len, ids)), _MOST_CHARACTERS)):
+        yield name, as_codes(video[at : at + 1 or None] for video in ids)
+
+
+def _distinct(parts: dict[str, Codes]) -> dict[str, Codes]:
+    """Leaves out the parts that never change, or that group the ids as an earlier one does."""
+    names = {codes.tobytes(): name for name, codes in reversed(parts.items()) if codes.any()}
+    return {name: codes for name, codes in parts.items() if name in names.values()}
+
+
+def _is_code(part: Codes, labels: Codes, needed: float) -> bool:
+    return (
+        len(np.unique(part)) <= _VALUES_PER_CLASS * len(np.unique(labels))
+        and errors_avoided(part, labels) >= _STRONG_PART
+        and evidence_of_groups(part, labels) >= needed
+    )
+
+
+def _pattern_in(labels: Codes, needed: float) -> str:
+    """Looks for three patterns in a sequence of labels. Each gets a third of the false alarms."""
+    needed += log(3)
+    is_sorted = kappa(_class_by_class(labels), labels) >= _STRONG_ORDER
+    if is_sorted and evidence_of_repeats(labels, 1) >= needed:
+        return "the videos are numbered class by class"
+    if _takes_turns(labels):
+        before = np.append(labels.max() + 1, labels[:-1])
+        if evidence_of_groups(before, labels) >= needed:
+            return "the classes follow each other in a fixed order"
+    has_changed = False
+    for lag in range(1, min(len(labels) // 2, _LONGEST_CYCLE) + 1):
+        agreement = kappa(labels[:-lag], labels[lag:])
+        # Labels that merely change slowly agree at every shorter lag too.
+        repeats = has_changed and agreement >= _STRONG_ORDER
+        if repeats and evidence_of_repeats(labels, lag) >= needed + log(lag * (lag - 1)):
+            return f"the labels repeat every {lag} videos"
+        has_changed |= agreement <= 0
+    return ""
+
+
+def _class_by_class(labels: Codes) -> Codes:
+    """Sorts the labels so that each class lies together, about where most of it is now."""
+    middles = np.zeros(labels.max() + 1)
+    for label in np.unique(labels):
+        middles[label] = np.median(np.flatnonzero(labels == label))
+    return labels[np.lexsort((labels, middles[labels]))]
+
+
+def _takes_turns(labels: Codes) -> bool:
+    """Tells whether each class is usually followed by one other, which follows no other class."""
+    runs = labels[np.append(True, labels[1:] != labels[:-1])]
+    classes = np.unique(runs[:-1])
+    followers = [np.bincount(runs[1:][runs[:-1] == label]) for label in classes]
+    is_cycle = len({counts.argmax() for counts in followers}) == len(classes) > 2
+    return is_cycle and errors_avoided(runs[:-1], runs[1:]) >= _STRONG_ORDER

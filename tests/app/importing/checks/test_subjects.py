@@ -1,0 +1,103 @@
+"""However the splits arrive, the partitions are those of the whole subjects table."""
+
+import pytest
+
+from tests.harness.data import zipped
+from tests.harness.portal import text_of
+
+BASE = "/admin/c/lab"
+SPLITS = {
+    "train": {"a1": "joy"},
+    "val": {"v1": "fear"},
+    "test": {"t1": "joy", "t2": "fear", "t3": "anger"},
+}
+HEADER = "video,subject,split\n"
+ROWS = {
+    "train": "a1,ann,train\n",
+    "val": "v1,bo,val\n",
+    "test": "t1,ann,test\nt2,bo,test\nt3,cy,test\n",
+}
+WHOLE = HEADER + "".join(ROWS.values())
+
+
+@pytest.fixture
+def organiser(empty_portal):
+    organiser = empty_portal.organiser()
+    organiser.do("/admin/new", name="Lab", slug="lab", tracks=["emotion"])
+    organiser.do(f"{BASE}/phases/new", slug="open", name="Open", opens_at="2030-01-01T00:00")
+    return organiser
+
+
+def files(split, table=None, labels=None):
+    upload = {split: ("labels.zip", zipped(labels or SPLITS[split]))}
+    return upload | ({"subjects": ("s.csv", table.encode())} if table else {})
+
+
+def upload(organiser, *arguments):
+    return organiser.do(f"{BASE}/data/emotion", files(*arguments))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("train", WHOLE), ("val",), ("test",)],
+        [("test", WHOLE), ("train",), ("val",)],
+        [(split, HEADER + ROWS[split]) for split in ("test", "train", "val")],
+        [(split, HEADER + ROWS[split]) for split in ("val", "train", "test")],
+        [("test", WHOLE.replace(ROWS["val"], "")), ("train",), ("val", WHOLE)],
+        [("test", WHOLE.replace(ROWS["val"], "")), ("train",), ("val", "video,subject\nv1,Bo")],
+    ],
+)
+def test_any_order_of_uploads_gives_the_same_partitions(organiser, steps):
+    for step in steps:
+        upload(organiser, *step)
+    assert "All videos 1 1 2 1 5" in organiser.text(f"{BASE}/data")
+
+
+def test_a_later_validation_split_rescores_the_partitions(empty_portal, organiser):
+    upload(organiser, "test", WHOLE.replace(ROWS["val"], ""))
+    organiser.do(f"{BASE}/published?published=true")
+    person = empty_portal.person("a")
+    person.scored(zipped(SPLITS["test"] | {"t3": "joy"}), slug="lab")
+
+    def unseen_score():
+        (receipt,) = person.submissions(slug="lab")
+        return receipt["result"]["partitions"]["person_independent"]["score"]
+
+    assert unseen_score() == 0.5
+    waiting = upload(organiser, "test", None, SPLITS["test"] | {"t1": "relief"})
+    assert "Decide on that first" in text_of(
+        organiser.post(f"{BASE}/data/emotion", files("val", WHOLE))
+    )
+    organiser.do(f"{waiting.url.path}/aside")
+    organiser.do(upload(organiser, "val", WHOLE).url.path)
+    assert unseen_score() == 0
+
+
+def test_open_videos_are_checked_against_the_table_that_came_earlier(organiser):
+    upload(organiser, "train", WHOLE)
+    refusal = organiser.post(f"{BASE}/data/emotion", files("val", None, {"t2": "fear"}))
+    assert "by the subjects table: t2" in text_of(refusal)
+    upload(organiser, "test")
+    refusal = organiser.post(f"{BASE}/data/emotion", files("val", None, {"v9": "fear"}))
+    assert "video is unknown: v9" in text_of(refusal)
+
+
+def test_a_test_set_is_not_called_unseen_beside_training_videos_of_unknown_people(organiser):
+    upload(organiser, "train")
+    refusal = organiser.post(f"{BASE}/data/emotion", files("test", HEADER + ROWS["test"]))
+    assert "video is unknown: a1" in text_of(refusal)
+
+
+@pytest.mark.parametrize(("is_served", "counts"), [(True, "1 2 1 4"), (False, "1 1 2 4")])
+def test_a_removed_split_s_people_stay_seen_if_it_was_served(
+    empty_portal, organiser, is_served, counts
+):
+    for split in SPLITS:
+        upload(organiser, split, WHOLE)
+    organiser.do(f"{BASE}/published?published=true")
+    if is_served:
+        assert empty_portal.person("a").api("GET", "tracks/emotion/downloads/val", "lab").is_success
+    organiser.do(f"{BASE}/data/emotion/splits/val/remove")
+    upload(organiser, "test", WHOLE.replace(ROWS["val"], ""))
+    assert f"All videos {counts}" in organiser.text(f"{BASE}/data")
