@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +10,7 @@ import cv2
 import numpy as np
 
 from baseline.arrays import Array
-from baseline.data.dataset import require_tracks
-from baseline.data.media import checked_ids, clips_of
+from baseline.data.dataset import load_split, require_tracks
 from baseline.errors import BaselineError
 from baseline.faces.extraction import sightings
 from baseline.files import write
@@ -20,9 +19,7 @@ from baseline.subjects.clustering import guess_subjects
 from baseline.subjects.looks import HEAD, first_heads, look_of
 from baseline.video import Clip, Image
 from baseline.workers import Workers
-from scorer import Findings, Refused, Rules
 from scorer.datasets.layout import scan_track
-from scorer.datasets.media import match_media
 from scorer.datasets.splits import SplitFolder
 
 SHEET_COLUMNS, CAPTION = 12, 20
@@ -45,7 +42,12 @@ def write_proposal(root: Path, out: Path, workers: Workers, count: int | None) -
     tables = {path.name: out / path.relative_to(root) / "subjects.csv" for path in tracks}
     if taken := [path for path in tables.values() if path.exists()]:
         raise BaselineError(f"{taken[0]} exists already. Move it away, or choose another --out.")
-    rows = [(path.name, *row) for path, rules in tracks.items() for row in _videos(path, rules)]
+    rows = []
+    for folder, rules in tracks.items():
+        found = scan_track(folder)
+        for split in sorted(found.splits, key=lambda name: (name.startswith("test"), name)):
+            clips = load_split(SplitFolder(found.splits[split], rules, found.shared))[0].clips
+            rows += [(folder.name, split, video, clip.path) for video, clip in clips.items()]
     if not rows:
         raise BaselineError(f"{root} holds no video. Unzip the downloads into it.")
     proposals = propose([path for *_, path in rows], workers, count)
@@ -60,21 +62,6 @@ def write_proposal(root: Path, out: Path, workers: Workers, count: int | None) -
     captions = [f"{track} {video}" for track, _, video, _ in rows]
     write(out / "subjects.png", cv2.imencode(".png", _sheet(proposals, captions))[1].tobytes())
     return [proposal.subject for proposal in proposals]
-
-
-def _videos(folder: Path, rules: Rules) -> Iterator[tuple[str, str, Path]]:
-    """Yield each video's split, id and path. The ids are the labels', where there are any."""
-    findings = Findings()
-    track = scan_track(folder, findings)
-    for split in sorted(track.splits, key=lambda name: (name.startswith("test"), name)):
-        files = SplitFolder(track.splits[split], rules, track.shared)
-        try:
-            ids = files.read_labels().manifest.videos
-        except Refused:
-            ids = checked_ids(files.ids_of_media())
-        media, _ = match_media(files.media, files.shared, ids, findings)
-        yield from ((split, video, clip.path) for video, clip in clips_of(media).items())
-    findings.refuse_if_any()
 
 
 def _look_at(video: Path) -> tuple[Array, Image]:

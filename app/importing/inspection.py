@@ -54,10 +54,8 @@ class TrackReader:
         self.subjects: scorer.Subjects | None = None
 
     def read(self, folder: Path) -> None:
-        misnamed = Findings()
-        track = scan_track(folder, misnamed)
+        track = scan_track(folder)
         self.shared = track.shared
-        self.contents.problems += misnamed.problems()
         self.contents.others += track.others + track.shared
         if track.subjects:
             with self._noting(track.subjects.name):

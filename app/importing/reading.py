@@ -18,7 +18,7 @@ from app.models.challenges import Challenge, Track
 from app.organising.tracks import require_changeable
 from scorer.data.split_names import test_set_named
 from scorer.datasets.challenge import table_of, track_rules
-from scorer.datasets.layout import CHALLENGE_FILE, EXTRAS, LAYOUT, MEDIA, children_of, holds_splits
+from scorer.datasets.layout import CHALLENGE_FILE, EXTRAS, LAYOUT, MEDIA, children_of, splits_in
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,7 @@ def _refuse_misnamed(
     db: Db, folders: Mapping[str, Path], unannounced: Sequence[str], stored: Mapping[str, Track]
 ) -> None:
     """Refuses a folder of splits that is no track's, while an empty track has no folder."""
-    strays = [
-        f"{folders[name].name}/"
-        for name in unannounced
-        if name not in (MEDIA, EXTRAS) and holds_splits(folders[name])
-    ]
+    strays = [f"{folders[name].name}/" for name in unannounced if splits_in(folders[name])]
     awaited = [
         f"{slug}/"
         for slug, track in stored.items()

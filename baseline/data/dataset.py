@@ -1,7 +1,6 @@
 """Reading one track of a data set: its media, labels and subjects."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +8,8 @@ import scorer
 from baseline.data.media import checked_ids, clips_of
 from baseline.data.split import Split, rates_of
 from baseline.errors import BaselineError
-from scorer.data.split_names import split_named
 from scorer.datasets.challenge import read_challenge, track_rules
-from scorer.datasets.layout import EXTRAS, MEDIA, TrackFolder, children_of, dataset_root, scan_track
+from scorer.datasets.layout import children_of, dataset_root, scan_track, splits_in
 from scorer.datasets.media import UNLABELLED, match_media
 from scorer.datasets.splits import SplitFolder
 
@@ -51,17 +49,13 @@ def find_tracks(folder: Path, only: str | None = None) -> dict[Path, scorer.Rule
     root = dataset_root(folder, scorer.presets()) or folder
     challenge, tracks = read_challenge(root), {}
     for path in children_of(root):
-        splits = [split_named(each.name) for each in children_of(path)] if path.is_dir() else []
-        if "train" not in splits or path.name.lower() in (MEDIA, EXTRAS):
-            continue
-        if only and only.lower() != path.name.lower():
-            continue
-        if not (rules := track_rules(challenge, path.name.lower(), path)):
-            raise BaselineError(
-                f"{path} has no rules. Add the protocol.json of the portal's download, or a "
-                f"[tracks.{path.name}] table to challenge.toml, or choose another --track."
-            )
-        tracks[path] = rules
+        if "train" in splits_in(path) and (only or path.name).lower() == path.name.lower():
+            if not (rules := track_rules(challenge, path.name.lower(), path)):
+                raise BaselineError(
+                    f"{path} has no rules. Add the protocol.json of the portal's download, or a "
+                    f"[tracks.{path.name}] table to challenge.toml, or choose another --track."
+                )
+            tracks[path] = rules
     return tracks
 
 
@@ -76,81 +70,53 @@ def require_tracks(folder: Path, only: str | None = None) -> dict[Path, scorer.R
 
 
 def load_track(folder: Path, rules: scorer.Rules) -> tuple[Track, HiddenLabels]:
-    with _refusing_in(folder) as findings:
-        found = scan_track(folder, findings)
-        subjects = scorer.load_subjects(found.subjects) if found.subjects else scorer.Subjects()
-    splits, truths = _load_splits(found, rules, subjects)
-    train, training_truth = splits.pop("train"), truths.pop("train")
+    found, splits, hidden = scan_track(folder), {}, {}
+    subjects = scorer.load_subjects(found.subjects) if found.subjects else scorer.Subjects()
+    for name, people in (("train", subjects.train), ("val", subjects.val), ("test", subjects.test)):
+        if name in found.splits:
+            files = SplitFolder(found.splits[name], rules, found.shared)
+            splits[name], truth = load_split(files, list(people), needs_labels=name == "train")
+            if truth:
+                hidden[name] = truth.split_by(subjects if people and name != "train" else None)
+    train, training_truth = splits.pop("train"), hidden.pop("train")
+    predicted = {name: split for name, split in splits.items() if split.ids}
     trained = _training_subjects(found.subjects, subjects, train.ids) if found.subjects else {}
     others = [*subjects.val, *subjects.test, *(v for v in subjects.unsplit if v not in trained)]
     tested = frozenset(subjects.subject_of(others).values())
-    return Track(folder.name, rules, train, training_truth, splits, trained, tested), truths
+    return Track(folder.name, rules, train, training_truth, predicted, trained, tested), hidden
 
 
-def _load_splits(
-    track: TrackFolder, rules: scorer.Rules, subjects: scorer.Subjects
-) -> tuple[dict[str, Split], dict[str, scorer.Truth]]:
-    """Read the splits that have videos, and the labels of those that have any."""
-    splits, truths = {}, {}
-    for name, people in (("train", subjects.train), ("val", subjects.val), ("test", subjects.test)):
-        if name not in track.splits:
-            continue
-        with _refusing_in(track.splits[name]) as findings:
-            files = SplitFolder(track.splits[name], rules, track.shared)
-            truth = _labels(files, list(people), is_needed=name == "train")
-            if truth:
-                truths[name] = truth.split_by(subjects if people and name != "train" else None)
-            manifest = truth.manifest if truth else _downloaded_manifest(files, name)
-            if (split := _split(files, manifest, truth, findings)).ids:
-                splits[name] = split
-    return splits, truths
-
-
-@contextmanager
-def _refusing_in(folder: Path) -> Iterator[scorer.Findings]:
-    findings = scorer.Findings()
+def load_split(
+    files: SplitFolder, known: Sequence[str] = (), needs_labels: bool = False
+) -> tuple[Split, scorer.Truth | None]:
+    """Take the ids from the labels, else from a download's manifest, else from the media."""
+    rules, truth, findings = files.rules, None, scorer.Findings()
     try:
-        yield findings
-        findings.refuse_if_any()
+        truth = files.read_labels(known)
     except scorer.Refused as refusal:
-        raise BaselineError(f"In {folder}:\n{refusal}") from refusal
-
-
-def _labels(files: SplitFolder, known: Sequence[str], is_needed: bool) -> scorer.Truth | None:
-    try:
-        return files.read_labels(known)
-    except scorer.Refused as refusal:
-        if is_needed or [problem.code for problem in refusal.problems] != ["no_labels"]:
-            raise
-        return None
-
-
-def _downloaded_manifest(files: SplitFolder, split: str) -> scorer.Manifest | None:
-    path = files.folder.parent / "manifest.json"
-    if split != "test" or not path.exists():
-        return None
-    manifest = scorer.load_manifest(path)
-    if manifest.rules != files.rules:
-        raise BaselineError(f"{path} has other rules than the training data. Download both again.")
-    return manifest
-
-
-def _split(
-    files: SplitFolder,
-    manifest: scorer.Manifest | None,
-    truth: scorer.Truth | None,
-    findings: scorer.Findings,
-) -> Split:
-    rules = files.rules
+        if needs_labels or [problem.code for problem in refusal.problems] != ["no_labels"]:
+            raise BaselineError(f"In {files.folder}:\n{refusal}") from refusal
+    manifest = truth.manifest if truth else _downloaded_manifest(files.folder, rules)
     ids = manifest.videos if manifest else checked_ids(files.ids_of_media())
     media, unused = match_media(files.media, files.shared, ids, findings)
     # In FERA's tracks and those with views, every video has labels. In others, ids can differ.
     for path in unused if truth and (rules.file_suffix or rules.views) else ():
         if scorer.is_video_file(path.name):
             findings.add(UNLABELLED, path.stem)
-    clips = clips_of(media)
-    ignored = tuple(path.name for path in (*unused, *files.ignored(truth)))
-    return Split(rules, ids, clips, manifest, rates_of(clips, rules), ignored)
+    if findings:
+        raise BaselineError(f"In {files.folder}:\n{scorer.Refused(findings.problems())}")
+    clips, ignored = clips_of(media), tuple(p.name for p in (*unused, *files.ignored(truth)))
+    return Split(rules, ids, clips, manifest, rates_of(clips, rules), ignored), truth
+
+
+def _downloaded_manifest(folder: Path, rules: scorer.Rules) -> scorer.Manifest | None:
+    path = folder.parent / "manifest.json"
+    if folder.name != "test" or not path.exists():
+        return None
+    manifest = scorer.load_manifest(path)
+    if manifest.rules != rules:
+        raise BaselineError(f"{path} has other rules than the training data. Download both again.")
+    return manifest
 
 
 def _training_subjects(

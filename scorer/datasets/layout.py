@@ -38,8 +38,11 @@ def child_named(folder: Path, name: str) -> Path | None:
     return next((path for path in children_of(folder) if path.name.lower() == name), None)
 
 
-def holds_splits(folder: Path) -> bool:
-    return folder.is_dir() and any(split_named(path.name) for path in children_of(folder))
+def splits_in(folder: Path) -> set[str]:
+    """Gives the usual names of the splits in what may be a track's folder."""
+    if not folder.is_dir() or folder.name.lower() in (MEDIA, EXTRAS):
+        return set()
+    return set(filter(None, (split_named(path.name) for path in children_of(folder))))
 
 
 def dataset_root(folder: Path, tracks: Collection[str]) -> Path | None:
@@ -59,9 +62,9 @@ def _is_track(folder: Path, tracks: Collection[str]) -> bool:
     return is_named or RULES_FILE in names
 
 
-def scan_track(folder: Path, findings: Findings) -> TrackFolder:
-    """Finds a track's splits, its subjects table and the media that its splits may share."""
-    track = TrackFolder()
+def scan_track(folder: Path) -> TrackFolder:
+    """Finds a track's splits, subjects table and shared media. Misnamed splits are refused."""
+    track, findings = TrackFolder(), Findings()
     for path in children_of(folder):
         name, place = path.name.lower(), f"{folder.name}/{path.name}"
         if path.is_file() and path.stem.lower() == "subjects" and not track.subjects:
@@ -73,6 +76,7 @@ def scan_track(folder: Path, findings: Findings) -> TrackFolder:
             findings.add(_UNKNOWN_SPLIT, None, place)
         elif name not in (MEDIA, RULES_FILE):
             track.others.append(path)
+    findings.refuse_if_any()
     for parent in (folder.parent, folder):
         if (media := child_named(parent, MEDIA)) and media.is_dir():
             track.shared += walk_folder(media)
