@@ -18,7 +18,7 @@ from app.accounts import credentials
 from app.challenges.rounds import get_round
 from app.core.actor import COMMAND_LINE
 from app.demo.data import guesses, write_dataset
-from app.eula.review import approve_on_paper
+from app.eula.paper import approve_on_paper
 from app.models.accounts import User, digest_of
 from app.submissions.details import Details
 from app.submissions.submitting import submit

@@ -70,6 +70,9 @@ def _a_chair(portal, connect, organiser):
     chair, stranger = portal.organiser_of("fera2011", "chair"), portal.person("stranger", False)
     connect(chair).do(f"{ADMIN}/agreements/paper", email=stranger.email)
     connect(stranger).do("/account/paper-eulas/fera2011")
+    connect(chair).do(f"{ADMIN}/agreements/paper", email="mistyped@example.org")
+    waiting = organiser.get(f"{ADMIN}/participants")
+    organiser.do(_last_number(r'action="([^"]+/take-back)', waiting))
     organiser.do(f"{ADMIN}/organisers", email=stranger.email)
     organiser.do(f"{ADMIN}/organisers/{chair.id}/remove")
 

@@ -68,6 +68,10 @@ def log_in(db: Db, email: str, password: str, client: str, device_token: str = "
         return Login(credentials.start_session(db, user), right_token)
 
 
+def is_waiting_for_code(db: Db, pending_login: str) -> bool:
+    return bool(credentials.look_up(db, "pending_login", pending_login))
+
+
 def finish_login(db: Db, pending_login: str, code: str) -> str:
     if found := credentials.look_up(db, "pending_login", pending_login):
         _CODES.count(db, found[1].id)

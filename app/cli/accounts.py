@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.installation import fail, installation
+from app.cli.installation import fail, installation, with_consent
 from app.core.actor import COMMAND_LINE
 
 commands = typer.Typer()
@@ -58,10 +58,13 @@ def rescue(email: Address) -> None:
 def approve(
     email: Address,
     challenge: Annotated[str, typer.Option(help="Which one, if there are several.")] = "",
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Approve even if their access was revoked.")
+    ] = False,
 ) -> None:
     """Record a EULA received on paper."""
     from app.challenges.lookup import list_challenges
-    from app.eula.review import approve_on_paper
+    from app.eula.paper import approve_on_paper
     from app.models.accounts import existing_user
 
     with installation() as db:
@@ -70,8 +73,11 @@ def approve(
         if len(chosen) != 1:
             names = ", ".join(each.slug for each in known)
             fail(f"Give --challenge, one of: {names}." if known else "Import a challenge first.")
-        approve_on_paper(db, COMMAND_LINE, chosen[0], existing_user(db, email).id)
-        typer.echo(f"Approved {email} for {chosen[0].slug}.")
+        user_id = existing_user(db, email).id
+        said = with_consent(
+            db, {"--yes": yes}, lambda actor: approve_on_paper(db, actor, chosen[0], user_id)
+        )
+        typer.echo(f"Approved {email} for {chosen[0].slug}. {said}")
 
 
 @commands.command()

@@ -63,9 +63,13 @@ def attention(db: Db, actor: Actor) -> tuple[dict[str, int], list[Task]]:
             "Submissions that equal someone else's", "/admin/submissions?duplicates=1", duplicates
         ),
     ]
+    active = User.disabled_at.is_(None), User.deleted_at.is_(None)
+    unverified = _count(db, User.verified_at.is_(None), *active)
+    if not (actor.is_admin or db.site.settings.smtp_url):
+        text = "Newcomers who cannot log in until an administrator confirms their address"
+        contact = db.site.settings.contact
+        counted.append(Task(text, f"mailto:{contact}" if contact else "", unverified))
     if actor.is_admin:
-        active = User.disabled_at.is_(None), User.deleted_at.is_(None)
-        unverified = _count(db, User.verified_at.is_(None), *active)
         counted.append(Task("Addresses not confirmed", "/admin/accounts?unverified=1", unverified))
         counted.append(Task("Mails not sent", "/admin/mail", counts["unsent_mails"]))
         counted.append(Task("Mails that failed for good", "/admin/mail", counts["failed_mails"]))

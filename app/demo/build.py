@@ -19,7 +19,7 @@ from app.core.settings import Settings
 from app.core.site import Db, Site
 from app.demo.data import Labels, guesses, write_dataset, write_track
 from app.demo.features import write_features
-from app.eula.review import approve_on_paper
+from app.eula.paper import approve_on_paper
 from app.eula.signing import upload_signed
 from app.importing.challenge_file import read_challenge_file
 from app.importing.datasets import import_dataset

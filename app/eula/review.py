@@ -13,8 +13,7 @@ from app.core.files import StoredFile
 from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
 from app.eula.gate import latest_agreement
-from app.eula.signing import add_agreement
-from app.eula.versions import get_version
+from app.eula.lookalikes import lookalikes
 from app.mail.outbox import queue
 from app.models.accounts import User
 from app.models.challenges import Challenge
@@ -29,7 +28,8 @@ WAS_REVOKED = func.coalesce(
     select(_Earlier.state == "revoked")
     .where(_Earlier.user_id == Agreement.user_id, _Earlier.challenge_id == Agreement.challenge_id)
     .where(_Earlier.id <= Agreement.id)
-    .where(_Earlier.reviewed_at.is_not(None), _Earlier.state != "rejected")
+    .where(_Earlier.reviewed_at.is_not(None) | (_Earlier.state == "revoked"))
+    .where(_Earlier.state != "rejected")
     .order_by(_Earlier.id.desc())
     .limit(1)
     .scalar_subquery(),
@@ -104,9 +104,22 @@ def decide(db: Db, actor: Actor, agreement_id: int, decision: Decision, reason: 
         actor.require_organiser(agreement.challenge_id)
         if decision != "approved" and not reason:
             raise Invalid("Give a reason. The participant will read it.", "reason")
-        if agreement.state != ("approved" if decision == "revoked" else "pending"):
+        if decision == "revoked":
+            agreement = _copy_to_revoke(db, agreement)
+        elif agreement.state != "pending":
             raise Conflict(_what_became_of(agreement))
         apply_decision(db, actor, agreement, decision, reason)
+
+
+def _copy_to_revoke(db: Db, agreement: Agreement) -> Agreement:
+    """Finds the person's latest copy, which decides their access. They may have to sign again."""
+    if agreement.state not in ("approved", "outdated"):
+        raise Conflict(_what_became_of(agreement))
+    challenge = db.find(Challenge, agreement.challenge_id)
+    latest = latest_agreement(db, agreement.user_id, challenge) or agreement
+    if latest.state == "revoked":
+        raise Conflict(_what_became_of(latest))
+    return latest
 
 
 def approve_many(db: Db, actor: Actor, ids: Sequence[int]) -> int:
@@ -115,27 +128,19 @@ def approve_many(db: Db, actor: Actor, ids: Sequence[int]) -> int:
         raise Invalid("Tick at least one agreement.")
     with db.writing():
         records = [describe_agreement(db, actor, each) for each in sorted(set(ids))]
-        obstacles = []
+        obstacles, alike = [], lookalikes(db, records)
         for each in records:
             if each.state != "pending":
                 obstacles.append(_what_became_of(each))
             elif each.was_revoked:
                 obstacles.append(f"The access of {each.name} was revoked. Review this copy singly.")
+            elif alike[each.id]:
+                obstacles.append(f"{each.name} may have a second account. Review this copy singly.")
         if obstacles:
             raise Conflict("\n".join(["Nothing was approved.", *obstacles]))
         for each in records:
             apply_decision(db, actor, db.find(Agreement, each.id), "approved", "")
     return len(records)
-
-
-def approve_on_paper(db: Db, actor: Actor, challenge: Challenge, user_id: int) -> None:
-    """Records an approved copy of the current version. An upload that waits stays unreviewed."""
-    actor.require_organiser(challenge.id)
-    with db.writing():
-        latest = latest_agreement(db, db.find(User, user_id).id, challenge)
-        if not latest or latest.state != "approved":
-            agreement = add_agreement(db, user_id, challenge, get_version(db, challenge).number)
-            apply_decision(db, actor, agreement, "approved", "")
 
 
 def _what_became_of(agreement: Any) -> str:

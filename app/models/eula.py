@@ -55,8 +55,10 @@ class PaperCopy(Table):
     __tablename__ = "paper_copies"
     __table_args__ = (UniqueConstraint("email_digest", "challenge_id"),)
 
+    # As the organiser typed it, or empty if that was before addresses were kept.
+    email: Mapped[str] = mapped_column(server_default="")
+    # It follows the account to a new address, which the organisers are not told.
     email_digest: Mapped[str]
     challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id", ondelete="CASCADE"))
     version: Mapped[int]
-    reviewer_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     received_at: Mapped[datetime]

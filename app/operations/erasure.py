@@ -55,7 +55,10 @@ def delete_account(db: Db, actor: Actor, user_id: int, password: str) -> None:
 
 def _erase_documents(db: Db, user: User) -> None:
     for agreement in db.scalars(select(Agreement).filter_by(user_id=user.id)).all():
-        file_id, agreement.file_id, agreement.reason = agreement.file_id, None, ""
+        file_id, agreement.file_id = agreement.file_id, None
+        # A revocation still holds if the address comes back, so organisers need to know why.
+        if agreement.state != "revoked":
+            agreement.reason = ""
         agreement.name, agreement.institution, agreement.country = DELETED, "", ""
         if agreement.state in ("pending", "approved", "outdated"):
             agreement.state = "erased"

@@ -21,7 +21,7 @@ from app.cli.admin import commands
 from app.core.actor import COMMAND_LINE
 from app.core.settings import Settings
 from app.core.site import Site
-from app.eula.review import approve_on_paper
+from app.eula.paper import approve_on_paper
 from app.importing.datasets import import_dataset
 from app.models.accounts import Organiser, User
 from app.models.mail import Mail

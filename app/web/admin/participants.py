@@ -7,6 +7,7 @@ from fastapi import Form, Response
 
 from app.challenges.rounds import get_round, rounds_of
 from app.core.text import Paragraph
+from app.eula.paper import unclaimed_copies
 from app.eula.review import agreements_of
 from app.organising.participants import describe_participant, list_participants
 from app.submissions import grants
@@ -21,7 +22,10 @@ organiser = routes(Access.ORGANISER, "/admin/c/{slug}/participants")
 @organiser.get("")
 def search(context: Context, q: str = "", page: int = 1) -> Response:
     rows = list_participants(context.db, context.actor, context.challenge, q, page)
-    return context.page("admin/participants.html", challenge=context.challenge, rows=rows, q=q)
+    copies = unclaimed_copies(context.db, context.actor, context.challenge)
+    return context.page(
+        "admin/participants.html", challenge=context.challenge, rows=rows, q=q, copies=copies
+    )
 
 
 @organiser.get("/{user_id}")

@@ -53,7 +53,10 @@ def upload_eula(context: Context, version: Annotated[int, Form()], file: UploadF
 @signed_in.post("/account/paper-eulas/{slug}")
 def claim_copy(context: Context) -> Response:
     claim_paper_copy(context.db, context.actor, context.challenge)
-    return context.done("Your EULA is approved.", f"/c/{context.challenge.slug}/dashboard")
+    return context.done(
+        "Thank you. An organiser will compare your name with the copy.",
+        f"/c/{context.challenge.slug}/dashboard",
+    )
 
 
 @signed_in.get("/agreements/{agreement_id}/file")

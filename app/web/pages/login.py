@@ -93,11 +93,23 @@ def _enter(context: RequestContext, session: str, target: str, notice: str = "")
 
 @public.get("/login/code")
 def code_form(context: Context, next: str = "/dashboard") -> Response:
-    return context.page("account/code.html", next=next)
+    return _start_again(context, next) or context.page("account/code.html", next=next)
+
+
+def _start_again(context: RequestContext, target: str) -> Response | None:
+    """Leads back to the password if the time for the code has run out."""
+    if login.is_waiting_for_code(context.db, context.cookie("pending_login")):
+        return None
+    if context.actor.id and not context.cookie("pending_login"):
+        return context.done(to=target)
+    notice = "This login has timed out. Start again with your password."
+    return context.done(notice, f"/login?next={quote(target)}")
 
 
 @public.post("/login/code")
 def give_code(context: Context, code: RawText, next: RawText = "/dashboard") -> Response:
+    if way_back := _start_again(context, next):
+        return way_back
     session = login.finish_login(context.db, context.cookie("pending_login"), code)
     context.set_cookie("pending_login", "")
     return _enter(context, session, next)

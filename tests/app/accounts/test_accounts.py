@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.app.accounts.steps import NEW_PASSWORD, is_logged_in, log_in, register
+from tests.harness.forms import form_on
 from tests.harness.portal import PASSWORD, Portal, text_of
 
 
@@ -231,3 +232,23 @@ def test_only_the_flag_that_says_so_makes_an_administrator(empty_portal):
     add = ("user", "add", "a@example.org", "--password-stdin")
     assert empty_portal.command(*add, "--organiser", stdin=PASSWORD).exit_code == 2
     assert "as an administrator" in empty_portal.command(*add, "--admin", stdin=PASSWORD).output
+
+
+@pytest.mark.parametrize("is_sent", [False, True])
+def test_a_code_that_comes_too_late_leads_back_to_the_password(portal, is_sent):
+    email, browser = portal.organiser().email, portal.guest()
+    page = browser.do("/login", email=email, password=PASSWORD, next="/admin/audit")
+    portal.now += timedelta(minutes=11)
+    late = form_on(browser, page).send(code=portal.code()) if is_sent else browser.get(page.url)
+    assert "timed out" in text_of(late)
+    code = form_on(browser, late, "/login").send(email=email, password=PASSWORD)
+    assert form_on(browser, code).send(code=portal.code()).url.path == "/admin/audit"
+
+
+def test_setting_up_two_step_login_says_that_the_key_is_new_after_a_time_out(portal):
+    person = portal.person("a")
+    form = form_on(person, "/account/two-step")
+    portal.now += timedelta(days=15)
+    login = form.send(code="123456", password=PASSWORD)
+    back = form_on(person, login, "/login").send(email=person.email, password=PASSWORD)
+    assert "The key is new" in text_of(back)

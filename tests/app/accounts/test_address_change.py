@@ -103,4 +103,5 @@ def test_a_copy_on_paper_that_waits_comes_along(portal):
     chair.do("/admin/c/fera2011/agreements/paper", email=person.email)
     move(portal, person)
     person.do("/account/paper-eulas/fera2011")
+    chair.do("/admin/agreements/1/approved")
     person.scored(emotions(1))

@@ -26,6 +26,7 @@ NOT_COMPARED = {
         "/admin/accounts/{user_id}/change/{change}",
         "/admin/accounts/{user_id}/reset-link",
         "/admin/accounts/{user_id}/two-step-off",
+        "/admin/c/{slug}/agreements/paper/{copy_id}/take-back",
         "/admin/c/{slug}/organisers",
         "/admin/c/{slug}/organisers/{user_id}/remove",
         "/admin/c/{slug}/participants/{user_id}/grant",

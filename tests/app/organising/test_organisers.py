@@ -82,8 +82,9 @@ def test_a_copy_on_paper_tells_an_organiser_nothing_about_a_stranger(portal, cha
     assert stranger.submit(emotions(1)).status_code == 403
     assert "This copy is mine" in stranger.text(portal.mailed_path(stranger.email))
     assert portal.person("other", approved=False).post(CLAIM).status_code == 409
-    for person in (stranger, portal.person("nobody", approved=False)):
+    for number, person in enumerate((stranger, portal.person("nobody", approved=False)), 1):
         person.do(CLAIM)
+        chair.do(f"/admin/agreements/{number}/approved")
         person.scored(emotions(1))
     assert "by Chair" in chair.text("/admin/agreements/1")
 
