@@ -32,7 +32,7 @@ def get_challenge(db: Db, actor: Actor, slug: str) -> Challenge:
 
 def tracks_of(db: Db, challenge: Challenge) -> Sequence[Track]:
     query = select(Track).where(Track.challenge_id == challenge.id)
-    return db.scalars(query.order_by(Track.slug)).all()
+    return db.scalars(query.order_by(Track.position, Track.slug)).all()
 
 
 def get_track(db: Db, challenge: Challenge, slug: str) -> Track:

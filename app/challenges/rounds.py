@@ -21,7 +21,7 @@ _ROUNDS = (
     .options(contains_eager(Round.track), contains_eager(Round.phase, Phase.challenge))
     # A phase with a test set of its own offers only the tracks that have that set.
     .where(Round.test_set_id.is_not(None) | (Phase.test_set == MAIN_TEST_SET))
-    .order_by(Phase.opens_at, Phase.id, Track.slug)
+    .order_by(Phase.opens_at, Phase.id, Track.position, Track.slug)
 )
 _ROUNDS_BY_SLUG = _ROUNDS.where(Challenge.slug == bindparam("slug"))
 _ROUND_BY_ID = _ROUNDS.where(Round.id == bindparam("id"))
@@ -39,7 +39,7 @@ def current_of(rounds: list[Round], now: datetime) -> list[Round]:
     for round_ in rounds:
         if round_.phase.opens_at <= now or round_.track.slug not in current:
             current[round_.track.slug] = round_
-    return [current[slug] for slug in sorted(current)]
+    return sorted(current.values(), key=lambda round_: (round_.track.position, round_.track.slug))
 
 
 def get_round(

@@ -15,7 +15,7 @@ _LIMITS = {
     "team_size": "the team size",
 }
 _TIMES = ("opens_at", "test_release_at", "closes_at")
-_HARMLESS = ("name", "time_zone")
+_HARMLESS = ("name", "time_zone", "is_published_afterwards")
 # Any other column is listed whenever it changes, so that a new setting cannot be forgotten.
 _JUDGED_SINGLY = {*_LIMITS, *_TIMES, *_HARMLESS, "leaderboard", "finalised_at"}
 _TITLES = {"slug": "short name"}

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 
 from app.audit.log import record
 from app.core.actor import Actor
-from app.core.errors import Conflict, NotFound
+from app.core.errors import Conflict
 from app.core.site import Db
 from app.eula.gate import latest_agreement
 from app.eula.lookalikes import lookalikes
@@ -90,9 +90,7 @@ def _hold(db: Db, actor: Actor, challenge: Challenge, email: str, user: User | N
         "compare their name with the paper under EULAs, and approve it."
     )
     if not db.site.settings.smtp_url:
-        said += (
-            " Mail is off, so tell them yourself. An administrator has to confirm a new account."
-        )
+        said += " Mail is off, so tell them yourself. An administrator confirms new accounts."
     return said
 
 
@@ -106,7 +104,7 @@ def take_back_copy(db: Db, actor: Actor, challenge: Challenge, copy_id: int) -> 
     with db.writing():
         copies = {copy.id: copy for copy in unclaimed_copies(db, actor, challenge)}
         if copy_id not in copies:
-            raise NotFound("This copy no longer waits. If it was claimed, reject it under EULAs.")
+            raise Conflict("This copy no longer waits. If it was claimed, reject it under EULAs.")
         db.delete(copies[copy_id])
         record(db, actor, "eula.taken_back", "on paper", challenge_id=challenge.id)
 

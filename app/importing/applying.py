@@ -25,6 +25,7 @@ from app.organising.editing import (
 from app.organising.phase_settings import PhaseSettings, settings_of
 from app.organising.phases import save_phase
 from app.organising.posts import PostText, add_post, edit_post, posts_of
+from app.organising.tracks import order_tracks
 
 _TIMES = {"time_zone", "opens_at", "test_release_at", "closes_at"}
 
@@ -59,12 +60,13 @@ def overwritten_texts(db: Db, challenge: Challenge, file: ChallengeFile) -> list
 def apply_file(
     db: Db, actor: Actor, challenge: Challenge, file: ChallengeFile, is_new: bool
 ) -> None:
-    """Applies all but the tracks. A new challenge is published, and gets a phase if it has none."""
+    """Applies all but the tracks' rules. A new challenge is published, with at least one phase."""
     before, changed = last_imported(challenge), changed_keys(challenge, file)
     if file.eula and "eula" in changed:
         publish_version(db, actor, challenge, NewVersion(text=file.eula))
     texts = {key: getattr(file if key in changed else challenge, key) for key in Texts.model_fields}
     edit_texts(db, actor, challenge, Texts(**texts))
+    order_tracks(db, challenge, file.track_order)
     _apply_pages(db, actor, challenge, [page for page in file.pages if page not in before.pages])
     for link in [link for link in file.links if link not in before.links]:
         set_extra(db, actor, challenge, link.title, link.test_set, url=link.url)

@@ -1,9 +1,17 @@
 """challenge.toml: the same settings as the organiser's forms."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, JsonValue, ValidationError, field_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    ModelWrapValidatorHandler,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from app.core.tables import Json
 from app.core.text import Line, OptionalMarkdown, Slug, explained
@@ -42,6 +50,23 @@ class ChallengeFile(Texts, frozen=True, extra="forbid"):
     phases: Annotated[tuple[_Phase, ...], Field(max_length=50)] = ()
     pages: tuple[PostText, ...] = ()
     links: tuple[_Link, ...] = ()
+    _track_order: list[str] = PrivateAttr(default_factory=list)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_track_order(cls, tables: Json, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        file = validate(tables)
+        for key in tables:
+            if key == "tracks":
+                file._track_order.extend(file.tracks)
+            elif key in ("au", "emotion"):
+                file._track_order.append(key)
+        return file
+
+    @property
+    def track_order(self) -> list[str]:
+        """Lists the tracks as the file does, with those of [au] and [emotion]."""
+        return self._track_order
 
     @property
     def track_tables(self) -> Json:

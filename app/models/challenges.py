@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 import scorer
@@ -48,6 +48,8 @@ class Track(Table):
     slug: Mapped[str]
     name: Mapped[str]
     stored_rules: Mapped[Json] = mapped_column("rules")
+    # Tracks are listed by this, and then by their short names.
+    position: Mapped[int] = mapped_column(server_default="0")
 
     @property
     def rules(self) -> scorer.Rules:
@@ -86,6 +88,8 @@ class Phase(Table):
     ranking: Mapped[Ranking] = mapped_column(Text)
     feedback: Mapped[Feedback] = mapped_column(Text)
     leaderboard: Mapped[Visibility] = mapped_column(Text)
+    # Its leaderboard was made public only once it had closed.
+    is_published_afterwards: Mapped[bool] = mapped_column(server_default=false())
     test_set: Mapped[str]
     finalised_at: Mapped[datetime | None]
     challenge: Mapped[Challenge] = relationship(lazy="joined", innerjoin=True, viewonly=True)

@@ -1,6 +1,7 @@
 """Starts a new challenge from an earlier one's settings."""
 
-from datetime import UTC, timedelta
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from app.challenges.lookup import phases_of, tracks_of
@@ -15,8 +16,7 @@ from app.organising.phases import save_phase
 from app.organising.posts import PostText, add_post, posts_of
 from app.organising.tracks import set_track
 
-# Whole weeks keep each date on its weekday, and so the working days between two dates.
-_YEAR = timedelta(weeks=52)
+_WEEKS_PER_YEAR = 365.25 / 7
 
 
 class Copy(Input, frozen=True):
@@ -39,9 +39,24 @@ def copy_challenge(db: Db, actor: Actor, earlier: Challenge, copy: Copy) -> Chal
             add_post(db, actor, challenge, "page", PostText(title=page.title, body=page.body))
         phases = phases_of(db, earlier)
         for phase in phases:
-            years = max(0, (db.now - phases[0].opens_at) // _YEAR) + 1
-            save_phase(db, actor, challenge, _moved(phase, years * _YEAR))
+            save_phase(db, actor, challenge, _moved(phase, _to_next_edition(phases, db.now)))
     return challenge
+
+
+def _to_next_edition(phases: Sequence[Phase], now: datetime) -> timedelta:
+    """Gives the fewest years, at least one, after which a deadline still lies ahead."""
+    last = max((phase.closes_at for phase in phases if phase.closes_at), default=None)
+    # A benchmark has no deadline to miss, so it may have opened earlier in the year.
+    last = last or phases[0].opens_at + _years(1)
+    years = 1
+    while last + _years(years) <= now:
+        years += 1
+    return _years(years)
+
+
+def _years(count: int) -> timedelta:
+    """Whole weeks keep each date on its weekday, and so the working days between two dates."""
+    return timedelta(weeks=round(count * _WEEKS_PER_YEAR))
 
 
 def _moved(phase: Phase, by: timedelta) -> PhaseSettings:
@@ -53,6 +68,6 @@ def _moved(phase: Phase, by: timedelta) -> PhaseSettings:
         if (instant := getattr(phase, name))
     }
     # A leaderboard that was published after last year's deadline must not be public before this.
-    is_published = phase.closes_at and phase.leaderboard == "public"
+    is_published = phase.is_published_afterwards and phase.leaderboard == "public"
     leaderboard = "default" if is_published else phase.leaderboard
     return settings_of(phase).model_copy(update=times | {"leaderboard": leaderboard})

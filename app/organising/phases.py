@@ -35,7 +35,7 @@ def save_phase(
     with db.writing():
         phase = get_phase(db, challenge, slug) if slug else Phase(challenge_id=challenge.id)
         is_entered = has_submissions(db, Round.phase_id == phase.id)
-        was_closed = phase.has_closed(db.now)
+        was_closed, was_public = phase.has_closed(db.now), phase.has_public_leaderboard
         values = settings.model_dump() | resolve_times(phase, settings, db.now)
         # Clearing a deadline changes what "default" means, which must not publish hidden scores.
         is_kept_hidden = is_entered and not phase.has_public_leaderboard
@@ -53,6 +53,7 @@ def save_phase(
         for name, new in changed.items():
             setattr(phase, name, new)
         check_phase(phase, others)
+        _note_publication(phase, was_public, db.now)
         if "closes_at" in changed:
             _require_nothing_late(db, phase)
         is_reopened = was_closed and not phase.has_closed(db.now)
@@ -71,7 +72,9 @@ def show_leaderboard(db: Db, actor: Actor, challenge: Challenge, slug: str, publ
     actor.require_organiser(challenge.id)
     with db.writing():
         phase = get_phase(db, challenge, slug)
+        was_public = phase.has_public_leaderboard
         phase.leaderboard = "public" if public else "hidden"
+        _note_publication(phase, was_public, db.now)
         _require_consistent_feedback(phase, db.now)
         action = "leaderboard.published" if public else "leaderboard.hidden"
         record(db, actor, action, slug, challenge_id=challenge.id)
@@ -103,6 +106,11 @@ def close_now(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
         changes = {"closes_at": deadline, "leaderboard": leaderboard}
         closed = settings_of(phase).model_copy(update=changes)
         save_phase(db, actor, challenge, closed, slug)
+
+
+def _note_publication(phase: Phase, was_public: bool, now: datetime) -> None:
+    if phase.has_public_leaderboard and not was_public:
+        phase.is_published_afterwards = phase.has_closed(now)
 
 
 def _require_consistent_feedback(phase: Phase, now: datetime) -> None:

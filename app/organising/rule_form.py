@@ -21,12 +21,13 @@ _LONGEST = 20_000
 
 
 def _items(text: str) -> list[str]:
-    separator = r"[,;\n]" if re.search(r"[,;\n]", text) else r"\s"
+    """Reads a list. A name may hold spaces, so they part only numbers."""
+    separator = r"[\s,;]" if re.fullmatch(r"[\d\s,;]+", text) else r"[,;\n]"
     return list(filter(None, map(one_line, re.split(separator, text))))
 
 
-def _names(text: str) -> list[str]:
-    """Reads a list of names, in which action units may stand as bare numbers."""
+def _targets(text: str) -> list[str]:
+    """Reads a list of targets, in which action units may stand as bare numbers."""
     if re.fullmatch(r"[\s,;]*((A[UD] ?)?\d{1,4}([\s,;]+|$))+", text, re.IGNORECASE):
         return [f"AU{int(number)}" for number in re.findall(r"\d+", text)]
     return _items(text)
@@ -78,10 +79,10 @@ class RuleField:
 def fields_for(rules: scorer.Rules) -> list[RuleField]:
     """Lists the fields that apply to these rules' kind of values."""
     metrics = {name: each.title for name, each in scorer.metrics_for(rules.values).items()}
-    names = "Targets" if rules.targets else "Classes"
+    names, parse = ("Targets", _targets) if rules.targets else ("Classes", _items)
     fields = [
         RuleField("title", "Name"),
-        RuleField("classes", names, "With commas between them.", _names, ", ".join, rows=2),
+        RuleField("classes", names, "With commas between them.", parse, ", ".join, rows=2),
         RuleField("unit", "A label for each", choices={"frame": "Frame", "video": "Clip or image"}),
         RuleField("metric", "Ranked by", choices=metrics),
     ]
@@ -97,6 +98,11 @@ def fields_for(rules: scorer.Rules) -> list[RuleField]:
         fields.append(_ABSENT)
     if rules.targets and not rules.range:
         fields.append(_ACTIVE_FROM)
+    fields += _FILE_LAYOUT
+    if not rules.columns:
+        fields.append(_LABEL_COLUMN)
+    if not rules.targets:
+        fields.append(_NUMBERED_FROM)
     return fields
 
 
@@ -143,6 +149,34 @@ _ABSENT = RuleField(
 _ACTIVE_FROM = RuleField(
     "active_from", "Active from intensity", "If the labels are intensities.", _number, is_rare=True
 )
+_FILE_LAYOUT = [
+    RuleField(
+        "id_columns",
+        "Columns that name an item",
+        "If the id has an unusual heading or several columns, as in “Dialogue_ID, Utterance_ID”.",
+        _items,
+        ", ".join,
+        is_rare=True,
+    ),
+    RuleField(
+        "file_columns",
+        "Columns of a file without a header",
+        "In their order, with commas between them.",
+        _items,
+        ", ".join,
+        is_rare=True,
+    ),
+]
+_LABEL_COLUMN = RuleField(
+    "label_column", "Column that holds the label", "If it has a heading of its own.", is_rare=True
+)
+_NUMBERED_FROM = RuleField(
+    "numbered_from",
+    "In files, the first class has the number",
+    parse=_number,
+    choices={"0": "0", "1": "1"},
+    is_rare=True,
+)
 
 
 def starting_rules(name: str) -> scorer.Rules:
@@ -161,9 +195,12 @@ def as_fields(rules: scorer.Rules) -> dict[str, str]:
 
 
 def from_fields(base: scorer.Rules, typed: Mapping[str, object]) -> scorer.Rules:
-    """Changes `base` by what was typed. Keys whose fields were not sent stay as they are."""
+    """Changes `base` by what was typed. A key stays as it is unless its field was changed."""
     keys = base.keys_and_values() | {"track": base.track}
-    for field in [field for field in fields_for(base) if field.key in typed]:
+    shown = as_fields(base)
+    for field in fields_for(base):
+        if typed.get(field.key, shown[field.key]) == shown[field.key]:
+            continue
         key = "targets" if field.key == "classes" and base.targets else field.key
         text = str(typed[field.key]).strip()
         keys.pop(key, None)

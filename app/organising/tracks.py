@@ -1,5 +1,6 @@
 """Adds tracks and changes their rules."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -17,6 +18,8 @@ from app.core.text import Slug, one_line
 from app.models.challenges import Challenge, Track
 
 MOST_TRACKS = 50
+# They change no score, but a stored manifest has its own copy of them.
+_FILE_KEYS = ("id_columns", "label_column", "file_columns")
 _OTHER_FOLDERS = ("extras", "media", "train", "val", "test")
 
 
@@ -49,7 +52,8 @@ def set_track(db: Db, actor: Actor, challenge: Challenge, slug: str, rules: scor
         if not track and len(tracks) >= MOST_TRACKS:
             raise Conflict(f"A challenge can have {MOST_TRACKS} tracks.")
         require_changeable(db, track, rules)
-        track = track or Track(challenge_id=challenge.id, slug=slug)
+        last = max((each.position for each in tracks.values()), default=0)
+        track = track or Track(challenge_id=challenge.id, slug=slug, position=last + 1)
         track.name, track.stored_rules = rules.title, rules.to_dict()
         detail = f"{slug}: {rules.metric} of {scorer.listed(rules.classes, 20)}"
         record(db, actor, "track.set", detail, challenge_id=challenge.id)
@@ -58,9 +62,20 @@ def set_track(db: Db, actor: Actor, challenge: Challenge, slug: str, rules: scor
         return track
 
 
+def order_tracks(db: Db, challenge: Challenge, slugs: Sequence[str]) -> None:
+    """Puts the named tracks in this order. The others keep their places."""
+    tracks = {track.slug: track for track in tracks_of(db, challenge)}
+    ordered = (tracks[slug] for slug in slugs if slug in tracks)
+    for position, (slug, track) in enumerate(tracks.items(), 1):
+        (next(ordered) if slug in slugs else track).position = position
+
+
 def require_changeable(db: Db, track: Track | None, rules: scorer.Rules) -> None:
-    """Refuses to change what a track scores while it holds data. Its texts may change."""
-    if track and track.rules != rules and has_data(db, track):
+    """Refuses to change how a track reads and scores while it holds data. Its texts may change."""
+    if not track or not has_data(db, track):
+        return
+    is_read_alike = all(getattr(track.rules, key) == getattr(rules, key) for key in _FILE_KEYS)
+    if track.rules != rules or not is_read_alike:
         raise Conflict(
             f"The {track.slug} track's data was read under its present rules. "
             "Remove the data on the challenge's Data page, then change them."

@@ -16,6 +16,7 @@ from app.core.actor import Actor
 from app.core.errors import NotFound, PortalError
 from app.core.site import Db
 from app.core.tables import Table
+from app.eula.paper import unclaimed_copies
 from app.eula.review import describe_agreement
 from app.eula.versions import get_version
 from app.label_fixes.rescoring import test_set_of
@@ -130,6 +131,11 @@ def _extra(at: _Address) -> Values:
     return _whole(extra)
 
 
+def _paper_copy(at: _Address) -> Values:
+    copies = unclaimed_copies(at.db, at.actor, at.challenge)
+    return _whole(*[(copy.email, copy.received_at) for copy in copies if copy.id == at.id])
+
+
 def _quoted_score(at: _Address) -> Values:
     quoted = at.db.find(QuotedScore, at.id)
     if at.db.find(Round, quoted.round_id).challenge is not at.challenge:
@@ -165,6 +171,7 @@ _READERS: dict[str, Callable[[_Address], Values]] = {
     "/admin/mail/delete": lambda at: _whole(at.rows(select(func.max(Mail.queued_at)))),
     _ADMIN + "/texts": lambda at: texts_of(at.challenge),
     _ADMIN + "/(published|remove)": lambda at: _whole(at.challenge),
+    _ADMIN + "/agreements/paper/{id}/take-back": _paper_copy,
     _ADMIN + "/eula": _eula,
     _ADMIN + "/rules/{name}": lambda at: rule_form.as_fields(
         get_track(at.db, at.challenge, at.name).rules

@@ -77,7 +77,9 @@ def test_a_copy_on_paper_tells_an_organiser_nothing_about_a_stranger(portal, cha
         return reply.replace(email, "ADDRESS")
 
     assert seen_after_recording(stranger.email) == seen_after_recording("nobody@example.org")
-    lists = ("/admin/agreements?state=approved", "/admin/audit", "/admin/c/fera2011/participants")
+    lists = ("/admin/agreements?state=approved", "/admin/audit")
+    people = chair.text("/admin/c/fera2011/participants")
+    assert ("Private Name" in people, people.count("@example.org, recorded on")) == (False, 2)
     assert not any(re.search("Private Name|stranger@", chair.text(path)) for path in lists)
     assert stranger.submit(emotions(1)).status_code == 403
     assert "This copy is mine" in stranger.text(portal.mailed_path(stranger.email))

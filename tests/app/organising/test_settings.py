@@ -1,11 +1,15 @@
 """A challenge's texts and tracks in the browser, and next year's challenge."""
 
+import re
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
 import scorer
 from app.core.errors import Invalid
 from app.organising.rule_form import OWN_RULES, as_fields, from_fields, starting_rules
-from tests.harness.data import emotions
+from tests.harness.data import emotions, write_tracks
 from tests.harness.portal import CLOSES, text_of
 
 ADMIN = "/admin/c/fera2011"
@@ -17,12 +21,40 @@ def test_an_untouched_form_gives_the_same_rules(start):
     assert from_fields(rules, as_fields(rules)).to_dict() == rules.to_dict()
 
 
+@pytest.mark.parametrize("start", [*scorer.presets(), *OWN_RULES])
+def test_a_form_keeps_every_key_that_it_does_not_show_or_that_is_untouched(start):
+    plain = starting_rules(start)
+    switches = ("exact_frames", "secret_subjects", "other_metrics")
+    flipped = {key: not getattr(plain, key) for key in switches}
+    rules = replace(plain, breakdowns=("age, in years",), **flipped)
+    saved = from_fields(rules, as_fields(rules) | {"title": "Other"})
+    assert saved.keys_and_values() == rules.keys_and_values() | {"title": "Other"}
+
+
+def test_the_layout_of_files_is_fixed_while_a_track_holds_data(portal):
+    refusal = portal.organiser().post(f"{ADMIN}/rules/emotion", label_column="Answer")
+    assert "read under its present rules" in text_of(refusal)
+
+
 @pytest.mark.parametrize(
     ("start", "typed", "key", "value"),
     [
         ("disfa", {"classes": "1 2, au 04"}, "targets", ("AU1", "AU2", "AU4")),
         ("class", {"classes": "very calm;  cross\n"}, "classes", ("very calm", "cross")),
         ("real", {"range": "\N{MINUS SIGN}0,5 to 2"}, "range", (-0.5, 2)),
+        ("class", {"classes": "0, 1, 2"}, "classes", ("0", "1", "2")),
+        ("class", {"classes": "1 2 3"}, "classes", ("1", "2", "3")),
+        ("real", {"classes": "pain intensity"}, "targets", ("pain intensity",)),
+        ("real", {"breakdowns": "age group"}, "breakdowns", ("age group",)),
+        ("class", {"id_columns": "Scene ID, Take"}, "id_columns", ("Scene ID", "Take")),
+        (
+            "class",
+            {"file_columns": "video, length, label"},
+            "file_columns",
+            ("video", "length", "label"),
+        ),
+        ("class", {"label_column": "Emotion"}, "label_column", "Emotion"),
+        ("class", {"numbered_from": "1"}, "numbered_from", 1),
         ("real", {"range": "[-1, 1]"}, "range", (-1, 1)),
         ("abaw-va", {"missing": ""}, "missing", None),
         ("fera2017-intensity", {"views": ""}, "views", False),
@@ -91,3 +123,31 @@ def test_next_years_challenge_has_the_settings_and_nothing_else(contest):
     assert "Our own terms" in person.text("/c/next/eula")
     assert person.api("GET", "tracks/emotion/leaderboard", "next").status_code == 403
     assert organiser.text("/admin/c/next/data").count("No data yet") == 2
+
+
+@pytest.mark.parametrize(("days", "deadline"), [(1, "2031"), (370, "2031"), (400, "2032")])
+def test_a_copy_skips_no_year_and_keeps_a_running_leaderboard(contest, days, deadline):
+    organiser = contest.organiser()
+    organiser.do(f"{ADMIN}/phases/benchmark/delete")
+    dates = {"opens_at": "2030-03-01T00:00", "closes_at": "2030-03-20T00:00"}
+    edit = f"{ADMIN}/phases/challenge/edit"
+    organiser.do(edit, name="C", slug="challenge", leaderboard="public", **dates)
+    contest.now += timedelta(days=days)
+    organiser = contest.organiser("later")
+    organiser.do(f"{ADMIN}/copy", slug="next", name="Next year")
+    phases = organiser.text("/admin/c/next/phases")
+    assert re.search(r"Deadline \d+ Mar (\d+)", phases)[1] == deadline
+    assert "Leaderboard public" in phases
+
+
+def test_tracks_follow_the_order_of_the_challenge_file(empty_portal, tmp_path):
+    def listed():
+        return [each["track"] for each in person.api("GET", "status").json()["tracks"]]
+
+    write_tracks(tmp_path / "set", {"va": "abaw-va", "expr": "abaw-expr"})
+    person = empty_portal.load(folder=tmp_path / "set").person("a")
+    assert listed() == ["va", "expr"]
+    tables = ['[tracks.expr]\npreset = "abaw-expr"', '[tracks.va]\npreset = "abaw-va"']
+    (tmp_path / "set/challenge.toml").write_text("\n".join(tables))
+    assert empty_portal.command("import", tmp_path / "set").exit_code == 0
+    assert listed() == ["expr", "va"]

@@ -120,6 +120,7 @@ CHANGED_MEANWHILE = {
     r"/admin/agreements/{agreement_id}/.*": "UPDATE agreements SET reason = 'Changed'",
     r"/admin/mail/(delete|.*/discard)": "UPDATE outbox SET queued_at = '2031-01-01 00:00:00'",
     r".*/{slug}/(texts|published|remove)": "UPDATE challenges SET summary = 'Changed'",
+    r".*/{copy_id}/take-back": "UPDATE paper_copies SET email = 'changed@example.org'",
     r"/admin/.*/eula": "UPDATE eula_versions SET text = 'Changed'",
     r".*/rules/.*": "UPDATE tracks SET rules = json_set(rules, '$.title', 'Changed')",
     r".*/data/.*/remove|.*/labels/.*({number}|aside)": _LABELS,
