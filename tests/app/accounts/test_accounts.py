@@ -176,10 +176,9 @@ def test_account_search_takes_text_literally(portal):
 def test_cookies_and_headers_are_strict_under_tls(tmp_path):
     with closing(Portal(tmp_path, public_url="https://fera.example.org").load()) as portal:
         reply = log_in(portal.guest(), portal.person("a").email, follow=False)
-    assert re.fullmatch(
-        r"__Host-fera_session=\w+; HttpOnly; Path=/; SameSite=lax; Secure",
-        reply.headers["set-cookie"],
-    )
+    strict = r"__Host-fera_(\w+)=\w+; HttpOnly;.* Path=/; SameSite=lax; Secure"
+    cookies = [re.fullmatch(strict, each) for each in reply.headers.get_list("set-cookie")]
+    assert {cookie and cookie[1] for cookie in cookies} == {"session", "device"}
     assert "max-age" in reply.headers["strict-transport-security"]
     assert "unsafe" not in reply.headers["content-security-policy"]
 
