@@ -23,6 +23,7 @@ def cast(portal):
     organiser.do("/admin/new", name="Rival", slug="rival", tracks=["emotion"])
     people["rival"] = portal.organiser_of("rival", "rival")
     organiser.do("/admin/c/fera2011/agreements/paper", email=people["rival"].email)
+    people["organiser"].do("/admin/c/fera2011/agreements/paper", email="posted@example.org")
     host.do("/c/fera2011/team", name="Hosts")
     host.do("/c/fera2011/team/invitations", email=owner.email)
     owner.scored(emotions(1))

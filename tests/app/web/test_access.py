@@ -62,6 +62,7 @@ QUERY = "?public=true&published=true&start=abaw-va"
 REFUSED_INSIDE = {
     # It has no valid secret, password or code.
     r"GET .*{secret}": 410,
+    r"GET /login/code": 401,
     r"POST /(login.*|register|.*{secret}|account/(address|password|two-step.*))": 422,
     r"POST /(account|admin/accounts/{user_id})/delete": 422,
     # It lacks the files, or the name that confirms a removal.
