@@ -13,7 +13,7 @@ from baseline.data.corpus import Corpus
 from baseline.data.split import Split
 from baseline.files import replacing
 from baseline.learning.examples import Example, Source
-from baseline.learning.selection import subject_folds
+from baseline.learning.selection import rows_by_fold
 from baseline.workers import Workers
 
 Input = TypeVar("Input", contravariant=True)
@@ -92,7 +92,7 @@ def train_and_predict(
     examples = corpus.examples
     outputs: dict[str, dict[str, Any]] = {}
     subjects = [example.subject for example in examples]
-    splits = subject_folds(subjects, folds) if folds and corpus.knows_subjects else []
+    splits = rows_by_fold(subjects, folds) if folds and corpus.knows_subjects else []
     for kept, held in workers.track(splits, f"Cross-validating {title}"):
         model = train([examples[row] for row in kept])
         for example in (examples[row] for row in held):

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from baseline.channels import PAPER_AUS
 from baseline.learning.rbf_svms import COSTS, GAMMAS, MOST_TUNING_ROWS
-from baseline.learning.selection import pooled_f1, rbf_validation_margins, subject_folds
+from baseline.learning.selection import pooled_f1, rbf_validation_margins, rows_by_fold
 from baseline.methods.lbp.extractor import LbpExtractor
 from baseline.settings import Extraction
 from baseline.synth.acting import perform
@@ -126,7 +126,7 @@ def _selection(name: str, rows: int, components: int, repeats: int) -> Row:
         1, components + 1
     ) ** 0.5
     labels = own[:, :5].sum(axis=1) + rng.normal(size=rows) > 1.5
-    points, folds = points.astype(np.float32), subject_folds(subjects.astype(str).tolist(), 5)
+    points, folds = points.astype(np.float32), rows_by_fold(subjects.astype(str).tolist(), 5)
     gammas = np.divide(GAMMAS, 2 * points.var(axis=0).sum()).tolist()
     grid = {"gamma": gammas, "C": COSTS}
     plain = GridSearchCV(SVC(class_weight="balanced"), grid, scoring="f1", cv=folds, refit=False)

@@ -129,14 +129,9 @@ def statistics_rows(case, path):
 
     def rescore():
         result = scorer.score(case.truth, scorer.Predictions.from_bytes(manifest, stored))
-        return result.to_dict(), result.per_video(), result.profile
+        return result.to_dict(), result.per_video(), result.stored_profile()
 
     yield alone("Rescore stored predictions, with intervals and profile", rescore, 201)
-    noise = np.random.default_rng(0).normal(0, 1e-3, (2000, 71))
-    profiles = (rescore()[2] + noise).astype(np.float32)
-    scores = profiles.sum(axis=1).tolist()
-    what = "Paired test of 2,000 entries against the leader"
-    yield alone(what, lambda: scorer.tied_with_leader(scores, profiles), 21)
 
 
 def library_jobs(folder, times):

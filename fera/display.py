@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     import scorer
@@ -28,6 +28,25 @@ class Displayed:
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
+class Exportable(Displayed):
+    """A result with the `table` and the exports that those of `scorer.score` have."""
+
+    def table(self) -> "scorer.Table":
+        raise NotImplementedError
+
+    def to_frame(self) -> Any:
+        """Returns a pandas data frame."""
+        return self.table().to_frame()
+
+    def to_markdown(self, *, percent: bool = False) -> str:
+        """Returns the table as Markdown."""
+        return self.table().to_markdown(percent=percent)
+
+    def to_latex(self, label: str = "", **options: Any) -> str:
+        """Returns a table for a paper. The options are `caption`, `percent` and `booktabs`."""
+        return self.table().to_latex(label, **options)
+
+
 def text_table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> "scorer.Table":
     import scorer
 
@@ -43,7 +62,7 @@ def readable_time(instant: datetime) -> str:
     return f"{instant.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def readable_score(score: float) -> str:
+def readable_score(score: float | None) -> str:
     import scorer
 
     return scorer.format_score(score, DIGITS)

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, fields
 from datetime import datetime
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fera.display import Block, Displayed, readable_interval, readable_score, text_table
+from fera.display import DIGITS, Block, Exportable
 from fera.replies import Json, Reply
+
+if TYPE_CHECKING:
+    import scorer
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,7 @@ class Standing(Reply):
 
     rank: int | None
     name: str
-    score: float
+    score: float | None
     interval: list[float] | None
     tied_with_leader: bool
     method: str
@@ -27,13 +30,14 @@ class Standing(Reply):
 
 
 @dataclass(frozen=True, repr=False)
-class Leaderboard(Reply, Displayed):
+class Leaderboard(Reply, Exportable):
     """The ranking of one track in one phase.
 
     Attributes:
         entries: The participants' entries, best first.
         references: Baselines and published results, which have no rank.
         total: How many entries there are, including any that `top` left out.
+        resampling: For whom the intervals and ties hold, as a sentence.
     """
 
     track: str
@@ -44,6 +48,8 @@ class Leaderboard(Reply, Displayed):
     references: list[Standing]
     metric: str = "Score"
     higher_is_better: bool = True
+    signature: str = ""
+    resampling: str = ""
 
     @classmethod
     def from_dict(cls, json: Json, track: str) -> "Leaderboard":
@@ -56,7 +62,9 @@ class Leaderboard(Reply, Displayed):
         """Entries and references together, best first, and then the unranked entries."""
         unranked = [entry for entry in self.entries if entry.rank is None]
         rows = [entry for entry in self.entries if entry.rank is not None] + self.references
-        return sorted(rows, key=lambda row: row.score, reverse=self.higher_is_better) + unranked
+        sign = -1 if self.higher_is_better else 1
+        rows.sort(key=lambda row: (row.score is None, sign * (row.score or 0)))
+        return rows + unranked
 
     def to_frame(self) -> Any:
         """Returns a pandas data frame with a row for each of `standings`."""
@@ -65,40 +73,51 @@ class Leaderboard(Reply, Displayed):
         rows = [[getattr(row, column) for column in columns] for row in self.standings]
         return pandas.DataFrame(rows, columns=columns).astype({"rank": "Int64"})
 
-    def _blocks(self) -> list[Block]:
-        title = f"{self.track}, {self.phase}" + (", final" if self.is_final else "")
-        if not (rows := self.standings):
-            return [title, "No entries yet."]
-        columns = {
-            "Rank": [_rank(row) for row in rows],
+    def table(self) -> "scorer.Table":
+        """Returns the standings as they are shown."""
+        import scorer
+
+        rows, tied = self.standings, scorer.TIED
+        columns: dict[str, list[Any]] = {
+            "Rank": [f"{row.rank} {tied}" if _is_tied(row) else _rank(row) for row in rows],
             "Name": [row.name for row in rows],
             "Institution": [row.institution for row in rows],
-            self.metric: [readable_score(row.score) for row in rows],
-            "95% interval": [_interval(row) for row in rows],
             "Method": [row.method for row in rows],
+            self.metric: [None if row.score is None else float(row.score) for row in rows],
+            "95% interval": [_interval(row) for row in rows],
         }
         if not any(columns["Institution"]):
             del columns["Institution"]
         notes = [f"{len(self.entries)} of {self.total} entries."]
         if not self.higher_is_better:
             notes.append("Lower is better.")
-        if any(map(_is_starred, rows)):
-            notes.append("* cannot be told from the leader.")
-        table = text_table(list(columns), list(zip(*columns.values(), strict=True)))
-        return [title, table, " ".join(notes)]
+        if any(map(_is_tied, rows)):
+            notes.append(f"{tied} marks entries that a paired test cannot tell from the best.")
+        return scorer.Table(
+            f"{self.track}, {self.phase}" + (", final" if self.is_final else ""),
+            list(columns),
+            list(zip(*columns.values(), strict=True)),
+            note=" ".join([*notes, self.resampling]).rstrip(),
+            digits=DIGITS,
+            text_columns=len(columns) - 2,
+        )
+
+    def _blocks(self) -> list[Block]:
+        table = self.table()
+        return [table] if table.rows else [table.title, "No entries yet."]
 
 
 def _rank(row: Standing) -> str:
     if row.rank is None:
         return "ref" if row.is_reference else "unranked"
-    return f"{row.rank} *" if _is_starred(row) else str(row.rank)
+    return str(row.rank)
 
 
-def _interval(row: Standing) -> str:
+def _interval(row: Standing) -> tuple[float, ...] | str:
     if row.interval:
-        return readable_interval(row.interval)
-    return "quoted" if row.is_reference else ""
+        return tuple(row.interval)
+    return "quoted" if row.is_reference and not row.submitted_at else ""
 
 
-def _is_starred(row: Standing) -> bool:
+def _is_tied(row: Standing) -> bool:
     return row.tied_with_leader and row.rank not in (None, 1)

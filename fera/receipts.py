@@ -2,11 +2,22 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fera.display import DIGITS, Block, Displayed, readable_interval, readable_score, readable_time
+from fera.display import (
+    DIGITS,
+    Block,
+    Displayed,
+    Exportable,
+    readable_interval,
+    readable_score,
+    readable_time,
+)
 from fera.errors import PortalError
 from fera.replies import Json, Reply
+
+if TYPE_CHECKING:
+    import scorer
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +60,7 @@ class Check(Reply, Displayed):
 
 
 @dataclass(frozen=True, repr=False)
-class Receipt(Reply, Displayed):
+class Receipt(Reply, Exportable):
     """A scored submission, with as much of its result as the phase shows.
 
     Attributes:
@@ -84,7 +95,7 @@ class Receipt(Reply, Displayed):
 
     @property
     def score(self) -> float | None:
-        """The track's score, or None while the phase withholds it."""
+        """The track's score, or None while the phase withholds it or no class has one."""
         return self.result["score"] if self.result else None
 
     @property
@@ -95,13 +106,18 @@ class Receipt(Reply, Displayed):
         low, high = self.result["interval"]
         return low, high
 
-    def to_latex(self) -> str:
-        """Returns the scores by class and partition as a table for a paper."""
+    @property
+    def signature(self) -> str | None:
+        """Equal for results that can be compared, or None while the score is withheld."""
+        return self.result["signature"] if self.result else None
+
+    def table(self) -> "scorer.Table":
+        """Returns the scores by class and partition."""
         import scorer
 
         if self.result is None:
             raise PortalError("The score is withheld for now.")
-        return scorer.score_table(self.result, DIGITS).to_latex()
+        return scorer.score_table(self.result, DIGITS)
 
     def _lines(self) -> list[str]:
         what = "Submission" if self.is_new else "Already scored as submission"
@@ -126,6 +142,8 @@ class Receipt(Reply, Displayed):
         interval = f" (95% interval {readable_interval(self.interval)})" if self.interval else ""
         tables = scorer.result_tables(self.result, DIGITS)
         notes = [f"Note: {note}" for note in self.result.get("notes", ())]
+        if self.interval and not tables and "resampling" in self.result:
+            notes.append(self.result["resampling"]["note"])
         signature = f"Signature: {self.result['signature']}"
         score = f"Score: {readable_score(self.result['score'])}{interval}"
         return [*tables, score, *notes, signature, *self._lines()]

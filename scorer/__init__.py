@@ -23,8 +23,8 @@ from scorer.metrics.auc import two_afc
 from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
 from scorer.presentation import terminal
 from scorer.presentation.result import Result
-from scorer.presentation.tables.results import result_tables, score_table, summary_table
-from scorer.presentation.tables.table import Cell, Table, Tabular
+from scorer.presentation.result_tables import result_tables, score_table, summary_table
+from scorer.presentation.table import TIED, Cell, Table, Tabular
 from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
 from scorer.reading.archives import read_archive
 from scorer.reading.files import TABLE_ENDINGS, InputFile
@@ -52,31 +52,32 @@ from scorer.rules.tracks import (
     rules_from_dict,
 )
 from scorer.scoring.disclosure import disclosed
-from scorer.scoring.result_json import Level, described
+from scorer.scoring.resampling import Resample, resampled_people
+from scorer.scoring.result_json import Level
 
 if TYPE_CHECKING:
-    from scorer.presentation.analysis.systems import Systems, compare_systems
-    from scorer.presentation.analysis.thresholds import best_thresholds
-    from scorer.presentation.analysis.validation import (
+    from scorer.presentation.description import Description, describe
+    from scorer.presentation.systems import Systems, compare_systems
+    from scorer.presentation.thresholds import best_thresholds
+    from scorer.presentation.validation import (
         CrossValidation,
         Fold,
         cross_validate,
         subject_folds,
     )
-    from scorer.presentation.description import Description, describe
     from scorer.samples import examples, is_sample, sample_submission
-    from scorer.statistics.paired import Comparison, compare
+    from scorer.scoring.comparison import Comparison, compare
     from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
     from scorer.writers import label_file, label_files, write_submission
 else:
     # Scoring needs none of these, so they are loaded when one of their names is first used.
     _LATER = (
-        "presentation.analysis.systems",
-        "presentation.analysis.thresholds",
-        "presentation.analysis.validation",
+        "presentation.systems",
+        "presentation.thresholds",
+        "presentation.validation",
         "presentation.description",
         "samples",
-        "statistics.paired",
+        "scoring.comparison",
         "statistics.ties",
         "writers",
     )
@@ -106,6 +107,7 @@ __all__ = [
     "SCORER_VERSION",
     "SUBMISSION_ENDINGS",
     "TABLE_ENDINGS",
+    "TIED",
     "AuProtocol",
     "Cell",
     "Comparison",
@@ -124,6 +126,7 @@ __all__ = [
     "Predictions",
     "Problem",
     "Refused",
+    "Resample",
     "Result",
     "Rules",
     "Sheet",
@@ -144,7 +147,6 @@ __all__ = [
     "decoded",
     "decoded_pieces",
     "describe",
-    "described",
     "disclosed",
     "distances_from",
     "examples",
@@ -175,6 +177,7 @@ __all__ = [
     "read_predictions",
     "read_rows",
     "read_sheet",
+    "resampled_people",
     "result_tables",
     "role_of",
     "round_interval",

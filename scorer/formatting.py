@@ -8,16 +8,16 @@ SCORE_DIGITS = 4
 INTERVAL_DIGITS = 2
 
 
-def format_score(value: float | None, digits: int = 3) -> str:
-    """Prints a score with a fixed number of decimals.
+def format_score(value: float | None, digits: int = 3, percent: bool = False) -> str:
+    """Prints a score with a fixed number of decimals, or with the same digits in per cent.
 
-    >>> format_score(0.3125), format_score(0.285, 2), format_score(None)
-    ('0.313', '0.29', 'n/a')
+    >>> format_score(0.3125), format_score(0.285, 2), format_score(0.3125, 3, True)
+    ('0.313', '0.29', '31.3')
     """
     if value is None:
         return "n/a"
     rounded = Decimal(str(float(value))).quantize(Decimal(1).scaleb(-digits), ROUND_HALF_UP)
-    return f"{rounded + 0:f}"  # adding 0 drops the sign of -0.000
+    return f"{rounded.scaleb(2 if percent else 0) + 0:f}"  # adding 0 drops the sign of -0.000
 
 
 def round_score(value: float | None) -> float | None:
@@ -40,7 +40,7 @@ def round_interval(interval: Sequence[float] | None) -> list[float] | None:
     return [float(format_score(end, INTERVAL_DIGITS)) for end in interval]
 
 
-def format_interval(interval: Sequence[float] | None) -> str:
+def format_interval(interval: Sequence[float] | None, percent: bool = False) -> str:
     """Prints an interval. One that was rounded to two decimals does not look more exact.
 
     >>> format_interval([0.475, 0.6349]), format_interval([0.48, 0.6])
@@ -49,7 +49,7 @@ def format_interval(interval: Sequence[float] | None) -> str:
     if not interval:
         return "n/a"
     digits = INTERVAL_DIGITS if list(interval) == round_interval(interval) else 3
-    return " to ".join(format_score(end, digits) for end in interval)
+    return " to ".join(format_score(end, digits, percent) for end in interval)
 
 
 def format_p_value(p_value: float) -> str:

@@ -19,6 +19,7 @@ from scorer.presentation.result import Result
 from scorer.reading.sources import Upload
 from scorer.reading.subjects import as_subjects
 from scorer.rules.tracks import Track, as_rules
+from scorer.scoring.resampling import Resample
 
 
 def is_source(given: object) -> bool:
@@ -110,6 +111,7 @@ def score(
     confidences: Any = None,
     *,
     threshold: Threshold | None = None,
+    resample: Resample | None = None,
 ) -> Result:
     """Scores predictions against the truth. Raises `Refused` if they cannot be read.
 
@@ -123,6 +125,9 @@ def score(
     that count as active from there up. Otherwise `confidences` may hold them, for 2AFC. For files
     and `Predictions`, a threshold applies to their confidences.
 
+    Intervals resample people if the truth knows at least ten, and otherwise videos. `resample`
+    asks for "subjects" or "videos".
+
     >>> truth = make_truth("emotion", {"a": "joy", "b": "joy", "c": "fear"})
     >>> score(truth, {"a": "joy", "b": "fear", "c": [0.1, 0.6, 0.1, 0.1, 0.1]}).score
     0.75
@@ -132,7 +137,7 @@ def score(
     read = read_predictions(truth.manifest, predictions, confidences, threshold=threshold)
     if not isinstance(predictions, Predictions):  # whoever read them has had the chance to look
         warn_of_suspicions(read)
-    return Result(truth, read)
+    return Result(truth, read, resample)
 
 
 def warn_of_suspicions(predictions: Predictions) -> None:

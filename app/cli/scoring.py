@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -27,6 +27,10 @@ PredOption = Annotated[
 ManifestOption = Annotated[
     Path | None,
     typer.Option(exists=True, dir_okay=False, help="Take the rules from this manifest."),
+]
+ResampleOption = Annotated[
+    Literal["subjects", "videos"] | None,
+    typer.Option(help="What to resample. By default it is subjects, if at least ten are known."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
@@ -72,6 +76,8 @@ def score(
         Path | None,
         typer.Option(dir_okay=False, help="Also write the error analysis to this HTML file."),
     ] = None,
+    name: Annotated[str, typer.Option(help="The system's name in the report.")] = "",
+    resample: ResampleOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against labels."""
@@ -79,14 +85,14 @@ def score(
     from scorer import terminal
 
     with _refusals(as_json):
-        labels = _load_truth(track, truth, manifest, subjects, by or ())
+        labels = _load_truth(track, truth, manifest, subjects, by or (), resample)
         predictions = scorer.read_predictions(labels.manifest, pred)
-    result = scorer.score(labels, predictions)
+    result = scorer.score(labels, predictions, resample=resample)
     _show(result.to_dict(), as_json, terminal.print_result)
     terminal.print_remarks(predictions.summary(), stderr=True)
     if report:
         try:
-            result.write_report(report)
+            result.write_report(report, name, pred.name)
         except OSError as error:
             raise typer.BadParameter(
                 f"it cannot be written: {error.strerror}.", param_hint="--report"
@@ -119,10 +125,14 @@ def compare(
         list[Path],
         typer.Option(exists=True, metavar="<path>", help="Give it once for each system."),
     ],
+    subjects: Annotated[
+        Path | None, typer.Option(exists=True, help="A table of video and subject.")
+    ] = None,
     manifest: ManifestOption = None,
+    resample: ResampleOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Test whether submissions really differ. It is a paired test over the videos."""
+    """Test whether submissions really differ, by a paired permutation test."""
     import scorer
     from scorer import terminal
 
@@ -130,7 +140,7 @@ def compare(
     if len(names) < 2 or (len(names) > 2 and len(set(names)) < len(names)):
         raise typer.BadParameter("give it for two or more different files.", param_hint="--pred")
     with _refusals(as_json):
-        labels = _load_truth(track, truth, manifest)
+        labels = _load_truth(track, truth, manifest, subjects, resample=resample)
         results, problems = [], []
         for path in pred:
             try:
@@ -138,11 +148,13 @@ def compare(
             except scorer.Refused as refusal:
                 problems += _naming(f"In {path}", refusal)
                 continue
-            results.append(scorer.score(labels, predictions))
+            results.append(scorer.score(labels, predictions, resample=resample))
             for warning in [*predictions.summary()["warnings"], *predictions.suspicions]:
                 typer.echo(f"Warning for {path}: {warning}", err=True)
         if problems:
             raise scorer.Refused(problems)
+    if results[0].score is None:
+        raise typer.BadParameter("no class has a score under these labels.", param_hint="--truth")
     if len(results) == 2:
         comparison = scorer.compare(*results).to_dict()
         _show(comparison, as_json, lambda found: terminal.print_comparison(found, names))
@@ -178,11 +190,14 @@ def _load_truth(
     manifest: Path | None,
     subjects: Path | None = None,
     breakdowns: Sequence[str] = (),
+    resample: str | None = None,
 ) -> "scorer.Truth":
     import scorer
 
     if breakdowns and not subjects:
         raise typer.BadParameter("it needs --subjects.", param_hint="--by")
+    if resample == "subjects" and not subjects:
+        raise typer.BadParameter("it needs --subjects.", param_hint="--resample")
     rules = _load_manifest(track, manifest).rules if manifest else _load_rules(track)
     try:
         truth = scorer.load_truth(rules, labels, subjects, breakdowns=breakdowns)

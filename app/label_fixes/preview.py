@@ -81,7 +81,8 @@ def effect_of(db: Db, test_set: TestSet, truth: scorer.Truth) -> str:
         .limit(_SAMPLED)
     )
     moves = [
-        f"{before:.4f} to {scorer.score(truth, load_predictions(db, id_)).score:.4f}"
+        f"{scorer.format_score(before, 4)} to "
+        + scorer.format_score(scorer.score(truth, load_predictions(db, id_)).score, 4)
         for id_, before in db.execute(latest).all()
     ]
     participants = scorer.counted(len(addresses_to_tell(db, test_set)), "participant")

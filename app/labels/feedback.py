@@ -59,15 +59,14 @@ def detail_for(db: Db, actor: Actor, round_: Round, members: Collection[int]) ->
 def result_for(actor: Actor, round_: Round, result: Json, detail: Detail) -> Json | None:
     """Gives organisers every digit of a stored result, and others what `detail` allows, rounded."""
     if actor.organises(round_.challenge.id):
-        return scorer.described(result)
+        return result
     return None if detail == "nothing" else scorer.disclosed(result, detail)
 
 
 def withheld_parts(result: Json) -> list[str]:
     """Names what the full analysis would add to a result's scores by class."""
-    full = scorer.described(result)
-    parts = [detail["title"] for detail in full["details"] if detail["level"] == "everything"]
-    columns = [partition["breakdown"] for partition in full["partitions"].values()]
+    parts = [detail["title"] for detail in result["details"] if detail["level"] == "everything"]
+    columns = [partition["breakdown"] for partition in result["partitions"].values()]
     parts += [f"Scores by {column}" for column in dict.fromkeys(columns) if column]
     if columns.count(None) > 1:
         parts.append("An interval for each partition")

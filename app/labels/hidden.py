@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, UniqueConstraint, false, select
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 import scorer
@@ -27,6 +27,8 @@ class LabelVersion(Table):
     uploaded_at: Mapped[datetime]
     # Uploaded, and neither put in force nor set aside since.
     is_waiting: Mapped[bool] = mapped_column(server_default=false())
+    # What intervals and ties resample. Null leaves it to the number of people.
+    resample: Mapped[scorer.Resample | None] = mapped_column(Text)
     report: Mapped[Json]
     subjects: Mapped[Json] = mapped_column(deferred=True)
     truth: Mapped[bytes] = mapped_column(deferred=True)
@@ -36,15 +38,21 @@ def label_version(db: Db, test_set_id: int, number: int) -> LabelVersion | None:
     return db.scalar(select(LabelVersion).filter_by(test_set_id=test_set_id, number=number))
 
 
-def truth_under(db: Db, test_set_id: int, number: int) -> scorer.Truth:
+def require_version(db: Db, test_set_id: int, number: int) -> LabelVersion:
     version = label_version(db, test_set_id, number) if 0 < number <= LARGEST_ID else None
     if not version:
         raise NotFound("There is no such label version.")
-    return truth_of(db, version)
+    return version
+
+
+def truth_under(db: Db, test_set_id: int, number: int) -> scorer.Truth:
+    return truth_of(db, require_version(db, test_set_id, number))
 
 
 def truth_of(db: Db, version: LabelVersion) -> scorer.Truth:
+    def load() -> scorer.Truth:
+        subjects = scorer.Subjects(**version.subjects) if version.subjects else None
+        return scorer.Truth.from_bytes(version.truth, subjects)
+
     # A version that is not committed yet may be rolled back, and its id given to other labels.
-    if db.is_writing:
-        return scorer.Truth.from_bytes(version.truth)
-    return _TRUTHS.get(db.site, version.id, lambda: scorer.Truth.from_bytes(version.truth))
+    return load() if db.is_writing else _TRUTHS.get(db.site, version.id, load)

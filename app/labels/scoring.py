@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 import scorer
 from app.core.site import Db
-from app.labels.hidden import truth_under
+from app.labels.hidden import require_version, truth_of, truth_under
 from app.models.labels import Evaluation
 
 
 def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predictions], Evaluation]:
     """Gives a function that turns predictions into an unsaved evaluation."""
-    truth = truth_under(db, test_set_id, number)
+    version = require_version(db, test_set_id, number)
+    truth, resample = truth_of(db, version), version.resample
 
     def evaluate(predictions: scorer.Predictions) -> Evaluation:
-        result = scorer.score(truth, predictions)
+        result = scorer.score(truth, predictions, resample=resample)
         return Evaluation(
             label_version=number,
             score=result.score,

@@ -8,7 +8,7 @@ import scorer
 from app.core.site import Db
 from app.core.tables import Json
 from app.datasets.splits import LabelledVideos
-from app.labels.hidden import LabelVersion, label_version, truth_under
+from app.labels.hidden import LabelVersion, label_version, truth_of, truth_under
 from app.models.challenges import Challenge, Track
 from app.models.datasets import TestSet
 
@@ -22,15 +22,15 @@ class LabelFix:
 
 
 def matching_versions(db: Db, test_set: TestSet, truth: scorer.Truth) -> dict[int, bool]:
-    """Finds the versions with these labels and partitions, and tells whether each is waiting."""
-    wanted = truth.to_bytes()
-    query = select(LabelVersion.number, LabelVersion.is_waiting).filter_by(test_set_id=test_set.id)
-    return {
-        number: is_waiting
-        for number, is_waiting in db.execute(query).all()
+    """Finds the versions that give the same results, and tells whether each is waiting."""
+    wanted = truth.to_bytes(), scorer.resampled_people(truth)
+    found = {}
+    for version in db.scalars(select(LabelVersion).filter_by(test_set_id=test_set.id)).all():
+        stored = truth_of(db, version)
         # Written afresh, since an earlier release may have stored the same labels otherwise.
-        if truth_under(db, test_set.id, number).to_bytes() == wanted
-    }
+        if (stored.to_bytes(), scorer.resampled_people(stored, version.resample)) == wanted:
+            found[version.number] = version.is_waiting
+    return found
 
 
 def relabelled_between(db: Db, test_set_id: int, old: int, new: int) -> list[str]:

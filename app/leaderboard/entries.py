@@ -17,12 +17,13 @@ Entrant = tuple[Literal["user", "team"], int | None]
 class Entry:
     """One row. `rank` is null for a reference, and for an entry that `unranked` gives a reason for.
 
-    A quoted reference has a name and a score, and no more.
+    A quoted reference has a name and a score, and no more. `score` is null, and so is `rank`, if
+    no class has a score under the labels.
     """
 
     rank: int | None
     name: str
-    score: float
+    score: float | None
     interval: list[float] | None = None
     tied_with_leader: bool = False
     method: str = ""
@@ -53,6 +54,8 @@ class Board:
     partitions: dict[str, str]
     label_version: int
     signature: str
+    # For whom the intervals and ties hold, as a sentence.
+    resampling: str
     # The ranked entries, best first. Names need not be unique, so they go by entrant.
     by_entrant: dict[Entrant, Entry]
     unranked: list[Entry]

@@ -14,22 +14,23 @@ from app.leaderboard.entries import View
 from app.models.labels import Evaluation
 from app.models.submissions import Submission
 
-# A profile can have four bytes for each of 100,000 videos.
+# A profile can take some hundred kilobytes.
 _BATCH = 50
 _RESULTS = select(Evaluation.id, Evaluation.result, Submission.received_at).join(Submission)
 _PROFILES = select(Evaluation.id, Evaluation.profile)
 
 
 class EvaluationGone(Exception):
-    """An evaluation was deleted or replaced after the board's rows were read."""
+    """An evaluation was deleted after the board's rows were read."""
 
 
 @dataclass(frozen=True, slots=True)
 class Scores:
     """An evaluation as one view of the board shows it."""
 
-    score: float
-    interval: list[float]
+    score: float | None
+    interval: list[float] | None
+    resampling: str
     partitions: Json
     titles: dict[str, str]
     received_at: datetime
@@ -53,6 +54,10 @@ class Evaluations:
                 row.id: _scores(row.result, row.received_at, self.view) for row in batch
             }
         self.scores = {id_: self.scores[id_] for id_ in ids}
+
+    def resampling(self) -> str:
+        """Says for whom the intervals and ties hold. The newest evaluation knows it best."""
+        return self.scores[max(self.scores)].resampling if self.scores else ""
 
     def tied_with_leader(self, db: Db, ids: Sequence[int], scores: Sequence[float]) -> list[bool]:
         """Tells for each evaluation whether the paired test cannot tell it from the first."""
@@ -83,7 +88,7 @@ def _rows(db: Db, query: Select[*tuple[Any, ...]], ids: Sequence[int]) -> Sequen
 
 
 def _scores(stored: Json, received_at: datetime, view: View) -> Scores:
-    result = scorer.described(stored) if view == "organiser" else scorer.disclosed(stored, view)
+    result = stored if view == "organiser" else scorer.disclosed(stored, view)
     partitions = {
         name: {
             "score": partition["score"],
@@ -92,4 +97,6 @@ def _scores(stored: Json, received_at: datetime, view: View) -> Scores:
         for name, partition in result["partitions"].items()
     }
     titles = {name: partition["title"] for name, partition in result["partitions"].items()}
-    return Scores(result["score"], result["interval"], partitions, titles, received_at)
+    # A board speaks of all its entries, so not of what each person scored in one of them.
+    note = scorer.disclosed(stored, "score")["resampling"]["note"]
+    return Scores(result["score"], result["interval"], note, partitions, titles, received_at)

@@ -103,17 +103,18 @@ def _ranking_table(board: Board, entries: list[Entry], caption: str) -> scorer.T
         if has_institutions:
             texts.append(entry.institution)
         scores = [entry.score_in(name) for name in (*partitions, "overall")]
-        interval = scorer.format_interval(entry.interval) if entry.interval else "quoted"
+        interval = scorer.format_interval(entry.interval) if entry.submitted_at else "quoted"
         return [*texts, *scores, interval]
 
     headings = ["Rank", "Entry", "Institution"] if has_institutions else ["Rank", "Entry"]
     notes = [
         f"{_SUBJECT_PARTITIONS[name]}: {board.partitions[name].lower()}." for name in partitions
     ]
-    notes.append("A star marks entries that a paired test cannot tell from the leader.")
+    notes.append(f"{scorer.TIED} marks entries that a paired test cannot tell from the best.")
+    notes.append(board.resampling)
     if not board.metric.higher_is_better:
         notes.append("Lower is better.")
-    if board.unranked:
+    if any(entry.unranked for entry in entries):
         notes.append(_UNRANKED_NOTE)
     return scorer.Table(
         caption,
@@ -136,7 +137,7 @@ def _class_table(board: Board, entries: list[Entry], caption: str) -> scorer.Tab
         if entry.partitions
     ]
     total = "Mean" if board.metric.is_class_mean else board.metric.title
-    note = _UNRANKED_NOTE if board.unranked else ""
+    note = _UNRANKED_NOTE if any(entry.unranked for entry in entries) else ""
     headings = ["Entry", *board.classes, total]
     return scorer.Table(f"{caption} by class", headings, rows, note=note, digits=_DIGITS)
 
@@ -144,4 +145,8 @@ def _class_table(board: Board, entries: list[Entry], caption: str) -> scorer.Tab
 def _rank_text(entry: Entry) -> str:
     if not entry.rank:
         return _UNRANKED_MARK if entry.unranked else ""
-    return f"{entry.rank}*" if entry.tied_with_leader and entry.rank > 1 else str(entry.rank)
+    return (
+        f"{entry.rank} {scorer.TIED}"
+        if entry.tied_with_leader and entry.rank > 1
+        else str(entry.rank)
+    )

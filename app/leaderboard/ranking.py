@@ -61,7 +61,11 @@ class _Row(NamedTuple):
     code_url: str
     name: str
     evaluation: int
-    score: float
+    score: float | None
+
+    @property
+    def can_rank(self) -> bool:
+        return self.score is not None and not self.unranked
 
     @property
     def entrant(self) -> Entrant:
@@ -83,8 +87,8 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
     rows = _rows_in_time_order(db, round_, label_version)
     baselines = [row for row in rows if row.is_reference and row.status == "active"]
     entered = [row for row in rows if not row.is_reference]
-    ranked = _one_per_entrant([row for row in entered if not row.unranked], ranking, metric)
-    unranked = _one_per_entrant([row for row in entered if row.unranked], ranking, metric)
+    ranked = _one_per_entrant([row for row in entered if row.can_rank], ranking, metric)
+    unranked = _one_per_entrant([row for row in entered if not row.can_rank], ranking, metric)
     known.read_scores(db, [row.evaluation for row in ranked + unranked + baselines])
     institutions = institutions_in(db, round_)
 
@@ -115,6 +119,7 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
         partitions=next((scores.titles for scores in known.scores.values()), {}),
         label_version=label_version,
         signature=manifest_of(db, round_.test_set).signature if round_.loaded_set else "",
+        resampling=known.resampling(),
         by_entrant=by_entrant,
         unranked=[entry(row) for row in unranked],
         references=sorted(references, key=lambda each: sort_key(metric, each.score)),
@@ -158,7 +163,7 @@ def _one_per_entrant(
 
 
 def _rank(db: Db, entries: list[Entry], rows: list[_Row], known: Evaluations) -> None:
-    scores = [row.score for row in rows]
+    scores = [row.score for row in rows if row.score is not None]
     tied = known.tied_with_leader(db, [row.evaluation for row in rows], scores)
     for place, entry in enumerate(entries):
         is_level = place > 0 and scores[place] == scores[place - 1]

@@ -23,7 +23,8 @@ class Evaluation(Table):
 
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
     label_version: Mapped[int]
-    score: Mapped[float]
+    # Null if no class has a score under these labels. Such an entry never ranks.
+    score: Mapped[float | None]
     result: Mapped[Json]
     # These two give labels away: they feed organisers' analysis and the paired test only.
     per_video: Mapped[Json] = mapped_column(deferred=True)

@@ -14,7 +14,6 @@ from app.core.site import Site, log_failure
 from app.datasets.old_zips import upgrade_old_zips
 from app.jobs.resuming import resume_jobs
 from app.jobs.running import pause_jobs
-from app.label_fixes.old_profiles import renew_old_profiles
 from app.mail import outbox
 from app.mail.delivery import deliver_due
 from app.submissions import drafts
@@ -81,5 +80,4 @@ _CHORES = (
     Chore(_send_mail, first_after_seconds=1, pause_seconds=1),
     Chore(lambda site, _: resume_jobs(site), first_after_seconds=0, pause_seconds=1),
     Chore(lambda site, _: tidy(site), first_after_seconds=60, pause_seconds=3600),
-    Chore(renew_old_profiles, first_after_seconds=10, pause_seconds=3600),
 )

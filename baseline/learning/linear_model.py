@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 import scorer
 from baseline.arrays import Flags, Floats, Matrix
 from baseline.learning.ridge import LabelledInputs, Ridge, outputs_of
-from baseline.learning.selection import Fold, best_thresholds, subject_folds
+from baseline.learning.selection import Fold, column_thresholds, rows_by_fold
 from baseline.learning.svm import ABSENT
 
 PENALTIES = (0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100)  # For each training row.
@@ -40,7 +40,7 @@ class LinearModel:
         balanced = rules.values == "class" and rules.metric != "accuracy"
         windows = WINDOWS if rules.unit == "frame" else (1,)
         every = np.arange(len(videos))
-        folds = subject_folds(subjects, fold_count) or [(every, every)]
+        folds = rows_by_fold(subjects, fold_count) or [(every, every)]
         fits = [Ridge.fit([videos[n] for n in kept], PENALTIES, balanced) for kept, _ in folds]
         errors = np.zeros((len(PENALTIES), len(windows)))
         for video, ridges in _held_out(videos, folds, fits):
@@ -121,7 +121,7 @@ def _calibrate(
     for column in np.flatnonzero(known.any(axis=0)):
         ours, right = outputs[known[:, column], column], truth[known[:, column], column]
         if rules.values == "binary":
-            threshold = best_thresholds(right[:, None] > 0, ours[:, None])[0]
+            threshold = column_thresholds(right[:, None] > 0, ours[:, None])[0]
             offsets[column] = -np.clip(threshold, ours.min() - 1, ours.max() + 1)
         elif rules.metric in ("ccc", "icc") and ours.std() > 1e-9:
             gains[column] = right.std() / ours.std()

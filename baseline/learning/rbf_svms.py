@@ -12,7 +12,7 @@ from baseline.arrays import Array, Flags, Matrix
 from baseline.learning import svm
 from baseline.learning.examples import Rows
 from baseline.learning.projection import Projection
-from baseline.learning.selection import best_points, rbf_validation_margins, subject_folds
+from baseline.learning.selection import best_points, rbf_validation_margins, rows_by_fold
 from baseline.workers import Workers
 
 GAMMAS = (1 / 32, 1 / 8, 1 / 2, 2.0)  # Over the mean squared distance between training rows.
@@ -98,7 +98,7 @@ def _tune(
     """Choose gamma and cost for each class."""
     folds = [
         (kept, np.flatnonzero(np.isin(scored.subjects, rows.subjects[held])))
-        for kept, held in subject_folds(rows.subjects.tolist(), count)
+        for kept, held in rows_by_fold(rows.subjects.tolist(), count)
     ]
     parts = [
         (rows.features[kept], rows.labels[kept], scored.features[held]) for kept, held in folds

@@ -1,22 +1,25 @@
 """Choosing an SVM's parameters by F1 on subjects that it was not trained on."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from baseline.arrays import Flags, Floats, Indices, Matrix
 from baseline.learning import svm
+from scorer.metrics.thresholds import best_threshold
+from scorer.statistics.folds import balanced_folds
 
 Fold = tuple[Indices, Indices]  # Training rows, validation rows.
 
 
-def subject_folds(subjects: Sequence[str], folds: int) -> list[Fold]:
-    """Make folds of like size that never split a subject; fewer if there are fewer subjects."""
-    from sklearn.model_selection import GroupKFold  # Slow to load, and only training needs it.
-
-    count = min(folds, len(set(subjects)))
-    return list(GroupKFold(count).split(subjects, groups=subjects)) if count > 1 else []
+def rows_by_fold(subjects: Sequence[str], folds: int) -> list[Fold]:
+    """Give the rows of the scorer's folds by subject; fewer folds if there are fewer subjects."""
+    sizes = dict(sorted(Counter(subjects).items(), reverse=True))
+    count = min(folds, len(sizes))
+    held = [np.isin(subjects, fold) for fold in balanced_folds(sizes, count)] if count > 1 else []
+    return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held]
 
 
 def validation_margins(
@@ -67,16 +70,10 @@ def best_points(
     return [max(places, key=scores.item) for scores in f1]
 
 
-def best_thresholds(truth: Flags, outputs: Floats) -> Floats:
-    """Find each column's threshold with the highest F1, midway between the outputs it parts."""
-    from sklearn.metrics import precision_recall_curve
-
+def column_thresholds(truth: Flags, outputs: Floats) -> Floats:
+    """Give the scorer's best threshold for each column, or an infinite one for never or always."""
     best = np.full(truth.shape[1], np.inf)
     for column in np.flatnonzero(truth.any(axis=0)):
-        precision, recall, levels = precision_recall_curve(truth[:, column], outputs[:, column])
-        f1 = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
-        lowest_active = f1[:-1].argmax()
-        best[column] = (
-            levels[lowest_active - 1 : lowest_active + 1].mean() if lowest_active else -np.inf
-        )
+        threshold = best_threshold(outputs[:, column], truth[:, column])
+        best[column] = threshold if threshold > outputs[:, column].min() else -np.inf
     return best

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import jinja2
 
 from baseline.cache import Features
 from baseline.data.corpus import Corpus
@@ -17,12 +16,13 @@ from baseline.files import write
 from baseline.methods.registry import METHODS
 from baseline.report import common_tables
 from baseline.report.census import verdict
-from baseline.report.plots import data_uri, plot
+from baseline.report.plots import plot
 from baseline.tables.columns import SCORED_ON, Json, look_up
 from baseline.tables.section import Section
 from baseline.tables.table import Table
 from baseline.video import Image
 from scorer import format_score
+from scorer.presentation.page import data_uri, render
 
 SCORED = ("report.html", "tables.json", "tables.md", "tables.tex")
 UNSCORED = tuple(f"cross-validation.{ending}" for ending in ("html", "json", "md", "tex"))
@@ -109,22 +109,18 @@ def _choices(results: Json) -> dict[str, str]:
 def _page(
     results: Json, common: Json, own: Mapping[str, Section], corpora: Mapping[str, Corpus[Features]]
 ) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("baseline.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["plot"] = plot
     # A report gets passed on, and a data set's licence seldom allows that for its pictures.
     shows_faces = results["dataset"]["synthetic"] or results["settings"]["faces"]
-    return templates.get_template("report.html").render(
+    return render(
+        "baseline.report",
+        "report.html",
+        title=f"Baseline results on {results['dataset']['name']}",
+        figures={name: list(map(plot, section.figures)) for name, section in own.items()},
         results=results,
         sections=common,
         method_sections={name: s for name, s in own.items() if s.tables or s.figures},
         headlines=list(headlines(results)),
-        score_plots=list(common_tables.score_plots(results)),
+        score_plots=list(map(plot, common_tables.score_plots(results))),
         faces={track: _faces(corpus) if shows_faces else [] for track, corpus in corpora.items()},
     )
 

@@ -11,7 +11,7 @@ Json = Mapping[str, Any]
 OURS = "This run"
 PARTITION_COLUMNS = {"person_independent": "PI", "person_specific": "PS", "overall": "Overall"}
 SCORED_ON = {"test": "test set", "val": "validation set", "cross_validation": "cross-validation"}
-CONFUSION_NOTE = "Rows are predictions and columns the truth."
+CONFUSION_NOTE = "Rows are predictions and columns the truth, the reverse of scikit-learn."
 PARTITION_NOTE = (
     "PI is person independent and PS person specific. "
     "A class that a partition cannot score is n/a, and left out of its average."

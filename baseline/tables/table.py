@@ -1,7 +1,7 @@
 """One table of the report, whose columns stand in blocks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import scorer
@@ -66,10 +66,6 @@ class Table:
         footer = [rows.pop()] if rows and rows[-1][0] in (AVERAGE, "accuracy") else []
         note = f"{self.note} {caveat}".strip()
         return scorer.Table(self.title, headings, rows, footer=footer, note=note, groups=groups)
-
-    def to_html(self) -> str:
-        """Give the cells alone, as the page keeps the title and the note from scrolling."""
-        return replace(self.for_text(), title="", note="").to_html()
 
 
 def cell_text(cell: Cell) -> str:

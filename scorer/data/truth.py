@@ -109,6 +109,15 @@ class Truth:
         return members
 
     @cached_property
+    def subject_numbers(self) -> NDArray[np.intp] | None:
+        """Each video's subject as a number, counted in the order of the videos, if known."""
+        if self.subjects is None:
+            return None
+        numbers: dict[str, int] = {}
+        names = self.subjects.subject_of(self.manifest.videos).values()
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+
+    @cached_property
     def _bounds(self) -> NDArray[np.intp]:
         return np.array(self.manifest.bounds, np.intp)
 
@@ -218,11 +227,14 @@ class Truth:
         return storage.pack(_TAG, header, rows)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Truth":
+    def from_bytes(cls, data: bytes, subjects: Subjects | None = None) -> "Truth":
+        """Opens the stored form, which holds the partitions but not the subjects."""
         header, body = storage.unpack(_TAG, data)
         manifest = Manifest.from_dict(header["manifest"])
         rules, rows = manifest.rules, body.reshape(manifest.bounds[-1], -1)
         if rules.kind.truth_type == np.bool_:
             rows = np.unpackbits(rows, axis=1, count=rules.width)
         labels = rows.view(rules.kind.truth_type).T
-        return cls(manifest, labels, header["notes"], partitions=header["partitions"])
+        return cls(
+            manifest, labels, header["notes"], partitions=header["partitions"], subjects=subjects
+        )

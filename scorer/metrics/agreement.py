@@ -1,14 +1,10 @@
 """Metrics for real values. x is the truth and y the prediction."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scorer.metrics.base import Array, Metric, Ratio, divided
-
-if TYPE_CHECKING:
-    from scorer.data.truth import Truth
+from scorer.metrics.base import Array, Labels, Metric, Ratio, divided
 
 # A variance this far below the mean square is what rounding leaves of a constant.
 _ROUNDING = 1e-12
@@ -19,7 +15,7 @@ class _Agreement(Metric):
     bounds = (-1, 1)
     undefined = "because the truth never varies"
 
-    def sums(self, truth: "Truth", predicted: Array) -> Array:
+    def sums(self, truth: Labels, predicted: Array) -> Array:
         """Gives n, Σx, Σy, Σx², Σy² and Σxy."""
         x, y = truth.values, predicted * truth.scored
         # Far from 0, squares would drown the variances. Moving both alike changes no score.
@@ -72,10 +68,6 @@ class MeanSquaredError(Ratio):
     higher_is_better = False
     is_linear = True
 
-    def sums(self, truth: "Truth", predicted: Array) -> Array:
+    def sums(self, truth: Labels, predicted: Array) -> Array:
         errors = (predicted - truth.values) * truth.scored
         return np.array([truth.sum_by_video(errors * errors), truth.support])
-
-    def terms(self, totals: Array) -> tuple[Array, Array, Array]:
-        squares, rows = totals
-        return squares, rows, rows

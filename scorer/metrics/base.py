@@ -5,15 +5,29 @@ Partitions, intervals and paired tests only ever add up such sums, so they serve
 
 import math
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from scorer.data.truth import Truth
-
 Array = NDArray[Any]
+
+
+class Labels(Protocol):
+    """What a metric may use of a truth. `Truth` explains each."""
+
+    @property
+    def rules(self) -> Any: ...
+    @property
+    def values(self) -> Array: ...
+    @property
+    def scored(self) -> Array: ...
+    @property
+    def positives(self) -> Array: ...
+    @property
+    def support(self) -> Array: ...
+    def sum_by_video(self, cells: Array) -> Array: ...
+    def count_by_video(self, codes: Array, size: int) -> Array: ...
 
 
 class Metric(ABC):
@@ -30,8 +44,9 @@ class Metric(ABC):
     higher_is_better = True
     undefined = "for want of an annotated label"  # why a class can lack a score
     is_class_mean = True
-    is_linear = False  # true if, for one truth, the score is a plain sum over the videos
-    resampling_type: type[np.floating[Any]] = np.float64
+    # True if only the first statistic depends on the predictions, and the score is proportional
+    # to it. A leaderboard then keeps one number for each video.
+    is_linear = False
 
     @property
     def class_title(self) -> str:
@@ -44,16 +59,12 @@ class Metric(ABC):
         return "Average" if self.is_class_mean else self.title
 
     @abstractmethod
-    def sums(self, truth: "Truth", predicted: Array) -> Array:
+    def sums(self, truth: Labels, predicted: Array) -> Array:
         """Reduces each video to a few sums. Cells outside `truth.scored` must have no effect."""
 
     @abstractmethod
     def by_class(self, totals: Array) -> Array:
         """Gives each class's score, or NaN where it is undefined."""
-
-    def class_intervals(self, totals: Array) -> list[list[float] | None] | None:
-        """Gives each class's 95% interval for independent rows, if there is a formula for it."""
-        return None
 
     def overall(self, totals: Array, zeros: int = 0) -> Array:
         """Gives the mean over the classes, or NaN where none has a score."""
@@ -70,40 +81,22 @@ class Metric(ABC):
         """Gives each video's score over all its classes."""
         return self.overall(sums)
 
-    def shares(self, sums: Array, weights: Array) -> Array:
-        """Splits each class's score among the videos, by what leaving each one out would change.
-
-        `weights` are the scored cells, as classes x videos. An undefined class gives NaN.
-        """
-        totals = sums.sum(axis=2, keepdims=True)
-        scores = self.by_class(totals)
-        changes = np.nan_to_num(scores - self.by_class(totals - sums))
-        unexplained = scores - changes.sum(axis=1, keepdims=True)
-        shares: Array = changes + unexplained * divided(weights, weights.sum(axis=1, keepdims=True))
-        return shares
-
-    def cautious_shares(self, sums: Array, weights: Array) -> Array:
-        """Gives shares that can be compared between two systems that are far apart."""
-        return self.shares(sums, weights)
-
-    def profile(self, shares: Array, sums: Array, zeros: int = 0) -> NDArray[np.float32]:
-        """Turns the videos' shares of each class's score into shares of the overall score."""
-        shares = shares[~np.isnan(shares[:, 0])]
-        profile: Array = shares.sum(axis=0, dtype=np.float32) / max(len(shares) + zeros, 1)
-        return profile
+    def has_examples(self, sums: Array) -> Array:
+        """Tells, as classes x videos, which videos a class's score rests on."""
+        return np.asarray(sums.any(axis=0))
 
     def averaged_over_videos(self, sums: Array) -> tuple["Metric", Array]:
         """Gives the metric and sums whose total is the mean of the videos' own scores."""
         scores = self.by_class(sums)
-        return _MeanOfVideos(), np.array([np.nan_to_num(scores), ~np.isnan(scores)])
+        return _MeanOfVideos(self), np.array([np.nan_to_num(scores), ~np.isnan(scores)])
 
 
 class Ratio(Metric):
     """A metric whose class score is one sum over another."""
 
-    @abstractmethod
     def terms(self, totals: Array) -> tuple[Array, Array, Array]:
         """Gives the numerator, the denominator, and the examples that the score rests on."""
+        return totals[0], totals[1], totals[1]
 
     def by_class(self, totals: Array) -> Array:
         numerators, denominators, support = self.terms(totals)
@@ -111,7 +104,7 @@ class Ratio(Metric):
 
     def score(self, totals: Array, zeros: int = 0) -> float | None:
         """Works out a mean of counts as a fraction and rounds it once, so equal scores tie."""
-        if totals.dtype.kind == "f":
+        if totals.dtype.kind == "f" or not self.is_class_mean:
             return super().score(totals, zeros)
         rows = zip(*(term.tolist() for term in self.terms(totals)), strict=True)
         ratios = [(top, bottom) for top, bottom, support in rows if support]
@@ -123,26 +116,21 @@ class Ratio(Metric):
         numerators, denominators, _ = self.terms(sums.sum(axis=1))
         return divided(numerators, denominators)
 
-    def shares(self, sums: Array, weights: Array) -> Array:
-        totals = sums.sum(axis=2, keepdims=True)
-        numerators, denominators, support = self.terms(sums)
-        _, all_denominators, all_support = self.terms(totals)
-        # A class's score is shared among the videos that show it. Shared evenly, a class that
-        # rests on one video would count as evidence from all of them.
-        surplus = divided(support, all_support) - divided(denominators, all_denominators)
-        shares: Array = divided(numerators, all_denominators) + self.by_class(totals) * surplus
-        return shares
+    def has_examples(self, sums: Array) -> Array:
+        _, _, support = self.terms(sums)
+        return support > 0
 
 
 class _MeanOfVideos(Ratio):
+    """Its sums are a video's own score, and whether it has one."""
+
     is_linear = True
 
-    def sums(self, truth: "Truth", predicted: Array) -> Array:
-        raise TypeError("These sums come from `Metric.averaged_over_videos`.")
+    def __init__(self, metric: Metric) -> None:
+        self.bounds = metric.bounds
 
-    def terms(self, totals: Array) -> tuple[Array, Array, Array]:
-        scores, videos = totals
-        return scores, videos, videos
+    def sums(self, truth: Labels, predicted: Array) -> Array:
+        raise TypeError("These sums come from `Metric.averaged_over_videos`.")
 
 
 def divided(top: Array, bottom: Array, where: Array | None = None) -> Array:

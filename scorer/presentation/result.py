@@ -1,21 +1,19 @@
-"""The result that users hold: the official numbers, and the tables and plots made from them.
-
-What only some calls need is imported by those calls, so that `fera score` starts quickly.
-"""
+"""The result that users hold: the official numbers, and the tables and plots made from them."""
 
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorer.names import as_id
-from scorer.presentation.tables.results import score_table
-from scorer.presentation.tables.table import Table, Tabular
+from scorer.presentation import errors, plots
+from scorer.presentation.report import report_html
+from scorer.presentation.result_tables import score_table
+from scorer.presentation.subjects import SubjectsOf
+from scorer.presentation.table import Table, Tabular
 from scorer.scoring.scoring import Scoring
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from scorer.presentation.analysis.subject_groups import SubjectsOf
 
 
 class Result(Scoring, Tabular):
@@ -38,57 +36,48 @@ class Result(Scoring, Tabular):
 
     def by_class(self) -> Table:
         """Gives precision, recall, F1 and support or, for real values, every metric and bias."""
-        from scorer.presentation.analysis.errors import class_table
+        return errors.class_table(self)
 
-        return class_table(self)
-
-    def by_subject(self, subjects: "SubjectsOf" = None) -> Table:
+    def by_subject(self, subjects: SubjectsOf = None) -> Table:
         """Gives each subject's score. `subjects` is as in `subject_folds`."""
-        from scorer.presentation.analysis.errors import subject_table
-
-        return subject_table(self, subjects)
+        return errors.subject_table(self, subjects)
 
     def worst_videos(self, count: int = 10) -> Table:
-        """Gives the videos with the largest mean error, the worst first."""
-        from scorer.presentation.analysis.errors import worst_videos
+        """Gives the videos with the largest mean error, the worst first.
 
-        return worst_videos(self, count)
+        Among equals, the most confident mistakes come first. Without confidences, the true
+        classes take turns.
+        """
+        return errors.worst_videos(self, count)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's score and the overall one, with their 95% intervals."""
-        from scorer.presentation.analysis import plots
-
         return plots.plot_scores(self, ax or plots.new_axes(5, plots.height_for(self)))
 
     def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
         """Plots the confusion matrix of a track of classes."""
-        from scorer.presentation.analysis import plots
-
         if self.rules.values != "class":
             raise ValueError("Only a track of classes has a confusion matrix.")
         return plots.plot_confusion(self, ax or plots.new_axes(5, 4.3))
 
     def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's precision against its recall, as a curve if it has confidences."""
-        from scorer.presentation.analysis import plots
-
         if self.rules.values == "real":
             raise ValueError("Real values have no precision or recall.")
         return plots.plot_precision_recall(self, ax or plots.new_axes(5.5, 4))
 
     def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":
         """Plots one video's truth and predictions over time."""
-        from scorer.presentation.analysis import plots
-
         if self.rules.unit != "frame":
             raise ValueError("Only a track by frame can be plotted over time.")
         if as_id(video) not in self.truth.manifest.spans:
             raise ValueError(f"The truth has no video {video!r}.")
-        axes = ax or plots.new_axes(9, max(plots.height_for(self), 3))
-        return plots.plot_video(self, as_id(video), axes)
+        axes = ax or plots.new_axes(9, plots.lanes_height(self))
+        return plots.plot_video(self, axes, as_id(video))
 
-    def write_report(self, path: str | PathLike[str]) -> None:
-        """Writes the scores, the error analysis and the plots as one HTML page."""
-        from scorer.presentation.analysis.report import report_html
+    def write_report(self, path: str | PathLike[str], name: str = "", source: str = "") -> None:
+        """Writes the scores, the error analysis and the plots as one HTML page.
 
-        Path(path).write_text(report_html(self), "utf-8")
+        Its heading is the system's `name`. `source` names the file of predictions, if any.
+        """
+        Path(path).write_text(report_html(self, name, source), "utf-8")

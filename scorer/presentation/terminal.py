@@ -5,27 +5,28 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from scorer.formatting import format_interval, format_score
-from scorer.presentation.tables.plain_text import table_text
-from scorer.presentation.tables.results import result_tables, summary_table
-from scorer.presentation.tables.table import Table
+from scorer.presentation.result_tables import interval_note, result_tables, summary_table
+from scorer.presentation.systems import Systems
+from scorer.presentation.table import Table
 from scorer.problems import counted, printable
-
-if TYPE_CHECKING:
-    from scorer.presentation.analysis.systems import Systems
 
 Json = Mapping[str, Any]
 
 
 def print_result(result: Json, digits: int = 3) -> None:
-    for table in result_tables(result, digits):
+    tables = result_tables(result, digits)
+    for table in tables:
         print_table(table)
     line = f"Score: {format_score(result['score'], digits)}"
     if result.get("interval"):
         line += f" (95% interval {format_interval(result['interval'])})"
     _say(line)
+    if not tables and (note := interval_note(result)):
+        _say(note)
     for note in result.get("notes", ()):
         _say(f"Note: {note}")
     _say(f"Signature: {result['signature']}")
@@ -67,18 +68,19 @@ def print_comparison(comparison: Json, names: Sequence[str]) -> None:
         _say(f"{'AB'[comparison['better']]} is better, by a paired test at 5%.")
     else:
         _say("A paired test at 5% cannot tell them apart.")
+    _say(comparison["resampling"]["note"])
     _say(f"Signature: {comparison['signature']}")
 
 
-def print_systems(systems: "Systems") -> None:
+def print_systems(systems: Systems) -> None:
     print_table(systems.table())
-    print_table(systems.pair_table())
-    _say(f"Signature: {systems.results[systems.best].signature}")
+    print_table(replace(systems.pair_table(), note=""))
+    _say(f"Signature: {systems.to_dict()['signature']}")
 
 
 def print_table(table: Table) -> None:
     is_styled = sys.stdout.isatty() and os.name != "nt" and not os.environ.get("NO_COLOR")
-    print(table_text(table, shutil.get_terminal_size().columns, with_bold=is_styled))
+    print(table.to_text(shutil.get_terminal_size().columns, with_bold=is_styled))
     if table.note:
         _say(table.note, indent=0)
     print()

@@ -4,7 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scorer.formatting import round_interval, round_score
-from scorer.scoring.result_json import LEVELS, Json, Level, described, partition_notes
+from scorer.scoring.resampling import with_note
+from scorer.scoring.result_json import LEVELS, Json, Level, partition_notes
+
+# How many people there are, and what each scores, is for whoever holds the truth.
+_OF_RESAMPLING = ("unit", "few_subjects")
 
 
 def disclosed(result: Mapping[str, Any], level: Level) -> Json:
@@ -18,7 +22,6 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
     """
     if level not in LEVELS:
         raise ValueError(f"The level must be one of {', '.join(LEVELS)}, not {level!r}.")
-    result = described(result)
     allowed = LEVELS[: LEVELS.index(level) + 1]
     is_full = level == "everything"
     details = [detail for detail in result["details"] if detail["level"] in allowed]
@@ -36,6 +39,7 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
         "task": result["task"],
         "score": round_score(result["score"]),
         "interval": round_interval(result["interval"]),
+        "resampling": with_note({key: result["resampling"][key] for key in _OF_RESAMPLING}),
         "partitions": partitions,
         "signature": result["signature"],
         "notes": notes,

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from scorer.data.partitions import PARTITIONS
 from scorer.metrics import Metric
-from scorer.rules.tracks import preset
 
 Json = dict[str, Any]
 Level = Literal["score", "classes", "everything"]
@@ -23,7 +21,7 @@ CONFUSION = {
     "title": "Confusion matrix",
     "type": "matrix",
     "level": "everything",
-    "description": "Predictions are in rows and the truth is in columns.",
+    "description": "Rows are predictions and columns the truth, the reverse of scikit-learn.",
 }
 
 
@@ -51,31 +49,13 @@ def detail_json(metric: Metric) -> Json:
     }
 
 
-def described(result: Mapping[str, Any]) -> Json:
-    """Brings a result stored by version 1.0 to today's shape. Any other is returned as it is."""
-    if "metric" in result:
-        return dict(result)
-    rules = preset(result["task"])
-    partitions = {
-        key: {"title": PARTITIONS[key], "breakdown": None, **partition}
-        for key, partition in result["partitions"].items()
-    }
-    overall = partitions.get("overall", {})
-    details = [dict(one) for one in (TWO_AFC, CONFUSION) if overall.get(one["key"]) is not None]
-    return {
-        **result,
-        "partitions": partitions,
-        "metric": metric_json(rules.ranked_by),
-        "class_heading": rules.kind.class_heading,
-        "details": details,
-    }
-
-
 def partition_notes(partition: Mapping[str, Any], metric: Mapping[str, Any]) -> list[str]:
     """Explains the scores that a partition lacks. It tells nothing that their nulls do not."""
     title = partition["title"]
     if not partition["videos"]:
         return [f"{title}: there are no such videos, so there is no score."]
+    if partition["score"] is None:
+        return [f"{title}: there is no score, as no class has one {metric['undefined']}."]
     absent = [name for name, found in partition["classes"].items() if found["score"] is None]
     if absent:
         return [f"{title}: left out of the mean {metric['undefined']}: {', '.join(absent)}."]

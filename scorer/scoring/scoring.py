@@ -12,7 +12,16 @@ from scorer.data.predictions import Predictions
 from scorer.data.truth import Truth
 from scorer.metrics import Metric, metrics_for
 from scorer.metrics.base import Array, or_none
+from scorer.metrics.counts import Recall
 from scorer.scoring.details import Detail, confusion_detail, two_afc_detail
+from scorer.scoring.resampling import (
+    FEWEST_SUBJECTS,
+    Resample,
+    count_subjects,
+    resampled_people,
+    unit_for,
+    with_note,
+)
 from scorer.scoring.result_json import (
     CONFUSION,
     TWO_AFC,
@@ -21,24 +30,36 @@ from scorer.scoring.result_json import (
     metric_json,
     partition_notes,
 )
-from scorer.statistics.intervals import bootstrap_interval
-from scorer.statistics.profiles import stored_profile
+from scorer.statistics.intervals import (
+    Interval,
+    jackknife_class_intervals,
+    jackknife_interval,
+    wilson_interval,
+)
+from scorer.statistics.ties import stored_profile
 from scorer.statistics.video_sums import VideoSums
 
 
 class Scoring:
-    """Scores predictions against a truth. All but `score` is worked out only when asked for."""
+    """Scores predictions against a truth. All but `score` is worked out only when asked for.
 
-    def __init__(self, truth: Truth, predictions: Predictions) -> None:
+    `score` is None if no class has one, which depends on the labels alone.
+    """
+
+    def __init__(
+        self, truth: Truth, predictions: Predictions, resample: Resample | None = None
+    ) -> None:
         if predictions.manifest.digest != truth.manifest.digest:
             raise ValueError("The predictions were read for other videos or other rules.")
+        if resample is not None:
+            unit_for(resample, count_subjects(truth))
         self.truth, self.predictions, self.rules = truth, predictions, truth.rules
-        self.metric = self.rules.ranked_by
+        self.metric, self.resample = self.rules.ranked_by, resample
         self._sums: dict[Callable[..., Array], Array] = {}
         self._two_afc: dict[str, Detail] = {}  # by partition, since it sorts every row
         self.video_sums = self.sums_of(self.metric)
         self.signature = truth.manifest.signature
-        self.score = self.video_sums.score() or 0.0
+        self.score = self.video_sums.score()
 
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, signature={self.signature!r})"
@@ -54,9 +75,45 @@ class Scoring:
         """Gives a metric's sums under the track's rules on averaging and absent classes."""
         return VideoSums.under(self.rules, metric, self.pooled_sums(metric))
 
-    def class_intervals(self, sums: VideoSums) -> list[list[float] | None] | None:
-        """Gives each class's interval by the metric's formula, where rows are independent."""
-        return self.metric.class_intervals(sums.totals) if self.rules.unit == "video" else None
+    def unit(self, videos: Array | None = None) -> Resample:
+        """Tells whether people or videos are resampled, among all videos or a mask's."""
+        return unit_for(self.resample, count_subjects(self.truth, videos))
+
+    def clustered(self, sums: VideoSums, videos: Array | None = None) -> VideoSums:
+        """Turns the sums of all videos, or of a mask's, into those of what is resampled."""
+        subjects = self.truth.subject_numbers
+        if subjects is None or self.unit(videos) == "videos":
+            return sums
+        return sums.merged(subjects if videos is None else subjects[videos])
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        """The score's 95% interval. It is None if there is no score, or only one video."""
+        found = jackknife_interval(self.clustered(self.video_sums))
+        return (found[0], found[1]) if found else None
+
+    def class_intervals(self, sums: VideoSums, videos: Array | None = None) -> list[Interval]:
+        """Gives each class's 95% interval."""
+        if self._has_class_rates and self.unit(videos) == "videos":
+            hits, positives, _ = sums.totals.tolist()
+            return list(map(wilson_interval, hits, positives))
+        return jackknife_class_intervals(self.clustered(sums, videos))
+
+    @property
+    def _has_class_rates(self) -> bool:
+        return isinstance(self.metric, Recall) and self.rules.unit == "video"
+
+    def resampling(self) -> Json:
+        """Says for whom the interval holds. With few people, it gives the range of their scores."""
+        count, subjects = count_subjects(self.truth), self.truth.subject_numbers
+        found = {"unit": self.unit(), "few_subjects": False, "subjects": count}
+        ends = None
+        if subjects is not None and count and count < FEWEST_SUBJECTS:
+            own = [self.video_sums.only(subjects == one).score() for one in np.unique(subjects)]
+            if known := [score for score in own if score is not None]:
+                ends = [min(known), max(known)]
+            found["few_subjects"] = True
+        return with_note(found | {"subject_scores": ends})
 
     def to_dict(self) -> Json:
         """Gives the result as JSON, which says itself what its numbers are."""
@@ -73,7 +130,8 @@ class Scoring:
         return {
             "task": self.rules.track,
             "score": self.score,
-            "interval": list(partitions["overall"]["interval"] or (0.0, 0.0)),
+            "interval": partitions["overall"]["interval"],
+            "resampling": self.resampling(),
             "partitions": partitions,
             "signature": self.signature,
             "notes": notes,
@@ -91,15 +149,15 @@ class Scoring:
     def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
         sums = self.video_sums.only(videos)
         columns: dict[str, list[Any]] = {"score": sums.class_scores()}
-        if intervals := self.class_intervals(sums):
-            columns["interval"] = intervals
+        if self._has_class_rates:
+            columns["interval"] = self.class_intervals(sums, videos)
         details = self._details(name, videos)
         columns |= {key: detail.by_class for key, detail in details.items() if detail.by_class}
         return {
             "title": partition_title(name),
             "breakdown": breakdown_of(name),
             "score": sums.score(),
-            "interval": bootstrap_interval(sums),
+            "interval": jackknife_interval(self.clustered(sums, videos)),
             "videos": sums.sums.shape[2],
             "classes": {
                 label: {key: column[at] for key, column in columns.items()}
@@ -123,8 +181,10 @@ class Scoring:
         return details
 
     def _further_notes(self, name: str, partition: Json) -> list[str]:
-        """Names the classes that count as 0, and those that have a score but no 2AFC."""
+        """Notes too few people, the classes that count as 0, and those without a 2AFC."""
         notes, title = [], partition["title"]
+        if partition["interval"] and self.unit(self.truth.members[name]) != self.unit():
+            notes.append(f"{title}: its interval resamples videos, and holds for its few people.")
         is_zeroed = np.zeros(len(self.rules.classes), np.bool_)
         if self.video_sums.absent_is_zero:
             is_zeroed = self.video_sums.only(self.truth.members[name]).zeroed
@@ -148,20 +208,9 @@ class Scoring:
         scores = self.metric.by_video(self.pooled_sums(self.metric))
         return dict(zip(self.truth.manifest.videos, map(or_none, scores.tolist()), strict=True))
 
-    @cached_property
-    def profile(self) -> NDArray[np.float32]:
-        """Each video's share of the score. It sums to the score, and reveals labels."""
-        return self._profile_from(self.video_sums.metric.cautious_shares)
-
     def stored_profile(self) -> bytes:
         """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""
-        # FERA's boards may also hold profiles of version 1.0: first-order shares of every video.
-        shares = self._profile_from(self.video_sums.metric.shares)
-        return stored_profile(
-            shares, self.video_sums, keep_every_share=not self.rules.other_metrics
-        )
-
-    def _profile_from(self, shares_of: Callable[[Array, Array], Array]) -> NDArray[np.float32]:
-        videos = self.video_sums
-        shares = shares_of(videos.sums, self.truth.support)
-        return videos.metric.profile(shares, videos.sums, videos.zeros)
+        people, sizes = resampled_people(self.truth, self.resample), None
+        if people:
+            sizes = np.bincount(people, self.truth.support.sum(axis=0)).astype(int).tolist()
+        return stored_profile(self.clustered(self.video_sums), sizes)

@@ -1,54 +1,97 @@
-"""95% intervals. Videos are resampled, never frames, because a video's frames are alike."""
+"""95% intervals from the cluster jackknife, which scores again with each cluster left out.
 
+The standard error is the CV3 of MacKinnon, Nielsen and Webb (2022), and goes with Student's t.
+Unlike the percentile interval of a cluster bootstrap, it keeps its 95% with only ten clusters.
+"""
+
+import math
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from scorer.metrics import Metric
 from scorer.metrics.base import Array
-from scorer.statistics.resampling import batched_totals, in_groups, random_stream
 from scorer.statistics.video_sums import VideoSums
 
-RESAMPLES = 1000
-# Beyond this many videos, random groups of them are resampled. The interval is as wide.
-MOST_VIDEOS = 10_000
-GROUPS = 2000
-_BATCH = 50
+MOST_CLUSTERS = 2000
+Z_95 = 1.9599639845400536  # 97.5% of a normal distribution lies below it
+
+Interval = list[float] | None
 
 
-@lru_cache(maxsize=16)
-def _resamples(videos: int) -> NDArray[np.uint8]:
-    """Counts how often each video is drawn, as batches x videos x resamples."""
-    stream = random_stream()
-    weights = np.empty((RESAMPLES // _BATCH, videos, _BATCH), np.uint8)
-    for batch in weights:
-        drawn = (stream.random_raw((videos, _BATCH)) % np.uint64(videos)).astype(np.intp)
-        cells = (drawn * _BATCH + np.arange(_BATCH)).ravel()
-        batch[:] = np.bincount(cells, minlength=batch.size).reshape(batch.shape)
-    return weights
+def jackknife_interval(clusters: VideoSums) -> Interval:
+    """Gives the interval of the overall score, or None if it rests on fewer than two clusters."""
+    clusters = _not_empty(clusters)
+    left_out = clusters.scores_of(clusters.totals[..., np.newaxis] - clusters.sums)
+    return _interval(clusters.metric, clusters.score(), left_out, len(left_out))
 
 
-def bootstrap_interval(videos: VideoSums) -> list[float] | None:
-    """Gives the percentile interval of the overall score, or None if there is no score."""
-    return _middle_95(videos.scores_of(_resampled_totals(videos))) if videos.sums.size else None
-
-
-def bootstrap_class_intervals(videos: VideoSums) -> list[list[float] | None]:
+def jackknife_class_intervals(clusters: VideoSums) -> list[Interval]:
     """Gives the same interval for each class."""
-    return list(map(_middle_95, videos.metric.by_class(_resampled_totals(videos))))
+    clusters = _not_empty(clusters)
+    metric = clusters.metric
+    left_out = metric.by_class(clusters.totals[..., np.newaxis] - clusters.sums)
+    counts = metric.has_examples(clusters.sums).sum(axis=1).tolist()
+    classes = zip(clusters.class_scores(), left_out, counts, strict=True)
+    return [_interval(metric, *each) for each in classes]
 
 
-def _resampled_totals(videos: VideoSums) -> Array:
-    sums = videos.sums
-    if sums.shape[2] > MOST_VIDEOS:
-        sums = in_groups(sums, GROUPS)
-    sums = np.ascontiguousarray(sums, videos.metric.resampling_type)
-    return batched_totals(sums, _resamples(sums.shape[2]))
+def _not_empty(clusters: VideoSums) -> VideoSums:
+    has_labels = clusters.sums.any(axis=(0, 1))
+    if not has_labels.all():
+        clusters = replace(clusters, sums=clusters.sums[:, :, has_labels])
+    return clusters.in_groups(MOST_CLUSTERS)
 
 
-def _middle_95(scores: Array) -> list[float] | None:
-    scores = np.sort(scores[~np.isnan(scores)])
-    if not len(scores):
+def _interval(metric: Metric, score: float | None, left_out: Array, count: int) -> Interval:
+    """Takes `count` clusters to bear on the score. A bounded score varies less near its bounds."""
+    if score is None or count < 2 or np.isnan(left_out).any():
         return None
-    tail = int(0.025 * (len(scores) - 1))
-    return [round(float(scores[at]), 6) for at in (tail, -1 - tail)]
+    error = math.sqrt((len(left_out) - 1) * left_out.var())
+    t = _t_95(count - 1)
+    low, high = metric.bounds
+    if low is not None and high is not None:
+        # Wilson's interval, for as many independent trials as would give this standard error.
+        rate, error = min(max((score - low) / (high - low), 0), 1), error / (high - low)
+        trials = rate * (1 - rate) / max(error**2, 1e-20) or count
+        ends = [low + end * (high - low) for end in _wilson(rate, trials, t)]
+    elif low is not None and score > low:
+        # The spread of a mean error grows in step with it. The upper end stops at ten times it.
+        margin = t * error / (score - low)
+        ends = [low + (score - low) / factor for factor in (1 + margin, max(1 - margin, 0.1))]
+    else:
+        ends = [score - t * error, score + t * error]
+    return [round(end, 6) + 0.0 for end in ends]  # adding 0 drops the sign of -0.0
+
+
+def wilson_interval(hits: int, trials: int) -> Interval:
+    """Gives the 95% interval of a rate over independent trials.
+
+    >>> wilson_interval(5, 25)
+    [0.088606, 0.39131]
+    """
+    return [abs(round(end, 6)) for end in _wilson(hits / trials, trials, Z_95)] if trials else None
+
+
+def _wilson(rate: float, trials: float, z: float) -> tuple[float, float]:
+    centre = rate * trials + z**2 / 2
+    half_width = z * math.sqrt(rate * (1 - rate) * trials + z**2 / 4)
+    return (centre - half_width) / (trials + z**2), (centre + half_width) / (trials + z**2)
+
+
+@lru_cache(maxsize=MOST_CLUSTERS)
+def _t_95(freedom: int) -> float:
+    return float(t_quantiles(np.array(0.975), freedom))
+
+
+def t_quantiles(shares: Array, freedom: int) -> Array:
+    """Inverts Student's distribution, adding up its density over arctan(t / √freedom).
+
+    >>> t_quantiles(np.array([0.5, 0.975]), 9).round(3) + 0
+    array([0.   , 2.262])
+    """
+    edges = np.linspace(-np.pi / 2, np.pi / 2, 4001)
+    below = np.append(0, (np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)).cumsum())
+    quantiles: Array = math.sqrt(freedom) * np.tan(np.interp(shares, below / below[-1], edges))
+    return quantiles

@@ -1,48 +1,78 @@
 """Which entries of a leaderboard a paired test cannot tell from the leader.
 
-Like `compare`, it swaps two entries at random, video by video. It works out the spread that this
-would give instead of trying it, so it can run on thousands of entries.
+It works out the spread that the permutation test's swaps would give instead of trying them, so it
+can run on thousands of entries. All that it needs of an entry is its profile: its sums by cluster.
 """
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.statistics.paired import LEVEL
-from scorer.statistics.profiles import Profiles, gaps_in_shares, gaps_in_sums, has_sums
+from scorer.data import storage
+from scorer.metrics import find_metric
+from scorer.metrics.base import Array
+from scorer.statistics.permutation import LEVEL
+from scorer.statistics.video_sums import VideoSums
 
-_BATCH = 250
+_TAG = b"FERA-SUM"
+# Beyond this many clusters, random groups of them are kept, the same groups for every entry.
+MOST_CLUSTERS = 256
+_CELLS_AT_ONCE = 100_000
 _ROUNDING = 1e-7  # of float32, which must not pass for a difference
+_STEP = 1e-4
 
 
-def tied_with_leader(scores: Sequence[float], profiles: Profiles) -> list[bool]:
+def stored_profile(clusters: VideoSums, sizes: Sequence[int] | None) -> bytes:
+    """Packs the sums as float32. A linear metric needs only each cluster's part of the score.
+
+    If the clusters are people, `sizes` counts each one's scored cells.
+    """
+    if sizes and len(sizes) > MOST_CLUSTERS:
+        sizes = None  # so many need no allowance for their number
+    clusters = clusters.in_groups(MOST_CLUSTERS)
+    metric, name = clusters.metric, None
+    if metric.is_linear:
+        one_each = np.empty(clusters.sums.shape)
+        one_each[0], one_each[1:] = clusters.sums[0], clusters.totals[1:, :, np.newaxis]
+        sums = np.nan_to_num(clusters.scores_of(one_each)).reshape(1, 1, -1)
+    else:
+        # Rounding must not give a score to a class that has none.
+        sums = clusters.sums * ~np.isnan(clusters.by_class)[:, np.newaxis]
+        name = [metric.values, metric.name]
+    header = {"metric": name, "shape": sums.shape, "sizes": sizes}
+    return storage.pack(_TAG, header, sums.astype("<f4"))
+
+
+def tied_with_leader(scores: Sequence[float], profiles: Sequence[bytes]) -> list[bool]:
     """Tells, for each entry, whether the test cannot tell it from entry 0.
 
-    `profiles` holds each entry's `Result.stored_profile()`. Each `Result.profile` will do too,
-    but then the test is less sharp.
+    `profiles` holds each entry's `Result.stored_profile()`.
     """
     if len(scores) < 2:
         return [True] * len(scores)
     return tied_by_distances(scores, distances_from(profiles[0], profiles))
 
 
-def distances_from(leader: Any, profiles: Profiles) -> list[float]:
+def distances_from(leader: bytes, profiles: Sequence[bytes]) -> list[float]:
     """Gives how many standard deviations each entry lies from the leader.
 
-    Each number depends on its own pair alone, so it can be kept until the leader changes.
+    Each number depends on its own pair alone, so it can be kept until the leader changes. A
+    profile of another metric or of other clusters gives no evidence, and so a distance of 0.
     """
-    distances = np.empty(len(profiles))
-    with_sums = np.array([has_sums(profile) for profile in profiles], np.bool_) & has_sums(leader)
-    for chosen, gaps_of in (with_sums, gaps_in_sums), (~with_sums, gaps_in_shares):
-        places = np.flatnonzero(chosen).tolist()
-        for start in range(0, len(places), _BATCH):
-            batch = places[start : start + _BATCH]
-            distances[batch] = _distances(gaps_of(leader, [profiles[at] for at in batch]))
+    header, body = storage.unpack(_TAG, leader)
+    start = len(leader) - len(body)
+    own = body.view("<f4").reshape(*header["shape"], 1).astype(np.float64)
+    places = [at for at, profile in enumerate(profiles) if profile[:start] == leader[:start]]
+    distances, step = np.zeros(len(profiles)), _CELLS_AT_ONCE // own.size + 1
+    for batch in (places[at : at + step] for at in range(0, len(places), step)):
+        others = np.frombuffer(b"".join(profiles[at][start:] for at in batch), "<f4")
+        others = others.reshape(len(batch), -1).T.astype(np.float64, order="C")
+        gaps = _gaps(header["metric"], own, others.reshape(*header["shape"], -1))
+        distances[batch] = _distances(gaps, header["sizes"])
     found: list[float] = distances.tolist()
     return found
 
@@ -57,12 +87,34 @@ def tied_by_distances(scores: Sequence[float], distances: Sequence[float]) -> li
     return [distance <= threshold or score == scores[0] for score, distance in pairs]
 
 
-def _distances(gaps: NDArray[Any]) -> NDArray[Any]:
-    # Half the widest gap is a continuity correction, for pairs that differ in only a few videos.
-    lead = np.abs(gaps.sum(axis=1)) - np.abs(gaps).max(axis=1) / 2
-    spread = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-    distances: NDArray[Any] = np.maximum(lead, 0) / np.maximum(spread, _ROUNDING)
-    return distances
+def _gaps(metric: list[str] | None, own: Array, others: Array) -> Array:
+    """Gives clusters x entries: what the difference in each cluster's sums does to the score.
+
+    These influence values are taken halfway between the two entries' totals. Swapping the two on
+    a cluster leaves that point where it is, so it only flips the sign of that cluster's gap.
+    """
+    changes = others - own
+    if metric is None:
+        return np.asarray(changes[0, 0])
+    halfway = (others.sum(axis=2, keepdims=True) + own.sum(axis=2, keepdims=True)) / 2
+    overall = find_metric(*metric).overall
+    return np.asarray(np.nan_to_num(overall(halfway + _STEP * changes) - overall(halfway)) / _STEP)
+
+
+def _distances(gaps: Array, sizes: Sequence[int] | None) -> Array:
+    # Half the widest gap is a continuity correction, for pairs that differ in only a few clusters.
+    lead = np.maximum(np.abs(gaps.sum(axis=0)) - np.abs(gaps).max(axis=0) / 2, 0)
+    freedom = np.count_nonzero(sizes or []) - 1
+    if not sizes or freedom < 1:
+        return np.asarray(lead / np.maximum(np.linalg.norm(gaps, axis=0), _ROUNDING))
+    # Swapping ten people could never give more than √10 deviations, which is below a large board's
+    # threshold. So people get the jackknife's t, as a normal score (Wallace, 1959).
+    shares = np.array(sizes)[:, np.newaxis] / sum(sizes)
+    left_out = (gaps - shares * gaps.sum(axis=0)) / (1 - shares)
+    error = np.linalg.norm(left_out, axis=0) * math.sqrt(freedom / (freedom + 1))
+    t = lead / np.maximum(error, _ROUNDING)
+    normal = np.sqrt(freedom * np.log1p(t**2 / freedom))
+    return np.asarray(normal * (8 * freedom + 1) / (8 * freedom + 3))
 
 
 @lru_cache(maxsize=1)

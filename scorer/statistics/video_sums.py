@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from scorer.metrics.base import Array, Metric, or_none
 from scorer.rules.rules import Rules
 
+SEED = 2011
+
 
 @dataclass(frozen=True, eq=False)
 class VideoSums:
@@ -26,19 +28,37 @@ class VideoSums:
         """Keeps the videos that a mask or a list of positions picks."""
         return replace(self, sums=self.sums[:, :, videos])
 
+    def merged(self, clusters: Array) -> "VideoSums":
+        """Adds up the videos that have the same number, so that each cluster counts as one."""
+        order = np.argsort(clusters, kind="stable")
+        _, starts = np.unique(clusters[order], return_index=True)
+        return replace(self, sums=np.add.reduceat(self.sums.take(order, axis=2), starts, axis=2))
+
+    def in_groups(self, most: int) -> "VideoSums":
+        """Deals the videos at random into groups, if there are more than `most`.
+
+        That bounds time and memory, and the groups are as independent as the videos were.
+        """
+        videos = self.sums.shape[2]
+        if videos <= most:
+            return self
+        order = np.argsort(random_stream().random_raw((videos,)), kind="stable")
+        starts = np.arange(most) * videos // most
+        return replace(self, sums=np.add.reduceat(self.sums.take(order, axis=2), starts, axis=2))
+
     @cached_property
     def totals(self) -> Array:
         totals: Array = self.sums.sum(axis=2)
         return totals
 
     @cached_property
-    def _by_class(self) -> Array:
+    def by_class(self) -> Array:
         return self.metric.by_class(self.totals)
 
     @cached_property
     def zeroed(self) -> NDArray[np.bool_]:
         """The classes that never occur in these videos and count as 0."""
-        is_absent: NDArray[np.bool_] = np.isnan(self._by_class)
+        is_absent: NDArray[np.bool_] = np.isnan(self.by_class)
         return is_absent & (self.absent_is_zero and not is_absent.all())
 
     @property
@@ -49,8 +69,13 @@ class VideoSums:
         return self.metric.score(self.totals, self.zeros)
 
     def class_scores(self) -> list[float | None]:
-        return list(map(or_none, np.where(self.zeroed, 0, self._by_class).tolist()))
+        return list(map(or_none, np.where(self.zeroed, 0, self.by_class).tolist()))
 
     def scores_of(self, totals: Array) -> Array:
         """Scores resampled totals. A class that a resample merely misses is left out of it."""
         return self.metric.overall(totals, self.zeros)
+
+
+def random_stream() -> "np.random.PCG64":
+    """Starts the seeded stream. Its raw output is the same in every numpy version."""
+    return np.random.PCG64(SEED)

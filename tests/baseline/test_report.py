@@ -64,8 +64,8 @@ def test_names_stay_text(both_methods, tmp_path):
     assert "<script>" not in (tmp_path / "report.html").read_text()
 
     table = Table("key", "Title", "Class", [Block("Ours", {"F1": {r"a_b|<c>\input{d}%": 0.5}})])
-    assert "<c>" not in table.to_html()
     table = table.for_text()
+    assert "<c>" not in table.to_html()
     assert r"\input{" not in table.to_latex()
     assert r"| a\_b\|\<c\>\\input{d}% | 0.500 |" in table.to_markdown()
 

@@ -29,10 +29,10 @@ def test_a_leaderboard_where_lower_is_better():
     reply = {"phase": "p", "is_final": False, "total": 3, "higher_is_better": False}
     reply |= {"entries": entries, "references": [standing(None, "d", 2)], "added_later": 1}
     board = fera.Leaderboard.from_dict(reply, "pain")
-    assert [line.split() for line in repr(board).splitlines()[4:8]] == [
+    assert [line.split() for line in repr(board).splitlines()[3:7]] == [
         ["1", "a", "Imperial", "-0.5000"],
         ["ref", "d", "2.0000", "quoted"],
-        ["2", "*", "c", "7.0000"],
+        ["2", "≈", "c", "7.0000"],
         ["unranked", "b\\x1b[2J", "0.0000"],
     ]
     assert board.to_frame()["score"].tolist() == [-0.5, 2, 7, 0]

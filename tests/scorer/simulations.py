@@ -33,6 +33,57 @@ class Challenge:
         return scorer.score(self.truth, scorer.Predictions(self.manifest, guess))
 
 
+class People:
+    """People differ in their labels and in how hard they are, and each system suits some better.
+
+    `draw` takes a new sample of people. Each has between the two numbers of `videos`.
+    """
+
+    def __init__(self, rules, rng, people, videos=(4, 16)):
+        self.rules, self.rng, self.people = rules, rng, people
+        counts = np.linspace(*videos, people).astype(int)
+        ids = tuple(f"v{number:05}" for number in range(counts.sum()))
+        person = np.repeat(np.arange(people), counts)
+        frames = 3 if rules.unit == "frame" else 1
+        self.manifest = scorer.Manifest(rules, ids, (frames,) * len(ids))
+        self.subjects = scorer.Subjects(unsplit=dict(zip(ids, map(str, person), strict=True)))
+        self.person, self.numbers = person.repeat(frames), person
+
+    def each(self, *shape):
+        """Draws a standard normal number for each person, and gives it to all their rows."""
+        return self.rng.normal(size=(*shape, self.people))[..., self.person]
+
+    def noise(self):
+        return self.rng.normal(size=(self.rules.width, len(self.person)))
+
+    def draw(self):
+        self.ease, level = self.each(), self.each(self.rules.width) / 2 + self.noise()
+        if self.rules.values == "real":
+            self.actual = np.tanh(level / 3)
+        elif self.rules.targets:
+            self.actual = level > np.linspace(0, 1.2, len(level))[:, np.newaxis]
+        else:
+            self.actual = (level * 3).astype(int) % len(self.rules.classes)
+        self.truth = scorer.Truth(self.manifest, self.actual, subjects=self.subjects)
+        self.truth.subject_numbers = self.numbers  # saves matching the same names every time
+        return self
+
+    def entry(self, skill=0.0, resample=None):
+        ease, confidences = 0.6 + skill + 0.7 * self.ease + 0.7 * self.each(), None
+        if self.rules.values == "real":
+            errors = (self.each(self.rules.width) / 2 + self.noise()) * np.exp(-0.3 * ease) / 4
+            guess = self.actual + errors
+        elif self.rules.targets:
+            confidences = (self.actual - 0.5) * np.exp(0.4 * ease) + self.noise()
+            guess = confidences > 0
+        else:
+            is_wrong = self.rng.logistic(size=self.actual.shape) > ease
+            others = self.rng.integers(1, len(self.rules.classes), self.actual.shape)
+            guess = (self.actual + is_wrong * others) % len(self.rules.classes)
+        predictions = scorer.Predictions(self.manifest, guess, confidences)
+        return scorer.score(self.truth, predictions, resample=resample)
+
+
 class RareAus:
     """Each AU shows briefly in a few of 71 videos. Now and then a system loses the face for a
     whole video, and claims most AUs throughout."""

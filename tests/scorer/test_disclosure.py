@@ -3,7 +3,7 @@ import json
 import pytest
 
 import scorer
-from tests.scorer.stored import STORED
+from tests.scorer.stored import RESULTS
 
 LEVELS = ["score", "classes", "everything"]
 
@@ -20,9 +20,9 @@ def numbers_in(value, key=""):
 
 
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("name", STORED)
+@pytest.mark.parametrize("name", RESULTS)
 def test_nothing_is_finer_than_the_stated_rounding(name, level):
-    result = STORED[name]["result"]
+    result = RESULTS[name]
     shown = scorer.disclosed(result, level)
     assert shown["score"] == pytest.approx(result["score"], abs=5e-5)
     assert shown["interval"] == pytest.approx(result["interval"], abs=5.1e-3)
@@ -32,7 +32,7 @@ def test_nothing_is_finer_than_the_stated_rounding(name, level):
 
 
 def test_each_level_shows_its_own_part():
-    result = STORED["emotion"]["result"]
+    result = RESULTS["emotion"]
     score, classes, everything = (scorer.disclosed(result, level) for level in LEVELS)
     assert (score["partitions"], score["notes"], score["details"]) == ({}, [], [])
     overall = classes["partitions"]["overall"]
@@ -44,7 +44,7 @@ def test_each_level_shows_its_own_part():
 
 
 def test_2afc_and_its_notes_come_only_with_everything():
-    result = STORED["au"]["result"]
+    result = RESULTS["au"]
     assert "afc" not in json.dumps(scorer.disclosed(result, "classes")).lower()
     everything = scorer.disclosed(result, "everything")
     exact = result["partitions"]["overall"]["two_afc"]
@@ -54,7 +54,7 @@ def test_2afc_and_its_notes_come_only_with_everything():
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_what_is_not_listed_stays_hidden(level):
-    result = json.loads(json.dumps(STORED["au"]["result"]))
+    result = json.loads(json.dumps(RESULTS["au"]))
     overall = result["partitions"]["overall"]
     result["new"] = overall["new"] = overall["classes"]["AU4"]["new"] = "secret"
     if level != "everything":
@@ -64,4 +64,4 @@ def test_what_is_not_listed_stays_hidden(level):
 
 def test_an_unknown_level_is_an_error():
     with pytest.raises(ValueError, match="must be one of"):
-        scorer.disclosed(STORED["au"]["result"], "full")
+        scorer.disclosed(RESULTS["au"], "full")

@@ -9,6 +9,7 @@ from sklearn import metrics
 
 import scorer
 from tests.scorer.made_up import by_video
+from tests.scorer.statistics.test_paired import rules_for
 
 
 def ccc(x, y):
@@ -147,3 +148,21 @@ def test_two_real_systems_from_their_probabilities(shared):
     exact = stats.binomtest((right[0] & ~right[1]).sum(), (right[0] != right[1]).sum()).pvalue
     comparison = scorer.compare(*results)
     assert (comparison.better, comparison.p_value) == (0, pytest.approx(exact, abs=0.001))
+
+
+@pytest.mark.parametrize(
+    "metric", scorer.METRICS, ids=lambda metric: f"{metric.values}-{metric.name}"
+)
+def test_without_any_label_there_is_no_score(metric):
+    rules = rules_for(metric)
+    guess = by_video(rules, 1)
+    labels = {video: np.full(rows.shape, rules.missing) for video, rows in guess.items()}
+    threshold = 0.5 if rules.values == "binary" else None
+    result = scorer.score(scorer.make_truth(rules, labels), guess, threshold=threshold)
+    found = scorer.disclosed(result.to_dict(), "classes")
+    assert result.score is result.interval is found["score"] is found["interval"] is None
+    assert "there is no score" in found["notes"][0]
+    assert "n/a" in repr(scorer.compare_systems({"Ours": result}))
+    assert result.stored_profile()
+    with pytest.raises(ValueError, match="No class has a score"):
+        scorer.compare(result, result)

@@ -31,7 +31,7 @@ def guess(rules):
 def test_the_truth_itself_is_perfect(truth):
     result = scorer.score(truth, scorer.Predictions(truth.manifest, truth.values))
     assert result.score == pytest.approx(1)
-    assert result.to_dict()["interval"] == [1, 1]
+    assert 0.5 < result.interval[0] < result.interval[1] == 1  # other videos could hold a mistake
     assert result.worst_videos().rows == []
 
 

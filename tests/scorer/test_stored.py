@@ -5,7 +5,7 @@ from base64 import b64decode
 import pytest
 
 import scorer
-from tests.scorer.stored import STORED
+from tests.scorer.stored import MIGRATION, STORED
 
 
 @pytest.fixture(params=STORED)
@@ -30,16 +30,29 @@ def test_bytes_and_digests_are_unchanged(stored, result):
     assert predictions.labels_digest == stored["labels_digest"]
 
 
+def without_intervals(found):
+    """Only the intervals are worked out in another way today."""
+    if not isinstance(found, dict):
+        return found
+    return {key: without_intervals(value) for key, value in found.items() if key != "interval"}
+
+
 def test_every_number_is_unchanged(stored, result):
-    assert result.to_dict() == scorer.described(stored["result"])
+    converted = MIGRATION["converted_result"](stored["result"])
+    assert without_intervals(result.to_dict()) == without_intervals(converted)
     assert result.per_video() == stored["per_video"]
     assert result.truth.census() == stored["census"]
     assert result.predictions.summary().items() >= stored["summary"].items()
 
 
-def test_old_and_new_profiles_share_a_board(stored, result):
-    old, truth = b64decode(stored["profile"]), result.truth
+def test_a_converted_profile_is_the_one_that_is_stored_today(stored, result):
+    old, today, counts = b64decode(stored["profile"]), result.stored_profile(), None
+    if result.rules.values == "binary":
+        both = b64decode(stored["truth"]), b64decode(stored["predictions"])
+        counts = MIGRATION["au_counts"](*both)
+        assert MIGRATION["au_counts"](both[0], both[1][:20]) is None
+    converted = MIGRATION["converted_profile"](old, counts, is_final=False)
+    truth = result.truth
     perfect = scorer.score(truth, scorer.Predictions(truth.manifest, truth.values)).stored_profile()
-    as_old, as_new = scorer.distances_from(perfect, [old, result.stored_profile()])
-    assert as_old == pytest.approx(as_new, rel=0.25)
-    assert scorer.distances_from(old, [result.stored_profile(), perfect]) == [0, as_old]
+    as_converted, as_today = scorer.distances_from(perfect, [converted, today])
+    assert as_converted == pytest.approx(as_today) != 0

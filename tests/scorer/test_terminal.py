@@ -5,14 +5,16 @@ import pytest
 import scorer
 from scorer import terminal
 from tests.scorer.builders import WORD_MANIFEST, WORDS
+from tests.scorer.stored import RESULTS
 
 TRICKY = "[bold]\x1b[2J:smile:"
 
 
 def test_a_rationed_result_prints_what_it_has(capsys):
-    partition = {"score": 0.3125, "classes": {"joy": {"score": 0.3125}, TRICKY: {"score": None}}}
-    result = {"task": "emotion", "score": 0.3125, "interval": [0.2, 0.41], "signature": TRICKY}
-    terminal.print_result(result | {"partitions": {"overall": partition}})
+    result = scorer.disclosed(RESULTS["emotion"], "classes")
+    classes = {"joy": {"score": 0.3125}, TRICKY: {"score": None}}
+    result["partitions"] = {"overall": result["partitions"]["overall"] | {"classes": classes}}
+    terminal.print_result(result | {"score": 0.3125, "interval": [0.2, 0.41], "signature": TRICKY})
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert {"Joy 0.313", "Score: 0.313 (95% interval 0.20 to 0.41)"} <= set(lines)
     assert r"[bold]\x1b[2J:smile: n/a" in lines

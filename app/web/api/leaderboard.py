@@ -24,6 +24,7 @@ class Leaderboard:
     signature: str
     metric: str
     higher_is_better: bool
+    resampling: str
     total: int
     entries: list[Entry]
     references: list[Entry]
@@ -51,6 +52,7 @@ def leaderboard(
         signature=board.signature,
         metric=board.metric.title,
         higher_is_better=board.metric.higher_is_better,
+        resampling=board.resampling,
         total=len(entries),
         entries=entries[offset : offset + limit],
         references=board.references,

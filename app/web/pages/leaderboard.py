@@ -27,7 +27,12 @@ def leaderboard(
     if board and (partition not in PARTITIONS | board.partitions or by not in ("", *board.classes)):
         raise NotFound("The leaderboard has no such column.")
     rows = page_of_list(sorted_by(board, partition, by) if board else [], page, _ROWS)
-    plotted = [value for each in rows.items for value in (each.score, *(each.interval or ()))]
+    plotted = [
+        value
+        for each in rows.items
+        for value in (each.score, *(each.interval or ()))
+        if value is not None
+    ]
     return context.page(
         "leaderboard/page.html",
         challenge=round_.challenge,

@@ -10,7 +10,7 @@ from baseline.channels import PAPER_AUS
 from baseline.learning import svm
 from baseline.learning.au_frames import TrainingFrames, training_frames
 from baseline.learning.examples import Example
-from baseline.learning.selection import best_points, subject_folds, validation_margins
+from baseline.learning.selection import best_points, rows_by_fold, validation_margins
 from baseline.learning.svm import ABSENT
 from baseline.methods.cert import gabor
 from baseline.methods.cert.detectors import Detector, Detectors
@@ -58,7 +58,7 @@ class _Group:
         if not len(rows):
             return {}
         gram, labels = self.gram[np.ix_(rows, rows)].astype(float), self.labels[rows]
-        folds = subject_folds(self.subjects[rows].tolist(), fold_count)
+        folds = rows_by_fold(self.subjects[rows].tolist(), fold_count)
         margins = []
         for train, held in folds:
             scaled = gram[:, train] / _variance(gram[np.ix_(train, train)])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baseline.arrays import Floats
-from baseline.learning.selection import best_thresholds
+from baseline.learning.selection import column_thresholds
 from baseline.methods.cert.regression import Classifier
 from baseline.tables.published import AVERAGE
 from scorer import two_afc
@@ -44,11 +44,11 @@ def cross_validate(
         out, features = subjects == subject, features_without(subject)
         fitted = Classifier.fit(features[~out], labels[~out]).probabilities(features, emotions)
         outputs[out] = fitted[out]
-        thresholds[out] = best_thresholds(truth[~out], fitted[~out])
+        thresholds[out] = column_thresholds(truth[~out], fitted[~out])
     choices = likeliest(outputs)
     columns = (
         f1_scores(truth, outputs > thresholds, emotions),
-        f1_scores(truth, outputs > best_thresholds(truth, outputs), emotions),
+        f1_scores(truth, outputs > column_thresholds(truth, outputs), emotions),
         f1_scores(truth, choices, emotions),
         roc_areas(truth, outputs, emotions),
     )

@@ -12,9 +12,11 @@ from tests.app.labels.readable import comparable, differences, everything_readab
 from tests.app.labels.steps import change_evaluations, give_up
 from tests.harness.data import case, emotions, true_emotions, write_dataset
 from tests.harness.portal import Portal
-from tests.support import CASES, ROOT
+from tests.scorer.stored import RESULTS
+from tests.support import CASES
 
 PAGE = "/c/fera2011/tracks/emotion/leaderboard"
+BY_VIDEO = "/admin/c/fera2011/tracks/emotion/submissions/1/videos"
 SORTED = ("classes=true", "by=joy", "by=fear&partition=person_specific")
 FINER = re.compile(r"\d\.\d{5}")
 
@@ -26,16 +28,19 @@ def offline(labels):
 
 
 def swap_that_keeps_the_matrices():
-    """Swaps two videos' labels so that only the intervals' further digits tell."""
+    """Swaps two videos' labels so that only the scores by video tell."""
     labels = true_emotions()
     result = offline(labels)
+    manifest = scorer.make_truth("emotion", labels).manifest
+    predictions = scorer.read_predictions(manifest, CASES / "emotion" / "same" / "clean.zip")
+    sent = {video: predictions.labels(video) for video in labels}
     for one, other in itertools.combinations(labels, 2):
         if labels[one] == labels[other]:
             continue
         swap = {one: labels[other], other: labels[one]}
-        swapped = offline(labels | swap)
-        is_alike = scorer.disclosed(swapped, "everything") == scorer.disclosed(result, "everything")
-        if is_alike and swapped["interval"] != result["interval"]:
+        if (sent[one] == labels[one]) != (sent[other] == labels[other]) and offline(
+            labels | swap
+        ) == result:
             return swap
     raise AssertionError("no such swap")
 
@@ -52,14 +57,14 @@ def test_labels_swapped_under_the_same_confusion_matrices_look_the_same(portal, 
         public = everything_readable(portal, guest, queries=SORTED)
         found |= {f"public {path}": reply for path, reply in public.items() if reply.is_success}
         assert [key for key, reply in found.items() if FINER.search(reply.text)] == []
-        return comparable(found), organiser.board()["entries"][0]["interval"]
+        return comparable(found), organiser.get(BY_VIDEO).text
 
     folder = write_dataset(tmp_path / "swapped")
     for video, word in swap_that_keeps_the_matrices().items():
         (folder / "emotion" / "test" / video / f"{video}-emotion.dat").write_text(word)
     with closing(Portal(tmp_path / "other").load(folder=folder)) as other:
-        (ours, our_interval), (theirs, their_interval) = replies(portal), replies(other)
-    assert our_interval != their_interval
+        (ours, our_videos), (theirs, their_videos) = replies(portal), replies(other)
+    assert our_videos != their_videos
     assert differences(ours, theirs) == []
 
 
@@ -96,9 +101,7 @@ def test_a_result_stored_by_version_1_is_rounded_too(portal):
     person = portal.person("a")
     person.scored(case("emotion"))
     give_up(person)
-    stored = json.loads((ROOT / "tests/scorer/stored/version-1.0.json").read_text())
-    old = stored["emotion"]["result"]
-    assert "metric" not in old
+    old = RESULTS["emotion"]
     assert FINER.search(json.dumps(old))
     change_evaluations(portal, lambda evaluation: setattr(evaluation, "result", old))
     replies = everything_readable(portal, person, queries=SORTED)

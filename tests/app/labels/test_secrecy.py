@@ -108,9 +108,10 @@ def test_profiles_and_scores_by_video_reach_no_participant(portal):
     give_up(person)
 
     def reorder(evaluation):
-        shares = np.frombuffer(evaluation.profile, "<f4")
-        assert len(shares) == len(evaluation.per_video)
-        evaluation.profile = shares[::-1].tobytes()
+        start = len(evaluation.profile) - 4 * len(evaluation.per_video)
+        header, shares = evaluation.profile[:start], evaluation.profile[start:]
+        assert header.rstrip().endswith(b"}")
+        evaluation.profile = header + np.frombuffer(shares, "<f4")[::-1].tobytes()
         videos = evaluation.per_video
         evaluation.per_video = dict(zip(videos, reversed(videos.values()), strict=True))
 

@@ -13,7 +13,7 @@ from baseline.learning.au_frames import distinct_frames, training_frames
 from baseline.learning.examples import Example, Rows
 from baseline.learning.projection import Projection
 from baseline.learning.rbf_svms import RbfSvms
-from baseline.learning.selection import pooled_f1, rbf_validation_margins, subject_folds
+from baseline.learning.selection import pooled_f1, rbf_validation_margins, rows_by_fold
 from baseline.methods.lbp.models import half_of, vote
 from baseline.workers import ALONE
 from scorer import preset
@@ -46,7 +46,7 @@ def test_identical_rows_with_opposite_labels_end_undecided():
 
 def test_grid_scores_equal_scikit_learns():
     points, labels, subjects = noisy_classes(0, 240)
-    folds, gammas, costs = subject_folds(subjects, 5), (0.05, 0.5), (1, 16)
+    folds, gammas, costs = rows_by_fold(subjects, 5), (0.05, 0.5), (1, 16)
     margins = [
         rbf_validation_margins(points[a], labels[a], points[b], gammas, costs) for a, b in folds
     ]
@@ -58,7 +58,7 @@ def test_grid_scores_equal_scikit_learns():
 
 @given(st.lists(st.sampled_from("abcdefgh"), min_size=1, max_size=40))
 def test_folds_never_split_a_subject(subjects):
-    folds, names = subject_folds(subjects, 5), np.array(subjects)
+    folds, names = rows_by_fold(subjects, 5), np.array(subjects)
     assert len(folds) == (min(5, len(set(subjects))) if len(set(subjects)) > 1 else 0)
     for training, validation in folds:
         assert not set(names[training]) & set(names[validation])

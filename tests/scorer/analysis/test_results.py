@@ -78,7 +78,8 @@ def test_the_papers_table(metric):
     best, weak = (scorer.format_score(systems.results[n].score) for n in ("best", "weak_one"))
     assert f"**{best}** |" in systems.to_markdown()
     assert rf"\textbf{{{best}}} \\" in systems.to_latex()
-    assert rf"{weak}{{*}} \\" in systems.to_latex()
+    assert rf"{weak} \\" in systems.to_latex()
+    assert [row[0].value for row in systems.table().cells if "≈" in row[-1].mark] == ["close"]
     assert list(systems.to_frame().columns) == ["Valence", "Arousal", "Average"]
 
 
@@ -117,15 +118,18 @@ def test_the_plots_show_the_results_numbers():
 @pytest.mark.parametrize(("preset", "plots"), [("au", 5), ("emotiw", 3), ("abaw-va", 4)])
 def test_the_report_is_one_page(tmp_path, preset, plots):
     result = result_for(preset)
-    result.write_report(tmp_path / "report.html")
+    result.write_report(tmp_path / "report.html", "ViT <b>", "vit.zip")
     page = (tmp_path / "report.html").read_text()
-    assert page.count('src="data:image/png') == page.count("src=") == plots
-    assert scorer.format_score(result.score) in page
+    assert page.count('src="data:image/svg') == page.count("src=") == plots
+    assert f"{scorer.format_score(result.score)} (95% interval" in page
+    assert "<h1>ViT &lt;b&gt;</h1>" in page
+    assert "vit.zip" in page
+    assert "Average" not in page  # the headline has it already
     assert "&lt;s1&gt;" in page
 
 
 def test_without_matplotlib_the_report_has_its_tables(tmp_path, monkeypatch):
-    for module in "matplotlib.figure", "matplotlib.pyplot":
+    for module in "matplotlib", "matplotlib.figure", "matplotlib.pyplot":
         monkeypatch.setitem(sys.modules, module, None)
     result = result_for("au")
     result.write_report(tmp_path / "report.html")
@@ -153,3 +157,37 @@ def test_a_truth_says_which_videos_changed():
     assert truth_for(rules).changed_videos(changed) == ["461"]
     assert truth_for(rules).changed_videos(changed.subset(VIDEOS[1:])) == ["46", "461"]
     assert changed.census() == {"overall": {"valence": 24, "arousal": 24}}
+
+
+def test_the_worst_clips_are_spread_over_the_classes():
+    words = ["anger"] * 20 + ["fear"] * 8 + ["joy"] * 8
+    labels = {f"clip{number:02}": word for number, word in enumerate(words)}
+    guess = dict.fromkeys(labels, "relief") | {"clip19": "sadness"}
+    rows = scorer.score(scorer.make_truth("emotion", labels), guess).worst_videos(6).rows
+    assert sorted(truth for _, truth, _ in rows) == sorted(["anger", "fear", "joy"] * 2)
+    assert ("clip19", "anger", "sadness") in rows
+
+
+def test_the_surest_mistakes_on_binary_clips_come_first():
+    rules = scorer.Rules(unit="video", values="binary", targets=["smile"], metric="f1")
+    truth = scorer.make_truth(rules, {"a": 0, "b": 1, "c": 0, "d": 1})
+    result = scorer.score(truth, {"a": 0.55, "b": 0.4, "c": 0.99, "d": 0.7}, threshold=0.5)
+    assert [row[0] for row in result.worst_videos().rows] == ["c", "a", "b"]
+
+
+def test_signed_values_are_drawn_around_a_zero_line_with_ticks():
+    truth = scorer.make_truth("abaw-va", {"v": [[-0.5, 0], [0.5, 0]]})
+    axes = scorer.score(truth, {"v": [[0, 0], [0, 0]]}).plot_video("v", Figure().subplots())
+    heights = axes.collections[0].get_paths()[0].vertices[:, 1]
+    assert sorted(set(heights.round(3))) == [-0.175, 0, 0.175]
+    assert [tick.get_text() for tick in axes.child_axes[0].get_yticklabels()] == [
+        "-1",
+        "0",
+        "1",
+    ] * 2
+
+
+def test_every_tick_of_the_confusion_matrix_says_what_it_is():
+    axes = result_for("emotiw").plot_confusion(Figure().subplots())
+    assert axes.get_xticklabels()[0].get_text() == "True Angry"
+    assert axes.get_yticklabels()[0].get_text() == "Predicted Angry"

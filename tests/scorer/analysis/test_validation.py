@@ -106,3 +106,36 @@ def test_thresholds_at_the_edges():
     assert scorer.best_thresholds(truth, predictions) == best
     with pytest.raises(ValueError, match="binary values"):
         scorer.best_thresholds(truth_for(scorer.preset("abaw-va")), {})
+
+
+@pytest.mark.parametrize("count", [2, 3, 6])
+def test_tuned_thresholds_never_see_the_labels_that_they_are_scored_on(count):
+    rng, calls = np.random.default_rng(0), []
+    labels = by_video(RULES, 0, is_truth=True)
+    chances = {video: rng.random(rows.shape) for video, rows in labels.items()}
+
+    def fit_and_predict(train, held_out):
+        calls.append((set(train), set(held_out)))
+        return {video: chances[video] for video in held_out}
+
+    def tuned(labels, source):
+        truth = scorer.load_truth(RULES, labels, SUBJECT)
+        return scorer.cross_validate(truth, count, source, threshold="tune")
+
+    folds = scorer.subject_folds(TRUTH, count, SUBJECT)
+    changed = labels | {video: labels[video][::-1] for video in folds[0].held_out}
+    for source in chances, fit_and_predict:
+        found, other = tuned(labels, source), tuned(changed, source)
+        assert found.fold_thresholds[0] == other.fold_thresholds[0]
+        assert found.fold_thresholds[1] != other.fold_thresholds[1]
+        first = TRUTH.subset(folds[0].held_out)
+        own = scorer.score(first, fit_and_predict(*folds[0]), threshold=found.fold_thresholds[0])
+        assert found.folds[0].score == own.score
+        assert found.thresholds == scorer.best_thresholds(TRUTH, chances)
+        assert found.score < scorer.score(TRUTH, chances, threshold=found.thresholds).score
+    calls.clear()
+    tuned(labels, fit_and_predict)
+    assert len(calls) == count * (1 + min(max(count - 1, 2), 3))
+    for train, held_out in calls[count:]:
+        assert {SUBJECT[video] for video in train}.isdisjoint(map(SUBJECT.get, held_out))
+        assert train | held_out in [set(fold.train) for fold in folds]

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import scorer
-from scorer.metrics.counts import wilson_interval
+from scorer.statistics.intervals import wilson_interval
 from scorer.statistics.ties import critical_value
 from tests.scorer.builders import AU, EMOTION, LABELS, SCORED, TRUTH
 from tests.scorer.simulations import ties
@@ -99,8 +99,6 @@ def test_a_clearly_better_system_is_told_apart(challenge):
     assert comparison.significant
     assert comparison.interval[0] < comparison.difference < comparison.interval[1] < 0
     assert scorer.compare(best, best).p_value == 1
-    assert best.profile.dtype == np.float32
-    assert best.profile.sum() == pytest.approx(best.score)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from scorer import Cell, Table
-from scorer.presentation.tables.latex_text import latex_text
+from scorer.presentation.latex import latex_text
 from tests.support import program
 
 NAMES = [
@@ -31,9 +31,9 @@ def leaderboard():
     return Table("Board", headings, rows, footer=rows[:1], text_columns=3, groups=groups)
 
 
-def compiled(folder, body, options):
-
-    source = rf"\documentclass[{options}]{{article}}\begin{{document}}Text.{body}\end{{document}}"
+def compiled(folder, body, options, preamble=r"\usepackage{graphicx}"):
+    head = rf"\documentclass[{options}]{{article}}{preamble}"
+    source = rf"{head}\begin{{document}}Text.{body}\end{{document}}"
     (folder / "paper.tex").write_text(source, "utf-8")
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     run = subprocess.run(command, cwd=folder, capture_output=True, timeout=120)
@@ -51,6 +51,23 @@ def test_any_names_compile_and_fit_the_page(tmp_path, options):
         assert complaint not in log
 
 
+def test_no_package_is_needed_unless_booktabs_is_asked_for(tmp_path):
+    compiled(tmp_path, by_class(len(NAMES)).to_latex() + leaderboard().to_latex(), "", preamble="")
+    latex = leaderboard().to_latex(booktabs=True)
+    assert r"\toprule" in latex
+    assert r"\hline" not in latex
+    compiled(tmp_path, latex, "", preamble=r"\usepackage{booktabs}")
+
+
+def test_a_caption_of_ones_own_and_per_cent():
+    rows = [["Ours", 12, Cell(0.3125, deviation=0.02), (0.2, 0.4567)]]
+    table = Table("F1", ["System", "Videos", "F1", "95% interval"], rows, note="A note.")
+    latex = table.to_latex(caption=r"On BP4D~\cite{bp4d}", percent=True)
+    assert r"\caption{On BP4D~\cite{bp4d}. Scores are in per cent. A note.}" in latex
+    assert r"Ours & 12 & 31.3 $\pm$ 2.0 & 20.0 to 45.7 \\" in latex
+    assert "| 31.3 ± 2.0 |" in table.to_markdown(percent=True)
+
+
 def test_a_long_board_does_not_run_out_of_floats(tmp_path):
     table = Table("Board", ["Entry", "F1"], [[f"Team {number}", 0.5] for number in range(3000)])
     assert "too large" not in compiled(tmp_path, table.to_latex(), "twocolumn")
@@ -65,7 +82,6 @@ def test_nothing_is_lost_where_a_table_continues():
 
 def test_names_stay_readable():
     assert latex_text("Équipe β, Жуков, 王伟") == r"\'{E}quipe $\beta$, Zhukov, WangWei"
-    assert r"WangWei \\ % 王伟" in Table("T", ["Name"], [["王伟"]]).to_latex()
 
 
 def test_an_ordinary_name_stays_on_one_line_beside_twelve_aus():

@@ -1,20 +1,16 @@
 """Where a system goes wrong, for whoever holds the truth."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from scorer.metrics import find_metric, metrics_for
 from scorer.metrics.base import Array, divided, or_none
-from scorer.presentation.analysis.subject_groups import SubjectsOf, videos_by_subject
-from scorer.presentation.tables.results import capital
-from scorer.presentation.tables.table import Table, Value
-
-if TYPE_CHECKING:
-    from scorer.presentation.result import Result
+from scorer.presentation.result_tables import capital
+from scorer.presentation.subjects import SubjectsOf, videos_by_subject
+from scorer.presentation.table import Table, Value
+from scorer.scoring.scoring import Scoring
 
 
-def class_table(result: "Result") -> Table:
+def class_table(result: Scoring) -> Table:
     rules, truth = result.rules, result.truth
     columns: dict[str, list[Value]]
     if rules.values == "real":
@@ -39,7 +35,7 @@ def class_table(result: "Result") -> Table:
     return Table(f"By {heading.lower()}", [heading, *columns], rows, note=note)
 
 
-def subject_table(result: "Result", subjects: SubjectsOf) -> Table:
+def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
     place = result.truth.manifest.positions
     rows = []
     for subject, videos in sorted(videos_by_subject(result.truth, subjects).items()):
@@ -48,7 +44,7 @@ def subject_table(result: "Result", subjects: SubjectsOf) -> Table:
     return Table("By subject", ["Subject", "Videos", result.metric.title], rows)
 
 
-def worst_videos(result: "Result", count: int) -> Table:
+def worst_videos(result: Scoring, count: int) -> Table:
     """Ranks videos by their mean error. Unlike F1 or CCC, that is defined for every video."""
     truth, rules = result.truth, result.rules
     predicted = result.predictions.values
@@ -57,7 +53,15 @@ def worst_videos(result: "Result", count: int) -> Table:
     else:
         heading, errors = "Share wrong", (predicted != truth.values) & truth.scored
     means = divided(truth.sum_by_video(errors).sum(axis=0), truth.support.sum(axis=0))
-    worst = [at for at in np.argsort(-means, kind="stable")[:count].tolist() if means[at] > 0]
+    wrong = np.flatnonzero(means > 0)
+    confidence = _confidence_in_errors(result, errors)
+    if confidence is not None:
+        among_equals = -confidence[wrong]
+    elif rules.unit == "video":
+        among_equals = _turns(truth.values[:, wrong], predicted[:, wrong])
+    else:
+        among_equals = wrong
+    worst = wrong[np.lexsort((among_equals, -means[wrong]))][:count].tolist()
     videos = [truth.manifest.videos[at] for at in worst]
     columns: dict[str, list[Value]] = {heading: _numbers(means[worst])}
     if rules.unit == "frame":
@@ -69,8 +73,42 @@ def worst_videos(result: "Result", count: int) -> Table:
             "Truth": list(map(truth.labels, videos)),
             "Predicted": list(map(result.predictions.labels, videos)),
         }
+        if confidence is not None:
+            columns["Confidence"] = _numbers(confidence[worst])
     rows = list(zip(videos, *columns.values(), strict=True))
     return Table("Worst videos", ["Video", *columns], rows)
+
+
+def _confidence_in_errors(result: Scoring, errors: Array) -> Array | None:
+    """Gives how sure a system was of its mistakes in each clip, if it sent confidences."""
+    predictions = result.predictions
+    confidences = predictions.confidences
+    if confidences is None or result.rules.unit != "video":
+        return None
+    if result.rules.values == "class":
+        chosen = predictions.values[0]
+        return np.asarray(confidences[chosen, np.arange(len(chosen))])
+    # A binary answer is as sure as it lies far from the other answer's confidences.
+    nearest = [
+        np.where(active, row[~active].max(initial=row.min()), row[active].min(initial=row.max()))
+        for row, active in zip(confidences, predictions.values, strict=True)
+    ]
+    return np.asarray((np.abs(confidences - nearest) * errors).sum(axis=0))
+
+
+def _turns(actual: Array, predicted: Array) -> Array:
+    """Numbers mistakes so that the true classes take turns, and within each its confusions."""
+    true_class = np.unique(actual, axis=1, return_inverse=True)[1]
+    confusion = np.unique(np.vstack([actual, predicted]), axis=1, return_inverse=True)[1]
+    order = np.argsort(_counted_within(confusion), kind="stable")
+    return _counted_within(true_class[order])[np.argsort(order)]
+
+
+def _counted_within(groups: Array) -> Array:
+    """Counts from 0 within each group, in the order given."""
+    order = np.argsort(groups, kind="stable")
+    counts = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
+    return np.asarray(counts[np.argsort(order)])
 
 
 def _numbers(values: Array) -> list[Value]:

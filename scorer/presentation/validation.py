@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,15 @@ from scorer.data.truth import Truth
 from scorer.inputs import read_predictions, warn_of_suspicions
 from scorer.memory import Threshold
 from scorer.names import as_ids
-from scorer.presentation.analysis.subject_groups import SubjectsOf, videos_by_subject
 from scorer.presentation.result import Result
-from scorer.presentation.tables.table import Row, Table, Tabular
+from scorer.presentation.subjects import SubjectsOf, videos_by_subject
+from scorer.presentation.table import Row, Table, Tabular
+from scorer.presentation.thresholds import USUAL_THRESHOLD, best_thresholds
 from scorer.problems import listed
+from scorer.scoring.resampling import Resample
+from scorer.statistics.folds import balanced_folds
+
+INNER_FOLDS = 3
 
 
 class Fold(NamedTuple):
@@ -43,29 +48,18 @@ def subject_folds(
         chosen = _balanced(truth, groups, len(groups) if folds is None else int(folds))
     else:
         chosen = _as_listed(groups, folds)
-    videos = truth.manifest.videos
     held_out = [{video for subject in fold for video in groups[subject]} for fold in chosen]
-    return [
-        Fold([v for v in videos if v not in held], [v for v in videos if v in held])
-        for held in held_out
-    ]
+    return [_holding_out(truth.manifest.videos, videos) for videos in held_out]
 
 
 def _balanced(truth: Truth, groups: Mapping[str, list[str]], count: int) -> list[list[str]]:
-    """Gives each subject, from the largest down, to the fold with the fewest rows so far."""
     if not 2 <= count <= len(groups):
         raise ValueError(
             f"There must be at least 2 folds, and no more than the {len(groups)} subjects."
         )
     frames = truth.manifest.frame_counts
     sizes = {name: sum(frames.get(video, 1) for video in videos) for name, videos in groups.items()}
-    folds: list[list[str]] = [[] for _ in range(count)]
-    rows = [0] * count
-    for subject in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        smallest = rows.index(min(rows))
-        folds[smallest].append(subject)
-        rows[smallest] += sizes[subject]
-    return folds
+    return balanced_folds(sizes, count)
 
 
 def _as_listed(groups: Mapping[str, list[str]], folds: Iterable[Iterable[Any]]) -> list[list[str]]:
@@ -91,16 +85,29 @@ class CrossValidation(Tabular):
     """`pooled` scores all held-out videos at once, as the test set is scored.
 
     Many papers report `mean_over_folds` instead. The two differ, so say which one you give.
+    If thresholds were tuned, `fold_thresholds` are those that each fold was scored with, and
+    `thresholds` are tuned on all held-out videos, for the model that predicts the test set.
     """
 
     pooled: Result
     folds: list[Result]
+    thresholds: dict[str, float] | None = None
+    fold_thresholds: list[dict[str, float]] | None = None
+
+    @property
+    def score(self) -> float | None:
+        """The pooled score."""
+        return self.pooled.score
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The pooled score's 95% interval."""
+        return self.pooled.interval
 
     @property
     def fold_scores(self) -> list[float]:
         """The score of each fold that has one."""
-        scores = (fold.video_sums.score() for fold in self.folds)
-        return [score for score in scores if score is not None]
+        return [fold.score for fold in self.folds if fold.score is not None]
 
     @property
     def mean_over_folds(self) -> float | None:
@@ -113,16 +120,20 @@ class CrossValidation(Tabular):
 
     def table(self) -> Table:
         def row(name: str, result: Result) -> Row:
-            return [name, len(result.truth.manifest.videos), result.video_sums.score()]
+            return [name, len(result.truth.manifest.videos), result.score]
 
         rows = [row(f"Fold {number}", fold) for number, fold in enumerate(self.folds, 1)]
-        footer = [
+        footer: list[Row] = [
             ["Mean over folds", "", self.mean_over_folds],
             ["Standard deviation", "", self.std_over_folds],
             row("Pooled", self.pooled),
+            ["95% interval", "", self.interval],
         ]
         headings = ["Held out", "Videos", self.pooled.metric.title]
-        return Table("Cross-validation", headings, rows, footer=footer)
+        note = self.pooled.resampling()["note"]
+        if self.thresholds:
+            note = f"Each fold's thresholds were tuned without its labels. {note}"
+        return Table("Cross-validation", headings, rows, footer=footer, note=note)
 
 
 def cross_validate(
@@ -130,7 +141,8 @@ def cross_validate(
     folds: int | Iterable[tuple[Sequence[str], Sequence[str]]],
     predictions: Callable[[list[str], list[str]], Any] | Any,
     *,
-    threshold: Threshold | None = None,
+    threshold: Threshold | Literal["tune"] | None = None,
+    resample: Resample | None = None,
 ) -> CrossValidation:
     """Scores each fold's held-out videos, and all of them pooled.
 
@@ -138,6 +150,10 @@ def cross_validate(
     `predictions` is anything that `score` takes, with each video predicted by the model that did
     not see it. Or it is a function that gets a fold's training and held-out videos, trains, and
     returns the predictions for the latter.
+
+    With `threshold="tune"`, each fold's thresholds are tuned on its training videos alone. A
+    function is called up to three more times a fold for that, as nested cross-validation. Finished
+    predictions are tuned on those of the other folds.
 
     >>> from scorer import make_truth
     >>> truth = make_truth("emotion", {"a": "joy", "b": "joy", "c": "joy", "d": "fear"})
@@ -155,15 +171,62 @@ def cross_validate(
         raise ValueError(f"A fold trains on videos that it holds out: {listed(sorted(leaked))}.")
     whole = truth.subset(held_out)
     truths = [whole.subset(split.held_out) for split in splits]
+    is_tuned = isinstance(threshold, str) and threshold == "tune"
+    cut: Any = USUAL_THRESHOLD if is_tuned else threshold
     if callable(predictions):
-        parts = [
-            read_predictions(fold.manifest, predictions(*split), threshold=threshold)
-            for fold, split in zip(truths, splits, strict=True)
-        ]
+        pooled = _predicted(truth, splits, predictions, cut)
     else:
-        parts = [read_predictions(whole.manifest, predictions, threshold=threshold)]
-    for part in parts:
-        warn_of_suspicions(part)
-    pooled = Predictions.gathered(whole.manifest, parts)
-    results = [Result(fold, Predictions.gathered(fold.manifest, [pooled])) for fold in truths]
-    return CrossValidation(Result(whole, pooled), results)
+        read = read_predictions(whole.manifest, predictions, threshold=cut)
+        warn_of_suspicions(read)
+        pooled = Predictions.gathered(whole.manifest, [read])
+    parts = [Predictions.gathered(fold.manifest, [pooled]) for fold in truths]
+    thresholds = by_fold = None
+    if is_tuned:
+        thresholds = best_thresholds(whole, pooled)
+        source = predictions if callable(predictions) else pooled
+        by_fold = [_tuned_without(truth, split, splits, source) for split in splits]
+        parts = [
+            read_predictions(part.manifest, part, threshold=own)
+            for part, own in zip(parts, by_fold, strict=True)
+        ]
+        pooled = Predictions.gathered(whole.manifest, parts)
+    results = [Result(fold, part, resample) for fold, part in zip(truths, parts, strict=True)]
+    return CrossValidation(Result(whole, pooled, resample), results, thresholds, by_fold)
+
+
+def _predicted(
+    truth: Truth, splits: Sequence[Fold], fit_and_predict: Callable[..., Any], threshold: Any
+) -> Predictions:
+    """Trains once for each fold, and gathers the predictions for all held-out videos."""
+    parts = []
+    for split in splits:
+        manifest = truth.subset(split.held_out).manifest
+        parts.append(read_predictions(manifest, fit_and_predict(*split), threshold=threshold))
+        warn_of_suspicions(parts[-1])
+    held_out = [video for split in splits for video in split.held_out]
+    return Predictions.gathered(truth.subset(held_out).manifest, parts)
+
+
+def _tuned_without(
+    truth: Truth, outer: Fold, splits: Sequence[Fold], source: Predictions | Callable[..., Any]
+) -> dict[str, float]:
+    """Tunes thresholds on predictions for one fold's training videos."""
+    training = set(outer.train)
+    others = [[video for video in split.held_out if video in training] for split in splits]
+    others = [videos for videos in others if videos]
+    if isinstance(source, Predictions):
+        if not others:
+            raise ValueError("Tuning finished predictions needs at least two folds.")
+        inside = truth.subset(video for videos in others for video in videos)
+        return best_thresholds(inside, Predictions.gathered(inside.manifest, [source]))
+    if len(others) < 2:  # the folds do not say how to split these videos, so their subjects must
+        inner = subject_folds(truth.subset(outer.train), 2)
+    else:
+        groups = [set().union(*others[at::INNER_FOLDS]) for at in range(INNER_FOLDS)]
+        inner = [_holding_out(outer.train, group) for group in groups if group]
+    predicted = _predicted(truth, inner, source, USUAL_THRESHOLD)
+    return best_thresholds(truth.subset(predicted.manifest.videos), predicted)
+
+
+def _holding_out(videos: Sequence[str], held_out: set[str]) -> Fold:
+    return Fold([v for v in videos if v not in held_out], [v for v in videos if v in held_out])

@@ -3,20 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from scorer.formatting import format_interval
-from scorer.presentation.tables.table import Cell, Row, Table
-from scorer.scoring.result_json import described
+from scorer.presentation.table import Cell, Row, Table, Value
+from scorer.scoring.result_json import CONFUSION
 
 Json = Mapping[str, Any]
 
 
 def result_tables(result: Json, digits: int = 3) -> list[Table]:
     """Gives the scores by class and partition, then each breakdown, then each detail."""
-    result = described(result)
     partitions = [part for part in result["partitions"].values() if not part["breakdown"]]
     if not partitions:
         return []
-    tables = [score_table(result, digits), *_breakdown_tables(result, digits)]
+    tables = [score_table(result, digits), *breakdown_tables(result, digits)]
     titles = [partition["title"] for partition in partitions]
     numbers = []
     for detail in result["details"]:
@@ -36,7 +34,6 @@ def result_tables(result: Json, digits: int = 3) -> list[Table]:
 
 def score_table(result: Json, digits: int = 3) -> Table:
     """Gives the scores by class and partition, in the shape of the FERA paper's Table III."""
-    result = described(result)
     metric = result["metric"]
     partitions = [part for part in result["partitions"].values() if not part["breakdown"]]
     if not partitions:
@@ -44,10 +41,22 @@ def score_table(result: Json, digits: int = 3) -> Table:
     *rows, total = _by_class(partitions, "score", metric["total_title"])
     footer = [total]
     if any(partition.get("interval") for partition in partitions):
-        intervals = [format_interval(partition.get("interval")) for partition in partitions]
-        footer.append(["95% interval", *intervals])
+        footer.append(["95% interval", *map(_interval, partitions)])
+    elif result.get("interval"):  # a portal gives only this one, until the full analysis
+        footer.append(["95% interval", *[""] * (len(partitions) - 1), _interval(result)])
     headings = [result["class_heading"], *(partition["title"] for partition in partitions)]
-    return Table(metric["class_title"], headings, rows, footer=footer, digits=digits)
+    note = interval_note(result)
+    return Table(metric["class_title"], headings, rows, footer=footer, note=note, digits=digits)
+
+
+def interval_note(result: Json) -> str:
+    """Says for whom a result's interval holds. A portal of version 2.0 does not tell."""
+    return str(result.get("resampling", {}).get("note", "")) if result.get("interval") else ""
+
+
+def _interval(part: Json) -> Value:
+    low, high = part.get("interval") or (None, None)
+    return None if low is None or high is None else (low, high)
 
 
 def summary_table(summary: Json) -> Table:
@@ -65,13 +74,13 @@ def _by_class(partitions: Sequence[Json], key: str, total_title: str) -> list[Ro
     return [*rows, [Cell(total, bold=True) for total in totals]]
 
 
-def _breakdown_tables(result: Json, digits: int) -> list[Table]:
+def breakdown_tables(result: Json, digits: int = 3) -> list[Table]:
     """Gives a table for each breakdown. It may have many groups, so they are the rows."""
     rows: dict[str, list[Row]] = {}
     for name, part in result["partitions"].items():
         if column := part["breakdown"]:
             row = [name.partition("=")[2], part["videos"], part["score"]]
-            rows.setdefault(column, []).append([*row, format_interval(part["interval"])])
+            rows.setdefault(column, []).append([*row, _interval(part)])
     title = result["metric"]["title"]
     headings = ["Videos", title, "95% interval"]
     return [
@@ -83,7 +92,8 @@ def _breakdown_tables(result: Json, digits: int) -> list[Table]:
 def _matrix(title: str, key: str, partition: Json) -> Table:
     names = list(map(capital, partition["classes"]))
     rows = [[name, *row] for name, row in zip(names, partition[key], strict=True)]
-    return Table(f"{title}: {partition['title'].lower()}", ["Predicted \\ truth", *names], rows)
+    title, note = f"{title}: {partition['title'].lower()}", CONFUSION["description"]
+    return Table(title, ["Predicted \\ truth", *names], rows, note=note)
 
 
 def capital(name: str) -> str:

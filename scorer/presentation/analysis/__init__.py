@@ -1,1 +1,0 @@
-"""What a participant does with labels of their own: folds, thresholds, errors and plots."""
