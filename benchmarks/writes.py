@@ -83,6 +83,8 @@ def _a_team(first, second, organiser):
         return f"team/invitations/{sent[0]['id']}"
 
     first.do(f"{HOME}/team", name="Team")
+    first.do(f"{HOME}/team/name", name="Renamed")
+    first.api("PATCH", "team", json={"name": "Team"})
     first.do(f"{HOME}/team/leave")
     first.api("POST", "team", json={"name": "Team"})
     second.api("DELETE", invited_by_api())
@@ -105,7 +107,12 @@ def _entering(people, first, second, organiser):
     draft = second.do(f"{HOME}/tracks/au/submit", {"file": ("au.zip", people.predictions())})
     result = second.do(draft.url.path).url.path
     second.do(f"{result}/details", method="Method")
-    second.do(f"{result}/status/withdrawn")
+    for status in ("withdrawn", "active"):
+        second.do(f"{result}/status/{status}")
+    for status in ("disqualified", "reinstated"):
+        organiser.do(f"{result}/status/{status}", reason="In doubt")
+    draft = second.do(f"{HOME}/tracks/au/submit", {"file": ("au.zip", people.predictions())})
+    second.do(f"{draft.url.path}/discard")
     second.do(f"{result}/give-up")
     first.api("POST", "tracks/au/give-up")
     second.do(f"{HOME}/paper", DOCUMENT, title="Paper")

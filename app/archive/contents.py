@@ -14,6 +14,7 @@ from app.core.files import StoredFile
 from app.core.formats import csv_table
 from app.core.site import Db
 from app.eula.gate import latest_state_of_user
+from app.labels.evaluations import evaluations_in
 from app.leaderboard.board import get_board
 from app.models.accounts import User
 from app.models.challenges import Challenge, Round
@@ -87,16 +88,13 @@ def contents_of(db: Db, actor: Actor, challenge: Challenge, scope: Scope) -> Con
 def _submissions(db: Db, round_: Round) -> Sequence[Any]:
     columns = ("id", "method", "paper_url", "code_url", "file_name", *_RECEIPT)
     return db.execute(
-        select(*(getattr(Submission, name) for name in columns))
+        evaluations_in(round_, *(getattr(Submission, name) for name in columns))
         .add_columns(ENTRANT_NAME.label("entrant"), Team.name.label("team"))
         .add_columns(Evaluation.score, StoredFile.key)
-        .select_from(Submission)
         .join(User, User.id == Submission.user_id)
-        .join(Evaluation, Evaluation.submission_id == Submission.id)
         .outerjoin(Team, Team.id == Submission.team_id)
         .outerjoin(StoredFile, StoredFile.id == Submission.file_id)
-        .where(Submission.round_id == round_.id, ~Submission.is_reference)
-        .where(Evaluation.label_version == round_.label_version)
+        .where(~Submission.is_reference)
         .order_by(Submission.id)
     ).all()
 

@@ -22,19 +22,22 @@ PATIENCE_SECONDS = 45
 _PAUSE_SECONDS = 0.1
 
 
-def wait_for_uploads(db: Db, phase: Phase) -> None:
-    """Returns once no upload that could still enter the closed phase awaits its answer."""
+def wait_for_uploads(db: Db, phase: Phase, before: datetime | None = None) -> None:
+    """Returns once no upload that could still enter the closed phase awaits its answer.
+
+    With `before`, it waits only for those that arrived before that instant.
+    """
     if db.is_writing:
         raise RuntimeError("Uploads cannot finish while their waiter holds the write lock.")
-    is_behind = Worker.caught_up_to < _last_chance(db, phase)
+    is_behind = Worker.caught_up_to < (before or _last_chance(db, phase))
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     asked_at: dict[str, float] = {}
     while behind := db.execute(select(Worker.key, Worker.is_asked).where(is_behind)).all():
         now = time.monotonic()
         if now > give_up_at:
             raise Conflict(
-                "Uploads that arrived in time are still being scored, so the ranking is not "
-                "final yet. Try again in a minute."
+                "Uploads that arrived in time are still being scored, so nothing was done. "
+                "Try again in a minute."
             )
         for key, is_asked in behind:
             if not is_asked:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from app.challenges.lookup import list_challenges
 from app.challenges.rounds import current_of, rounds_of
 from app.core.actor import Actor
 from app.core.site import Db
@@ -11,37 +12,32 @@ from app.eula.gate import eula_state
 from app.leaderboard.board import OwnRank, own_rank
 from app.models.challenges import Challenge, Round
 from app.papers.papers import PaperReceipt, own_paper
-from app.submissions.attempts import Quota, quota_of
 from app.submissions.drafts import Unconfirmed, unconfirmed
-from app.submissions.eligibility import Unranked, eligibility_of
-from app.submissions.receipts import Receipt, own_receipts
+from app.submissions.receipts import Receipt, receipts_of
+from app.submissions.standing import Standing, standing_of
 
 
 @dataclass(frozen=True)
 class RoundProgress:
-    round: Round
-    state: str
-    quota: Quota
+    standing: Standing
     downloads: list[Offer] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
     # A check that could still be submitted.
     unconfirmed: Unconfirmed | None = None
-    # Why the next submission would take no rank.
-    unranked: Unranked | None = None
     # Only where the participant may see the leaderboard.
     rank: OwnRank | None = None
 
     @property
-    def has_attempts(self) -> bool:
-        """Whether an attempt can be spent before the round ends, today or on a later day."""
-        quota = self.quota
-        if quota.next_attempt_at and self.round.phase.has_closed(quota.next_attempt_at):
-            return False
-        return quota.is_open and quota.left > 0 and bool(self.round.loaded_set)
+    def round(self) -> Round:
+        return self.standing.round
 
     @property
-    def can_submit(self) -> bool:
-        return self.has_attempts and self.quota.can_submit
+    def has_attempts(self) -> bool:
+        """Whether an attempt can be spent before the round ends, today or on a later day."""
+        midnight = self.standing.next_attempt_at
+        return self.standing.can_submit or bool(
+            midnight and not self.round.phase.has_closed(midnight)
+        )
 
     @property
     def has_entry(self) -> bool:
@@ -67,18 +63,15 @@ def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
     current = current_of(rounds, db.now)
 
     def progress(round_: Round) -> RoundProgress:
-        quota, state = quota_of(db, actor.user_id, round_), round_.phase.state(db.now)
+        standing = standing_of(db, actor, round_)
         if eula != "approved":
-            return RoundProgress(round_, state, quota)
+            return RoundProgress(standing)
         return RoundProgress(
-            round_,
-            state,
-            quota,
+            standing,
             downloads=offers(db, actor, round_),
-            receipts=own_receipts(db, actor, round_) if quota.readable else [],
-            unconfirmed=unconfirmed(db, actor, round_, quota) if quota.can_submit else None,
-            unranked=eligibility_of(db, actor.user_id, round_, quota).unranked,
-            rank=own_rank(db, actor, round_) if quota.spent else None,
+            receipts=receipts_of(db, actor, standing),
+            unconfirmed=unconfirmed(db, standing) if standing.can_submit else None,
+            rank=own_rank(db, actor, round_) if standing.spent else None,
         )
 
     return Progress(
@@ -89,3 +82,9 @@ def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:
         paper=own_paper(db, actor, challenge),
         extras=offered_extras(db, actor, challenge) if eula == "approved" else [],
     )
+
+
+def entered_challenges(db: Db, actor: Actor) -> list[Challenge]:
+    """Lists the challenges whose EULA the actor has handed in, and that they do not organise."""
+    others = [each for each in list_challenges(db, actor) if not actor.organises(each.id)]
+    return [each for each in others if eula_state(db, actor, each) != "unsigned"]

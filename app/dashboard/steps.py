@@ -34,7 +34,8 @@ def next_step(challenge: Challenge, progress: Progress) -> Step:
         return Step(1, *_EULA_STEPS.get(progress.eula, _UNSIGNED), f"/c/{challenge.slug}/eula")
     rounds = progress.current + progress.others
     return (
-        _confirm(rounds)
+        _mend_team(challenge, rounds)
+        or _confirm(rounds)
         or _use_extension(rounds)
         or _replace_lost_entries(progress.current)
         or _try_again(progress.current)
@@ -43,6 +44,15 @@ def next_step(challenge: Challenge, progress: Progress) -> Step:
         or _wait(progress.current)
         or _finish(rounds)
     )
+
+
+def _mend_team(challenge: Challenge, rounds: list[RoundProgress]) -> Step | None:
+    """Covers a team that has attempts, and may use none of them as it is."""
+    standings = [each.standing for each in rounds if each.standing.is_open and each.standing.left]
+    refusals = [each.exclusion or each.size_refusal for each in standings]
+    if not refusals or not all(refusals):
+        return None
+    return Step(4, str(refusals[0]), "See your team", f"/c/{challenge.slug}/team")
 
 
 def _confirm(rounds: list[RoundProgress]) -> Step | None:
@@ -58,7 +68,8 @@ def _confirm(rounds: list[RoundProgress]) -> Step | None:
 
 def _use_extension(rounds: list[RoundProgress]) -> Step | None:
     for each in rounds:
-        if each.can_submit and each.quota.is_extended and (end := each.quota.extended_until):
+        standing = each.standing
+        if standing.can_submit and standing.is_extended and (end := standing.extended_until):
             until = readable_time(end, each.round.phase.time_zone)
             text = f"You have an extension in “{each.round.phase.name}” until {until}."
             return _upload(4, text, each.round)
@@ -73,7 +84,7 @@ def _replace_lost_entries(rounds: list[RoundProgress]) -> Step | None:
     text = "None of your entries counts at present."
     for each in tried:
         withdrawn = [receipt for receipt in each.receipts if receipt.status == "withdrawn"]
-        if withdrawn and each.state != "final":
+        if withdrawn and each.standing.state != "final":
             remedy = "Restore the one that you withdrew"
             if each.has_attempts:
                 remedy += ", or submit another"
@@ -87,12 +98,12 @@ def _replace_lost_entries(rounds: list[RoundProgress]) -> Step | None:
 
 def _try_again(rounds: list[RoundProgress]) -> Step | None:
     """Covers the tracks that were entered: nobody has to enter them all."""
-    entered = [each for each in rounds if each.quota.spent and each.has_attempts]
+    entered = [each for each in rounds if each.standing.spent and each.has_attempts]
     for each in entered:
-        if each.can_submit:
+        if each.standing.can_submit:
             return _upload(4, "You have attempts left. Checking a file is free.", each.round)
     for each in entered:
-        if midnight := each.quota.next_attempt_at:
+        if midnight := each.standing.next_attempt_at:
             when = readable_time(midnight, each.round.phase.time_zone)
             return Step(4, f"Today's attempts are spent. You can submit again from {when}.")
     return None
@@ -105,7 +116,7 @@ def _write_paper(progress: Progress) -> Step | None:
 
 
 def _enter(rounds: list[RoundProgress]) -> Step | None:
-    open_rounds = [each.round for each in rounds if each.can_submit]
+    open_rounds = [each.round for each in rounds if each.standing.can_submit]
     if not open_rounds or any(each.has_entry for each in rounds):
         return None
     text = "Download the data, train, and upload your test predictions. Checking is free."
@@ -115,10 +126,10 @@ def _enter(rounds: list[RoundProgress]) -> Step | None:
 def _wait(rounds: list[RoundProgress]) -> Step | None:
     for each in rounds:
         phase = each.round.phase
-        if each.state == "upcoming":
+        if each.standing.state == "upcoming":
             opens = readable_time(phase.opens_at, phase.time_zone)
             return Step(2, f"You are approved. “{phase.name}” opens on {opens}.")
-        if each.state == "training":
+        if each.standing.state == "training":
             release = readable_time(phase.test_release_at, phase.time_zone)
             return Step(2, f"Download the training data and train. Test videos come on {release}.")
     return None

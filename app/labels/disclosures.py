@@ -1,49 +1,69 @@
-"""Records who has been shown the full analysis, which ends their ranked attempts on a test set."""
+"""Records who could see the full analysis, which ends their ranked attempts on those labels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Executable, Integer, bindparam, literal, null, select, union_all
 
 from app.core.site import Db
+from app.labels.same_items import shares_items
+from app.models.accounts import Organiser
 from app.models.challenges import Round, Track
 from app.models.datasets import TestSet
 from app.models.labels import Cause, Disclosure
 
-_ON_TEST_SET = select(Disclosure).where(
-    Disclosure.user_id.in_(bindparam("users", expanding=True)),
-    (Disclosure.test_set_id == bindparam("test_set"))
-    | (Disclosure.challenge_id == bindparam("challenge")),
+_RECORDS = select(
+    Disclosure.user_id,
+    Disclosure.cause,
+    Disclosure.round_id,
+    Disclosure.test_set_id,
+    Disclosure.challenge_id,
+)
+_ROLES = select(Organiser.user_id, literal("organiser"), null(), null(), Organiser.challenge_id)
+_USERS = bindparam("users", type_=Integer, expanding=True)
+_OF_USERS: Executable = union_all(
+    _RECORDS.where(Disclosure.user_id.in_(_USERS)), _ROLES.where(Organiser.user_id.in_(_USERS))
 )
 
 
-def may_see_analysis(db: Db, user_id: int, round_: Round) -> bool:
-    """Tells whether it is on record that the user is shown this round's full analysis."""
-    disclosures = _disclosures(db, [user_id], round_)
-    return any(each.round_id in (None, round_.id) for each in disclosures)
+class Seen(NamedTuple):
+    """Someone could see the full analysis on a test set or, as an organiser, on a challenge's."""
+
+    user_id: int
+    cause: Cause
+    round_id: int | None
+    test_set_id: int | None
+    challenge_id: int | None = None
+
+    def shows(self, round_: Round) -> bool:
+        """Tells whether this lets the user see the full analysis in a round."""
+        if self.challenge_id:
+            return self.challenge_id == round_.challenge.id
+        return self.test_set_id == round_.test_set_id and self.round_id in (None, round_.id)
+
+    def bars(self, round_: Round) -> bool:
+        """Tells whether this ends the user's ranked attempts in a round on the same labels.
+
+        Full feedback does not in its own round, for as long as the phase has that setting.
+        """
+        return self.round_id != round_.id or round_.phase.feedback != "full"
 
 
-def barring_rank(db: Db, user_ids: Collection[int], round_: Round) -> list[Disclosure]:
-    """Lists what these users have been shown that keeps them from a rank in this round."""
-    return _barring(_disclosures(db, user_ids, round_), round_)
+def seen_by(db: Db, user_ids: Collection[int], round_: Round) -> list[Seen]:
+    """Lists what these users could see of this round's labels, in any test set or challenge."""
+    return _about(db, db.connection().execute(_OF_USERS, {"users": list(user_ids)}).all(), round_)
 
 
 def count_barred(db: Db, round_: Round) -> int:
-    """Counts the participants whom the full analysis keeps from a rank in this round."""
-    shown = select(Disclosure).filter_by(test_set_id=round_.test_set_id, challenge_id=None)
-    return len({each.user_id for each in _barring(db.scalars(shown).all(), round_)})
+    """Counts the people whom the full analysis keeps from a rank in this round."""
+    records = db.execute(_RECORDS.where(Disclosure.challenge_id.is_(None))).all()
+    return len({each.user_id for each in _about(db, records, round_) if each.bars(round_)})
 
 
-def disclose(db: Db, user_ids: Collection[int], round_: Round, cause: Cause) -> list[int]:
-    """Records that the users are shown the full analysis, and returns those for whom it is new."""
-    round_id = round_.id if cause == "full_feedback" else None
-    recorded = {
-        each.user_id
-        for each in _disclosures(db, user_ids, round_)
-        if (each.cause, each.round_id) == (cause, round_id)
-    }
-    new = [user_id for user_id in user_ids if user_id not in recorded]
-    shown = {"test_set_id": round_.test_set.id, "cause": cause, "round_id": round_id}
-    db.add_all(Disclosure(user_id=user_id, shown_at=db.now, **shown) for user_id in new)
+def disclose(db: Db, known: list[Seen], shown: Iterable[Seen]) -> list[Seen]:
+    """Records what is shown and not yet known, and returns that."""
+    new = [each for each in shown if each not in known]
+    db.add_all(Disclosure(shown_at=db.now, **each._asdict()) for each in new)
     return new
 
 
@@ -55,17 +75,22 @@ def record_former_organiser(db: Db, user_id: int, challenge_id: int | None) -> N
     with_labels = select(Track.challenge_id).join(TestSet).distinct()
     if challenge_id is not None:
         with_labels = with_labels.where(Track.challenge_id == challenge_id)
-    for each in db.scalars(with_labels).all():
-        db.add(Disclosure(user_id=user_id, challenge_id=each, cause="organiser", shown_at=db.now))
+    challenges = db.scalars(with_labels).all()
+    disclose(db, [], [Seen(user_id, "organiser", None, None, each) for each in challenges])
 
 
-def _barring(disclosures: Sequence[Disclosure], round_: Round) -> list[Disclosure]:
-    """Leaves out full feedback in its own round, for as long as the phase has that setting."""
-    if round_.phase.feedback == "full":
-        return [each for each in disclosures if each.round_id != round_.id]
-    return list(disclosures)
+def _about(db: Db, rows: Iterable[Any], round_: Round) -> list[Seen]:
+    """Picks the records that concern some of the round's labelled items."""
 
+    def concerns_round(test_set_id: int | None, challenge_id: int | None) -> bool:
+        if challenge_id == round_.challenge.id:
+            return True
+        sets = select(TestSet.id).join(Track).where(Track.challenge_id == challenge_id)
+        seen_sets = [test_set_id] if test_set_id else db.scalars(sets).all()
+        ours = round_.loaded_set
+        return bool(ours and any(shares_items(db, each, ours) for each in seen_sets))
 
-def _disclosures(db: Db, user_ids: Collection[int], round_: Round) -> Sequence[Disclosure]:
-    place = {"test_set": round_.test_set_id, "challenge": round_.challenge.id}
-    return db.scalars(_ON_TEST_SET, {"users": list(user_ids), **place}).all()
+    records = [Seen(*row) for row in rows]
+    places = {(each.test_set_id, each.challenge_id) for each in records}
+    concerned = {place for place in places if concerns_round(*place)}
+    return [each for each in records if (each.test_set_id, each.challenge_id) in concerned]

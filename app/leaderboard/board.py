@@ -1,5 +1,6 @@
 """Who may see a leaderboard, and how much of it. It is ranked again after any change."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from app.core.actor import Actor
@@ -10,7 +11,7 @@ from app.labels.feedback import Detail, most_detail
 from app.leaderboard.entries import Board, View
 from app.leaderboard.evaluations import Evaluations
 from app.leaderboard.ranking import build_board
-from app.models.challenges import Round
+from app.models.challenges import Phase, Round
 from app.models.submissions import Attempt, Submission
 from app.submissions.owners import OWNERS
 
@@ -22,6 +23,8 @@ _BYTES_PER_ROW, _BYTES_PER_SCORE = 2000, 100
 class OwnRank(NamedTuple):
     rank: int
     of: int
+    # The name of the team that holds the rank, if a team does.
+    team: str | None
 
 
 class _Cached(NamedTuple):
@@ -33,13 +36,27 @@ def view_for(db: Db, actor: Actor, round_: Round) -> View | None:
     """Gives how much of the board the actor sees. It never shows more than the feedback allows."""
     if actor.organises(round_.challenge.id):
         return "organiser"
-    return public_view(db, round_)
-
-
-def public_view(db: Db, round_: Round) -> View | None:
-    if not round_.phase.has_public_leaderboard:
+    phase = round_.phase
+    if _kept_back(phase, db.now):
         return None
-    return _PUBLIC_VIEWS.get(most_detail(db, round_))
+    return _PUBLIC_VIEWS[most_detail(phase, phase.has_closed(db.now))]
+
+
+def why_hidden(phase: Phase, now: datetime) -> str:
+    """Says why a visitor cannot see a phase's leaderboards, or nothing if they are public.
+
+    It depends on the phase alone, so one entrant's extension hides them from nobody.
+    """
+    is_published = phase.challenge.is_published
+    return _kept_back(phase, now) or ("" if is_published else "the challenge is not published")
+
+
+def _kept_back(phase: Phase, now: datetime) -> str:
+    if not phase.has_public_leaderboard:
+        return "it is not published"
+    if most_detail(phase, phase.has_closed(now)) == "nothing":
+        return "the phase shows no scores before its deadline"
+    return ""
 
 
 def may_see_board(db: Db, actor: Actor, round_: Round) -> bool:
@@ -66,7 +83,7 @@ def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
     for team_id in db.scalars(owned).all():
         entry = entries.get(("team", team_id) if team_id else ("user", actor.id))
         if entry and entry.rank:
-            return OwnRank(entry.rank, len(entries))
+            return OwnRank(entry.rank, len(entries), entry.name if team_id else None)
     return None
 
 

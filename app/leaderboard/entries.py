@@ -6,7 +6,7 @@ from typing import Literal
 
 import scorer
 from app.core.tables import Json
-from app.submissions.eligibility import Unranked
+from app.models.submissions import Unranked
 
 # How much a board shows: rounded overall scores, rounded class scores too, or every digit.
 View = Literal["score", "classes", "organiser"]

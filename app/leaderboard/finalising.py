@@ -11,11 +11,11 @@ from app.core.errors import Conflict
 from app.core.site import Db
 from app.labels.versions import waiting_fixes
 from app.leaderboard.institutions import freeze_institutions
-from app.leaderboard.ranking import entered_by_organisers
 from app.models.accounts import User
 from app.models.challenges import Challenge, Phase
 from app.models.submissions import Submission
 from app.models.teams import Team
+from app.submissions.owners import entered_by_organisers
 
 
 def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:

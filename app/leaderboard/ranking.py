@@ -4,51 +4,42 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 import scorer
 from app.core.site import Db
 from app.datasets.manifests import manifest_of
+from app.labels.evaluations import evaluations_in
 from app.leaderboard.entries import Board, Entrant, Entry, View, sort_key
 from app.leaderboard.evaluations import EvaluationGone, Evaluations
 from app.leaderboard.institutions import institutions_in
-from app.models.accounts import Organiser, User
+from app.models.accounts import User
 from app.models.challenges import Ranking, Round
 from app.models.labels import Evaluation
 from app.models.leaderboard import QuotedScore
-from app.models.submissions import Attempt, Submission
+from app.models.submissions import Submission, Unranked
 from app.models.teams import Team
-from app.submissions.eligibility import Unranked
 from app.submissions.listing import ENTRANT_NAME
-from app.submissions.owners import OWNERS
+from app.submissions.owners import entered_by_organisers
 
-_ROWS = (
-    select(
-        Submission.id,
-        Submission.user_id,
-        Submission.team_id,
-        Submission.is_reference,
-        Submission.status,
-        Submission.unranked,
-        Submission.method,
-        Submission.paper_url,
-        Submission.code_url,
-        ENTRANT_NAME,
-        Evaluation.id,
-        Evaluation.score,
-    )
-    .join(Evaluation, Evaluation.submission_id == Submission.id)
-    .join(User, User.id == Submission.user_id)
-    .outerjoin(Team, Team.id == Submission.team_id)
-    .where(Submission.round_id == bindparam("round"))
-    .where(Evaluation.label_version == bindparam("label_version"))
-    .where(Submission.status != "disqualified")
-    .order_by(Submission.received_at, Submission.id)
+_COLUMNS = (
+    Submission.id,
+    Submission.user_id,
+    Submission.team_id,
+    Submission.is_reference,
+    Submission.status,
+    Submission.unranked,
+    Submission.method,
+    Submission.paper_url,
+    Submission.code_url,
+    ENTRANT_NAME,
+    Evaluation.id,
+    Evaluation.score,
 )
 
 
 class _Row(NamedTuple):
-    """A row of `_ROWS`. A plain tuple's fields are read several times faster than SQLAlchemy's."""
+    """A row of `_COLUMNS`. A plain tuple is read several times faster than SQLAlchemy's rows."""
 
     id: int
     user_id: int
@@ -126,19 +117,16 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
     )
 
 
-def entered_by_organisers(db: Db, round_: Round) -> set[int]:
-    """Finds the submissions that belong to someone who runs the challenge today."""
-    organisers = select(Organiser.user_id).filter_by(challenge_id=round_.challenge.id)
-    people = select(User.id).where(User.is_admin | User.id.in_(organisers))
-    owned = OWNERS.with_only_columns(Attempt.submission_id).where(Attempt.round_id == round_.id)
-    return set(db.scalars(owned.where(Attempt.user_id.in_(people))))
-
-
 def _rows_in_time_order(db: Db, round_: Round, label_version: int) -> list[_Row]:
-    found = db.connection().execute(_ROWS, {"round": round_.id, "label_version": label_version})
-    rows = list(map(_Row._make, found.all()))
-    # A final ranking has these marked already, and later changes of role leave it alone.
-    barred = set() if round_.phase.finalised_at else entered_by_organisers(db, round_)
+    query = (
+        evaluations_in(round_, *_COLUMNS, label_version=label_version)
+        .join(User, User.id == Submission.user_id)
+        .outerjoin(Team, Team.id == Submission.team_id)
+        .where(Submission.status != "disqualified")
+        .order_by(Submission.received_at, Submission.id)
+    )
+    rows = list(map(_Row._make, db.connection().execute(query).all()))
+    barred = entered_by_organisers(db, round_)
     if not barred:
         return rows
     return [row._replace(unranked="organiser") if row.id in barred else row for row in rows]

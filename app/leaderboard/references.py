@@ -11,6 +11,7 @@ from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid, NotFound
 from app.core.files import erase
 from app.core.site import Db
+from app.labels.evaluations import evaluations_in
 from app.models.challenges import Round
 from app.models.labels import Evaluation
 from app.models.leaderboard import QuotedScore
@@ -33,9 +34,8 @@ def add_scored(
         scored_transaction(db, round_, predictions) as (round_, evaluation),
     ):
         _note_change(db, actor, round_, "reference.added", name)
-        details = Details(method=name)
-        reference = insert_submission(db, actor, round_, upload, evaluation, details, db.now)
-        reference.is_reference = True
+        columns = {"received_at": db.now, "attempt": 0, "is_reference": True}
+        insert_submission(db, actor, round_, upload, evaluation, Details(method=name), **columns)
 
 
 def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> None:
@@ -56,13 +56,9 @@ def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> No
 def scored_references(db: Db, actor: Actor, round_: Round) -> Sequence[Any]:
     """Lists the round's scored baselines, including withdrawn ones."""
     actor.require_organiser(round_.challenge.id)
-    return db.execute(
-        select(Submission.id, Submission.method, Submission.status, Evaluation.score)
-        .filter_by(round_id=round_.id, is_reference=True)
-        .join(Evaluation)
-        .where(Evaluation.label_version == round_.label_version)
-        .order_by(Submission.id)
-    ).all()
+    columns = Submission.id, Submission.method, Submission.status, Evaluation.score
+    references = evaluations_in(round_, *columns).where(Submission.is_reference)
+    return db.execute(references.order_by(Submission.id)).all()
 
 
 def add_quoted(db: Db, actor: Actor, round_: Round, name: str, score: float) -> None:

@@ -153,13 +153,6 @@ class Round(Table):
             when = readable_time(self.phase.test_release_at, self.phase.time_zone)
             raise Forbidden(f"The test set of “{self.phase.name}” is released on {when}.")
 
-    def require_open(self, now: datetime) -> None:
-        self.require_released(now)
-        if self.phase.has_closed(now):
-            closed = self.phase.closes_at or self.phase.finalised_at or now
-            when = readable_time(closed, self.phase.time_zone)
-            raise Forbidden(f"“{self.phase.name}” closed on {when}.")
-
 
 class Post(Table):
     """Markdown that organisers publish: a standing page, or a dated announcement."""

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Json, Table
 
-# "upgrade" is for what version 1.0 showed without keeping a record.
-Cause = Literal["given_up", "last_attempt", "full_feedback", "organiser", "upgrade"]
+# "teammate": another member asked for it. "upgrade": an earlier release showed it unasked.
+Cause = Literal["given_up", "teammate", "full_feedback", "organiser", "upgrade"]
 
 
 class Evaluation(Table):

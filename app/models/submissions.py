@@ -10,6 +10,7 @@ from app.core.tables import Json, Table
 from app.models.accounts import User
 
 Status = Literal["active", "withdrawn", "disqualified"]
+Unranked = Literal["analysis", "organiser"]
 
 
 class Submission(Table):
@@ -30,7 +31,7 @@ class Submission(Table):
     # Overrides the entrant's current name: in a final ranking, or after account deletion.
     fixed_name: Mapped[str | None]
     # Why it takes no rank. It is settled when the submission is stored.
-    unranked: Mapped[Literal["analysis", "organiser"] | None] = mapped_column(Text)
+    unranked: Mapped[Unranked | None] = mapped_column(Text)
     attempt: Mapped[int]
     received_at: Mapped[datetime]
     status: Mapped[Status] = mapped_column(Text, default="active")
@@ -70,7 +71,7 @@ class Attempt(Table):
 
 
 class Grant(Table):
-    """One attempt more than the phase allows."""
+    """One attempt more than the phase allows, in all or on a day."""
 
     __tablename__ = "grants"
 
@@ -78,8 +79,8 @@ class Grant(Table):
     round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id", ondelete="CASCADE"))
     # Makes it an extension: it can be spent after the deadline, up to this instant.
     ends_at: Mapped[datetime | None]
-    # The late submission that an extension was spent on.
-    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submissions.id"))
+    # The submission that it was spent on.
+    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submissions.id"), index=True)
 
 
 class Draft(Table):

@@ -1,6 +1,6 @@
 """The tables of teams and invitations."""
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Table
@@ -31,3 +31,5 @@ class Invitation(Table):
 
     email: Mapped[str]
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
+    # Whether the team takes this person even if it could then not be ranked.
+    accepts_unranked: Mapped[bool] = mapped_column(server_default=false())

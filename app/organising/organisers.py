@@ -11,10 +11,10 @@ from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.labels.disclosures import record_former_organiser
 from app.mail.outbox import queue
 from app.models.accounts import Organiser, User, existing_user
 from app.models.challenges import Challenge
+from app.submissions.owners import keep_unranked
 
 
 def list_organisers(db: Db, actor: Actor, challenge: Challenge) -> Sequence[Any]:
@@ -54,7 +54,7 @@ def remove_organiser(db: Db, actor: Actor, challenge: Challenge, user_id: int) -
         if not (role := _role(db, db.find(User, user_id).id, challenge)):
             raise Conflict("This account is not an organiser of this challenge.")
         db.delete(role)
-        record_former_organiser(db, user_id, challenge.id)
+        keep_unranked(db, user_id, challenge.id)
         credentials.revoke_access(db, user_id)
         record(db, actor, "organiser.removed", user_id=user_id, challenge_id=challenge.id)
 
@@ -79,14 +79,14 @@ def end_roles(db: Db, user: User) -> None:
     """Takes every role from an account that is being deleted."""
     for role in db.scalars(select(Organiser).filter_by(user_id=user.id)).all():
         db.delete(role)
-        record_former_organiser(db, user.id, role.challenge_id)
+        keep_unranked(db, user.id, role.challenge_id)
     _end_administration(db, user)
 
 
 def _end_administration(db: Db, user: User) -> None:
     if user.is_admin:
         user.is_admin = False
-        record_former_organiser(db, user.id, None)
+        keep_unranked(db, user.id, None)
 
 
 def _role(db: Db, user_id: int, challenge: Challenge) -> Organiser | None:

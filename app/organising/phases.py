@@ -140,7 +140,8 @@ def _last_received(db: Db, phase: Phase) -> datetime | None:
             Round.phase_id == phase.id,
             Submission.status != "disqualified",
             ~Submission.is_reference,
-            ~exists().where(Grant.submission_id == Submission.id),  # late with an extension
+            # An extension lets it be late.
+            ~exists().where(Grant.submission_id == Submission.id, Grant.ends_at.is_not(None)),
         )
     )
     return db.scalar(counting)

@@ -18,7 +18,7 @@ from app.models.accounts import User
 from app.models.challenges import Challenge
 from app.models.papers import Paper
 from app.models.teams import Membership, Team
-from app.submissions.attempts import team_and_members
+from app.submissions.ledger import entrant_of
 
 _UPLOADS = Throttle("papers", limit=20, minutes=60)
 _PAPERS = select(Paper.id, Paper.title, Paper.received_at, StoredFile.sha256).join(StoredFile)
@@ -57,7 +57,7 @@ def upload_paper(
 
 
 def own_paper(db: Db, actor: Actor, challenge: Challenge) -> PaperReceipt | None:
-    _, members = team_and_members(db, actor.user_id, challenge.id)
+    members = entrant_of(db, actor.user_id, challenge.id).members
     own = _PAPERS.where(Paper.user_id.in_(members), Paper.challenge_id == challenge.id)
     row = db.execute(own.order_by(Paper.received_at.desc(), Paper.id.desc())).first()
     return PaperReceipt(*row) if row else None
@@ -74,7 +74,7 @@ def list_papers(db: Db, actor: Actor, challenge: Challenge, page: int) -> Page:
 
 def paper_file(db: Db, actor: Actor, paper_id: int) -> Download:
     paper = db.find(Paper, paper_id)
-    _, members = team_and_members(db, actor.user_id, paper.challenge_id)
+    members = entrant_of(db, actor.user_id, paper.challenge_id).members
     if not actor.organises(paper.challenge_id) and paper.user_id not in members:
         raise NotFound
     return Download(db.find(StoredFile, paper.file_id), f"paper-{paper.id}.pdf")

@@ -31,39 +31,42 @@ def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None
         record(db, actor, "submission.described", detail, challenge_id=round_.challenge.id)
 
 
-def set_status(
-    db: Db, actor: Actor, submission_id: int, status: Status, reason: str = ""
-) -> Status:
-    """Withdraws, disqualifies or restores an entry, and returns the status that it then has.
-
-    Lifting a disqualification leaves a withdrawn entry withdrawn. No attempt comes back.
-    """
+def set_withdrawn(db: Db, actor: Actor, submission_id: int, is_withdrawn: bool) -> None:
+    """Withdraws an entry, or restores one that was withdrawn. No attempt comes back."""
     with db.writing():
-        round_, submission = _changeable(db, actor, submission_id)
-        is_ruling = "disqualified" in (status, submission.status)
-        if is_ruling:
-            actor.require_organiser(round_.challenge.id)
-        if status == "disqualified" and not reason:
+        round_, submission = _not_final(db, actor, submission_id)
+        if submission.status == "disqualified":
+            refusal = Conflict if actor.organises(round_.challenge.id) else Forbidden
+            raise refusal("This entry is disqualified, and stays so until an organiser lifts that.")
+        submission.is_withdrawn = is_withdrawn
+        submission.status = "withdrawn" if is_withdrawn else "active"
+        _record(db, actor, round_, submission, "withdrawn" if is_withdrawn else "restored")
+
+
+def disqualify(db: Db, actor: Actor, submission_id: int, reason: str) -> None:
+    with db.writing():
+        round_, submission = _not_final(db, actor, submission_id)
+        actor.require_organiser(round_.challenge.id)
+        if not reason:
             raise Invalid("Give a reason. The participant will read it.", "reason")
-        if round_.phase.finalised_at:
-            raise Conflict("This phase is final, so its entries can no longer change.")
-        verb = "restored" if status == "active" else status
-        if status == "withdrawn" or not is_ruling:
-            submission.is_withdrawn = status == "withdrawn"
-        if status == "active" and submission.is_withdrawn:
-            status = "withdrawn"
-        submission.status = status
-        submission.status_reason = reason if status == "disqualified" else ""
-        record(
-            db,
-            actor,
-            f"submission.{verb}",
-            f"#{submission.id} {submission.status_reason}".strip(),
-            user_id=submission.user_id,
-            challenge_id=round_.challenge.id,
-        )
-        if is_ruling:
-            _tell_owners(db, submission, f"{round_.challenge.name}: submission {verb}")
+        if submission.status == "disqualified":
+            raise Conflict(f"This entry is disqualified already: {submission.status_reason}")
+        submission.status, submission.status_reason = "disqualified", reason
+        _record(db, actor, round_, submission, "disqualified")
+        _tell_owners(db, submission, f"{round_.challenge.name}: submission disqualified")
+
+
+def reinstate(db: Db, actor: Actor, submission_id: int) -> Status:
+    """Lifts a disqualification, and returns the new status. A withdrawn entry stays withdrawn."""
+    with db.writing():
+        round_, submission = _not_final(db, actor, submission_id)
+        actor.require_organiser(round_.challenge.id)
+        if submission.status != "disqualified":
+            raise Conflict("This entry is not disqualified.")
+        status: Status = "withdrawn" if submission.is_withdrawn else "active"
+        submission.status, submission.status_reason = status, ""
+        _record(db, actor, round_, submission, "restored")
+        _tell_owners(db, submission, f"{round_.challenge.name}: submission restored")
     return status
 
 
@@ -86,6 +89,19 @@ def _changeable(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Submis
     if not may_change(db, actor, round_, submission_id):
         raise Forbidden("This entry belongs to a team that you are not in.")
     return round_, db.find(Submission, submission_id)
+
+
+def _not_final(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Submission]:
+    round_, submission = _changeable(db, actor, submission_id)
+    if round_.phase.finalised_at:
+        raise Conflict("This phase is final, so its entries can no longer change.")
+    return round_, submission
+
+
+def _record(db: Db, actor: Actor, round_: Round, submission: Submission, verb: str) -> None:
+    detail = f"#{submission.id} {submission.status_reason}".strip()
+    about = {"user_id": submission.user_id, "challenge_id": round_.challenge.id}
+    record(db, actor, f"submission.{verb}", detail, **about)
 
 
 def _tell_owners(db: Db, submission: Submission, subject: str) -> None:

@@ -51,7 +51,8 @@ def summary_of(db: Db, actor: Actor, round_: Round, predictions: scorer.Predicti
         earlier = f"Your submission #{alike[-1].id} in “{alike[-1].name}” has the same labels"
         summary["warnings"].insert(
             0,
-            f"{earlier}, so this would get the same score. It would still cost an attempt."
+            f"{earlier}, so this would get the same score. Entering it in this phase would "
+            "still cost an attempt."
             if alike[-1].test_set_id == round_.test_set.id
             else f"{earlier}, and was for other test videos.",
         )

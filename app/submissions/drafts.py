@@ -9,21 +9,19 @@ from sqlalchemy import ColumnElement, select, update
 import scorer
 from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
-from app.core.errors import Conflict, NotFound, PortalError
+from app.core.errors import Conflict, NotFound
 from app.core.files import StoredFile, erase
 from app.core.site import LARGEST_ID, Db
 from app.core.tables import Json
 from app.datasets.manifests import released_manifest
 from app.models.challenges import Round
 from app.models.submissions import Draft, Submission
-from app.submissions.admission import require_attempt
-from app.submissions.attempts import Quota, quota_of
 from app.submissions.checking import check, is_large, summary_of
-from app.submissions.details import SubmissionOptions
-from app.submissions.eligibility import Eligibility, eligibility_of
+from app.submissions.details import Details, SubmissionOptions, details_of
 from app.submissions.receipts import find_receipt
 from app.submissions.recording import scored_transaction
-from app.submissions.submitting import Outcome, admit, require_accepted, spend_attempt
+from app.submissions.standing import Standing, standing_of
+from app.submissions.submitting import Outcome, Sending, admit, spend_attempt
 from app.submissions.uploads import StoredUpload, storing_upload, unpack_predictions
 
 _LIFETIME = timedelta(days=1)
@@ -33,15 +31,13 @@ _KEPT_PER_ROUND, _KEPT_IF_LARGE = 5, 2
 @dataclass(frozen=True)
 class Checked:
     id: int
-    round: Round
     file_name: str
     summary: Json
-    quota: Quota
+    standing: Standing
     # The caller's earlier submission with the same predictions, if there is one.
     same_as: int | None
-    # Why it cannot be submitted now, if it cannot.
-    obstacle: str
-    eligibility: Eligibility
+    # What was said about the entrant's latest submission, to start from.
+    details: Details
 
 
 @dataclass(frozen=True)
@@ -54,6 +50,7 @@ class Unconfirmed:
 def save_draft(db: Db, actor: Actor, round_: Round, uploads: Sequence[scorer.Upload]) -> int:
     predictions = check(db, actor, round_, uploads)
     summary = summary_of(db, actor, round_, predictions)
+    summary["is_sample"] = scorer.is_sample(predictions)
     whose = {"user_id": actor.user_id, "round_id": round_.id}
     kept = _KEPT_IF_LARGE if is_large(db, round_) else _KEPT_PER_ROUND
     with storing_upload(db, uploads, predictions) as upload, db.writing():
@@ -72,16 +69,11 @@ def describe_draft(db: Db, actor: Actor, draft_id: int) -> Checked:
     manifest, summary = released_manifest(db, actor, round_), draft.summary
     if "rows" not in summary:  # checked before an upgrade
         summary = _predictions_of(db, manifest, draft_id).summary() | summary
-    quota, obstacle = quota_of(db, actor.user_id, round_), ""
-    try:
-        require_attempt(db, actor, round_, quota)
-    except PortalError as refusal:
-        obstacle = str(refusal)
-    same_as = quota.earlier_with(draft.digest)
-    eligibility = eligibility_of(db, actor.user_id, round_, quota)
-    return Checked(
-        draft.id, round_, draft.file_name, summary, quota, same_as, obstacle, eligibility
-    )
+    standing, details = standing_of(db, actor, round_), Details()
+    if standing.readable:
+        details = details_of(db.find(Submission, standing.readable[-1].id))
+    same_as = standing.earlier_with(draft.digest)
+    return Checked(draft.id, draft.file_name, summary, standing, same_as, details)
 
 
 def round_of_draft(db: Db, actor: Actor, draft_id: int) -> Round | None:
@@ -96,27 +88,51 @@ def submitted_as(db: Db, actor: Actor, draft_id: int) -> int | None:
     return db.scalar(select(Submission.id).filter_by(draft_id=draft_id, user_id=actor.user_id))
 
 
-def unconfirmed(db: Db, actor: Actor, round_: Round, quota: Quota) -> Unconfirmed | None:
-    """Finds the actor's latest check, if it is unscored and nothing was submitted after it."""
-    own = select(Draft).filter_by(user_id=actor.user_id, round_id=round_.id)
-    draft = db.scalar(own.order_by(Draft.id.desc()).limit(1))
-    if not draft or quota.earlier_with(draft.digest):
+def unconfirmed(db: Db, standing: Standing) -> Unconfirmed | None:
+    """Finds the user's latest check but the sample's, unless it or a later one was submitted."""
+    own = select(Draft).filter_by(user_id=standing.user_id, round_id=standing.round.id)
+    drafts = db.scalars(own.order_by(Draft.id.desc())).all()
+    draft = next((each for each in drafts if not each.summary.get("is_sample")), None)
+    if not draft or standing.earlier_with(draft.digest):
         return None
-    since = Submission.id.in_(quota.spent), Submission.received_at > draft.checked_at
-    if db.scalar(select(Submission.id).filter_by(user_id=actor.user_id).where(*since).limit(1)):
+    sent = [each.received_at for each in standing.spent if each.sender_id == standing.user_id]
+    if any(received_at > draft.checked_at for received_at in sent):
         return None
     return Unconfirmed(draft.id, draft.file_name, draft.checked_at)
 
 
 def confirm_draft(
-    db: Db, actor: Actor, draft_id: int, options: SubmissionOptions, received_at: datetime
+    db: Db,
+    actor: Actor,
+    draft_id: int,
+    options: SubmissionOptions,
+    received_at: datetime,
+    shown: str = "",
 ) -> Outcome:
     """Spends an attempt on a draft. Confirming it again gives the first outcome."""
-    submission_id = submitted_as(db, actor, draft_id)
-    if not submission_id:
-        submission_id = _submit_draft(db, actor, draft_id, options, received_at)
-    _, receipt = find_receipt(db, actor, submission_id)
-    return Outcome(receipt, is_new=submission_id == submitted_as(db, actor, draft_id))
+    if submission_id := submitted_as(db, actor, draft_id):
+        return Outcome(find_receipt(db, actor, submission_id)[1], is_new=True)
+    draft = _own_draft(db, actor, draft_id)
+    round_ = round_by_id(db, draft.round_id)
+    manifest, suspicions = released_manifest(db, actor, round_), draft.summary.get("suspicions", ())
+    sending = Sending(options, options, received_at, suspicions, draft_id, shown)
+    standing = standing_of(db, actor, round_, received_at)
+    if not (receipt := admit(db, actor, standing, draft.digest, sending)):
+        predictions = _predictions_of(db, manifest, draft_id)
+        labels_digest = predictions.labels_digest
+        with scored_transaction(db, round_, predictions) as (round_, evaluation):
+            upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
+            receipt = spend_attempt(db, actor, round_, upload, evaluation, sending).receipt
+    return Outcome(receipt, is_new=receipt.id == submitted_as(db, actor, draft_id))
+
+
+def dismiss_draft(db: Db, actor: Actor, draft_id: int) -> Round:
+    """Discards a check, and the earlier ones whose reminders would take its place."""
+    with db.writing():
+        round_ = round_by_id(db, _own_draft(db, actor, draft_id).round_id)
+        own = (Draft.user_id == actor.user_id) & (Draft.round_id == round_.id)
+        discard_drafts(db, own & (Draft.id <= draft_id))
+    return round_
 
 
 def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
@@ -132,27 +148,6 @@ def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
 def forget_expired(db: Db) -> None:
     with db.writing():
         discard_drafts(db, Draft.checked_at < db.now - _LIFETIME)
-
-
-def _submit_draft(
-    db: Db, actor: Actor, draft_id: int, options: SubmissionOptions, received_at: datetime
-) -> int:
-    draft = _own_draft(db, actor, draft_id)
-    round_ = round_by_id(db, draft.round_id)
-    manifest = released_manifest(db, actor, round_)
-    if earlier := admit(db, actor, round_, draft.digest, received_at).earlier_with(draft.digest):
-        return earlier
-    require_accepted(draft.summary.get("suspicions", ()), options.accept_suspicions)
-    predictions = _predictions_of(db, manifest, draft_id)
-    labels_digest = predictions.labels_digest
-    with scored_transaction(db, round_, predictions) as (round_, evaluation):
-        upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
-        submission_id, is_new = spend_attempt(
-            db, actor, round_, upload, evaluation, options, received_at, consent=options
-        )
-        if is_new:
-            db.find(Submission, submission_id).draft_id = draft_id
-    return submission_id
 
 
 def _predictions_of(db: Db, manifest: scorer.Manifest, draft_id: int) -> scorer.Predictions:

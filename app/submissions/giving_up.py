@@ -1,103 +1,163 @@
-"""Trades one's ranked attempts on a test set for the full analysis."""
+"""Trades an entrant's ranked attempts on a test set's labels for the full analysis."""
 
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
+import scorer
 from app.audit.log import record
-from app.challenges.rounds import round_by_id
+from app.challenges.lookup import list_challenges
+from app.challenges.rounds import round_by_id, rounds_of
 from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.labels.disclosures import barring_rank, disclose
-from app.labels.feedback import has_ended, withheld_parts
+from app.eula.gate import require_reader
+from app.labels.disclosures import Seen, disclose
+from app.labels.evaluations import evaluations_in
+from app.labels.feedback import withheld_parts
+from app.labels.same_items import shares_items
 from app.mail.outbox import queue
 from app.models.accounts import User
 from app.models.challenges import Round
 from app.models.labels import Cause, Evaluation
-from app.submissions.attempts import quota_of, team_and_members
-from app.submissions.eligibility import rounds_on_same_labels
-from app.submissions.receipts import Receipt, own_receipts
+from app.models.submissions import Submission
+from app.submissions.confirming import require_as_shown
+from app.submissions.receipts import Receipt, receipts_of
+from app.submissions.standing import Standing, standing_of
 
 
 @dataclass(frozen=True)
-class Price:
-    """What seeing a round's full analysis would cost, and what it would bring."""
+class AnalysisOffer:
+    """What asking for a round's full analysis would bring, and what it would cost."""
 
+    # The submissions whose results would show more, and the titles of what they would add.
+    submissions: list[int]
     gains: list[str]
-    # The phases that could still be entered for a rank, each with the attempts left in it.
-    attempts: list[tuple[str, int]]
-    keeps_rank_here: bool
-    has_teammates: bool
+    consequences: str
 
 
-def price_of_analysis(db: Db, actor: Actor, round_: Round) -> Price:
-    keeps_rank_here = round_.phase.feedback == "full"
-    _, members = team_and_members(db, actor.user_id, round_.challenge.id)
-    attempts = []
-    for each in rounds_on_same_labels(db, round_):
-        is_kept = keeps_rank_here and each.id == round_.id
-        if is_kept or has_ended(db, each, members) or barring_rank(db, [actor.user_id], each):
-            continue
-        if left := quota_of(db, actor.user_id, each).left:
-            attempts.append((each.phase.name, left))
-    return Price(
-        _gains(db, _receipts_on_same_labels(db, actor, round_)),
-        attempts,
-        keeps_rank_here,
-        len(members) > 1,
-    )
+def analysis_offer(db: Db, actor: Actor, round_: Round) -> AnalysisOffer:
+    return _offer(db, actor, round_, _standings_on_test_set(db, actor, round_))
 
 
-def give_up(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
-    """Shows the actor the full analysis, and returns their submissions on the round's test set.
+def give_up(db: Db, actor: Actor, round_: Round, shown: str = "") -> list[Receipt]:
+    """Shows the actor's team the full analysis, and returns their submissions on the test set.
 
-    From then on, what they or a team with them in it submit on that set takes no rank.
+    From then on, what any of its members submits on those labels takes no rank.
     """
     round_id = round_.id
     with db.writing():
         round_ = round_by_id(db, round_id)
-        receipts = _receipts_on_same_labels(db, actor, round_)
-        if not receipts:
-            raise Conflict("You have no submission on this test set, so there is nothing to show.")
-        if not any(each.feedback in ("classes", "everything") for each in receipts):
-            raise Conflict("The organisers show the analysis only when this phase has closed.")
-        if not _gains(db, receipts):
-            raise Conflict("Your results already show all there is, so nothing was given up.")
-        has_entered = any(each.phase == round_.phase.slug for each in receipts)
-        is_offered = has_entered and round_.phase.feedback == "full"
-        cause: Cause = "full_feedback" if is_offered else "given_up"
-        if disclose(db, [actor.user_id], round_, cause):
-            record(db, actor, "analysis.shown", round_.label, challenge_id=round_.challenge.id)
-            _tell_teammates(db, actor, round_, cause)
-    return _receipts_on_same_labels(db, actor, round_)
+        require_reader(db, actor, round_.challenge)
+        standings = _standings_on_test_set(db, actor, round_)
+        offer = _offer(db, actor, round_, standings)
+        if offer.gains:
+            require_as_shown(actor, offer.consequences, shown)
+            _disclose(db, actor, standings[round_id])
+        else:
+            _require_shown_already(list(standings.values()))
+    standings = _standings_on_test_set(db, actor, round_)
+    return [receipt for each in standings.values() for receipt in receipts_of(db, actor, each)]
 
 
-def _gains(db: Db, receipts: list[Receipt]) -> list[str]:
-    parts = []
-    for receipt in receipts:
-        stored = select(Evaluation.result).filter_by(
-            submission_id=receipt.id, label_version=receipt.label_version
+def _standings_on_test_set(db: Db, actor: Actor, round_: Round) -> dict[int, Standing]:
+    rounds = rounds_of(db, actor, round_.challenge.slug)
+    on_set = [each for each in rounds if each.test_set_id == round_.test_set_id]
+    return {each.id: standing_of(db, actor, each) for each in on_set}
+
+
+def _keeps_rank(standing: Standing) -> bool:
+    """Tells whether the round's full feedback offers the analysis, of that round alone."""
+    return standing.round.phase.feedback == "full" and bool(standing.readable)
+
+
+def _offer(db: Db, actor: Actor, round_: Round, standings: dict[int, Standing]) -> AnalysisOffer:
+    here, submissions, gains = standings[round_.id], [], []
+    for standing in [here] if _keeps_rank(here) else standings.values():
+        opened = [
+            each.id
+            for each in standing.readable
+            if standing.detail_of(each.sender_id) == "classes"
+            and (each.sender_id in here.entrant.members or standing.has_analysis(each.sender_id))
+        ]
+        submissions += opened
+        results = evaluations_in(standing.round, Evaluation.result)
+        for result in db.scalars(results.where(Submission.id.in_(opened))):
+            gains += withheld_parts(result)
+    consequences = _consequences(db, actor, here) if gains else ""
+    return AnalysisOffer(submissions, list(dict.fromkeys(gains)), consequences)
+
+
+def _consequences(db: Db, actor: Actor, here: Standing) -> str:
+    if lost := _ranked_attempts(db, actor, here):
+        text = f"You give up {' and '.join(lost)}."
+    else:
+        where = "in another phase" if _keeps_rank(here) else "left"
+        text = f"You have no ranked attempt {where} at present."
+    text += " Whatever you, or a team with you in it, submit on these test labels"
+    if _keeps_rank(here):
+        text += " in another phase is listed without a rank."
+    else:
+        text += (
+            " from now on is listed without a rank, even if a deadline is extended, or a new "
+            "phase or challenge uses them."
         )
-        parts += withheld_parts(db.scalars(stored).one())
-    return list(dict.fromkeys(parts))
+    if mates := [name for member, name in here.entrant.members.items() if member != actor.id]:
+        text += f" The same goes for {' and '.join(mates)}, also after leaving the team."
+    return f"{text} This cannot be undone."
 
 
-def _receipts_on_same_labels(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
-    rounds = rounds_on_same_labels(db, round_)
-    return [receipt for each in rounds for receipt in own_receipts(db, actor, each)]
+def _ranked_attempts(db: Db, actor: Actor, here: Standing) -> list[str]:
+    """Words the attempts on the same labels that could still take a rank, in any challenge."""
+    lost = []
+    for challenge in list_challenges(db, actor):
+        for round_ in rounds_of(db, actor, challenge.slug):
+            if not round_.loaded_set or (round_.id == here.round.id and _keeps_rank(here)):
+                continue
+            standing = standing_of(db, actor, round_)
+            if standing.exclusion or standing.has_ended or standing.unranked or not standing.left:
+                continue
+            if shares_items(db, here.round.test_set.id, round_.loaded_set):
+                place = f"“{round_.phase.name}”"
+                if round_.track_id != here.round.track_id:
+                    place += f" of {challenge.name}, {round_.track.name}"
+                lost.append(f"{scorer.counted(standing.left, 'ranked attempt')} in {place}")
+    return lost
 
 
-def _tell_teammates(db: Db, actor: Actor, round_: Round, cause: Cause) -> None:
-    challenge = round_.challenge
-    _, members = team_and_members(db, actor.user_id, challenge.id)
-    where = " in another phase" if cause == "full_feedback" else ""
-    body = (
-        f"{actor.name} chose to see the full analysis for {round_.track.name}. While they are in "
-        f"your team, whatever it submits on that test set{where} is listed without a rank. Your "
-        "entries so far keep their ranks."
+def _require_shown_already(standings: list[Standing]) -> None:
+    """Says why there is nothing more to show, unless that is because it was asked for before."""
+    details = {each.detail_of(spent.sender_id) for each in standings for spent in each.readable}
+    if not details:
+        raise Conflict("You have no submission on this test set, so there is nothing to show.")
+    if "everything" in details:
+        return
+    if "classes" not in details:
+        raise Conflict("The organisers show the analysis only when this phase has closed.")
+    raise Conflict(
+        "The full analysis would add nothing to what your present team has sent, so nothing was "
+        "given up."
     )
-    teammates = select(User.email).where(User.id.in_(members), User.id != actor.user_id)
-    for address in db.scalars(teammates).all():
-        subject = f"{challenge.name}: further submissions take no rank"
+
+
+def _disclose(db: Db, actor: Actor, here: Standing) -> None:
+    round_, challenge = here.round, here.round.challenge
+
+    def seen(member: int) -> Seen:
+        if _keeps_rank(here):
+            return Seen(member, "full_feedback", round_.id, round_.test_set_id)
+        cause: Cause = "given_up" if member == actor.id else "teammate"
+        return Seen(member, cause, None, round_.test_set_id)
+
+    new = disclose(db, here.seen, map(seen, here.entrant.members))
+    record(db, actor, "analysis.shown", round_.label, challenge_id=challenge.id)
+    where = " in another phase" if _keeps_rank(here) else ""
+    subject = f"{challenge.name}: further submissions take no rank"
+    body = (
+        f"{actor.name} asked for your team's full analysis in {round_.track.name}, which your "
+        f"results now show. Whatever you submit on those test labels{where} is listed without a "
+        "rank, also after leaving the team. Your entries so far keep their ranks."
+    )
+    told = {each.user_id for each in new} - {actor.id}
+    for address in db.scalars(select(User.email).where(User.id.in_(told))).all():
         queue(db, address, subject, body, f"/c/{challenge.slug}/dashboard", about=actor.id)

@@ -13,12 +13,13 @@ from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.formats import readable_time
 from app.core.site import Db
+from app.labels.feedback import most_detail
 from app.mail.outbox import queue
 from app.models.accounts import User
 from app.models.challenges import Challenge, Phase, Round
 from app.models.submissions import Grant
-from app.submissions.attempts import quota_of, team_and_members
-from app.submissions.eligibility import eligibility_of
+from app.submissions.ledger import entrant_of
+from app.submissions.standing import Standing, standing_of
 
 _LAST_YEAR = 2199
 
@@ -28,28 +29,32 @@ def grant_attempt(
 ) -> None:
     """Grants one attempt. With `ends_at`, a time in the phase's zone, it outlasts the deadline."""
     actor.require_organiser(round_.challenge.id)
+    round_id = round_.id
     with db.writing():
-        user, phase = db.find(User, user_id), round_.phase
+        user, round_ = db.find(User, user_id), round_by_id(db, round_id)
+        phase = round_.phase
         if phase.finalised_at or user.deleted_at:
             raise Conflict("This phase is final, or the account has been deleted.")
-        ends_at, quota = _checked_end(db, phase, ends_at), quota_of(db, user.id, round_)
-        is_unranked = bool(eligibility_of(db, user.id, round_, quota).unranked)
-        if warnings := _warnings(db, phase, ends_at, is_unranked):
+        ends_at = _checked_end(db, phase, ends_at)
+        db.insert(Grant(user_id=user.id, round_id=round_.id, ends_at=ends_at))
+        standing = standing_of(db, user.as_actor, round_)
+        if standing.entrant.organisers:
+            raise Conflict(
+                "They could not use it, since they or a teammate organise this challenge."
+            )
+        if refusal := standing.size_refusal:
+            raise Conflict(f"Their team could not use it. {refusal}")
+        if warnings := _warnings(db, standing, ends_at):
             actor.require_confirmed(" ".join(warnings))
-        # More can be spent than is allowed, if the limit was lowered or the team formed late.
-        spent = {id_ for member in quota.members for id_ in quota_of(db, member, round_).spent}
-        for _ in range(len(spent) - quota.allowed):
-            db.add(Grant(user_id=user.id, round_id=round_.id))
-        db.add(Grant(user_id=user.id, round_id=round_.id, ends_at=ends_at))
         until = f", until {readable_time(ends_at, phase.time_zone)}" if ends_at else ""
         detail = f"{round_.label}{until}: {reason}"
         record(
             db, actor, "attempt.granted", detail, user_id=user.id, challenge_id=phase.challenge_id
         )
         body = f"You have one more attempt in {round_.track.name}, {phase.name}{until}: {reason}"
-        if is_unranked:
+        if standing.unranked:
             body += "\n\nWhat you submit with it is scored, and listed without a rank."
-        _tell(db, round_, quota.members, "one more attempt", body)
+        _tell(db, standing, "one more attempt", body)
 
 
 def take_back(db: Db, actor: Actor, challenge: Challenge, user_id: int, grant_id: int) -> None:
@@ -59,31 +64,22 @@ def take_back(db: Db, actor: Actor, challenge: Challenge, user_id: int, grant_id
         if not (grant := grants.get(grant_id)):
             raise Conflict("This attempt has already been taken back.")
         round_ = round_by_id(db, grant.round_id)
-        if not is_unspent(db, grant, round_):
+        standing = standing_of(db, Actor(grant.user_id), round_)
+        if grant.id not in [each.id for each in standing.grants]:
             raise Conflict("This attempt is spent or over, so there is nothing to take back.")
         db.delete(grant)
         whose = grant.user_id
         record(
             db, actor, "attempt.taken_back", round_.label, user_id=whose, challenge_id=challenge.id
         )
-        _, members = team_and_members(db, whose, challenge.id)
         body = f"The further attempt in {round_.track.name}, {round_.phase.name} was taken back."
-        _tell(db, round_, members, "an attempt was taken back", body)
-
-
-def is_unspent(db: Db, grant: Grant, round_: Round) -> bool:
-    """Tells whether a grant still gives an attempt. The phase's own attempts are spent first."""
-    quota = quota_of(db, grant.user_id, round_)
-    unspent = quota.allowed - len(quota.spent)
-    if grant.ends_at:
-        return unspent > 0 and any(each.grant_id == grant.id for each in quota.extensions)
-    return unspent > len(quota.extensions)
+        _tell(db, standing, "an attempt was taken back", body)
 
 
 def grants_of(db: Db, actor: Actor, challenge: Challenge, user_id: int) -> Sequence[Grant]:
     """Lists the grants to a user and their teammates, oldest first."""
     actor.require_organiser(challenge.id)
-    _, members = team_and_members(db, db.find(User, user_id).id, challenge.id)
+    members = entrant_of(db, db.find(User, user_id).id, challenge.id).members
     grants = select(Grant).join(Round).join(Round.phase).where(Phase.challenge_id == challenge.id)
     return db.scalars(grants.where(Grant.user_id.in_(members)).order_by(Grant.id)).all()
 
@@ -110,24 +106,31 @@ def _checked_end(db: Db, phase: Phase, typed: datetime | None) -> datetime | Non
     return end.astimezone(UTC)
 
 
-def _warnings(db: Db, phase: Phase, end: datetime | None, is_unranked: bool) -> list[str]:
-    if is_unranked:
+def _warnings(db: Db, standing: Standing, end: datetime | None) -> list[str]:
+    phase = standing.round.phase
+    if standing.unranked:
         return [
-            "They have seen the full analysis on this test set, so what they submit with this "
-            "attempt is listed without a rank."
+            "They or a teammate could see the full analysis on these test labels, so what they "
+            "submit with this attempt is listed without a rank."
         ]
     if not end or not phase.closes_at:
         return []
-    return [
+    warnings = [
         f"“{other.name}” scores the same test set from "
         f"{readable_time(other.test_release_at, phase.time_zone)}, so they could try "
         "predictions there before they use this extension."
         for other in phases_of(db, phase.challenge)
         if other.test_set == phase.test_set and phase.closes_at <= other.test_release_at < end
     ]
+    if phase.has_public_leaderboard and most_detail(phase, has_ended=False) != "everything":
+        warnings.append(
+            "After the deadline, the public leaderboard shows them scores that the phase's "
+            "feedback kept from everyone else. To prevent that, hide it until this extension ends."
+        )
+    return warnings
 
 
-def _tell(db: Db, round_: Round, members: list[int], subject: str, body: str) -> None:
-    challenge = round_.challenge
+def _tell(db: Db, standing: Standing, subject: str, body: str) -> None:
+    challenge, members = standing.round.challenge, standing.entrant.members
     for address in db.scalars(select(User.email).where(User.id.in_(members))).all():
         queue(db, address, f"{challenge.name}: {subject}", body, f"/c/{challenge.slug}/dashboard")

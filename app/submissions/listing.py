@@ -9,11 +9,12 @@ from sqlalchemy.orm import aliased
 from app.core.actor import Actor
 from app.core.paging import Page, organised_by, page_of_query, search_clause
 from app.core.site import Db
+from app.labels.evaluations import IS_SHOWN
 from app.models.accounts import User
 from app.models.challenges import Challenge, Phase, Round, Track
 from app.models.datasets import TestSet
 from app.models.labels import Evaluation
-from app.models.submissions import Submission
+from app.models.submissions import Attempt, Submission
 from app.models.teams import Team
 
 ENTRANT_NAME = func.coalesce(Submission.fixed_name, Team.name, User.name)
@@ -28,7 +29,6 @@ _IS_TWIN = (
     & ~Submission.is_reference
 )
 IS_DUPLICATE = exists().where(_IS_TWIN)
-_SHOWN_VERSION = func.coalesce(Round.final_label_version, TestSet.label_version)
 _SUBMISSIONS = (
     select(
         Submission.id,
@@ -54,14 +54,20 @@ _SUBMISSIONS = (
     .join(Challenge, Challenge.id == Track.challenge_id)
     .join(TestSet, TestSet.id == Submission.test_set_id)
     .join(Evaluation, Evaluation.submission_id == Submission.id)
-    .where(Evaluation.label_version == _SHOWN_VERSION)
+    .where(IS_SHOWN)
     .order_by(Submission.id.desc())
 )
 
 
-def list_submissions(db: Db, actor: Actor, search: str, duplicates: bool, page: int) -> Page:
+def list_submissions(
+    db: Db, actor: Actor, search: str, duplicates: bool, page: int, person: int | None = None
+) -> Page:
+    """Lists the submissions that match. `person` keeps that user's own and their teams'."""
     columns = (User.name, User.email, Team.name, Submission.method, Challenge.name, Phase.name)
     query = _SUBMISSIONS.where(organised_by(actor, Challenge.id), search_clause(search, *columns))
+    if person:
+        paid_for = select(Attempt.submission_id).filter_by(user_id=person, is_readable=True)
+        query = query.where(Submission.id.in_(paid_for) | (Submission.user_id == person))
     return page_of_query(db, query.where(IS_DUPLICATE) if duplicates else query, page)
 
 

@@ -1,61 +1,59 @@
 """What becomes of entries, attempts and grants when a team's members change."""
 
-from collections.abc import Collection
-from datetime import datetime
-
 from sqlalchemy import Exists, select, update
 from sqlalchemy.orm import aliased
 
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.models.accounts import User
-from app.models.challenges import Round
 from app.models.submissions import Attempt, Grant, Submission
 from app.models.teams import Membership, Team
-from app.submissions.attempts import Quota, charge, quota_of
+from app.submissions.ledger import Spent
+from app.submissions.standing import Standing
 
 
-def pooled_attempts(round_: Round, quotas: list[Quota], entries: Collection[int] = ()) -> list[int]:
-    """Lists all that these people have spent between them, or refuses if it is too much.
-
-    `entries` are their team's, which count even if all who paid for them have left.
-    """
-    pooled = sorted({id_ for quota in quotas for id_ in quota.spent}.union(entries))
-    granted = {id_ for quota in quotas for id_ in quota.grants}
-    allowed = round_.phase.attempts + len(granted)
+def over_the_limit(standing: Standing) -> list[Spent]:
+    """Lists the latest submissions of those that the members have too many of between them."""
+    ordinary = standing.ordinary
     # The limit may have been lowered, which stops nobody who has already paid for everything.
-    if len(pooled) > max(allowed, min(len(quota.spent) for quota in quotas)):
-        raise Conflict(
-            f"Together you have spent {len(pooled)} attempts in {round_.track.name}, "
-            f"{round_.phase.name}, and a team has {allowed}."
-        )
-    return pooled
+    paid = [sum(member in each.payers for each in ordinary) for member in standing.entrant.members]
+    return ordinary[max(standing.round.phase.attempts, *paid) :]
 
 
-def pool(
-    db: Db, round_: Round, team_id: int, members: list[int], at: datetime | None = None
-) -> None:
+def pooling_refusal(standing: Standing) -> Conflict | None:
+    """Says why the members cannot pool their attempts, if their grants do not cover the excess."""
+    excess, round_ = len(over_the_limit(standing)) - len(standing.grants), standing.round
+    if excess <= 0:
+        return None
+    return Conflict(
+        f"Together you have spent {len(standing.spent)} attempts in {round_.track.name}, "
+        f"{round_.phase.name}, and a team has {len(standing.spent) - excess}."
+    )
+
+
+def pool_within_limit(db: Db, standing: Standing) -> None:
+    """Pools what `pooling_refusal` allows. Grants pay for what is over the limit."""
+    for grant, submission in zip(standing.grants, over_the_limit(standing), strict=False):
+        db.find(Grant, grant.id).submission_id = submission.id
+    pool(db, standing)
+
+
+def pool(db: Db, standing: Standing) -> None:
     """Makes the members' own entries the team's, and charges each member for all of them.
 
-    What a member paid for in an earlier team is charged too, but shown only if its sender is
-    here. Over the limit, it refuses and changes nothing.
+    What a member paid for in an earlier team is charged too, but shown only if its sender is here.
     """
-    quotas = {member: quota_of(db, member, round_, at) for member in members}
-    entries = select(Submission.id).filter_by(team_id=team_id, round_id=round_.id)
-    pooled = pooled_attempts(round_, list(quotas.values()), db.scalars(entries).all())
-    for member, quota in quotas.items():
-        new = [id_ for id_ in pooled if id_ not in quota.spent]
-        for number, submission_id in enumerate(new, len(quota.spent) + 1):
-            charge(db, round_, member, submission_id, number, is_readable=False)
-    sent_here = Submission.id.in_(pooled) & Submission.user_id.in_(members)
-    db.execute(
-        update(Attempt)
-        .where(Attempt.user_id.in_(members), ~Attempt.is_readable)
-        .where(Attempt.submission_id.in_(select(Submission.id).where(sent_here)))
-        .values(is_readable=True)
-    )
-    own = update(Submission).where(sent_here, Submission.team_id.is_(None))
-    db.execute(own.values(team_id=team_id))
+    members, spent = standing.entrant.members, standing.spent
+    for member in members:
+        unpaid = [each.id for each in spent if member not in each.payers]
+        for number, submission_id in enumerate(unpaid, len(spent) - len(unpaid) + 1):
+            place = {"user_id": member, "round_id": standing.round.id, "number": number}
+            db.add(Attempt(submission_id=submission_id, is_readable=False, **place))
+    if sent_here := [each.id for each in spent if each.sender_id in members]:
+        charges = update(Attempt).where(Attempt.submission_id.in_(sent_here))
+        db.execute(charges.where(Attempt.user_id.in_(members)).values(is_readable=True))
+        own = update(Submission).where(Submission.id.in_(sent_here), Submission.team_id.is_(None))
+        db.execute(own.values(team_id=standing.entrant.team_id))
 
 
 def unpool(db: Db, team: Team, leaver: int, staying: list[int], round_ids: list[int]) -> None:

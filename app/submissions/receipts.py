@@ -1,6 +1,6 @@
 """A submission as its owner or an organiser may see it. Pages and API both get this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import select
@@ -12,12 +12,13 @@ from app.core.files import Download, StoredFile
 from app.core.site import Db
 from app.core.tables import Json
 from app.eula.gate import require_reader
-from app.labels.feedback import Detail, detail_for, result_for
+from app.labels.evaluations import evaluations_in
+from app.labels.feedback import Detail, result_for
 from app.models.challenges import Round
 from app.models.labels import Evaluation
-from app.models.submissions import Attempt, Status, Submission
-from app.submissions.attempts import quota_of, team_and_members
-from app.submissions.eligibility import Unranked
+from app.models.submissions import Attempt, Status, Submission, Unranked
+from app.submissions.owners import entered_by_organisers
+from app.submissions.standing import Standing, standing_of
 
 
 @dataclass(frozen=True)
@@ -46,23 +47,21 @@ class Receipt:
     result: Json | None
 
 
-def _receipt(
-    actor: Actor,
-    round_: Round,
-    submission: Submission,
-    evaluation: Evaluation,
-    left: int,
-    detail: Detail,
+def new_receipt(
+    actor: Actor, standing: Standing, submission: Submission, evaluation: Evaluation
 ) -> Receipt:
+    round_, sender = standing.round, submission.user_id
+    is_organiser = actor.organises(round_.challenge.id)
+    detail: Detail = "everything" if is_organiser else standing.detail_of(sender)
     return Receipt(
         id=submission.id,
         challenge=round_.challenge.slug,
         phase=round_.phase.slug,
         track=round_.track.slug,
         attempt=submission.attempt,
-        attempts_left=left,
+        attempts_left=standing.left,
         received_at=submission.received_at,
-        sent_by=submission.sent_by,
+        sent_by=standing.entrant.members.get(sender) or submission.sent_by,
         file_name=submission.file_name,
         file_size=submission.file_size,
         sha256=submission.sha256,
@@ -83,16 +82,15 @@ def _receipt(
 def own_receipts(db: Db, actor: Actor, round_: Round) -> list[Receipt]:
     """Lists the caller's own submissions and their team's, oldest first."""
     require_reader(db, actor, round_.challenge)
-    quota = quota_of(db, actor.user_id, round_)
-    return _receipts(db, actor, round_, list(quota.readable), quota.left)
+    return receipts_of(db, actor, standing_of(db, actor, round_))
 
 
 def own_receipt(db: Db, actor: Actor, round_: Round, submission_id: int) -> Receipt:
     submission = visible_submission(db, actor, submission_id)
     if submission.round_id != round_.id:
         raise NotFound
-    owner = submission.user_id if actor.organises(round_.challenge.id) else actor.user_id
-    return _receipts(db, actor, round_, [submission.id], quota_of(db, owner, round_).left)[0]
+    owner = Actor(submission.user_id) if actor.organises(round_.challenge.id) else actor
+    return receipts_of(db, actor, standing_of(db, owner, round_), [submission.id])[0]
 
 
 def find_receipt(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Receipt]:
@@ -122,15 +120,15 @@ def visible_submission(db: Db, actor: Actor, submission_id: int) -> Submission:
     return submission
 
 
-def _receipts(db: Db, actor: Actor, round_: Round, ids: list[int], left: int) -> list[Receipt]:
-    if not ids:
+def receipts_of(
+    db: Db, actor: Actor, standing: Standing, ids: list[int] | None = None
+) -> list[Receipt]:
+    """Gives the receipts of these submissions, by default of all that the entrant may see."""
+    if not (ids := ids or [each.id for each in standing.readable]):
         return []
-    _, members = team_and_members(db, actor.user_id, round_.challenge.id)
-    detail = detail_for(db, actor, round_, members)
-    rows = db.execute(
-        select(Submission, Evaluation)
-        .join(Evaluation, Evaluation.submission_id == Submission.id)
-        .where(Submission.id.in_(ids), Evaluation.label_version == round_.label_version)
-        .order_by(Submission.id)
-    )
-    return [_receipt(actor, round_, *row, left, detail) for row in rows]
+    rows = evaluations_in(standing.round, Submission, Evaluation).where(Submission.id.in_(ids))
+    receipts = [
+        new_receipt(actor, standing, *row) for row in db.execute(rows.order_by(Submission.id))
+    ]
+    barred = entered_by_organisers(db, standing.round)
+    return [replace(each, unranked="organiser") if each.id in barred else each for each in receipts]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 
 import scorer
 from app.challenges.rounds import round_by_id
@@ -45,18 +44,17 @@ def insert_submission(
     upload: StoredUpload,
     evaluation: Evaluation,
     details: Details,
-    received_at: datetime,
+    **columns: object,
 ) -> Submission:
-    """Adds a submission with its score. The caller says whose attempt or baseline it is."""
+    """Adds a submission with its score. `columns` say whose attempt or baseline it is."""
     submission = Submission(
         round_id=round_.id,
         test_set_id=round_.test_set.id,
         user_id=actor.user_id,
-        attempt=0,
-        received_at=received_at,
         file_size=upload.file.size,
         sha256=upload.file.sha256,
         labels_digest=upload.labels_digest,
+        **columns,
         **upload.insert_files(db),
         **details.model_dump(include=set(Details.model_fields)),
     )

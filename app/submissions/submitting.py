@@ -13,17 +13,19 @@ from app.core.site import Db
 from app.core.throttle import Throttle
 from app.datasets.manifests import manifest_of
 from app.eula.gate import require_approval
+from app.labels.disclosures import Seen, disclose
 from app.models.challenges import Round
 from app.models.labels import Evaluation
-from app.models.submissions import Grant
-from app.submissions.admission import require_attempt
-from app.submissions.attempts import Quota, charge, quota_of
-from app.submissions.checking import read_uploads
-from app.submissions.details import Consent, Details
-from app.submissions.eligibility import eligibility_of, record_disclosure
+from app.models.submissions import Attempt, Grant, Submission
+from app.submissions.checking import is_large, read_uploads
+from app.submissions.confirming import require_as_shown
+from app.submissions.details import Consent, Details, continued
+from app.submissions.ledger import Spent
 from app.submissions.pooling import pool
-from app.submissions.receipts import Receipt, own_receipt
+from app.submissions.receipts import Receipt, new_receipt, receipts_of
 from app.submissions.recording import insert_submission, scored_transaction
+from app.submissions.retries import receipt_from_earlier_phase
+from app.submissions.standing import Standing, standing_of
 from app.submissions.uploads import StoredUpload, storing_upload
 
 # Apart from the checks' limit, so that many checks cannot block a submission at the deadline.
@@ -37,6 +39,20 @@ class Outcome:
     is_new: bool
 
 
+@dataclass(frozen=True)
+class Sending:
+    """What comes with the predictions."""
+
+    details: Details
+    consent: Consent
+    received_at: datetime
+    # The likely slips that the check found in them.
+    suspicions: Sequence[str]
+    # The draft that is confirmed, and the key of the consequences that its page showed.
+    draft_id: int | None = None
+    shown: str = ""
+
+
 def submit(
     db: Db,
     actor: Actor,
@@ -45,54 +61,68 @@ def submit(
     details: Details,
     received_at: datetime,
     consent: Consent = _NO_CONSENT,
+    is_phase_named: bool = True,
 ) -> Outcome:
-    """Checks, scores and stores an upload in one go."""
-    # The round was read before the upload, during which its deadline may have been extended.
+    """Checks, scores and stores an upload in one go.
+
+    Unless the caller named the phase, predictions that were scored in an earlier one get that
+    result: they are taken for a retry that the deadline has overtaken.
+    """
     round_id = round_.id
-    db.expire_all()
-    round_ = round_by_id(db, round_id)
-    require_approval(db, actor, round_.challenge)
-    round_.require_released(received_at)
     _UNSCORED_UPLOADS.require_room(db, actor.user_id)
     try:
         predictions = read_uploads(manifest_of(db, round_.test_set), uploads)
-        quota = admit(db, actor, round_, predictions.digest, received_at)
-        submission_id, is_new = quota.earlier_with(predictions.digest), False
-        if not submission_id:
-            require_accepted(predictions.suspicions, consent.accept_suspicions)
+        sending = Sending(details, consent, received_at, predictions.suspicions)
+        digest, earlier = predictions.digest, None
+        if not is_phase_named:
+            earlier = receipt_from_earlier_phase(db, actor, round_, digest)
+        if not earlier and is_large(db, round_):
+            # Storing and scoring it takes long enough for a look ahead to pay.
+            standing = standing_of(db, actor, _read_again(db, round_id), received_at)
+            earlier = admit(db, actor, standing, digest, sending)
+        if earlier:
+            outcome = Outcome(earlier, is_new=False)
+        else:
             with (
                 storing_upload(db, uploads, predictions) as upload,
                 scored_transaction(db, round_, predictions) as (round_, evaluation),
             ):
-                submission_id, is_new = spend_attempt(
-                    db, actor, round_, upload, evaluation, details, received_at, consent
-                )
+                outcome = spend_attempt(db, actor, round_, upload, evaluation, sending)
     except (scorer.Refused, Conflict, Invalid):
         _UNSCORED_UPLOADS.count(db, actor.user_id)
-        if not quota_of(db, actor.user_id, round_, received_at).is_extended:
-            round_.require_open(received_at)  # fixing the file would not help, so say this first
+        standing = standing_of(db, actor, _read_again(db, round_id), received_at)
+        if refusal := standing.exclusion or standing.closure:
+            raise refusal from None  # fixing the file would not help, so say this first
         raise
-    if not is_new:
+    if not outcome.is_new:
         _UNSCORED_UPLOADS.count(db, actor.user_id)
-    return Outcome(own_receipt(db, actor, round_, submission_id), is_new)
+    return outcome
 
 
-def admit(db: Db, actor: Actor, round_: Round, digest: str, received_at: datetime) -> Quota:
-    """Returns the actor's quota, if they have an attempt or these predictions need none."""
-    quota = quota_of(db, actor.user_id, round_, received_at)
+def admit(
+    db: Db, actor: Actor, standing: Standing, digest: str, sending: Sending
+) -> Receipt | None:
+    """Returns the receipt if these predictions were scored before, or else requires an attempt."""
+    if actor.previews(standing.round.challenge.id):
+        require_approval(db, actor, standing.round.challenge)
     # A repeat is let in whatever the time: a retry after a lost reply may well arrive late.
-    if not quota.earlier_with(digest):
-        require_attempt(db, actor, round_, quota)
-    return quota
-
-
-def require_accepted(suspicions: Sequence[str], is_accepted: bool) -> None:
-    if suspicions and not is_accepted:
+    if not standing.exclusion and (earlier := standing.earlier_with(digest)):
+        return receipts_of(db, actor, standing, [earlier])[0]
+    if standing.refusal:
+        raise standing.refusal
+    if sending.suspicions and not sending.consent.accept_suspicions:
         raise Invalid(
-            f"{' '.join(suspicions)} No attempt was spent. Correct the file, or accept this "
-            "warning if the file is as you meant it.",
+            f"{' '.join(sending.suspicions)} No attempt was spent. Correct the file, or accept "
+            "this warning if the file is as you meant it.",
             "accept_suspicions",
         )
+    was_asked = require_as_shown(actor, standing.consequences, sending.shown)
+    if standing.needs_consent and not (sending.consent.accept_unranked or was_asked):
+        raise Conflict(
+            f"{standing.notice} Nothing is spent yet. To go ahead, accept that it is unranked "
+            "(in the API, with accept_unranked)."
+        )
+    return None
 
 
 def spend_attempt(
@@ -101,37 +131,51 @@ def spend_attempt(
     round_: Round,
     upload: StoredUpload,
     evaluation: Evaluation,
-    details: Details,
-    received_at: datetime,
-    consent: Consent,
-) -> tuple[int, bool]:
-    """Charges every member and writes the submission down, inside `scored_transaction`.
-
-    Returns its id, and whether it is new: the same predictions may have come in meanwhile.
-    """
-    require_approval(db, actor, round_.challenge)
-    quota = admit(db, actor, round_, upload.digest, received_at)
-    if earlier := quota.earlier_with(upload.digest):
-        return earlier, False
-    if quota.team_id:
-        # A team formed after a deadline may have been over the limit when the phase reopened.
-        pool(db, round_, quota.team_id, quota.members, received_at)
-        quota = quota_of(db, actor.user_id, round_, received_at)
-        require_attempt(db, actor, round_, quota)
-    eligibility = eligibility_of(db, actor.user_id, round_, quota)
-    if eligibility.needs_consent and not consent.accept_unranked:
-        raise Conflict(
-            f"{eligibility.notice} Nothing is spent yet. To go ahead, accept that it is unranked "
-            "(in the API, with accept_unranked)."
-        )
-    submission = insert_submission(db, actor, round_, upload, evaluation, details, received_at)
-    submission.attempt, submission.unranked = len(quota.spent) + 1, eligibility.unranked
-    submission.team_id, submission.made_by_team = quota.team_id, bool(quota.team_id)
-    for member in quota.members:
-        charge(db, round_, member, submission.id, submission.attempt)
-    if quota.is_extended:
-        db.find(Grant, quota.extensions[0].grant_id).submission_id = submission.id
-    record_disclosure(db, round_, quota)
-    detail = f"#{submission.id}, {round_.label}, attempt {submission.attempt}"
+    sending: Sending,
+) -> Outcome:
+    """Charges every member and writes the submission down, inside `scored_transaction`."""
+    standing = standing_of(db, actor, round_, sending.received_at)
+    if earlier := admit(db, actor, standing, upload.digest, sending):
+        return Outcome(earlier, is_new=False)
+    team_id, members = standing.entrant.team_id, set(standing.entrant.members)
+    if team_id:
+        pool(db, standing)  # a team that formed after the deadline has not pooled this round
+    details = sending.details
+    if standing.readable:
+        details = continued(details, db.find(Submission, standing.readable[-1].id))
+    number, grant = len(standing.spent) + 1, standing.next_grant
+    submission = insert_submission(
+        db,
+        actor,
+        round_,
+        upload,
+        evaluation,
+        details,
+        received_at=sending.received_at,
+        attempt=number,
+        unranked=standing.unranked,
+        team_id=team_id,
+        made_by_team=bool(team_id),
+        draft_id=sending.draft_id,
+    )
+    place = {"round_id": round_.id, "number": number, "submission_id": submission.id}
+    db.add_all(Attempt(user_id=member, is_readable=True, **place) for member in members)
+    if grant:
+        db.find(Grant, grant.id).submission_id = submission.id
+    seen = []
+    if round_.phase.feedback == "full":
+        shown = (Seen(each, "full_feedback", round_.id, round_.test_set_id) for each in members)
+        seen = disclose(db, standing.seen, shown)
+    detail = f"#{submission.id}, {round_.label}, attempt {number}"
     record(db, actor, "submission.scored", detail, challenge_id=round_.challenge.id)
-    return submission.id, True
+    spent = Spent(
+        submission.id, actor.user_id, upload.digest, standing.at, bool(grant), members, members
+    )
+    receipt = new_receipt(actor, standing.after(spent, seen), submission, evaluation)
+    return Outcome(receipt, is_new=True)
+
+
+def _read_again(db: Db, round_id: int) -> Round:
+    """Reads the round afresh, since its deadline may have been extended during the upload."""
+    db.expire_all()
+    return round_by_id(db, round_id)

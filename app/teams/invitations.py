@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
+import scorer
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound, PortalError
 from app.core.site import Db
@@ -13,11 +14,10 @@ from app.mail.outbox import queue
 from app.models.accounts import user_by_email
 from app.models.challenges import Challenge
 from app.models.teams import Invitation, Team
-from app.submissions.admission import require_no_organiser, require_team_size
-from app.submissions.attempts import quota_of
-from app.submissions.eligibility import joining_notice
-from app.submissions.pooling import pooled_attempts
-from app.teams.members import member_ids, running_rounds, team_of
+from app.submissions.ledger import entrant_of
+from app.submissions.pooling import pooling_refusal
+from app.submissions.standing import Standing, running_standings, size_refusal
+from app.teams.members import limiting, member_ids, team_of
 
 _INVITATIONS = Throttle("invitations", limit=20, minutes=60)
 
@@ -45,19 +45,34 @@ class Invite:
     obstacle: str = ""
     notice: str = ""
 
+    @property
+    def consequences(self) -> str:
+        """All that joining agrees to."""
+        spent = [f"{each.attempts} in {each.track}, {each.phase}" for each in self.costs]
+        if not spent:
+            return f"Joining costs you no attempt at present. {self.notice}".strip()
+        return (
+            f"Joining costs you {scorer.counted(self.attempts_spent, 'attempt')}, for good, since "
+            f"its members have spent {'; '.join(spent)}. {self.notice}"
+        ).strip()
 
-def invite(db: Db, actor: Actor, challenge: Challenge, email: str) -> None:
+
+def invite(
+    db: Db, actor: Actor, challenge: Challenge, email: str, accept_unranked: bool = False
+) -> None:
+    """Invites an address. Whoever would cost the team its rank needs `accept_unranked`."""
     _INVITATIONS.count(db, actor.user_id)
     with db.writing():
         require_approval(db, actor, challenge)
         if not (team := team_of(db, actor, challenge)):
             raise Conflict("You are not in a team.")
-        members = member_ids(db, team.id)
-        for round_ in running_rounds(db, challenge, members):
-            require_team_size(round_, len(members) + 1)
-        if db.scalar(select(Invitation.id).filter_by(team_id=team.id, email=email)):
+        for standing in limiting(running_standings(db, actor, challenge)):
+            if refusal := size_refusal(standing.round, len(standing.entrant.members) + 1):
+                raise refusal
+        if sent := db.scalar(select(Invitation).filter_by(team_id=team.id, email=email)):
+            sent.accepts_unranked = accept_unranked
             return
-        db.add(Invitation(team_id=team.id, email=email))
+        db.add(Invitation(team_id=team.id, email=email, accepts_unranked=accept_unranked))
         if (user := user_by_email(db, email)) and user.is_active:
             subject = f"{challenge.name}: team invitation"
             body = f"{actor.name} invites you to the team “{team.name}”. Answer here:"
@@ -79,48 +94,69 @@ def drop_invitation(db: Db, actor: Actor, challenge: Challenge, invitation_id: i
 def received_by(db: Db, actor: Actor, challenge: Challenge) -> list[Invite]:
     invitations = select(Invitation, Team).join(Team).where(Team.challenge_id == challenge.id)
     own = invitations.where(Invitation.email == actor.email).order_by(Invitation.id)
-    invites = []
-    for invitation, team in db.execute(own).all():
-        members, obstacle = member_ids(db, team.id), ""
-        try:
-            require_may_join(db, actor, challenge, members)
-        except PortalError as refusal:
-            obstacle = str(refusal)
-        costs = costs_of_joining(db, challenge, members, actor.user_id)
-        notice = joining_notice(db, challenge, [*members, actor.user_id])
-        invites.append(replace(_invite(invitation, team, costs), obstacle=obstacle, notice=notice))
-    return invites
+    return [
+        as_received(db, actor, challenge, invitation, team)
+        for invitation, team in db.execute(own).all()
+    ]
 
 
-def sent_by(db: Db, challenge: Challenge, team: Team) -> list[Invite]:
+def as_received(
+    db: Db, actor: Actor, challenge: Challenge, invitation: Invitation, team: Team
+) -> Invite:
+    """Tells the invited what joining would mean, from the standing that they would then have."""
+    joined, obstacle = running_standings(db, actor, challenge, joining=team.id), ""
+    try:
+        require_may_join(db, actor, challenge, team, invitation, joined)
+    except PortalError as refusal:
+        obstacle = str(refusal)
+    notice = " ".join(
+        f"In {each.round.track.name}, {each.round.phase.name}, the team's new submissions are "
+        f"listed without a rank, because {each.unranked_reason}."
+        for each in joined
+        if each.unranked
+    )
+    invite = _invite(invitation, team, _costs(joined, actor.user_id))
+    return replace(invite, obstacle=obstacle, notice=notice)
+
+
+def sent_by(db: Db, team: Team, running: list[Standing]) -> list[Invite]:
     sent = db.scalars(select(Invitation).filter_by(team_id=team.id).order_by(Invitation.id)).all()
-    costs = costs_of_joining(db, challenge, member_ids(db, team.id), None) if sent else []
-    return [_invite(invitation, team, costs) for invitation in sent]
+    return [_invite(invitation, team, _costs(running, None)) for invitation in sent]
 
 
-def require_may_join(db: Db, actor: Actor, challenge: Challenge, members: list[int]) -> None:
+def require_may_join(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge,
+    team: Team,
+    invitation: Invitation | None,
+    joined: list[Standing],
+) -> None:
     """Allows any join that keeps the team within the limits of the rounds that still run."""
     if team_of(db, actor, challenge):
         raise Conflict("You are in a team already. Leave it first.")
-    people = [*members, actor.user_id]
-    require_no_organiser(db, actor, challenge, people)
-    for round_ in running_rounds(db, challenge, people):
-        require_team_size(round_, len(people))
-        pooled_attempts(round_, [quota_of(db, person, round_) for person in people])
+    entrant_of(db, actor.user_id, challenge.id, team.id).require_no_organiser()
+    refusals = [each.size_refusal for each in limiting(joined)]
+    if refusal := next(filter(None, [*refusals, *map(pooling_refusal, joined)]), None):
+        raise refusal
+    if not invitation or invitation.accepts_unranked:
+        return
+    for standing in joined:
+        if {each.user_id for each in standing.bars} == {actor.user_id}:
+            raise Conflict(
+                f"With you, the team would take no new rank in {standing.round.track.name}, "
+                f"{standing.round.phase.name}, because {standing.unranked_reason}. If it wants "
+                "you all the same, it must accept that when it invites you again."
+            )
 
 
-def costs_of_joining(
-    db: Db, challenge: Challenge, members: list[int], joiner: int | None
-) -> list[Cost]:
+def _costs(standings: list[Standing], joiner: int | None) -> list[Cost]:
     """Counts what the members were charged for, in any team, and the joiner was not."""
-    costs = []
-    for round_ in running_rounds(db, challenge, [*members, joiner] if joiner else members):
-        spent = {id_ for member in members for id_ in quota_of(db, member, round_).spent}
-        if joiner:
-            spent -= set(quota_of(db, joiner, round_).spent)
-        if spent:
-            costs.append(Cost(round_.track.name, round_.phase.name, len(spent)))
-    return costs
+    return [
+        Cost(each.round.track.name, each.round.phase.name, attempts)
+        for each in standings
+        if (attempts := sum(joiner not in spent.payers for spent in each.spent))
+    ]
 
 
 def _invite(invitation: Invitation, team: Team, costs: list[Cost]) -> Invite:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from app.challenges.rounds import rounds_of
-from app.core.actor import COMMAND_LINE, Actor
+from app.core.actor import Actor
 from app.core.site import Db
-from app.models.challenges import Challenge, Round
+from app.models.challenges import Challenge
 from app.models.submissions import Submission
 from app.models.teams import Membership, Team
-from app.submissions.attempts import quota_of
+from app.submissions.standing import Standing
 
 
 def team_of(db: Db, actor: Actor, challenge: Challenge) -> Team | None:
@@ -23,16 +22,22 @@ def member_ids(db: Db, team_id: int) -> list[int]:
     return list(db.scalars(members.order_by(Membership.id)))
 
 
-def running_rounds(db: Db, challenge: Challenge, people: Sequence[int]) -> list[Round]:
-    """Lists the rounds that have not closed, or that one of these people has an extension in."""
-    return [
-        round_
-        for round_ in rounds_of(db, COMMAND_LINE, challenge.slug)
-        if not round_.phase.has_closed(db.now)
-        or any(quota_of(db, person, round_).is_extended for person in people)
-    ]
+def limiting(running: Sequence[Standing]) -> list[Standing]:
+    """Picks the rounds whose team size holds now: those that have opened, or else the next."""
+    opened = [each for each in running if each.state != "upcoming"]
+    return opened or [each for each in running if each.round.phase is running[0].round.phase]
 
 
-def has_submitted(db: Db, team: Team, rounds: Sequence[Round]) -> bool:
-    entries = select(Submission.id).filter_by(team_id=team.id, made_by_team=True)
-    return bool(db.scalar(entries.where(Submission.round_id.in_([each.id for each in rounds]))))
+def is_fixed(db: Db, team: Team, running: Sequence[Standing]) -> bool:
+    """Tells whether nobody may leave, since each leaver would take the team's attempts along.
+
+    That is so once the team has submitted in a running round, unless it is only ever one person.
+    """
+    joint = select(Submission.id).filter_by(team_id=team.id, made_by_team=True)
+    made = set(db.scalars(joint))
+    return any(
+        len(spent.payers | standing.entrant.members.keys()) > 1
+        for standing in running
+        for spent in standing.spent
+        if spent.id in made
+    )

@@ -12,7 +12,9 @@ from markupsafe import Markup
 
 import scorer
 from app.core.formats import iso_time, readable_size, readable_time
+from app.leaderboard.board import why_hidden
 from app.models.challenges import Round
+from app.submissions.confirming import key_of
 
 STATIC = Path(__file__).parent.parent / "static"
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -62,5 +64,7 @@ TEMPLATES.filters.update(
 TEMPLATES.globals.update(
     static=_static_address,
     link=round_address,
+    key_of=key_of,
+    why_hidden=why_hidden,
     PARTITIONS=scorer.PARTITIONS,
 )

@@ -1,11 +1,15 @@
 """What needs attention, all submissions, unsent mail and the audit log."""
 
-from fastapi import Response
+from typing import Annotated
+
+from fastapi import Query, Response
 
 from app.audit.search import export_audit, search_audit
 from app.challenges.lookup import organised_challenges
 from app.core.loose_files import failed_deletes
+from app.core.site import LARGEST_ID
 from app.dashboard.organisers import attention
+from app.dashboard.progress import entered_challenges
 from app.mail import outbox
 from app.submissions.listing import list_submissions
 from app.web.http.access import Access, routes
@@ -19,13 +23,27 @@ organiser, admin = routes(Access.ORGANISER, "/admin"), routes(Access.ADMIN, "/ad
 def overview(context: Context) -> Response:
     totals, tasks = attention(context.db, context.actor)
     challenges = organised_challenges(context.db, context.actor)
-    return context.page("admin/overview.html", totals=totals, tasks=tasks, challenges=challenges)
+    return context.page(
+        "admin/overview.html",
+        totals=totals,
+        tasks=tasks,
+        challenges=challenges,
+        entered=entered_challenges(context.db, context.actor),
+    )
 
 
 @organiser.get("/submissions")
-def submissions(context: Context, q: str = "", duplicates: bool = False, page: int = 1) -> Response:
-    rows = list_submissions(context.db, context.actor, q, duplicates, page)
-    return context.page("admin/submissions.html", rows=rows, q=q, duplicates=duplicates)
+def submissions(
+    context: Context,
+    q: str = "",
+    duplicates: bool = False,
+    page: int = 1,
+    person: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+) -> Response:
+    rows = list_submissions(context.db, context.actor, q, duplicates, page, person)
+    return context.page(
+        "admin/submissions.html", rows=rows, q=q, duplicates=duplicates, person=person
+    )
 
 
 @admin.get("/mail")

@@ -6,12 +6,13 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from app.challenges.rounds import get_round, rounds_of
+from app.core.actor import Actor
 from app.core.text import Paragraph
 from app.eula.paper import unclaimed_copies
 from app.eula.review import agreements_of
 from app.organising.participants import describe_participant, list_participants
 from app.submissions import grants
-from app.submissions.attempts import quota_of
+from app.submissions.standing import standing_of
 from app.teams import teams
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
@@ -33,20 +34,19 @@ def participant(context: Context, user_id: int) -> Response:
     db, actor, challenge = context.db, context.actor, context.challenge
     described = describe_participant(db, actor, challenge, user_id)
     agreements = agreements_of(db, actor, user_id)
-    rounds = {round_.id: round_ for round_ in rounds_of(db, actor, challenge.slug)}
-    granted = [
-        (each, rounds[each.round_id], grants.is_unspent(db, each, rounds[each.round_id]))
-        for each in grants.grants_of(db, actor, challenge, user_id)
-        if each.round_id in rounds
-    ]
+    rounds = rounds_of(db, actor, challenge.slug)
+    standings = {round_.id: standing_of(db, Actor(user_id), round_) for round_ in rounds}
+    granted = grants.grants_of(db, actor, challenge, user_id)
     return context.page(
         "admin/participant.html",
         challenge=challenge,
         participant=described,
         agreements=[each for each in agreements if each.challenge_id == challenge.id],
         teams=[team for team in teams.teams_of(db, user_id) if team.challenge_id == challenge.id],
-        quotas=[(round_, quota_of(db, user_id, round_)) for round_ in rounds.values()],
-        granted=granted,
+        standings=list(standings.values()),
+        granted=[
+            (each, standings[each.round_id]) for each in granted if each.round_id in standings
+        ],
     )
 
 

@@ -12,6 +12,7 @@ from app.core.errors import Invalid
 from app.core.formats import ANYWHERE_ON_EARTH
 from app.core.tables import Json
 from app.labels.disclosures import count_barred
+from app.leaderboard.board import why_hidden
 from app.leaderboard.finalising import finalise
 from app.models.challenges import MAIN_TEST_SET, Phase, Round
 from app.organising import phases
@@ -73,8 +74,9 @@ def close(context: Context, phase: str) -> Response:
 @organiser.post("/{phase}/leaderboard")
 def show_leaderboard(context: Context, phase: str, public: bool) -> Response:
     phases.show_leaderboard(context.db, context.actor, context.challenge, phase, public)
-    notice = f"The leaderboard is public. {_ANNOUNCE}" if public else "The leaderboard is hidden."
-    return context.done(notice)
+    if reason := why_hidden(get_phase(context.db, context.challenge, phase), context.db.now):
+        return context.done(f"The leaderboard is hidden{f', because {reason}' if public else ''}.")
+    return context.done(f"The leaderboard is public. {_ANNOUNCE}")
 
 
 @organiser.post("/{phase}/finalise")

@@ -15,7 +15,8 @@ approved = api_routes(Access.APPROVED, ROUND)
 def give_up_attempts(context: Context) -> Response:
     """Returns your submissions on this test set, from every phase, with the full analysis.
 
-    Your entries keep their ranks. Whatever you, or a team with you in it, submit on this test set
-    afterwards is listed without a rank, also in a later phase. This cannot be undone.
+    Your entries keep their ranks. Whatever you or your present teammates submit on these test
+    labels afterwards is listed without a rank, in any team, phase or challenge. This cannot be
+    undone.
     """
     return as_json(schemas.Submissions(give_up(context.db, context.actor, context.round)))

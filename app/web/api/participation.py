@@ -43,21 +43,22 @@ def status(context: Context) -> Response:
 
 
 def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackStatus:
-    phase, quota = progress.round.phase, progress.quota
+    phase, standing = progress.round.phase, progress.standing
     return schemas.TrackStatus(
         track=progress.round.track.slug,
         name=progress.round.track.name,
         phase=phase.slug,
         is_current=is_current,
-        state=progress.state,
+        state=standing.state,
         test_release_at=phase.test_release_at,
         closes_at=phase.closes_at,
-        extended_until=quota.extended_until,
-        attempts_allowed=quota.allowed,
-        attempts_left=quota.left,
+        extended_until=standing.extended_until,
+        attempts_allowed=standing.allowed,
+        attempts_left=standing.left,
         attempts_per_day=phase.attempts_per_day,
-        next_attempt_at=quota.next_attempt_at,
-        unranked=progress.unranked,
+        next_attempt_at=standing.next_attempt_at,
+        refusal=str(standing.refusal or "") or None,
+        unranked=standing.unranked,
         rank=progress.rank.rank if progress.rank else None,
         downloads=progress.downloads,
         submissions=progress.receipts,
@@ -89,17 +90,28 @@ def create_team(context: Context, team: schemas.TeamName) -> Response:
     return _team(context)
 
 
+@approved.patch("/team", response_model=teams.TeamState)
+def rename_team(context: Context, team: schemas.TeamName) -> Response:
+    """Final rankings keep the name that the team had."""
+    teams.rename_team(context.db, context.actor, context.challenge, team.name)
+    return _team(context)
+
+
 @approved.delete("/team", response_model=teams.TeamState)
 def leave_team(context: Context) -> Response:
-    """Refused once the team has submitted in a running phase. No attempt comes back."""
+    """Refused once a team of several has submitted in a running phase. No attempt comes back."""
     teams.leave(context.db, context.actor, context.challenge)
     return _team(context)
 
 
 @approved.post("/team/invitations", response_model=teams.TeamState)
 def invite_to_team(context: Context, invitee: schemas.Invitee) -> Response:
-    """The reply is the same whether or not the address has an account."""
-    invitations.invite(context.db, context.actor, context.challenge, invitee.email)
+    """The reply is the same whether or not the address has an account.
+
+    Someone with whom the team would take no rank can join only if `accept_unranked` is true.
+    """
+    db, actor = context.db, context.actor
+    invitations.invite(db, actor, context.challenge, invitee.email, invitee.accept_unranked)
     return _team(context)
 
 

@@ -6,11 +6,10 @@ from fastapi import Form, Response, UploadFile
 
 from app.datasets.manifests import released_manifest
 from app.submissions import changes
-from app.submissions.attempts import quota_of
 from app.submissions.checking import check, summary_of
 from app.submissions.details import Details, SubmissionOptions
-from app.submissions.eligibility import eligibility_of
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
+from app.submissions.standing import standing_of
 from app.submissions.submitting import submit
 from app.web.api import schemas
 from app.web.api.routers import ROUND, api_routes, as_json, binary
@@ -41,12 +40,15 @@ def submit_predictions(
 ) -> Response:
     """Spends one attempt, unless the file is refused or these predictions were sent before.
 
-    `file` is an archive, or is repeated for many files. Sending again after a lost reply is safe.
+    `file` is an archive, or is repeated for many files. Sending again after a lost reply is safe,
+    also over a deadline: to enter the same predictions in a later phase, name it with `phase`.
+    Fields that are left out are those of your latest submission, unless `method` is another.
     If the check lists `suspicions`, the reply is 422 unless `accept_suspicions` is true.
     If the entry would be unranked, it is 409 unless `accept_unranked` is true.
     """
     db, actor, uploads = context.db, context.actor, uploads_of(form.file)
-    outcome = submit(db, actor, context.round, uploads, form, context.received_at, consent=form)
+    is_named = bool(context.request.query_params.get("phase"))
+    outcome = submit(db, actor, context.round, uploads, form, context.received_at, form, is_named)
     return as_json(outcome.receipt, 201 if outcome.is_new else 200)
 
 
@@ -58,10 +60,9 @@ def check_predictions(context: Context, file: list[UploadFile]) -> Response:
     db, actor, round_ = context.db, context.actor, context.round
     predictions = check(db, actor, round_, uploads_of(file))
     summary = summary_of(db, actor, round_, predictions)
-    quota = quota_of(db, actor.user_id, round_)
-    notice = eligibility_of(db, actor.user_id, round_, quota).notice
-    if notice and quota.can_submit and not quota.earlier_with(predictions.digest):
-        summary["warnings"].append(notice)
+    standing = standing_of(db, actor, round_)
+    if standing.notice and standing.can_submit and not standing.earlier_with(predictions.digest):
+        summary["warnings"].append(standing.notice)
     return as_json(summary)
 
 
@@ -103,12 +104,12 @@ def describe_submission(context: Context, submission_id: int, details: Details) 
 @approved.post("/submissions/{submission_id}/withdraw", response_model=Receipt)
 def withdraw_submission(context: Context, submission_id: int) -> Response:
     """Takes the entry off the leaderboard. The attempt stays spent."""
-    changes.set_status(context.db, context.actor, _receipt(context, submission_id).id, "withdrawn")
+    changes.set_withdrawn(context.db, context.actor, _receipt(context, submission_id).id, True)
     return as_json(_receipt(context, submission_id))
 
 
 @approved.post("/submissions/{submission_id}/restore", response_model=Receipt)
 def restore_submission(context: Context, submission_id: int) -> Response:
     """Puts a withdrawn entry back."""
-    changes.set_status(context.db, context.actor, _receipt(context, submission_id).id, "active")
+    changes.set_withdrawn(context.db, context.actor, _receipt(context, submission_id).id, False)
     return as_json(_receipt(context, submission_id))

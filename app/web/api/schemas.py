@@ -7,8 +7,8 @@ from typing import Any
 from app.core.text import Email, Input, Line
 from app.datasets.downloads import Offer
 from app.datasets.extras import OfferedExtra
+from app.models.submissions import Unranked
 from app.papers.papers import PaperReceipt
-from app.submissions.eligibility import Unranked
 from app.submissions.receipts import Receipt
 
 
@@ -105,6 +105,7 @@ class TrackStatus:
     """`extended_until` is the end of your own extension beyond the deadline.
 
     `next_attempt_at` is set while the day's attempts are spent. Days follow the phase's zone.
+    `refusal` says why you cannot submit now, and is null if you can.
     `unranked` says why your next submission would take no rank.
     `rank` is null while you have none, or the leaderboard is hidden.
     """
@@ -121,6 +122,7 @@ class TrackStatus:
     attempts_left: int
     attempts_per_day: int | None
     next_attempt_at: datetime | None
+    refusal: str | None
     unranked: Unranked | None
     rank: int | None
     downloads: list[Offer]
@@ -142,3 +144,4 @@ class TeamName(Input, frozen=True):
 
 class Invitee(Input, frozen=True):
     email: Email
+    accept_unranked: bool = False

@@ -34,6 +34,7 @@ from app.organising.phase_settings import form_values
 from app.organising.posts import get_post
 from app.papers.papers import own_paper
 from app.submissions.details import Details
+from app.submissions.ledger import entrant_of
 from app.submissions.receipts import find_receipt
 
 Values = Mapping[str, object]
@@ -188,6 +189,9 @@ _READERS: dict[str, Callable[[_Address], Values]] = {
     _ADMIN + "/participants/{id}/grant.*": _grants,
     _ADMIN + "/participants/{id}/teams/.+": lambda at: _team_of(at, at.id),
     _ADMIN + "/tracks/{name}/quoted/{id}/remove": _quoted_score,
+    "/c/{slug}/team/name": lambda at: {
+        "name": entrant_of(at.db, at.actor.user_id, at.challenge.id).team_name
+    },
     "/c/{slug}/team/(?!invitations).+": lambda at: _team_of(at, at.actor.user_id),
     "/c/{slug}/paper": lambda at: _whole(own_paper(at.db, at.actor, at.challenge)),
     "/submissions/{id}/details": lambda at: _fields(_submission(at), Details.model_fields),

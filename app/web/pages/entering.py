@@ -9,9 +9,8 @@ import scorer
 from app.core.errors import NotFound
 from app.datasets.manifests import released_manifest
 from app.submissions import drafts
-from app.submissions.attempts import quota_of
 from app.submissions.details import SubmissionOptions
-from app.submissions.eligibility import eligibility_of
+from app.submissions.standing import standing_of
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, heavy_if, routes
 from app.web.http.context import Context
@@ -23,18 +22,21 @@ approved = routes(Access.APPROVED, "/c/{slug}/tracks/{track}")
 signed_in = routes(Access.SIGNED_IN, "/drafts/{draft_id}")
 
 
+class Confirmation(SubmissionOptions, frozen=True):
+    shown: str = ""
+
+
 @approved.get("/submit")
 def upload_form(context: Context) -> Response:
     db, actor, round_ = context.db, context.actor, context.round
-    manifest, quota = released_manifest(db, actor, round_), quota_of(db, actor.user_id, round_)
+    manifest = released_manifest(db, actor, round_)
     return context.page(
         "submission/upload.html",
         challenge=round_.challenge,
         round=round_,
         manifest=manifest,
         description=scorer.describe(manifest.rules),
-        quota=quota,
-        eligibility=eligibility_of(db, actor.user_id, round_, quota),
+        standing=standing_of(db, actor, round_),
     )
 
 
@@ -63,7 +65,7 @@ def confirmation_form(context: Context, draft_id: int) -> Response:
             notice = "You have submitted this file. Here is its result."
             return context.done(notice, f"/submissions/{submission_id}")
         raise
-    round_ = draft.round
+    round_ = draft.standing.round
     return context.page(
         "submission/confirm.html", challenge=round_.challenge, round=round_, draft=draft
     )
@@ -71,12 +73,17 @@ def confirmation_form(context: Context, draft_id: int) -> Response:
 
 @signed_in.post("")
 @heavy_if(is_large_draft)
-def confirm(
-    context: Context, draft_id: int, options: Annotated[SubmissionOptions, Form()]
-) -> Response:
-    outcome = drafts.confirm_draft(
-        context.db, context.actor, draft_id, options, context.received_at
-    )
+def confirm(context: Context, draft_id: int, form: Annotated[Confirmation, Form()]) -> Response:
+    # A form leaves out what was emptied, and here that means "leave it empty".
+    options = SubmissionOptions(**form.model_dump(exclude={"shown"}))
+    db, actor = context.db, context.actor
+    outcome = drafts.confirm_draft(db, actor, draft_id, options, context.received_at, form.shown)
     again = "These predictions were already scored, so no further attempt was spent."
     notice = "Your submission is scored." if outcome.is_new else again
     return context.done(notice, f"/submissions/{outcome.receipt.id}")
+
+
+@signed_in.post("/discard")
+def discard(context: Context, draft_id: int) -> Response:
+    round_ = drafts.dismiss_draft(context.db, context.actor, draft_id)
+    return context.done("The checked file is discarded.", f"/c/{round_.challenge.slug}/dashboard")

@@ -6,7 +6,7 @@ from app.challenges.rounds import current_of, rounds_of
 from app.core.errors import NotFound
 from app.core.paging import page_of_list
 from app.leaderboard.axes import interval_axis
-from app.leaderboard.board import get_board, may_see_board, public_view
+from app.leaderboard.board import get_board, may_see_board
 from app.leaderboard.entries import sorted_by
 from app.web.http.access import Access, cached, routes
 from app.web.http.context import Context
@@ -38,7 +38,6 @@ def leaderboard(
         challenge=round_.challenge,
         round=round_,
         rounds=rounds_of(db, actor, round_.challenge.slug),
-        is_public=bool(public_view(db, round_)),
         board=board,
         rows=rows,
         partition=partition,

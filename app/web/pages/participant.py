@@ -59,15 +59,25 @@ def create_team(context: Context, name: Annotated[Line, Form()]) -> Response:
     return context.done("Your team is created. Now invite its members.")
 
 
+@approved.post("/team/name")
+def rename_team(context: Context, name: Annotated[Line, Form()]) -> Response:
+    teams.rename_team(context.db, context.actor, context.challenge, name)
+    return context.done("The team is renamed.")
+
+
 @approved.post("/team/invitations")
-def invite(context: Context, email: Annotated[Email, Form()]) -> Response:
-    invitations.invite(context.db, context.actor, context.challenge, email)
+def invite(
+    context: Context,
+    email: Annotated[Email, Form()],
+    accept_unranked: Annotated[bool, Form()] = False,
+) -> Response:
+    invitations.invite(context.db, context.actor, context.challenge, email, accept_unranked)
     return context.done("Invited. They can accept on their own team page once they are approved.")
 
 
 @approved.post("/team/invitations/{invitation_id}/accept")
-def accept(context: Context, invitation_id: int, cost: int | None = None) -> Response:
-    teams.accept(context.db, context.actor, context.challenge, invitation_id, cost)
+def accept(context: Context, invitation_id: int, shown: Annotated[str, Form()] = "") -> Response:
+    teams.accept(context.db, context.actor, context.challenge, invitation_id, shown)
     return context.done("You have joined the team.")
 
 

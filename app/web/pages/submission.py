@@ -7,13 +7,12 @@ from fastapi import Form, Response
 from app.core.text import OptionalParagraph
 from app.leaderboard.analysis import worst_videos
 from app.leaderboard.axes import result_axis
-from app.models.submissions import Status
 from app.submissions import changes
-from app.submissions.attempts import quota_of
 from app.submissions.details import Details
-from app.submissions.giving_up import give_up, price_of_analysis
+from app.submissions.giving_up import analysis_offer, give_up
 from app.submissions.listing import describe_for_organiser
 from app.submissions.receipts import Receipt, find_receipt, uploaded_file
+from app.submissions.standing import standing_of
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 from app.web.http.files import send_file, send_latex
@@ -32,8 +31,8 @@ def result(context: Context, submission_id: int) -> Response:
         round=round_,
         receipt=receipt,
         axis=result_axis(receipt.result) if receipt.result else None,
-        price=price_of_analysis(db, actor, round_) if receipt.feedback == "classes" else None,
-        can_submit=not is_organiser and quota_of(db, actor.user_id, round_).can_submit,
+        offer=analysis_offer(db, actor, round_) if receipt.feedback == "classes" else None,
+        can_submit=standing_of(db, actor, round_).can_submit,
         may_change=changes.may_change(db, actor, round_, receipt.id),
         description=_description(receipt),
         inside=describe_for_organiser(db, actor, receipt.id) if is_organiser else None,
@@ -52,9 +51,11 @@ def file(context: Context, submission_id: int) -> Response:
 
 
 @signed_in.post("/give-up")
-def show_analysis(context: Context, submission_id: int) -> Response:
+def show_analysis(
+    context: Context, submission_id: int, shown: Annotated[str, Form()] = ""
+) -> Response:
     round_, receipt = find_receipt(context.db, context.actor, submission_id)
-    give_up(context.db, context.actor, round_)
+    give_up(context.db, context.actor, round_, shown)
     return context.done("Your results now show the full analysis.", f"/submissions/{receipt.id}")
 
 
@@ -66,16 +67,31 @@ def describe(context: Context, submission_id: int, details: Annotated[Details, F
     return context.done("The description is saved.")
 
 
-@signed_in.post("/status/{status}")
-def set_status(
-    context: Context,
-    submission_id: int,
-    status: Status,
-    reason: Annotated[OptionalParagraph, Form()] = "",
+@signed_in.post("/status/withdrawn")
+def withdraw(context: Context, submission_id: int) -> Response:
+    changes.set_withdrawn(context.db, context.actor, submission_id, True)
+    return context.done("The entry is withdrawn.")
+
+
+@signed_in.post("/status/active")
+def restore(context: Context, submission_id: int) -> Response:
+    changes.set_withdrawn(context.db, context.actor, submission_id, False)
+    return context.done("The entry counts again.")
+
+
+@signed_in.post("/status/disqualified")
+def disqualify(
+    context: Context, submission_id: int, reason: Annotated[OptionalParagraph, Form()] = ""
 ) -> Response:
-    status = changes.set_status(context.db, context.actor, submission_id, status, reason)
+    changes.disqualify(context.db, context.actor, submission_id, reason)
+    return context.done("The entry is disqualified.")
+
+
+@signed_in.post("/status/reinstated")
+def reinstate(context: Context, submission_id: int) -> Response:
+    status = changes.reinstate(context.db, context.actor, submission_id)
     return context.done(
-        "The entry counts again." if status == "active" else f"The entry is {status}."
+        "The entry counts again." if status == "active" else "The entry is withdrawn, as before."
     )
 
 

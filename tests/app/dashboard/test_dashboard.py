@@ -9,6 +9,7 @@ from app.datasets.extras import upload_extra
 from app.submissions import drafts
 from tests.app.teams.steps import set_phase
 from tests.harness.data import PDF, case, emotions
+from tests.harness.forms import form_on
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD, text_of
 
 DASHBOARD = "/c/fera2011/dashboard"
@@ -111,3 +112,27 @@ def test_further_files_are_offered_to_the_approved(portal):
     assert "further files and links : kit.py" in person.text(DASHBOARD)
     assert waiting.api("GET", "status").json()["extras"] == []
     assert waiting.api("GET", f"extras/{extra['id']}").status_code == 403
+
+
+def test_a_check_of_the_sample_hides_no_step_and_any_other_can_be_discarded(contest):
+    person = contest.person("a")
+    first_step = step(person)
+    check(person, person.api("GET", "tracks/emotion/sample").content)
+    assert step(person) == first_step
+    _, latest = check(person, emotions(1)), check(person, emotions(2))
+    assert contest.person("b").post(f"{latest}/discard").status_code == 404
+    form_on(person, DASHBOARD, f"{latest}/discard").send()
+    assert (step(person), person.attempts_left()) == (first_step, 2)
+
+
+def test_the_commands_name_the_challenge(portal):
+    shown = portal.person("a").text(DASHBOARD)
+    assert "fera download --challenge fera2011 fera submit au au.zip --challenge fera2011" in shown
+
+
+def test_an_organiser_finds_the_challenge_that_they_entered(portal):
+    portal.organiser().do("/admin/new", name="Other", slug="other", tracks=["au"])
+    chair = portal.organiser_of("other", "chair")
+    assert DASHBOARD not in chair.get("/dashboard").text
+    chair.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
+    assert f'href="{DASHBOARD}"' in chair.get("/dashboard").text

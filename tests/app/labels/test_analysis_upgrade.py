@@ -61,7 +61,7 @@ def test_an_organisers_entry_loses_its_rank_unless_that_is_final(tmp_path, more,
         assert ranks(portal) == wanted
 
 
-def test_whoever_had_been_an_organiser_takes_no_new_rank(tmp_path):
+def test_whoever_had_been_an_organiser_takes_no_rank(tmp_path):
     demoted = (
         "INSERT INTO audit_events (at, action, detail, user_id) "
         f"VALUES ('2021-01-01 00:00:00', 'account.demote', '', {FIRST})"
@@ -70,5 +70,5 @@ def test_whoever_had_been_an_organiser_takes_no_new_rank(tmp_path):
         person = portal.guest()
         with portal.site.session() as db:
             person.token = create_token(db, COMMAND_LINE, FIRST, "test")
-        assert ranks(portal) == [1, 2]
+        assert ranks(portal) == [1, None]
         assert "been an organiser" in person.submit(emotions(0)).json()["detail"]

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.app.labels.readable import everything_readable
-from tests.app.labels.steps import grant
+from tests.app.labels.steps import give_up, grant
 from tests.app.teams.steps import set_phase
 from tests.harness.data import case, emotions, expected, files_in
 from tests.harness.portal import CLOSES, text_of
@@ -83,7 +83,7 @@ def test_pages_show_the_papers_tables(portal):
     assert re.search(r"Average.*0\.4406.*0\.7301.*0\.5560", latex)
 
 
-def test_details_come_with_the_last_attempt_of_an_open_ended_phase(portal):
+def test_details_come_on_request_and_not_with_the_last_attempt(portal):
     person = portal.person("a")
     first = person.scored(emotions(30))["result"]
     assert set(first["partitions"]["overall"]) == {
@@ -95,7 +95,8 @@ def test_details_come_with_the_last_attempt_of_an_open_ended_phase(portal):
     }
     assert set(first["partitions"]["overall"]["classes"]["joy"]) == {"score"}
     assert first["interval"] == [round(bound, 2) for bound in first["interval"]]
-    assert "confusion" in person.scored(emotions(20))["result"]["partitions"]["overall"]
+    assert "confusion" not in person.scored(emotions(20))["result"]["partitions"]["overall"]
+    give_up(person)
     assert "confusion" in person.submissions()[0]["result"]["partitions"]["overall"]
 
 
@@ -125,8 +126,23 @@ def test_stricter_feedback_holds_everywhere_even_with_a_public_leaderboard(conte
     assert min(map(places_showing, (by_class, overall, rank))) > 5
 
 
-def test_an_extension_gets_no_more_feedback_than_the_open_phase_gave(contest):
+def test_an_extension_hides_a_published_leaderboard_from_nobody(contest):
     set_phase(contest, "challenge", feedback="none", leaderboard="public")
+    late, organiser = contest.person("late"), contest.organiser()
+    contest.person("punctual").scored(emotions(1))
+    phases = "/admin/c/fera2011/phases"
+    assert "Leaderboard hidden because the phase shows no scores" in organiser.text(phases)
+    contest.now = CLOSES
+    fields = {"round": "emotion/challenge", "reason": "Power cut", "ends_at": "2030-03-01T03:30"}
+    action = f"/admin/c/fera2011/participants/{late.id}/grant"
+    assert "the public leaderboard shows them scores" in text_of(organiser.post(action, **fields))
+    organiser.do(action, **fields)
+    assert "Leaderboard hidden" not in organiser.text(phases)
+    assert contest.guest().ranking() == [(1, "punctual")]
+
+
+def test_an_extension_gets_no_more_feedback_than_the_open_phase_gave(contest):
+    set_phase(contest, "challenge", feedback="none")
     late, punctual = contest.person("late"), contest.person("punctual")
     punctual.scored(emotions(1))
     contest.now = CLOSES
@@ -134,11 +150,10 @@ def test_an_extension_gets_no_more_feedback_than_the_open_phase_gave(contest):
     for _ in range(2):
         grant(organiser, late, "challenge", ends_at="2030-03-01T03:30")
     assert late.scored(emotions(2))["result"] is None
-    assert late.api("GET", "tracks/emotion/leaderboard").status_code == 403
     assert punctual.submissions()[0]["feedback"] == "classes"
     contest.now = CLOSES + timedelta(minutes=30)
     assert late.submissions()[0]["feedback"] == "classes"
-    assert late.ranking() == [(1, "punctual"), (2, "late")]
+    assert organiser.ranking() == [(1, "punctual"), (2, "late")]
 
 
 def test_many_files_at_once_are_kept_as_one_zip(portal):

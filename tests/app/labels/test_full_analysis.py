@@ -8,6 +8,7 @@ from tests.app.labels.readable import everything_readable
 from tests.app.labels.steps import give_up, grant
 from tests.app.teams.steps import form_team, join, set_phase
 from tests.harness.data import case, emotions, write_tracks
+from tests.harness.forms import form_on
 from tests.harness.portal import BENCHMARK, CLOSES, PASSWORD, text_of
 
 ACCEPT = {"data": {"accept_unranked": "true"}}
@@ -95,11 +96,10 @@ def test_an_unranked_submission_never_displaces_the_ranked_one(portal, ranking):
 
 
 @pytest.mark.parametrize("more", ["grant", "higher limit", "new phase"])
-def test_whatever_follows_the_last_attempt_is_unranked_and_needs_consent(portal, more):
+def test_the_last_attempt_costs_no_later_rank(portal, more):
     person, organiser = portal.person("a"), portal.organiser()
     assert not has_analysis(person.scored(emotions(30)))
-    assert "This is your last attempt, so it brings the full analysis" in warnings_for(person)
-    assert has_analysis(person.scored(emotions(20)))
+    assert not has_analysis(person.scored(emotions(20)))
     if more == "grant":
         grant(organiser, person, "benchmark")
     elif more == "higher limit":
@@ -109,21 +109,7 @@ def test_whatever_follows_the_last_attempt_is_unranked_and_needs_consent(portal,
         new = {"slug": "b", "name": "B", "opens_at": "2030-03-01T04:00"}
         organiser.do("/admin/c/fera2011/phases/new", **new)
         portal.now = BENCHMARK
-    left = person.attempts_left()
-    refusal = person.submit(emotions(0))
-    assert (refusal.status_code, person.attempts_left()) == (409, left)
-    assert "without a rank" in refusal.text
-    assert person.scored(emotions(0), **ACCEPT)["unranked"] == "analysis"
-    assert person.ranking()[-1] == (None, "a")
-
-
-def test_the_last_attempt_brings_nothing_while_an_extension_could_be_used(contest):
-    person = contest.person("a")
-    contest.now = BENCHMARK
-    grant(contest.organiser(), person, "challenge", ends_at="2030-03-01T05:00")
-    assert not any(has_analysis(person.scored(emotions(wrong))) for wrong in (30, 20))
-    assert person.scored(emotions(10), **CHALLENGE)["unranked"] is None
-    assert [has_analysis(each) for each in give_up(person)] == [True] * 3
+    assert person.scored(emotions(0))["unranked"] is None
 
 
 @pytest.mark.parametrize("more", ["reopened", "extension"])
@@ -153,23 +139,58 @@ def test_a_check_from_before_giving_up_is_confirmed_as_unranked(portal):
     assert person.ranking() == [(1, "a"), (None, "a")]
 
 
-def test_a_team_is_unranked_while_someone_in_it_has_seen_the_analysis(contest):
+def test_whoever_is_in_the_team_when_one_member_asks_stays_unranked(contest):
     curious, mate = contest.person("curious"), contest.person("mate")
-    form_team(curious, mate)
-    mate.scored(emotions(30))
-    contest.now = BENCHMARK
-    give_up(curious)
-    assert "without a rank" in contest.mails(mate.email)[-1].body
-    assert not has_analysis(mate.submissions(**CHALLENGE)[0])
-    refusal = mate.submit(emotions(0))
-    assert (refusal.status_code, mate.attempts_left()) == (409, 2)
-    assert "curious has been shown the full analysis" in refusal.text
+    page = f"/submissions/{mate.scored(emotions(30))['id']}"
+    form_team(mate, curious)
+    assert "The same goes for mate, also after leaving the team." in curious.text(page)
+    assert has_analysis(give_up(curious)[0])
     assert curious.api("DELETE", "team").status_code == 200
-    assert mate.scored(emotions(9))["unranked"] is None
-    assert curious.scored(emotions(0))["unranked"] == "analysis"
+    assert "without a rank" in contest.mails(mate.email)[-1].body
+    assert has_analysis(mate.submissions()[0])
+    refusal = mate.submit(emotions(0))
+    assert (refusal.status_code, mate.attempts_left()) == (409, 1)
+    assert mate.scored(emotions(0), **ACCEPT)["unranked"] == "analysis"
 
 
-def test_joining_a_team_neither_ranks_the_unranked_nor_unranks_the_ranked(contest):
+def test_a_former_teammates_entry_is_not_analysed_while_they_can_rank(contest):
+    curious, mate = contest.person("curious"), contest.person("mate")
+    page = f"/submissions/{mate.scored(emotions(30))['id']}"
+    form_team(mate, curious)
+    curious.api("DELETE", "team")
+    assert curious.api("POST", "tracks/emotion/give-up").status_code == 409
+    curious.scored(emotions(20))
+    assert [has_analysis(each) for each in give_up(curious)] == [False, True]
+    assert "its sender is no longer in your team" in curious.text(page)
+    assert mate.scored(emotions(0))["unranked"] is None
+
+
+def test_an_old_button_asks_again_if_the_analysis_now_costs_a_teammate_too(contest):
+    a, b = contest.person("a"), contest.person("b")
+    page = f"/submissions/{a.scored(emotions(30))['id']}"
+    form = form_on(a, page, f"{page}/give-up")
+    form_team(a, b)
+    question = a.post(form.action, shown=form.values["shown"])
+    assert (question.status_code, "The same goes for b" in text_of(question)) == (409, True)
+    assert b.scored(emotions(0))["unranked"] is None
+
+
+def test_an_old_confirm_page_asks_again_if_it_would_now_do_something_else(contest):
+    a, b = contest.person("a"), contest.person("b")
+    draft = a.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(0))}).url.path
+    form = form_on(a, draft, draft)
+    b.scored(emotions(30))
+    form_team(b, a)
+    set_phase(contest, "challenge", feedback="full")
+    question = form.send()
+    assert (question.status_code, a.attempts_left()) == (409, 1)
+    assert "opened the page. This phase shows the full analysis at once" in text_of(question)
+    assert "spends the last attempt of the team “Team”" in text_of(question)
+    a.do(draft, shown=form.values["shown"])
+    assert a.attempts_left() == 0
+
+
+def test_someone_who_has_seen_it_joins_only_by_the_teams_leave_and_earlier_ranks_stay(contest):
     set_phase(contest, "benchmark", attempts=9)
     curious, other = contest.person("curious"), contest.person("other")
     curious.scored(emotions(30))
@@ -178,7 +199,11 @@ def test_joining_a_team_neither_ranks_the_unranked_nor_unranks_the_ranked(contes
     curious.scored(emotions(0))
     earlier = other.scored(emotions(9))["id"]
     form_team(other)
-    assert join(other, curious).status_code == 200
+    refusal = join(other, curious)
+    assert (refusal.status_code, "would take no new rank" in refusal.text) == (409, True)
+    assert "You cannot join just now" in curious.text("/c/fera2011/team")
+    assert "would then take no rank" in other.text("/c/fera2011/team")
+    assert join(other, curious, accept_unranked=True).status_code == 200
     assert "without a rank" in contest.mails(other.email)[-1].body
     assert not any(has_analysis(each) for each in other.submissions())
     assert other.scored(emotions(1), **ACCEPT)["unranked"] == "analysis"

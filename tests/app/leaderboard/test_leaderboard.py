@@ -138,7 +138,7 @@ def test_disqualifying_needs_a_reason_and_only_an_organiser_undoes_it(portal):
     assert "Other training data" in portal.mails(person.email)[-1].body
     for status in ("active", "withdrawn"):
         assert person.post(f"{path}/status/{status}").status_code == 403
-    organiser.do(f"{path}/status/active")
+    organiser.do(f"{path}/status/reinstated")
     assert person.ranking() == [(1, "a")]
 
 

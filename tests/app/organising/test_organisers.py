@@ -5,8 +5,8 @@ import re
 import pytest
 
 from app.challenges.rounds import get_round
-from app.core.actor import COMMAND_LINE
-from app.labels.disclosures import barring_rank
+from app.core.actor import COMMAND_LINE, Actor
+from app.submissions.standing import standing_of
 from tests.app.accounts.steps import is_logged_in, log_in, register
 from tests.harness.data import PDF, emotions
 from tests.harness.portal import PASSWORD, text_of
@@ -120,4 +120,7 @@ def test_whoever_has_had_a_role_stays_unranked(portal, way):
             admin.do(f"/admin/accounts/{person.id}/delete", password=PASSWORD)
     with portal.site.session() as db:
         round_ = get_round(db, COMMAND_LINE, "fera2011", "emotion", None)
-        assert [each.cause for each in barring_rank(db, [person.id], round_)] == ["organiser"]
+        assert standing_of(db, Actor(person.id), round_).unranked == "organiser"
+    assert [(each["rank"], each["unranked"]) for each in admin.board()["entries"]] == [
+        (None, "organiser")
+    ]

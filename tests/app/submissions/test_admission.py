@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 
 from app.models.accounts import Organiser
-from tests.app.teams.steps import form_team, invite, join, set_phase
-from tests.harness.data import case, emotions, write_dataset
+from tests.app.labels.steps import give_up
+from tests.app.teams.steps import form_team, join, set_phase
+from tests.harness.data import case, emotions, write_tracks
 from tests.harness.portal import text_of
 from tests.support import CASES
 
@@ -69,7 +70,10 @@ def test_no_next_day_is_promised_beyond_the_deadline(contest):
 
 
 def test_an_organiser_competes_only_in_other_challenges(portal, tmp_path):
-    portal.load(folder=write_dataset(tmp_path / "other", 'slug = "other"\nname = "Other"'))
+    other = write_tracks(
+        tmp_path / "other", {"emotion": "emotion"}, 'slug = "other"\nname = "Other"'
+    )
+    portal.load(folder=tmp_path / "other")
     person, admin = portal.person("a"), portal.person("admin", organiser=True)
     make_organiser(portal, person)
     for each in (person, admin):
@@ -77,7 +81,7 @@ def test_an_organiser_competes_only_in_other_challenges(portal, tmp_path):
         assert (refusal.status_code, "baseline" in refusal.text) == (403, True)
         assert each.api("POST", "team", json={"name": "Team"}).status_code == 403
     assert admin.upload("check", emotions(1)).status_code == 200
-    assert person.scored(emotions(1), slug="other")["attempt"] == 1
+    assert person.scored(other["emotion"].predictions(0.5), slug="other")["attempt"] == 1
     assert person.ranking(slug="other") == [(1, "a")]
 
 
@@ -98,7 +102,7 @@ def test_a_withdrawn_entry_stays_withdrawn_when_a_ruling_is_lifted(portal):
 
     def disqualify_and_restore():
         organiser.do(f"{status}/disqualified", reason="In doubt")
-        organiser.do(f"{status}/active")
+        organiser.do(f"{status}/reinstated")
         return person.submissions()[0]["status"], person.ranking()
 
     person.do(f"{status}/withdrawn")
@@ -120,11 +124,10 @@ def test_an_entry_has_a_link_to_its_code(portal):
 
 def test_an_unranked_attempt_is_spent_only_by_consent(portal):
     a, b, organiser = portal.person("a"), portal.person("b"), portal.organiser()
+    form_team(a, b)
     for wrong in (1, 2):
         a.scored(emotions(wrong))
-    form_team(b)
-    invite(b, a)
-    assert "without a rank, because a has seen" in a.text("/c/fera2011/team")
+    give_up(b)
     grant = f"/admin/c/fera2011/participants/{a.id}/grant"
     fields = {"round": "emotion/benchmark", "reason": "Power cut"}
     assert "without a rank" in text_of(organiser.post(grant, **fields))

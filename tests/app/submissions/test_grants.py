@@ -95,10 +95,10 @@ def test_a_grant_is_taken_back_only_while_it_is_unspent(contest):
     first, second = take_back_actions(organiser, person)
     for wrong in range(3):
         person.scored(emotions(wrong))
-    organiser.do(first)
+    organiser.do(second)
     assert person.attempts_left() == 0
     assert "taken back" in contest.mails(person.email)[-1].subject
-    assert organiser.post(second).status_code == 409
+    assert organiser.post(first).status_code == 409
     assert "attempt.taken_back" in organiser.text("/admin/audit")
 
 
@@ -117,3 +117,59 @@ def test_an_extension_is_usable_by_a_team_that_formed_after_the_deadline(contest
     form_team(a, b)
     grant(organiser, a, END)
     assert [a.submit(emotions(wrong)).status_code for wrong in (4, 5)] == [201, 403]
+
+
+def test_an_extension_that_is_used_before_the_deadline_is_spent(contest):
+    set_phase(contest, "challenge", attempts=1)
+    organiser, person = contest.organiser(), contest.person("a")
+    grant(organiser, person, END)
+    person.scored(emotions(2))
+    assert len(take_back_actions(organiser, person)) == 1
+    second = person.scored(emotions(1))
+    assert f"Spent on #{second['id']}" in organiser.text(page_of(person))
+    contest.now = CLOSES
+    assert "extension" not in person.text(DASHBOARD)
+    assert person.submit(emotions(3)).status_code == 403
+    contest.now = END
+    assert "2 of 2 attempts used" in person.text(DASHBOARD)
+
+
+def test_a_granted_attempt_can_be_spent_whatever_the_daily_limit(contest):
+    set_phase(contest, "challenge", attempts=5, attempts_per_day=1)
+    organiser, person = contest.organiser(), contest.person("a")
+    person.scored(emotions(3))
+    assert "No They read: The day's attempts are spent" in organiser.text(page_of(person))
+    grant(organiser, person)
+    assert "Upload predictions: Emotions" in person.text(DASHBOARD)
+    assert [person.submit(emotions(wrong)).status_code for wrong in (2, 1)] == [201, 409]
+
+
+def test_a_granted_attempt_can_be_spent_under_a_lowered_limit(contest):
+    organiser, person = contest.organiser(), contest.person("a")
+    for wrong in (4, 3):
+        person.scored(emotions(wrong))
+    set_phase(contest, "challenge", attempts=1)
+    grant(organiser, person)
+    assert len(take_back_actions(organiser, person)) == 1
+    assert [person.submit(emotions(wrong)).status_code for wrong in (2, 1)] == [201, 409]
+
+
+def test_nothing_is_granted_that_could_not_be_used(contest, late):
+    organiser, person = late
+    set_phase(contest, "challenge", team_size=1)
+    form_team(person, contest.person("b"))
+    assert "could not use it" in text_of(grant(organiser, person, END))
+    assert take_back_actions(organiser, person) == []
+    assert 'value="emotion/challenge"' in organiser.get(page_of(person)).text
+    organiser.do("/admin/c/fera2011/phases/challenge/finalise")
+    options = re.findall(r'<option value="([^"]+)"', organiser.get(page_of(person)).text)
+    assert options == ["au/benchmark", "emotion/benchmark"]
+
+
+def test_a_grant_that_lets_a_team_form_is_spent_by_that(contest):
+    organiser, a, b = contest.organiser(), contest.person("a"), contest.person("b")
+    for sender, wrong in ((a, 1), (b, 2), (b, 3)):
+        sender.scored(emotions(wrong))
+    grant(organiser, a)
+    form_team(a, b)
+    assert (a.attempts_left(), take_back_actions(organiser, a)) == (0, [])

@@ -4,13 +4,13 @@ from app.challenges.lookup import get_challenge, get_phase
 from app.core.actor import COMMAND_LINE
 
 
-def invite(member, newcomer):
-    sent = member.api("POST", "team/invitations", json={"email": newcomer.email})
+def invite(member, newcomer, **fields):
+    sent = member.api("POST", "team/invitations", json={"email": newcomer.email, **fields})
     return sent.json()["sent"][-1]["id"]
 
 
-def join(member, newcomer):
-    return newcomer.api("POST", f"team/invitations/{invite(member, newcomer)}/accept")
+def join(member, newcomer, **fields):
+    return newcomer.api("POST", f"team/invitations/{invite(member, newcomer, **fields)}/accept")
 
 
 def form_team(founder, *others, name="Team"):

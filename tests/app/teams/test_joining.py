@@ -1,12 +1,11 @@
 """Who can join a team, what it costs, and what they then see."""
 
-import re
-
 import pytest
 
 from tests.app.teams.steps import form_team, invite, join, set_phase
 from tests.harness.data import case, emotions
-from tests.harness.portal import BENCHMARK
+from tests.harness.forms import form_on
+from tests.harness.portal import BENCHMARK, CLOSES
 
 TEAM = "/c/fera2011/team"
 
@@ -64,11 +63,11 @@ def test_an_old_invitation_page_asks_before_it_costs_more_than_it_said(people):
     a, b, _ = people
     form_team(a)
     invite(a, b)
-    action = re.search(r'action="([^"]+/accept[^"]*)"', b.get(TEAM).text)[1]
+    form = form_on(b, TEAM, f"{TEAM}/invitations/1/accept")
     a.scored(emotions(1))
-    assert "Joining now costs you 1" in b.post(action, page=TEAM).text
+    assert "page. Joining costs you 1 attempt" in form.send().text
     assert b.attempts_left() == 2
-    b.do(action, page=TEAM)
+    b.do(form.action, shown=form.values["shown"])
     assert b.attempts_left() == 1
 
 
@@ -140,3 +139,60 @@ def test_the_only_member_of_a_former_team_keeps_its_entry(contest, people):
     link = {"paper_url": "https://example.org/paper"}
     changed = a.api("PATCH", f"tracks/au/submissions/{entry}?phase=challenge", json=link)
     assert changed.json()["paper_url"] == link["paper_url"]
+
+
+def test_a_later_phases_team_size_holds_only_from_its_opening(contest, people):
+    a, b, c = people
+    set_phase(contest, "challenge", team_size=3)
+    set_phase(contest, "benchmark", team_size=2)
+    form_team(a, b, c)
+    a.scored(emotions(1))
+    assert "at most 3 members. “Benchmark” will allow only 2 members." in a.text(TEAM)
+    contest.now = BENCHMARK
+    status = a.api("GET", "status").json()
+    assert status["next_step"] == status["tracks"][1]["refusal"]
+    assert status["next_step"] == a.submit(emotions(2)).json()["detail"]
+    assert "Check and submit" not in a.text("/c/fera2011/dashboard")
+    assert c.api("DELETE", "team").status_code == 200
+    a.scored(emotions(2))
+
+
+def test_a_team_is_renamed_but_not_in_a_final_ranking(contest, people):
+    a, b, _ = people
+    form_team(a, name="Taem")
+    form_team(b, name="Other")
+    a.scored(emotions(1))
+    assert a.api("PATCH", "team", json={"name": "OTHER"}).status_code == 422
+    form_on(a, TEAM, f"{TEAM}/name").send(name="Team")
+    contest.now = BENCHMARK
+    organiser = contest.organiser()
+    organiser.do("/admin/c/fera2011/phases/challenge/finalise")
+    assert a.api("PATCH", "team", json={"name": "TEAM"}).json()["name"] == "TEAM"
+    assert organiser.ranking(params={"phase": "challenge"}) == [(1, "Team")]
+
+
+def test_the_only_member_leaves_a_team_that_has_submitted_and_keeps_one_place(portal):
+    a, b = portal.person("a"), portal.person("b")
+    form_team(a, name="Taem")
+    a.scored(emotions(2))
+    assert "Leave the team" in a.text(TEAM)
+    assert a.api("DELETE", "team").status_code == 200
+    assert (a.attempts_left(), a.ranking()) == (1, [(1, "a")])
+    form_team(a)
+    a.scored(emotions(1))
+    assert a.ranking() == [(1, "Team")]
+    join(a, b)
+    assert [each.api("DELETE", "team").status_code for each in (a, b)] == [409, 409]
+
+
+def test_a_team_formed_after_the_deadline_is_not_said_to_be_ranked(contest, people):
+    a, b, _ = people
+    set_phase(contest, "challenge", leaderboard="public")
+    a.scored(emotions(1))
+    b.scored(emotions(2))
+    contest.now = CLOSES
+    form_team(a, b)
+    for rank, each in enumerate((a, b), 1):
+        page = each.text("/c/fera2011/dashboard")
+        assert f"You are ranked {rank} of 2, with an entry from before your team." in page
+        assert "1 of 2 attempts used" in page

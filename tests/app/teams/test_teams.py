@@ -70,8 +70,8 @@ def test_organising_another_challenge_is_no_way_out_of_a_fixed_team(contest, peo
     contest.load(folder=write_dataset(tmp_path / "other", 'slug = "other"\nname = "Other"'))
     chair = contest.organiser_of("other", "chair")
     contest.organiser().do("/admin/c/fera2011/agreements/paper", email=chair.email)
-    join(a, chair)
-    a.scored(emotions(5))
+    join(a, chair, accept_unranked=True)
+    a.scored(emotions(5), data={"accept_unranked": "true"})
     assert chair.post(f"/admin/c/other/participants/{chair.id}/teams/1/remove").status_code == 404
     assert a.api("GET", "team").json()["members"] == ["a", "chair"]
 
@@ -148,7 +148,8 @@ def test_a_team_over_the_limit_when_a_deadline_is_extended_cannot_submit(contest
     contest.now = CLOSES
     join(a, b)
     organiser = extend_deadline(contest)
-    assert "spent 3 attempts" in a.submit(emotions(9)).json()["detail"]
+    assert a.attempts_left() == 0
+    assert "all 3 for this track" in a.submit(emotions(9)).json()["detail"]
     assert organiser.ranking() == [(1, "Team"), (2, "b")]
 
 

@@ -42,6 +42,10 @@ def set_up(portal):
     entrant.scored(emotions(2))
     draft = entrant.do(f"{HOME}/tracks/emotion/submit", {"file": ("p.zip", emotions(3))})
     _organise(portal, admin, founder)
+    leaver = portal.person("leaver")
+    withdrawn, disqualified = (leaver.scored(emotions(wrong))["id"] for wrong in (7, 8))
+    leaver.do(f"/submissions/{withdrawn}/status/withdrawn")
+    admin.do(f"/submissions/{disqualified}/status/disqualified", reason="Copied")
     people = {person: ["/dashboard"] for person in (admin, applicant, founder)}
     # It comes after the label fix, so the fix's preview has no score for it yet.
     plain.scored(emotions(6))
