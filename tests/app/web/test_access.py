@@ -31,6 +31,7 @@ WHO_GETS_IN = {
     r"GET /c/{slug}(/format|/posts/.*|/eula|/eula/download|/leaderboard)?": EVERYONE,
     r"GET .*/tracks/{track}/(leaderboard|exports/.*)": EVERYONE,
     r"\w+ /drafts/.*|POST /account/credentials/.*": {"owner"},
+    r"POST /submissions/.*/(disqualified|reinstated)": ORGANISER,
     r"\w+ .*/submissions/{submission_id}.*|GET /(agreements|papers)/.*": OWNER,
     r"\w+ .*/team/invitations/{invitation_id}.*": {"owner"},
     r"\w+ /account.*|GET .*/(dashboard|me|status)|POST /c/{slug}/eula": SIGNED_IN,
@@ -49,7 +50,6 @@ PLACES = {
     "form": "csv",
     "name": "portal.css",
     "secret": "x",
-    "status": "withdrawn",
     "decision": "approved",
     "change": "verify",
 }
@@ -73,7 +73,7 @@ REFUSED_INSIDE = {
     r"POST .*/phases/new": 422,
     # The record is in no state for it.
     r"POST /admin/agreements/.*|POST /c/{slug}/eula|POST /account/paper-eulas/.*": 409,
-    r"POST .*/(phases/{phase}/(finalise|delete)|aside|organisers.*|give-up)": 409,
+    r"POST .*/(phases/{phase}/(finalise|delete)|aside|organisers.*|give-up|reinstated)": 409,
     r"\w+ .*/team/(invitations|leave|name|rename)|(DELETE|PATCH) .*/team": 409,
 }
 
@@ -158,7 +158,7 @@ def test_the_organiser_of_another_challenge_finds_nothing_of_this_one(cast):
     for page in ("agreements?state=approved", "submissions", "audit", "audit.csv"):
         assert "owner@example.org" in people["organiser"].text(f"/admin/{page}"), page
         assert "owner@example.org" not in people["rival"].text(f"/admin/{page}"), page
-    assert "FERA 2011" not in people["rival"].text("/admin")
+    assert "/admin/c/fera2011" not in people["rival"].get("/admin").text
     assert people["rival"].scored(emotions(4))["feedback"] == "classes"
 
 

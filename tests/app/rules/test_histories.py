@@ -1,0 +1,78 @@
+"""The rules hold together after every step of a random history. `search.py` tries many more."""
+
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from tests.app.rules import old_rules
+from tests.app.rules.machine import Histories
+from tests.app.rules.world import World
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    with closing(World(tmp_path_factory.mktemp("rules"))) as world:
+        yield world
+
+
+def test_random_histories(world):
+    quick = settings(
+        max_examples=8, stateful_step_count=30, suppress_health_check=list(HealthCheck)
+    )
+    run_state_machine_as_test(lambda: Histories(world), settings=quick)
+
+
+def replay(world, history):
+    machine = Histories(world)
+    machine.set_up({}, {})
+    for step, *arguments in history:
+        getattr(machine, step)(*arguments)
+        machine.the_dashboard_offers_what_is_accepted_and_nothing_else()
+        machine.a_visitor_sees_what_the_organiser_is_told_is_public()
+        machine.the_boards_hold_what_they_should()
+
+
+SUBMIT = "submit", "ann", "first"
+FOUND = {
+    old_rules.an_extension_hides_the_board: (
+        "A visitor and the organiser disagree",
+        [
+            ("edit", "first", {"feedback": "none"}),
+            ("close", "first"),
+            ("publish", "first", True),
+            ("extend", "ann", 6),
+        ],
+    ),
+    old_rules.an_extension_is_spent_only_after_the_deadline: (
+        "cannot use a granted attempt",
+        [("edit", "first", {"attempts": 1}), ("extend", "ann", 6), SUBMIT, SUBMIT],
+    ),
+    old_rules.the_daily_limit_holds_for_granted_attempts: (
+        "cannot use a granted attempt",
+        [("edit", "first", {"attempts_per_day": 1}), SUBMIT, ("grant", "ann", "first")],
+    ),
+    old_rules.every_later_phase_limits_the_team: (
+        "A later size overrides",
+        [("edit", "second", {"team_size": 1}), ("team_up", "ann", "bob", False)],
+    ),
+    old_rules.withdrawing_ends_a_disqualification: (
+        "A disqualified entry is on the board",
+        [
+            SUBMIT,
+            ("disqualify_or_reinstate", 0),
+            ("withdraw", 0, True, True),
+            ("withdraw", 0, False, False),
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("put_back", old_rules.OLD_RULES)
+def test_the_machine_fails_with_an_old_rule_put_back(world, monkeypatch, put_back):
+    finding, history = FOUND[put_back]
+    replay(world, history)
+    put_back(monkeypatch)
+    with pytest.raises(AssertionError, match=finding):
+        replay(world, history)
