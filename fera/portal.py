@@ -283,7 +283,7 @@ class Portal:
         return Leaderboard.from_dict(self._connection.call("GET", path, params=query), track)
 
     def give_up(self, track: str, *, phase: str, for_good: bool = False) -> list[Receipt]:
-        """Gives up your remaining ranked attempts on a test set, for its full analysis.
+        """Gives up your and your teammates' ranked attempts on a test set, for its full analysis.
 
         Args:
             phase: It must be named, so that running this again later cannot hit the next one.

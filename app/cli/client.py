@@ -207,8 +207,8 @@ def give_up(
     with _portal(challenge) as portal:
         (chosen,) = portal.status().select(track, phase)
         question = (
-            f"Give up all your ranked attempts on the test set of {track} in {chosen.phase}, "
-            "also in later phases that use it? This cannot be undone."
+            f"Give up all ranked attempts on the test set of {track} in {chosen.phase}, also "
+            "your teammates' and in later phases that use it? This cannot be undone."
         )
         if not yes and not typer.confirm(plain(question), err=True):
             fail("Nothing was given up.")
