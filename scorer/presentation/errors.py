@@ -38,7 +38,9 @@ def class_table(result: Scoring) -> Table:
 def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
     place = result.truth.manifest.positions
     rows = []
-    for subject, videos in sorted(videos_by_subject(result.truth, subjects).items()):
+    groups = videos_by_subject(result.truth, subjects)
+    for subject in sorted(groups, key=lambda name: (len(name) if name.isdecimal() else 0, name)):
+        videos = groups[subject]
         sums = result.video_sums.only(np.array([place[video] for video in videos]))
         rows.append((subject, len(videos), sums.score()))
     return Table("By subject", ["Subject", "Videos", result.metric.title], rows)

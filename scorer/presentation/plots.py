@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Draw = Callable[[Scoring, "Axes"], "Axes"]
 
-BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#b8bec6"  # told apart with any colour vision
+BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8c959f80"  # told apart with any colour vision
 NO_MATPLOTLIB = "Plots need matplotlib: pip install 'fera-portal[plots]'"
 _POINTS_PER_CURVE = 300
 _MOST_NUMBERED_CLASSES = 20
@@ -83,7 +83,7 @@ def plot_confusion(result: Scoring, axes: "Axes") -> "Axes":
     truths = [f"True {name}" for name in names]
     axes.set_xticks(places, truths, rotation=45, ha="right", rotation_mode="anchor", size=size)
     axes.set_yticks(places, [f"Predicted {name}" for name in names], size=size)
-    axes.set_xlabel("Columns are the truth, and each is shaded by its shares")
+    axes.set_xlabel("Shaded by share of the column")
     return axes
 
 

@@ -7,7 +7,9 @@ import nbformat
 from nbclient import NotebookClient
 
 import fera
+import scorer
 from tests.harness.servers import ServerProcess
+from tests.scorer.tables.test_latex import compiled
 from tests.support import FERA, ROOT
 
 
@@ -32,4 +34,8 @@ def test_the_example_runs_and_spends_one_attempt(tmp_path):
     assert receipt.score > 0.6
     assert f"Score: {receipt.score:.4f}" in submitting.outputs[0].data["text/html"]
     assert "Already scored" in again.outputs[0].data["text/html"]
-    assert r"\begin{tabular}" in outputs[-1].text
+    latex = outputs[-1].text
+    assert all(part in latex for part in (r"$\pm$", "(test set)", "(quoted)", "45.1"))
+    assert scorer.format_score(receipt.score, percent=True) in latex
+    packages = r"\usepackage{booktabs,graphicx}"
+    assert "Overfull" not in compiled(tmp_path, latex, "twocolumn", packages)

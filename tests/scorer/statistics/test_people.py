@@ -62,7 +62,9 @@ def test_swapping_videos_gives_false_alarms():
 def test_ten_people_can_set_a_leader_apart_on_a_large_board(keys):
     sample = People(scorer.rules_from_dict(keys), np.random.default_rng(1), 10).draw()
     best, others = sample.entry(skill=6), [sample.entry(skill=-3) for _ in range(19)]
-    assert ties([best, *others]).count(False) >= 10  # swapping them could never tell any apart
+    told_apart = ties([best, *others]).count(False)
+    # Swapping ten people could never tell any apart. Squared errors vary most among people.
+    assert told_apart >= (5 if sample.rules.range else 19)
 
 
 @pytest.fixture
