@@ -56,7 +56,7 @@ class _Guard:
         self.db, self.actor = db, actor
         self.more: dict[str, list[str]] = {}
         self._before: dict[int, Snapshot] | None = None
-        self._agreed: set[tuple[str, str]] = set()
+        self._agreed: set[str] = set()
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
@@ -76,7 +76,7 @@ class _Guard:
 
     def ask(self) -> None:
         found = self._consequences()
-        lines = {(name, line) for name, own in found.items() for line in own}
+        lines = {line for own in found.values() for line in own}
         if not lines <= self._agreed:
             self.actor.require_confirmed(question_about(found))
             self._agreed |= lines

@@ -40,8 +40,8 @@ class Split:
     track: str
     # The name of the test set, or "" for the data that comes with the opening.
     test_set: str
-    # Stands for a training set's labels, or for a test set's ids and frame counts.
-    digest: str | None
+    # Of a training set's labels, or of a test set's ids and frame counts. Empty if unknown.
+    digest: str
     label_version: int
     # It can be megabytes long, so it is parsed only when it has changed.
     videos_json: str

@@ -11,22 +11,20 @@ from sqlalchemy import select
 import scorer
 from app.challenges.lookup import tracks_of
 from app.challenges.rounds import update_rounds
-from app.consent.asking import question_about, rehearse
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.files import StoredFile, placeholder, storing
 from app.core.progress import Progress, unreported
 from app.core.site import Db
 from app.datasets.extras import MEDIA_TYPE, set_extra
-from app.importing.applying import apply_file, changed_keys, create_from_file
+from app.importing.asking import ask_about
 from app.importing.challenge_file import ChallengeFile, read_challenge_file
 from app.importing.checks.copies import check_copies
 from app.importing.checks.dataset import check_dataset
-from app.importing.loading import pack, store_track
-from app.importing.planning import data_state, plan_import
-from app.importing.plans import Plan
-from app.importing.question import doubts_about, misaligned_labels, rescorings
+from app.importing.planning import Plan, data_state, plan_import
 from app.importing.reading import read_dataset
+from app.importing.storing_data import pack, store_track
+from app.importing.storing_settings import apply_file, changed_keys, create_from_file
 from app.importing.unpacking import unpack
 from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix, switch_version
@@ -100,13 +98,15 @@ def load_folder(
     plan = plan_import(db, challenge, dataset, state)
     plan.dataset.ignored += ignored
     has_changes = plan.changes_data or bool(changed_keys(challenge, file))
-    doubts = doubts_about(db, challenge, plan, is_named) + (
-        rescorings(db, plan) if rescores else []
+    ask_about(
+        db,
+        actor,
+        challenge,
+        plan,
+        lambda: _store_unpacked(db, actor, challenge, plan, rescores),
+        rescores=rescores,
+        is_named=is_named,
     )
-    name = challenge.name if challenge else file.name
-    rehearse(db, lambda: _store_unpacked(db, actor, challenge, plan, rescores), name, doubts)
-    if misaligned := misaligned_labels(plan):
-        actor.require_confirmed(question_about({name: misaligned}), "--accept-misaligned")
     with ExitStack() as stack:
         for track in plan.tracks:
             pack(db, stack, track, progress)

@@ -1,6 +1,7 @@
 """Works out what a data set would change, before anything is stored."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from sqlalchemy import select
 
@@ -15,8 +16,8 @@ from app.core.files import StoredFile
 from app.core.site import Db
 from app.datasets.archives import digest_of, training_texts
 from app.datasets.extras import find_extra
+from app.datasets.splits import LabelledVideos
 from app.importing.inspection import TrackContents
-from app.importing.plans import Plan, TestPlan, TrackPlan, TrainingPlan
 from app.importing.reading import Dataset, ExtraFile
 from app.labels.versions import matching_versions
 from app.models.challenges import Challenge, Round
@@ -24,6 +25,60 @@ from app.models.datasets import SPLIT_TITLES, Extra, OpenSplit, TestSet
 from scorer import listed
 
 _WOULD_LOSE_VIDEOS = "This would replace {} by one without videos. Upload the videos with it."
+
+
+@dataclass
+class SplitPlan:
+    title: str
+    split: LabelledVideos
+    needs_zip: bool = True
+    # The zip, once it is packed.
+    zip: StoredFile | None = None
+
+
+@dataclass
+class TrainingPlan(SplitPlan):
+    digest: str = ""
+
+
+@dataclass
+class TestPlan(SplitPlan):
+    stored: TestSet | None = None
+    has_new_labels: bool = True
+    # New labels wait as a label fix if the set has submissions. They may be waiting already.
+    is_fix: bool = False
+    waiting_number: int | None = None
+
+
+@dataclass
+class TrackPlan:
+    contents: TrackContents
+    training: dict[OpenSplit, TrainingPlan]
+    test_sets: dict[str, TestPlan]
+
+    @property
+    def splits(self) -> list[SplitPlan]:
+        return [*self.training.values(), *self.test_sets.values()]
+
+
+@dataclass
+class Plan:
+    dataset: Dataset
+    tracks: list[TrackPlan]
+    # Those that are not stored as they are.
+    extras: list[ExtraFile]
+    # What was stored when the reading began, as `data_state` sums it up.
+    state: list[object]
+
+    @property
+    def splits(self) -> list[SplitPlan]:
+        return [split for track in self.tracks for split in track.splits]
+
+    @property
+    def changes_data(self) -> bool:
+        has_zips = any(split.needs_zip for split in self.splits)
+        tests = [test for track in self.tracks for test in track.test_sets.values()]
+        return has_zips or bool(self.extras) or any(test.has_new_labels for test in tests)
 
 
 def plan_import(db: Db, challenge: Challenge | None, dataset: Dataset, state: list[object]) -> Plan:
@@ -46,7 +101,7 @@ def _plan_training_set(db: Db, track: TrackContents, name: OpenSplit) -> Trainin
         return plan
     if stored.report["video_files"] and not split.media.files:
         raise Conflict(_WOULD_LOSE_VIDEOS.format(plan.title))
-    is_same = stored.report.get("digest") == plan.digest
+    is_same = stored.report["digest"] == plan.digest
     plan.needs_zip = not is_same or stored.videos != split.media.fingerprints
     return plan
 

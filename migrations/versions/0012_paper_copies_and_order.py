@@ -32,3 +32,13 @@ def upgrade() -> None:
         ),
     )
     op.execute(_PUBLISHED_AFTERWARDS)
+    _add_missing_digests()
+
+
+def _add_missing_digests() -> None:
+    """Version 1.0 kept no digest of a training set's labels. An empty one equals no other."""
+    sets = sa.table("training_sets", sa.column("id"), sa.column("report", sa.JSON()))
+    for id_, report in op.get_bind().execute(sa.select(sets)).all():
+        if "digest" not in report:
+            renewed = sets.update().where(sets.c.id == id_).values(report=report | {"digest": ""})
+            op.get_bind().execute(renewed)

@@ -9,9 +9,9 @@ from app.challenges.lookup import list_challenges, tracks_of
 from app.core.errors import Invalid
 from app.core.text import OptionalLine
 from app.dashboard.organisers import open_tasks
-from app.importing.removing import remove_challenge
 from app.organising import editing
 from app.organising.copying import Copy, copy_challenge
+from app.organising.removing import remove_challenge
 from app.papers.papers import list_papers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context

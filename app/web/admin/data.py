@@ -12,13 +12,13 @@ from app.core.tables import Json
 from app.core.text import OptionalLine, OptionalParagraph, Slug
 from app.datasets.name_tables import read_name_table, tracks_with_name_table
 from app.importing.checks.mixed_splits import check_open_names
-from app.importing.removing import remove_data, remove_open_split, remove_test_set
 from app.jobs.folders import Uploads
 from app.jobs.jobs import start_job, unfinished_jobs
 from app.labels.reports import split_summary, track_report
 from app.models.challenges import MAIN_TEST_SET
 from app.models.datasets import SPLIT_TITLES, OpenSplit
 from app.models.jobs import Kind
+from app.organising.removing import remove_data, remove_open_split, remove_test_set
 from app.preparing.dataset import Choices
 from app.web.admin.jobs import follow
 from app.web.http import bodies

@@ -7,8 +7,8 @@ from fastapi import Form, Response
 import scorer
 from app.challenges.lookup import get_track
 from app.challenges.stored_sets import has_data
-from app.importing.removing import remove_track
 from app.organising import rule_form
+from app.organising.removing import remove_track
 from app.organising.tracks import TrackSlug, add_track, set_track
 from app.web.http.access import Access, routes
 from app.web.http.context import Context, RequestContext

@@ -1,4 +1,4 @@
-"""An upgrade learns from the audit log which leaderboards were public only after their deadline."""
+"""What an upgrade has to work out about a challenge that an earlier version stored."""
 
 import shutil
 import sqlite3
@@ -9,6 +9,7 @@ import pytest
 from app.models.challenges import Phase
 from tests.deployment.keep_data_folder import KEPT
 from tests.deployment.remote import installed
+from tests.harness.data import write_dataset
 
 
 @pytest.mark.parametrize(
@@ -30,3 +31,12 @@ def test_a_publication_after_the_deadline_is_found(tmp_path, day, action, detail
         )
     with installed(tmp_path) as portal, portal.site.session() as db:
         assert db.find(Phase, 1).is_published_afterwards == is_afterwards
+
+
+def test_a_training_set_of_version_1_is_replaced_only_after_a_question(tmp_path):
+    shutil.unpack_archive(KEPT / "schema-0002.zip", tmp_path)
+    folder = write_dataset(tmp_path / "set")
+    with installed(tmp_path) as portal:
+        assert "its labels or subjects may differ" in portal.command("import", folder).stderr
+        assert portal.command("import", folder, "--yes").exit_code == 0
+        assert "Nothing was changed" in portal.command("import", folder).stdout

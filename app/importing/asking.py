@@ -1,21 +1,45 @@
-"""What an import has to say beyond the comparison of the challenge before and after it."""
+"""Asks about an import before its zips are packed, which can take an hour."""
+
+from collections.abc import Callable
 
 from sqlalchemy import select
 
 import scorer
+from app.consent.asking import question_about, rehearse
+from app.core.actor import Actor
 from app.core.site import Db
-from app.importing.applying import changed_keys, overwritten_texts
-from app.importing.plans import Plan
+from app.importing.planning import Plan
+from app.importing.storing_settings import changed_keys, overwritten_texts
 from app.label_fixes.preview import effect_of
 from app.labels.reports import listed_counts
 from app.models.challenges import Challenge
 
 
-def doubts_about(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool) -> list[str]:
-    """Lists the signs that the data set is out of date, unsafe or meant for another challenge.
+def ask_about(
+    db: Db,
+    actor: Actor,
+    challenge: Challenge | None,
+    plan: Plan,
+    store: Callable[[], None],
+    *,
+    rescores: bool,
+    is_named: bool,
+) -> None:
+    """Rehearses `store` for the comparison, and adds what only the data set's files can tell.
 
     `is_named` says that the challenge was chosen, and is not merely the default one.
     """
+    name = challenge.name if challenge else plan.dataset.file.name
+    more = _doubts(db, challenge, plan, is_named)
+    if rescores:
+        more += _rescorings(db, plan)
+    rehearse(db, store, name, more)
+    if misaligned := _misaligned_labels(plan):
+        actor.require_confirmed(question_about({name: misaligned}), "--accept-misaligned")
+
+
+def _doubts(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool) -> list[str]:
+    """Lists the signs that the data set is out of date, unsafe or meant for another challenge."""
     file = plan.dataset.file
     lines = [] if is_named else _default_challenge(db, challenge, plan)
     lines += [doubt for each in plan.splits for doubt in each.split.doubts]
@@ -29,7 +53,7 @@ def doubts_about(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool
     return lines
 
 
-def misaligned_labels(plan: Plan) -> list[str]:
+def _misaligned_labels(plan: Plan) -> list[str]:
     return [
         f"Accept the labels' frame counts in {each.title}, although the decoded frames differ for "
         f"{listed_counts(each.split.miscounts)}."
@@ -38,7 +62,7 @@ def misaligned_labels(plan: Plan) -> list[str]:
     ]
 
 
-def rescorings(db: Db, plan: Plan) -> list[str]:
+def _rescorings(db: Db, plan: Plan) -> list[str]:
     """Says how the scores move under each label fix."""
     return [
         f"Put the new labels of {test.title} in force. "

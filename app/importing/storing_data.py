@@ -16,7 +16,7 @@ from app.datasets.identities import with_labels
 from app.datasets.name_tables import withdraw_names
 from app.datasets.splits import LabelledVideos
 from app.datasets.subject_tables import keep_subject_table
-from app.importing.plans import TestPlan, TrackPlan, TrainingPlan
+from app.importing.planning import TestPlan, TrackPlan, TrainingPlan
 from app.labels.versions import LabelFix, add_version, switch_version, update_report
 from app.models.challenges import Track
 from app.models.datasets import OpenSplit, TestSet, TrainingSet
