@@ -43,6 +43,19 @@ def with_consent(db: "Db", flags: Mapping[str, bool], act: Callable[[Actor], Out
             actor = replace(actor, confirmed=actor.confirmed | {question.key})
 
 
+def has_installation() -> bool:
+    """Tells whether `installation` would open one that exists, and not create it."""
+    from pydantic import ValidationError
+
+    from app.core.settings import Settings
+
+    try:
+        settings = Settings()
+    except ValidationError:
+        return True  # opening it says what is wrong
+    return bool(settings.database_url) or (settings.data_dir / "fera.sqlite").exists()
+
+
 @contextmanager
 def installation() -> Iterator["Db"]:
     from pydantic import ValidationError

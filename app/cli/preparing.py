@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from app.cli.importing import print_counts, print_ignored, progress_bar
-from app.cli.installation import fail
+from app.cli.installation import fail, has_installation, installation
 from app.core.errors import PortalError
+
+_OPTIONS = {"label": " Use --label-column.", "track": " For a track, use --rules."}
 
 
 def prepare_data(
@@ -26,27 +28,38 @@ def prepare_data(
     label_column: Annotated[
         str, typer.Option(help="The label's heading, if several could be it.")
     ] = "",
+    rules: Annotated[
+        str, typer.Option(help="A preset or a file of rules, in place of those the labels imply.")
+    ] = "",
 ) -> None:
     """Make a data set from clips and a sheet: split by subject, with neutral ids and no tags."""
     import scorer
     from app.core.storage import create_private
     from app.preparing.dataset import Choices, prepare
+    from app.preparing.surroundings import surroundings_of
+    from app.preparing.tracks import given_track
 
     names = out.resolve().with_name(f"{out.resolve().name}-names.csv")
     choices = Choices.model_construct(unseen=unseen, seed=seed, label=label_column)
     if names.exists() and not out.exists():
         fail(f"{names} belongs to an earlier data set. Move it away, or name another folder.")
+    around = None
+    if has_installation():
+        with installation() as db:
+            around = surroundings_of(db, None)
     try:
+        track = given_track(rules) if rules else None
         with progress_bar() as progress:
-            prepared = prepare(clips, labels, out, choices, progress)
+            prepared = prepare(
+                clips, labels, out, choices, track=track, surroundings=around, progress=progress
+            )
         names.unlink(missing_ok=True)
         with create_private(names) as file:
             file.write(prepared.name_table)
     except scorer.Refused as refusal:
         fail("\n".join(["Nothing was written.", *(f"- {p.message}" for p in refusal.problems)]))
     except (PortalError, OSError) as error:
-        option = " Use --label-column." if getattr(error, "field", "") == "label" else ""
-        fail(f"{error}{option}")
+        fail(f"{error}{_OPTIONS.get(getattr(error, 'field', ''), '')}")
     print_counts("Videos", prepared.counts)
     for note in prepared.notes:
         typer.echo(note)

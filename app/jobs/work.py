@@ -6,8 +6,6 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import scorer
-from app.challenges.lookup import tracks_of
-from app.challenges.stored_sets import has_data
 from app.core.actor import Actor
 from app.core.progress import Progress
 from app.core.site import Db
@@ -21,7 +19,7 @@ from app.labels.versions import LabelFix, waiting_fixes
 from app.models.challenges import Challenge
 from app.models.jobs import Kind
 from app.preparing.dataset import Choices, prepare
-from app.preparing.tracks import ExistingTrack
+from app.preparing.surroundings import surroundings_of
 from scorer.datasets.layout import CHALLENGE_FILE
 
 
@@ -55,12 +53,17 @@ def _prepare(run: Run) -> Json:
     shutil.rmtree(dataset, ignore_errors=True)
     (sheet,) = (uploads / "sheet").iterdir()
     choices = Choices.model_validate(run.arguments["choices"])
-    tracks = [
-        ExistingTrack(track.slug, track.rules, has_data(run.db, track))
-        for track in tracks_of(run.db, run.challenge)
-    ]
+    around = surroundings_of(run.db, run.challenge)
+    chosen = run.arguments.get("track")
     prepared = prepare(
-        uploads / "clips", sheet, dataset, choices, run.progress, run.db.site.scratch, tracks
+        uploads / "clips",
+        sheet,
+        dataset,
+        choices,
+        track=next((track for track in around.tracks.values() if track.slug == chosen), None),
+        surroundings=around,
+        progress=run.progress,
+        scratch=run.db.site.scratch,
     )
     # The challenge keeps its own name.
     (dataset / CHALLENGE_FILE).write_text(prepared.track.toml, "utf-8")

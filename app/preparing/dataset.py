@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,17 +11,23 @@ from pathlib import Path
 import scorer
 from app.core.errors import Invalid
 from app.core.formats import csv_table
-from app.core.progress import Progress, reported, unreported
+from app.core.progress import Progress, in_threads, reported, unreported
 from app.core.text import Input, OptionalLine, OptionalParagraph
+from app.datasets.identities import Identity, content_hash, label_digest
 from app.datasets.media.decoding import UNREADABLE, decoded_lengths, hash_of
 from app.datasets.media.tags import stripped_copies
-from app.preparing.sheets import Clip, read_sheet
-from app.preparing.splitting import choose_unseen, split_clips
-from app.preparing.tracks import ExistingTrack, SheetTrack, as_number, challenge_toml, track_for
+from app.preparing.clips import Clip, find_clips
+from app.preparing.companions import find_companions, write_companions
+from app.preparing.splitting import Bound, named_subjects, split_clips
+from app.preparing.summary import Splits, counts_of, notes_on
+from app.preparing.surroundings import Surroundings
+from app.preparing.tracks import SheetTrack, challenge_toml, read_for_track
 from scorer import Fault, Findings
 from scorer.datasets.layout import CHALLENGE_FILE
 
-_COPIES = Fault("duplicate_video", "Two clips are the same file", "Keep one in the sheet.")
+_COPIES = Fault(
+    "duplicate_video", "Two clips are the same file", "Keep one row of the sheet for each clip."
+)
 
 
 class Choices(Input, frozen=True):
@@ -35,7 +42,6 @@ class Choices(Input, frozen=True):
 class Prepared:
     track: SheetTrack
     name_table: bytes
-    # For each column, such as "Test, unseen", the clips of each class.
     counts: dict[str, dict[str, int]]
     notes: list[str]
     ignored: list[str]
@@ -46,9 +52,11 @@ def prepare(
     sheet: Path,
     out: Path,
     choices: Choices,
+    *,
+    track: SheetTrack | None = None,
+    surroundings: Surroundings | None = None,
     progress: Progress = unreported,
     scratch: Path | None = None,
-    existing: Sequence[ExistingTrack] = (),
 ) -> Prepared:
     """Writes the data set to `out`, whole or not at all. The same input gives the same data set.
 
@@ -56,115 +64,129 @@ def prepare(
     """
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise Invalid(f"{out} is not empty. Name a new folder.")
-    files = scorer.walk_folder(folder)
+    around = surroundings or Surroundings()
+    track, table = read_for_track(sheet, choices.label, track, list(around.tracks.values()))
+    files = [p.relative_to(folder) for p in scorer.walk_folder(folder) if not p.samefile(sheet)]
     media = [path for path in files if scorer.is_media_file(path.name)]
-    heading, clips = read_sheet(sheet, media, choices.label)
-    track = track_for(heading, {clip.label for clip in clips}, existing)
-    paths = [clip.path for clip in clips]
-    sha256 = {path: hash_of(path) for path in reported(paths, "Reading the clips", progress)}
-    # With the clips' hashes in the seed, nobody can repeat the shuffle from a list of names.
-    rng = random.Random(" ".join([str(choices.seed), *sha256.values()]))
-    named = [name.strip() for name in re.split("[,;\n]", choices.unseen) if name.strip()]
-    unseen = choose_unseen({clip.subject for clip in clips}, named, rng)
-    splits = split_clips(clips, unseen, rng)
-    videos = {name: _with_ids(name, each) for name, each in splits.items()}
+    clips = find_clips(table.rows, folder, media, track.rules)
+    names = [name.strip() for name in re.split("[,;\n]", choices.unseen) if name.strip()]
+    unseen = named_subjects({clip.subject for clip in clips}, names)
+    paths = dict.fromkeys(clip.path for clip in clips)
+    companions = find_companions(clips, [path for path in files if path not in paths])
+    paths |= dict.fromkeys(companions.sound.values())
+    sha256 = {p: hash_of(folder / p) for p in reported(list(paths), "Reading the clips", progress)}
+    _refuse_copies(clips, sha256)
     out.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.absolute().parent) as temporary:
-        draft = Path(temporary, "dataset")
-        copies = _clean_copies(sha256, Path(temporary), scratch or Path(temporary), progress)
-        _write_track(draft / track.slug, track.rules, videos, copies)
+        work, draft = Path(temporary), Path(temporary, "dataset")
+        copies = _clean_copies(folder, sha256, work, scratch or work, progress)
+        bound = Bound()
+        if around.public or around.hidden:
+            bound = around.bound(track, _identities(clips, sha256, copies, progress))
+        # With the clips' hashes in the seed, nobody can repeat the shuffle from a list of names.
+        rng = random.Random(" ".join([str(choices.seed), *(sha256[c.path] for c in clips)]))
+        splits = split_clips(clips, unseen, bound, rng)
+        _require_both(splits)
+        ids, place = _new_ids(splits), draft / track.slug
+        truths = _write_labels(place, track.rules, splits, ids)
+        _write_media(place, splits, ids, copies, companions.sound)
+        used, left_out = write_companions(companions, folder, place, ids, truths["test"])
         (draft / CHALLENGE_FILE).write_text(challenge_toml(out.resolve().name, track), "utf-8")
         out.mkdir(exist_ok=True)
         for path in list(draft.iterdir()):
             path.rename(out / path.name)
     rows = [
-        (video, clip.path.relative_to(folder).as_posix(), clip.subject, split)
-        for split, by_id in videos.items()
-        for video, clip in by_id.items()
+        (ids[c], c.path.as_posix(), c.subject, split) for split in splits for c in splits[split]
     ]
-    counts = _counts(track.rules, splits, unseen)
     return Prepared(
         track=track,
         name_table=csv_table(("video", "file", "subject", "split"), rows),
-        counts=counts,
-        notes=_notes(track.rules, counts, unseen),
-        ignored=[
-            path.relative_to(folder).as_posix()
-            for path in files
-            if path not in sha256 and not path.samefile(sheet)
-        ],
+        counts=counts_of(track.rules, splits),
+        notes=notes_on(track.rules, splits, bound, left_out),
+        ignored=[path.as_posix() for path in files if path not in paths and path not in used],
     )
 
 
-def _with_ids(split: str, clips: Sequence[Clip]) -> dict[str, Clip]:
-    digits = max(3, len(str(len(clips))))
-    return {f"{split}_{number:0{digits}d}": clip for number, clip in enumerate(clips, 1)}
+def _refuse_copies(clips: Sequence[Clip], sha256: Mapping[Path, str]) -> None:
+    first: dict[str, Path] = {}
+    findings = Findings()
+    for clip in clips:
+        if (twin := first.setdefault(sha256[clip.path], clip.path)) != clip.path:
+            findings.add(_COPIES, clip.path.as_posix(), twin.as_posix())
+    findings.refuse_if_any()
 
 
 def _clean_copies(
-    sha256: Mapping[Path, str], folder: Path, scratch: Path, progress: Progress
+    folder: Path, sha256: Mapping[Path, str], work: Path, scratch: Path, progress: Progress
 ) -> dict[Path, Path]:
-    lengths, findings = decoded_lengths(sha256, scratch, "Decoding the clips", progress), Findings()
-    first: dict[str, Path] = {}
-    for path, hash_ in sha256.items():
-        if not lengths[path]:
-            findings.add(UNREADABLE, path.name)
-        elif first.setdefault(hash_, path) != path:
-            findings.add(_COPIES, path.name, first[hash_].name)
+    """Copies the media without their tags. The paths given are within `folder`."""
+    hashes, findings = {folder / path: hash_ for path, hash_ in sha256.items()}, Findings()
+    lengths = decoded_lengths(hashes, scratch, "Decoding the clips", progress)
+    for path in sha256:
+        if not lengths[folder / path]:
+            findings.add(UNREADABLE, path.as_posix())
     findings.refuse_if_any()
-    return stripped_copies(sha256, lengths, folder, scratch, progress)
+    copies = stripped_copies(hashes, lengths, work, scratch, progress)
+    return {path: copies[folder / path] for path in sha256}
 
 
-def _write_track(
-    folder: Path,
-    rules: scorer.Rules,
-    videos: Mapping[str, Mapping[str, Clip]],
+def _identities(
+    clips: Sequence[Clip],
+    sha256: Mapping[Path, str],
     copies: Mapping[Path, Path],
-) -> None:
-    rows = []
-    for split, clips in videos.items():
-        labels = {
-            video: [as_number(clip.label)] if rules.targets else clip.label
-            for video, clip in clips.items()
-        }
-        for video, name, content in scorer.label_files(scorer.make_truth(rules, labels)):
-            place, copy = folder / split / video, copies[clips[video].path]
-            place.mkdir(parents=True)
-            (place / name).write_bytes(content)
-            copy.rename(place / f"{video}{copy.suffix}")
-            rows.append((video, clips[video].subject, split))
-    (folder / "subjects.csv").write_bytes(csv_table(("video", "subject", "split"), rows))
+    progress: Progress,
+) -> dict[Clip, Identity]:
+    def identity(clip: Clip) -> Identity:
+        hashes = [sha256[clip.path], hash_of(copies[clip.path]), content_hash(copies[clip.path])]
+        return Identity(hashes=list(filter(None, hashes)), label=label_digest(clip.label))
+
+    return dict(in_threads(identity, clips, "Recognising the clips", progress))
 
 
-def _counts(
-    rules: scorer.Rules, splits: Mapping[str, Sequence[Clip]], unseen: Sequence[str]
-) -> dict[str, dict[str, int]]:
-    columns = {
-        "Train": splits["train"],
-        "Test, seen": [clip for clip in splits["test"] if clip.subject not in unseen],
-        "Test, unseen": [clip for clip in splits["test"] if clip.subject in unseen],
-        "Total": [*splits["train"], *splits["test"]],
-    }
-    classes = () if rules.targets else rules.classes
+def _require_both(splits: Splits) -> None:
+    if not splits["test"]:
+        raise Invalid(
+            "No clip can be tested: participants have or will get the labels of these, "
+            "or could work them out from those. Add clips of other people."
+        )
+    if not splits["train"]:
+        raise Invalid("No clip is left for training, as another test set has them. Add others.")
+
+
+def _new_ids(splits: Splits) -> dict[Clip, str]:
     return {
-        title: {
-            name: sum(clip.label.casefold() == name.casefold() for clip in clips)
-            for name in classes
-        }
-        | {"All videos": len(clips)}
-        for title, clips in columns.items()
+        clip: f"{split}_{number:0{max(3, len(str(len(clips))))}d}"
+        for split, clips in splits.items()
+        for number, clip in enumerate(clips, 1)
     }
 
 
-def _notes(
-    rules: scorer.Rules, counts: Mapping[str, Mapping[str, int]], unseen: Sequence[str]
-) -> list[str]:
-    notes = [f"In the test set only: subject {scorer.listed(unseen, 30)}."]
-    if rules.range:
-        low, high = rules.range
-        metric = rules.ranked_by.title
-        notes.append(f"The labels are read as ratings from {low} to {high}, ranked by {metric}.")
-    train, total = counts["Train"], counts["Total"]
-    if lone := [name for name in total if train[name] in (0, total[name])]:
-        notes.append(f"Only one of the two splits has {scorer.listed(lone)}. Try another seed.")
-    return notes
+def _write_labels(
+    folder: Path, rules: scorer.Rules, splits: Splits, ids: Mapping[Clip, str]
+) -> dict[str, scorer.Truth]:
+    """Writes each clip's label file, and the subjects table if there are subjects."""
+    truths = {}
+    for split, clips in splits.items():
+        labels = {ids[c]: c.label if isinstance(c.label, str) else list(c.label) for c in clips}
+        truths[split] = scorer.load_truth(rules, labels)
+        for video, name, content in scorer.label_files(truths[split]):
+            (folder / split / video).mkdir(parents=True)
+            (folder / split / video / name).write_bytes(content)
+    if rows := [(ids[c], c.subject, split) for split in splits for c in splits[split] if c.subject]:
+        (folder / "subjects.csv").write_bytes(csv_table(("video", "subject", "split"), rows))
+    return truths
+
+
+def _write_media(
+    folder: Path,
+    splits: Splits,
+    ids: Mapping[Clip, str],
+    copies: Mapping[Path, Path],
+    sound: Mapping[Clip, Path],
+) -> None:
+    for split, clips in splits.items():
+        for clip in clips:
+            place = folder / split / ids[clip] / ids[clip]
+            copies[clip.path].rename(place.with_suffix(copies[clip.path].suffix))
+            if clip in sound:  # several clips may have the same, such as silence
+                shutil.copy(copies[sound[clip]], place.with_suffix(copies[sound[clip]].suffix))

@@ -1,124 +1,146 @@
 """Reads an organiser's sheet of clips, with a file, a subject and a label in each row."""
 
-import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import scorer
 from app.core.errors import Invalid
-from scorer import Fault, Findings, words
+from scorer import Fault, Findings, role_of, words
 
-_FILE = re.compile(r"(file|video|clip|image|audio|path)s?( ?(name|id|path))?")
-_SUBJECT = re.compile(r"(subject|actor|person|speaker|participant)s?( ?(name|id))?")
-_LABEL = re.compile(r"(label|emotion|expression|class)s?")
+USUAL_LABELS = ("emotion", "emotions", "label", "labels", "expression", "expressions", "class")
 _BLANK = Fault(
-    "bad_row", "A row of the sheet lacks its file, subject or label", "Fill it in or delete it."
+    "bad_row", "A row lacks its file, subject or label", "Complete each row of the sheet."
 )
 _TOO_LONG = Fault(
-    "bad_row", "A row of the sheet has more cells than the header", "Quote cells that hold commas."
+    "bad_row", "A row has more cells than the header", "Quote the sheet's cells that hold commas."
 )
-_NO_FILE = Fault(
-    "missing_video_file",
-    "A row names no file among the clips",
-    "Correct the name, or delete the row.",
-)
-_AMBIGUOUS = Fault(
-    "two_video_files", "Several clips have the name in a row", "Give the folder with the name."
-)
-_TWICE = Fault("duplicate_video", "The sheet lists a clip twice", "Keep one of the rows.")
 
 
 @dataclass(frozen=True)
-class Clip:
-    path: Path
+class Row:
+    line: int
+    # One cell, or one for each of the rules' `id_columns`.
+    names: tuple[str, ...]
     subject: str
-    label: str
+    # One cell, or one for each target.
+    labels: tuple[str, ...]
+    others: tuple[str, ...]
 
 
-def read_sheet(sheet: Path, files: Sequence[Path], label: str = "") -> tuple[str, list[Clip]]:
-    """Returns the heading of the label's column, and the clips with one spelling for each name."""
-    rows = scorer.read_rows(sheet)
-    start, headings = _header(rows)
-    file, subject = _column(headings, _FILE, "file"), _column(headings, _SUBJECT, "subject")
-    columns = [file, subject, _label_column(headings, label, {file, subject})]
-    by_name, findings = _by_name(files), Findings()
-    clips: dict[Path, Clip] = {}
+@dataclass(frozen=True)
+class ClipSheet:
+    # The label's heading, in lower case and with spaces between its words.
+    heading: str
+    rows: list[Row]
+
+
+def read_clip_sheet(path: Path, rules: scorer.Rules | None = None, label: str = "") -> ClipSheet:
+    """Reads the rows, with one spelling for each subject. Under `rules`, subjects are optional."""
+    sheet = scorer.read_sheet(path, lambda cells: _is_header(cells, rules))
+    headings = _headings(sheet, rules)
+    names = _name_columns(headings, rules)
+    subject = _column(headings, "subject", "subject")
+    labels = _label_columns(headings, rules, label, taken={*names, *subject})
+    others = [at for at in range(len(headings)) if at not in (*subject, *labels)]
+    findings, rows = Findings(), []
     spellings: dict[str, str] = {}
-    for line, cells in rows[start + 1 :]:
-        name, person, value = (cells[at].strip() if at < len(cells) else "" for at in columns)
-        found = by_name.get(_key(name), [])
+    for line, given in sheet.rows:
+        cells = [cell.strip() for cell in given] + [""] * len(headings)
         if any(cells[len(headings) :]):
             findings.add(_TOO_LONG, None, f"line {line}")
-        elif not (name and person and value):
+        elif not all(cells[at] for at in (*names, *subject, *labels)):
             findings.add(_BLANK, None, f"line {line}")
-        elif len(found) != 1:
-            findings.add(_AMBIGUOUS if found else _NO_FILE, None, f"line {line} ({name[:80]!r})")
-        elif found[0] in clips:
-            findings.add(_TWICE, None, f"line {line} ({name[:80]!r})")
-        else:
-            person = spellings.setdefault(scorer.subject_key(person), person)
-            clips[found[0]] = Clip(found[0], person, _as_label(value))
+        person = cells[subject[0]] if subject else ""
+        row = Row(
+            line,
+            names=tuple(cells[at] for at in names),
+            subject=spellings.setdefault(scorer.subject_key(person), person),
+            labels=tuple(_as_label(cells[at]) for at in labels),
+            others=tuple(cells[at] for at in others),
+        )
+        rows.append(row)
     findings.refuse_if_any()
-    if not clips:
+    if not rows:
         raise Invalid("The sheet has a header but no rows.")
-    return headings[columns[2]], sorted(clips.values(), key=lambda clip: clip.path.parts)
+    return ClipSheet(_plain(headings[labels[0]]), rows)
 
 
 def _plain(heading: str) -> str:
     return " ".join(words(heading))
 
 
-def _header(rows: Sequence[tuple[int, Sequence[str]]]) -> tuple[int, list[str]]:
-    """Finds the first row that names the file and subject columns. A title may come before it."""
-    for start, (_, cells) in enumerate(rows):
-        headings = list(map(_plain, cells))
-        if all(any(map(name.fullmatch, headings)) for name in (_FILE, _SUBJECT)):
-            return start, headings
-    raise Invalid("The sheet needs a header that names the columns file, subject and the label.")
-
-
-def _column(headings: Sequence[str], name: re.Pattern[str], usual: str) -> int:
-    found = [at for at, heading in enumerate(headings) if name.fullmatch(heading)]
-    if len(found) > 1:
-        found = [at for at in found if headings[at] == usual]
-    if len(found) != 1:
-        raise Invalid(
-            f"Several columns of the sheet could be the {usual}. Call just one “{usual}”."
-        )
-    return found[0]
-
-
-def _label_column(headings: Sequence[str], wanted: str, taken: set[int]) -> int:
-    others = [at for at, heading in enumerate(headings) if heading and at not in taken]
-    if wanted:
-        found = [at for at in others if headings[at] == _plain(wanted)]
-    else:
-        found = [at for at in others if _LABEL.fullmatch(headings[at])] or others
-    if not others:
-        raise Invalid("The sheet has no column for the label.")
-    if len(found) != 1:
-        names = ", ".join(headings[at] for at in others)
-        raise Invalid(f"Say which one column of the sheet is the label. It has: {names}.", "label")
-    return found[0]
-
-
-def _key(name: str) -> str:
-    # macOS stores an accent in a file's name apart from its letter.
-    return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./").casefold()
-
-
 def _as_label(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).lower().split())
 
 
-def _by_name(files: Sequence[Path]) -> dict[str, list[Path]]:
-    """Lists files under each name that a row may give: with or without ending and folders."""
-    found = defaultdict(list)
-    for path in files:
-        for parts in (path.parts, path.with_suffix("").parts):
-            for start in range(1, len(parts)):
-                found[_key("/".join(parts[start:]))].append(path)
+def _named(headings: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Gives the position of each name, or nothing unless every one stands exactly once."""
+    keys = list(map(words, headings))
+    is_clear = all(keys.count(words(name)) == 1 for name in names)
+    return [keys.index(words(name)) for name in names] if is_clear else []
+
+
+def _said_to_be_labels(headings: Sequence[str], rules: scorer.Rules) -> list[int]:
+    return _named(headings, [rules.label_column] if rules.label_column else rules.targets)
+
+
+def _is_header(cells: Sequence[str], rules: scorer.Rules | None) -> bool:
+    roles = set(map(role_of, cells))
+    if not rules:
+        return {"video", "subject"} <= roles
+    has_label = _said_to_be_labels(cells, rules)
+    has_name = "video" in roles or _named(cells, rules.id_columns)
+    return bool(has_name and (has_label or roles & {"subject", "label"}))
+
+
+def _headings(sheet: scorer.Sheet, rules: scorer.Rules | None) -> list[str]:
+    given = list(rules.file_columns) if rules else []
+    if sheet.rows and len(sheet.headings) < len(sheet.rows[0][1]) == len(given):
+        return given
+    if not sheet.headings:
+        ids = ", ".join(rules.id_columns if rules else ()) or "file"
+        raise Invalid(f"The sheet needs a header with the columns {ids}, subject and the label.")
+    return sheet.headings
+
+
+def _column(headings: Sequence[str], role: str, usual: str) -> list[int]:
+    """Gives the position of the one column with this role, if there is any."""
+    found = _named(headings, [usual]) or scorer.Sheet(list(headings), []).columns(role)
+    if found[1:]:
+        raise Invalid(
+            f"Several columns of the sheet could be the {usual}. Call just one “{usual}”."
+        )
+    return found
+
+
+def _name_columns(headings: Sequence[str], rules: scorer.Rules | None) -> list[int]:
+    ids = _named(headings, rules.id_columns) if rules else []
+    found = _named(headings, ["file"]) or ids or _column(headings, "video", "file")
+    if not found:
+        raise Invalid("The sheet has no column for the file.")
+    return found
+
+
+def _label_columns(
+    headings: Sequence[str], rules: scorer.Rules | None, wanted: str, taken: set[int]
+) -> list[int]:
+    others = [
+        at for at, name in enumerate(headings) if at not in taken and role_of(name) != "index"
+    ]
+    if rules and rules.width > 1:
+        if not (found := _named(headings, rules.targets)):
+            raise Invalid(f"The sheet needs one column each for {', '.join(rules.targets)}.")
+        return found
+    if not others:
+        raise Invalid("The sheet has no column for the label.")
+    said = _said_to_be_labels(headings, rules) if rules else []
+    if wanted:
+        found = [at for at in others if words(headings[at]) == words(wanted)]
+    else:
+        found = said or [at for at in others if _plain(headings[at]) in USUAL_LABELS] or others
+    if len(found) != 1:
+        names = ", ".join(_plain(headings[at]) for at in others)
+        raise Invalid(f"Say which one column of the sheet is the label. It has: {names}.", "label")
     return found

@@ -143,8 +143,8 @@ def nine_views_of(folder):
 
 def test_the_acted_clips_through_prepare(stage, tools, shared):
     plain, clips = tools[1], shared / "faces/acted"
-    # One sentence of four keeps the test short.
-    sheet = pd.read_csv(clips / "labels.csv", dtype=str).query("sentence == '01'")
+    # Two sentences of four keep the test short.
+    sheet = pd.read_csv(clips / "labels.csv", dtype=str).query("sentence <= '02'")
     archive = zip_of({name: (clips / name).read_bytes() for name in sheet["file"]})
     organiser = create(stage)
     organiser.follow("Data and labels", "Start from clips and a sheet")
@@ -154,7 +154,7 @@ def test_the_acted_clips_through_prepare(stage, tools, shared):
     }
     organiser.send("Prepare and load", files | {"Unseen subjects (optional)": "02, 05"})
     organiser.sees("In the test set only: subject 02, 05.")
-    assert organiser.table("Counts of Emotions")[-1] == ["All videos", "25", "5", "12", "42"]
+    assert organiser.table("Counts of Emotions")[-1] == ["All videos", "30", "30", "24", "84"]
     names = pd.read_csv(io.BytesIO(organiser.download("Private table of old and new names")))
     truth = names[names["split"] == "test"].merge(sheet, on="file").set_index("video")["emotion"]
 

@@ -90,7 +90,11 @@ def upload_track(
 
 @organiser.get("/prepare")
 def prepare_form(context: Context) -> Response:
-    return context.page("admin/prepare.html", challenge=context.challenge)
+    tracks = [
+        each for each in tracks_of(context.db, context.challenge) if each.rules.unit == "video"
+    ]
+    choices = {"": "The one that the sheet fits, or a new one"} | {t.slug: t.name for t in tracks}
+    return context.page("admin/prepare.html", challenge=context.challenge, tracks=choices)
 
 
 @organiser.post("/prepare")
@@ -102,7 +106,9 @@ def prepare(
     unseen: Annotated[OptionalParagraph, Form()] = "",
     label: Annotated[OptionalLine, Form()] = "",
     seed: Annotated[int, Form(ge=0, le=10**9)] = 0,
+    track: Annotated[OptionalLine, Form()] = "",
 ) -> Response:
+    chosen = track and get_track(context.db, context.challenge, track).slug
     if not uploads_of(clips):
         raise Invalid("Choose the clips, or a zip of them.", "clips")
     if len(uploads_of(sheet)) != 1:
@@ -110,7 +116,7 @@ def prepare(
     table = scorer.Upload("sheet.csv", uploads_of(sheet)[0].file)
     choices = Choices(unseen=unseen, label=label, seed=seed).model_dump()
     uploads = {"clips": uploads_of(clips), "sheet": [table]}
-    return _start(context, "prepare", {"choices": choices}, uploads)
+    return _start(context, "prepare", {"choices": choices, "track": chosen}, uploads)
 
 
 def _start(context: RequestContext, kind: Kind, arguments: Json, uploads: Uploads) -> Response:

@@ -11,7 +11,7 @@ from app.core.errors import Invalid
 from app.importing.challenge_file import read_challenge_file
 from app.importing.datasets import import_dataset
 from app.organising.editing import NewChallenge, create_challenge
-from app.preparing.tracks import challenge_toml, track_for
+from app.preparing.tracks import challenge_toml, new_track
 from tests.harness.data import write_tracks
 from tests.harness.servers import fera
 
@@ -60,7 +60,7 @@ def test_the_command_loads_into_a_challenge_that_was_made_in_the_browser(empty_p
 
 
 def test_the_prepared_challenge_toml_has_a_eula_and_dates_to_uncomment(tmp_path):
-    text = challenge_toml("faces", track_for("emotion", {"joy", "fear"}))
+    text = challenge_toml("faces", new_track("emotion", {"joy", "fear"}))
     (tmp_path / "challenge.toml").write_text(re.sub(r"(?m)^# (?=\w+ =|\[)", "", text))
     file = read_challenge_file(tmp_path)
     assert file.eula

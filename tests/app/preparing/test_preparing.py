@@ -11,7 +11,6 @@ from app.core.errors import Invalid
 from app.preparing.dataset import Choices, prepare
 from tests.harness.data import files_in, video, zip_folder, zip_of
 from tests.harness.portal import text_of
-from tests.harness.servers import fera
 
 CLIPS = [
     (f"{actor}_{word}_{take}.avi", actor, word)
@@ -47,17 +46,17 @@ def label_of(row):
 def test_the_command_splits_by_subject_and_keeps_the_names_outside(empty_portal, clips, tmp_path):
     (clips / "outtake.avi").write_bytes(video())
     out = tmp_path / "My set"
-    arguments = ("admin", "prepare", clips, "--labels", clips / "labels.csv", "--out", out)
-    run = fera(*arguments, "--unseen", "3")
-    assert run.returncode == 0, run.stderr
-    assert re.search(r"All videos\W+6\W+2\W+4\W+12", run.stdout)
+    arguments = ("prepare", clips, "--labels", clips / "labels.csv", "--out", out)
+    run = empty_portal.command(*arguments, "--unseen", "3")
+    assert run.exit_code == 0, run.stderr
+    assert re.search(r"All videos\W+4\W+4\W+4\W+12", run.stdout)
     assert ("outtake.avi" in run.stdout, "labels.csv" in run.stdout) == (True, False)
     rows = rows_of((tmp_path / "My set-names.csv").read_bytes())
     assert list(rows[0]) == ["video", "file", "subject", "split"]
     assert sorted((row["file"], row["subject"], label_of(row)) for row in rows) == sorted(CLIPS)
     assert {row["split"] for row in rows if row["subject"] == "03"} == {"test"}
     assert not any(b".avi" in path.read_bytes() for path in out.rglob("*") if path.is_file())
-    assert "not empty" in fera(*arguments).stderr
+    assert "not empty" in empty_portal.command(*arguments).stderr
 
     person = empty_portal.load(folder=out).person("a")
     answers = "".join(f"{r['video']},{label_of(r)}\n" for r in rows if r["split"] == "test")
@@ -123,6 +122,11 @@ def test_a_subject_is_one_person_however_a_spreadsheet_wrote_the_number(clips):
         (SHEET.replace(",anger", ",", 1), {}, "lacks its file, subject or label: line 4"),
         (SHEET.replace(",joy", ",1").replace(",anger", ",2"), {}, "name them"),
         (SHEET.replace(",anger", ",joy"), {}, "between 2 and"),
+        (
+            SHEET.replace(",joy", ",1").replace(",anger", ",2").replace(",2", ",n/a", 1),
+            {},
+            "also n/a",
+        ),
         (SHEET, {"unseen": "04"}, "no subject 04. It has 01, 02, 03"),
         (SHEET, {"unseen": "1, 2, 3"}, "left for training"),
     ],
@@ -142,9 +146,13 @@ def test_a_damaged_or_repeated_clip_is_refused(clips, content, cause):
 
 
 def test_numbers_become_a_track_of_ratings(empty_portal, clips):
-    sheet = SHEET.replace("emotion", "pain").replace(",joy", ",0.5").replace(",anger", ",7")
+    sheet = SHEET.replace("emotion", "pain_score").replace(",joy", ",0.5").replace(",anger", ",7")
     assert "ratings from 0.5 to 7" in prepared(clips, sheet).notes[1]
-    assert "Lower is better" in empty_portal.load(folder=clips.parent / "out").guest().text("/")
+    person = empty_portal.load(folder=clips.parent / "out").person("a")
+    assert "Lower is better" in person.text("/")
+    answers = "video,pain_score\n" + "".join(f"test_{n:03d},0.5\n" for n in range(1, 9))
+    receipt = person.scored(answers.encode(), "pain-score", slug="out", name="p.csv")
+    assert receipt["result"]["score"] == 6.5**2 / 2
 
 
 def test_the_browser_prepares_the_same_and_keeps_the_names_for_organisers(empty_portal, clips):
@@ -152,7 +160,7 @@ def test_the_browser_prepares_the_same_and_keeps_the_names_for_organisers(empty_
     organiser.do("/admin/new", name="Our lab", slug="lab")
     files = {"clips": ("clips.zip", zip_folder(clips)), "sheet": ("Book1.csv", SHEET.encode())}
     assert "no subject 9" in text_of(organiser.post(f"{base}/prepare", files, unseen="9"))
-    assert "All videos 6 2 4 12" in text_of(organiser.do(f"{base}/prepare", files, unseen="03"))
+    assert "All videos 4 4 4 12" in text_of(organiser.do(f"{base}/prepare", files, unseen="03"))
     table = organiser.get(f"{base}/data/emotion/names.csv").content
     assert table == prepared(clips, unseen="03").name_table
     organiser.do(f"{base}/phases/new", slug="open", name="Open", opens_at="2030-01-01T00:00")
@@ -161,7 +169,7 @@ def test_the_browser_prepares_the_same_and_keeps_the_names_for_organisers(empty_
     assert "Our lab" in person.text("/")
     assert person.get(f"{base}/data/emotion/names.csv").status_code == 403
     served = files_in(person.api("GET", "tracks/emotion/downloads/test", "lab").content)
-    assert len(served) == 7
+    assert len(served) == 9
 
 
 def test_names_are_withdrawn_with_the_clips_that_they_name(empty_portal, clips):
