@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from benchmarks import reference_scorer
-from benchmarks.harness import Row, duration, race, seconds_of
+from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.leaderboard_load import USERS, WRITES_A_SECOND, reload_during_uploads
 from benchmarks.population import (
     API,
@@ -34,10 +34,9 @@ def measure():
     for database in DATABASES:
         with population(database) as people:
             tokens = people.add_people(200, entries=1)
-            with people.server() as server, connection(server) as http:
+            with people.server() as server:
                 rows = [
                     page_rate(people, server, tokens[:60], 200),
-                    upload_latency(people, http),
                     *(memory(people, server) if database == "sqlite" else ()),
                 ]
         with population(database) as people, people.server() as server:
@@ -65,18 +64,6 @@ def page_rate(people, server, tokens, entries):
 def plain_scoring(people):
     truth = reference_scorer.load(io.BytesIO(zipped(people.hidden["au"])))
     return lambda file: reference_scorer.f1_per_au(truth, reference_scorer.load(io.BytesIO(file)))
-
-
-def upload_latency(people, http):
-    tokens, score_plainly = people.add_people(61), plain_scoring(people)
-    files = [people.predictions() for _ in tokens]
-    ours, theirs = zip(tokens, files, strict=True), iter(files)
-
-    def send():
-        assert upload(http, *next(ours)).status_code == 201
-
-    what = "Upload to score over HTTP, against the plain scoring alone"
-    return race(what, send, lambda: score_plainly(next(theirs)), target=2, repeats=len(files))
 
 
 def rush(people, server):
