@@ -13,7 +13,8 @@ from app.core.errors import PortalError
 from app.dashboard.progress import progress_in
 from app.dashboard.steps import next_step
 from app.eula.gate import latest_agreement
-from app.eula.review import approve_on_paper, decide
+from app.eula.paper import approve_on_paper
+from app.eula.review import decide
 from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix, add_version
 from app.leaderboard import board as boards

@@ -15,7 +15,7 @@ from app.core.actor import Actor
 from app.core.errors import PortalError
 from app.datasets.media.finding import Media
 from app.datasets.splits import LabelledVideos
-from app.eula.review import approve_on_paper
+from app.eula.paper import approve_on_paper
 from app.submissions.details import Consent, Details
 from app.submissions.submitting import submit
 from tests.harness.data import write_tracks
