@@ -17,7 +17,7 @@ from app.models.eula import Agreement, PaperCopy
 from app.models.papers import Paper
 from app.models.submissions import Attempt, Draft, Submission
 from app.models.teams import Invitation, Membership, Team
-from app.organising.organisers import end_roles
+from app.roles.administrators import end_roles
 from app.submissions.details import Details
 from app.submissions.drafts import discard_drafts
 from app.teams.teams import end_memberships

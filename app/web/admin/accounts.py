@@ -7,7 +7,7 @@ from fastapi import Response
 from app.accounts import authenticator, management, recovery
 from app.challenges.lookup import list_challenges
 from app.operations.erasure import delete_account
-from app.organising import organisers
+from app.roles import administrators, organisers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 from app.web.http.fields import RawText
@@ -37,9 +37,9 @@ def change(
     context: Context, user_id: int, change: Literal[management.Change, "promote", "demote"]
 ) -> Response:
     if change == "promote":
-        organisers.promote(context.db, context.actor, user_id)
+        administrators.promote(context.db, context.actor, user_id)
     elif change == "demote":
-        organisers.demote(context.db, context.actor, user_id)
+        administrators.demote(context.db, context.actor, user_id)
     else:
         user_id = management.change_account(context.db, context.actor, user_id, change)
     return context.done("The account is updated.", f"/admin/accounts/{user_id}")

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from app.core.text import Email
-from app.organising import organisers
+from app.roles import organisers
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
 

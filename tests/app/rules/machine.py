@@ -21,8 +21,9 @@ from app.leaderboard import board as boards
 from app.leaderboard.finalising import finalise
 from app.models.submissions import Grant
 from app.operations.erasure import delete_account
-from app.organising import organisers, phases
+from app.organising import phases
 from app.organising.phase_settings import settings_of
+from app.roles import organisers
 from app.submissions import changes, grants
 from app.submissions.giving_up import give_up
 from app.teams import invitations, teams

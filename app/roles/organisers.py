@@ -1,4 +1,4 @@
-"""Giving and taking roles. Only administrators do this, since it ends the person's sessions."""
+"""Adds and removes the organisers of one challenge."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 from sqlalchemy import select
 
 from app.accounts import credentials
-from app.accounts.management import other_account
 from app.audit.log import record
 from app.core.actor import Actor
 from app.core.errors import Conflict
@@ -38,7 +37,7 @@ def add_organiser(db: Db, actor: Actor, challenge: Challenge, email: str) -> Non
             raise Conflict(f"{user.name} is an administrator, and so runs every challenge.")
         if _role(db, user.id, challenge):
             raise Conflict(f"{user.name} is an organiser of this challenge already.")
-        _prepare_for_role(db, user, f"an organiser of “{challenge.name}”")
+        prepare_for_role(db, user, f"an organiser of “{challenge.name}”")
         actor.require_confirmed(
             f"{user.name} ({user.email}) will see this challenge's participants and per-video "
             "results, which give labels away, and will not be ranked in it. Their sessions and "
@@ -59,41 +58,12 @@ def remove_organiser(db: Db, actor: Actor, challenge: Challenge, user_id: int) -
         record(db, actor, "organiser.removed", user_id=user_id, challenge_id=challenge.id)
 
 
-def promote(db: Db, actor: Actor, user_id: int) -> None:
-    with db.writing():
-        user = other_account(db, actor, user_id)
-        _prepare_for_role(db, user, "an administrator of the site")
-        user.is_admin = True
-        record(db, actor, "account.promote", user_id=user.id)
-
-
-def demote(db: Db, actor: Actor, user_id: int) -> None:
-    with db.writing():
-        user = other_account(db, actor, user_id)
-        _end_administration(db, user)
-        credentials.revoke_access(db, user.id)
-        record(db, actor, "account.demote", user_id=user.id)
-
-
-def end_roles(db: Db, user: User) -> None:
-    """Takes every role from an account that is being deleted."""
-    for role in db.scalars(select(Organiser).filter_by(user_id=user.id)).all():
-        db.delete(role)
-        keep_unranked(db, user.id, role.challenge_id)
-    _end_administration(db, user)
-
-
-def _end_administration(db: Db, user: User) -> None:
-    if user.is_admin:
-        user.is_admin = False
-        keep_unranked(db, user.id, None)
-
-
 def _role(db: Db, user_id: int, challenge: Challenge) -> Organiser | None:
     return db.scalar(select(Organiser).filter_by(user_id=user_id, challenge_id=challenge.id))
 
 
-def _prepare_for_role(db: Db, user: User, title: str) -> None:
+def prepare_for_role(db: Db, user: User, title: str) -> None:
+    """Ends the sessions and tokens of someone who gets a role, and tells them."""
     if not (user.verified_at and user.is_active):
         raise Conflict("This account is disabled, or its address is not confirmed.")
     # A token made without a second factor must not gain powers.
