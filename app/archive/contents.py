@@ -22,6 +22,8 @@ from app.models.labels import Evaluation
 from app.models.papers import Paper
 from app.models.submissions import Attempt, Submission
 from app.models.teams import Membership, Team
+from app.papers.ownership import counts_for
+from app.papers.papers import all_papers
 from app.submissions.listing import ENTRANT_NAME
 from app.submissions.owners import OWNERS
 
@@ -69,11 +71,12 @@ def contents_of(db: Db, actor: Actor, challenge: Challenge, scope: Scope) -> Con
             if submission_id in ranked:
                 results[user_id].append(ranked[submission_id])
     participants: list[Cells] = []
+    papers = {
+        each.id: Member(_paper_path(each), each.key) for each in db.execute(all_papers(challenge))
+    }
+    files += papers.values()
     for person in _people(db, challenge):
-        paper = ""
-        if person.key:
-            paper = f"papers/{person.paper_id}-{_safe(person.team or person.name)}.pdf"
-            files.append(Member(paper, person.key))
+        paper = papers[person.paper_id].path if person.paper_id in papers else ""
         for result in results[person.id] or [{}]:
             # They may have left the team since, or joined another.
             team = result.get("team", person.team)
@@ -106,14 +109,18 @@ def _people(db: Db, challenge: Challenge) -> Sequence[Any]:
     team = joined.where(Membership.user_id == User.id).scalar_subquery()
     return db.execute(
         select(User.id, User.name, User.email, User.institution, User.country)
-        .add_columns(eula.label("eula"), team.label("team"), StoredFile.key)
+        .add_columns(eula.label("eula"), team.label("team"))
         .add_columns(Paper.id.label("paper_id"), Paper.title.label("paper_title"))
         .select_from(User)
-        .outerjoin(Paper, (Paper.user_id == User.id) & (Paper.challenge_id == challenge.id))
-        .outerjoin(StoredFile, StoredFile.id == Paper.file_id)
+        .outerjoin(Paper, counts_for(User.id, challenge.id))
         .where(eula.is_not(None), User.deleted_at.is_(None))
         .order_by(User.id)
     ).all()
+
+
+def _paper_path(paper: Any) -> str:
+    folder = "papers/before-joining-a-team" if paper.is_superseded else "papers"
+    return f"{folder}/{paper.id}-{_safe(paper.team or paper.name)}.pdf"
 
 
 def _path_of(round_: Round, row: Any) -> str:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Table
@@ -10,9 +10,10 @@ from app.core.tables import Table
 
 class Paper(Table):
     __tablename__ = "papers"
-    __table_args__ = (UniqueConstraint("user_id", "challenge_id"),)
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    # Who uploaded it. Unless it is a team's, it is theirs.
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), unique=True)
     challenge_id: Mapped[int] = mapped_column(ForeignKey("challenges.id"))
     title: Mapped[str]
     file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import IO
+from typing import IO, Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from app.audit.log import record
 from app.core.actor import Actor
@@ -18,7 +18,7 @@ from app.models.accounts import User
 from app.models.challenges import Challenge
 from app.models.papers import Paper
 from app.models.teams import Membership, Team
-from app.submissions.ledger import entrant_of
+from app.papers.ownership import counts_for
 
 _UPLOADS = Throttle("papers", limit=20, minutes=60)
 _PAPERS = select(Paper.id, Paper.title, Paper.received_at, StoredFile.sha256).join(StoredFile)
@@ -35,7 +35,7 @@ class PaperReceipt:
 def upload_paper(
     db: Db, actor: Actor, challenge: Challenge, title: str, content: IO[bytes]
 ) -> None:
-    """Stores the caller's paper in place of their earlier one. A team's paper is its newest.
+    """Stores the paper of the caller or their team, in place of the earlier one.
 
     Without a title, it keeps that of the present paper.
     """
@@ -47,34 +47,54 @@ def upload_paper(
     _UPLOADS.count(db, actor.user_id)
     with storing(db, content, media_type) as file, db.writing():
         require_approval(db, actor, challenge)
-        whose = {"user_id": actor.user_id, "challenge_id": challenge.id}
-        paper = db.scalar(select(Paper).filter_by(**whose)) or Paper(**whose)
+        paper = db.scalar(select(Paper).where(counts_for(actor.user_id, challenge.id)))
+        if not paper:
+            team_id = _team_id(db, actor, challenge.id)
+            paper = Paper(challenge_id=challenge.id, team_id=team_id)
         old_file, paper.file_id = paper.file_id, db.insert(file).id
-        paper.title, paper.received_at = title, db.now
+        paper.user_id, paper.title, paper.received_at = actor.user_id, title, db.now
         db.add(paper)
         erase(db, old_file)
         record(db, actor, "paper.uploaded", f"SHA-256 {file.sha256}", challenge_id=challenge.id)
 
 
 def own_paper(db: Db, actor: Actor, challenge: Challenge) -> PaperReceipt | None:
-    members = entrant_of(db, actor.user_id, challenge.id).members
-    own = _PAPERS.where(Paper.user_id.in_(members), Paper.challenge_id == challenge.id)
-    row = db.execute(own.order_by(Paper.received_at.desc(), Paper.id.desc())).first()
+    row = db.execute(_PAPERS.where(counts_for(actor.user_id, challenge.id))).first()
     return PaperReceipt(*row) if row else None
+
+
+def all_papers(challenge: Challenge) -> Select[*tuple[Any, ...]]:
+    """Selects a challenge's papers. One that `is_superseded` is from before joining a team."""
+    return (
+        _PAPERS.add_columns(Paper.user_id, User.name, User.institution, StoredFile.key)
+        .add_columns(Team.name.label("team"))
+        .add_columns((Paper.team_id.is_(None) & Membership.id.is_not(None)).label("is_superseded"))
+        .join(User, User.id == Paper.user_id)
+        .outerjoin(Team, Team.id == Paper.team_id)
+        .outerjoin(
+            Membership, (Membership.user_id == User.id) & (Membership.challenge_id == challenge.id)
+        )
+        .where(Paper.challenge_id == challenge.id)
+        .order_by(Paper.id)
+    )
 
 
 def list_papers(db: Db, actor: Actor, challenge: Challenge, page: int) -> Page:
     actor.require_organiser(challenge.id)
-    team = select(Team.name).join(Membership).where(Team.challenge_id == challenge.id)
-    team_name = team.where(Membership.user_id == Paper.user_id).scalar_subquery().label("team")
-    papers = _PAPERS.add_columns(Paper.user_id, User.name, User.institution, team_name)
-    query = papers.join(User, User.id == Paper.user_id).where(Paper.challenge_id == challenge.id)
-    return page_of_query(db, query.order_by(Paper.id), page)
+    return page_of_query(db, all_papers(challenge), page)
 
 
 def paper_file(db: Db, actor: Actor, paper_id: int) -> Download:
     paper = db.find(Paper, paper_id)
-    members = entrant_of(db, actor.user_id, paper.challenge_id).members
-    if not actor.organises(paper.challenge_id) and paper.user_id not in members:
+    if paper.team_id:
+        is_own = paper.team_id == _team_id(db, actor, paper.challenge_id)
+    else:
+        is_own = paper.user_id == actor.user_id
+    if not is_own and not actor.organises(paper.challenge_id):
         raise NotFound
     return Download(db.find(StoredFile, paper.file_id), f"paper-{paper.id}.pdf")
+
+
+def _team_id(db: Db, actor: Actor, challenge_id: int) -> int | None:
+    own = select(Membership.team_id).filter_by(user_id=actor.user_id, challenge_id=challenge_id)
+    return db.scalar(own)

@@ -15,6 +15,7 @@ from app.models.accounts import User
 from app.models.challenges import Challenge
 from app.models.submissions import Submission
 from app.models.teams import Invitation, Membership, Team
+from app.papers.ownership import bring_along, hand_back
 from app.submissions.confirming import require_as_shown
 from app.submissions.pooling import pool_within_limit, pooling_refusal, unpool
 from app.submissions.standing import Standing, running_standings
@@ -166,6 +167,7 @@ def _take_out(db: Db, actor: Actor, team: Team, user_id: int) -> None:
     staying = member_ids(db, team.id)
     unpool(db, team, user_id, staying, running)
     if not staying:
+        hand_back(db, team, user_id)
         db.execute(delete(Invitation).filter_by(team_id=team.id))
         if not db.scalar(select(Submission.id).filter_by(team_id=team.id)):
             db.delete(team)
@@ -179,6 +181,7 @@ def _join(
     joined = running_standings(db, actor, challenge, joining=team.id)
     require_may_join(db, actor, challenge, team, invitation, joined)
     db.insert(Membership(user_id=actor.user_id, challenge_id=challenge.id, team_id=team.id))
+    bring_along(db, team, actor.user_id)
     for standing in joined:
         pool_within_limit(db, standing)
     record(db, actor, "team.joined", f"team {team.id}", challenge_id=challenge.id)

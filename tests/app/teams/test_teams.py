@@ -176,18 +176,6 @@ def test_a_name_is_taken_until_its_empty_team_goes(people):
     assert b.api("POST", "team", json={"name": "TEAM"}).status_code == 200
 
 
-def test_a_team_sees_its_newest_paper_and_none_is_lost(contest, people):
-    a, b, c = people
-    join(a, b)
-    for sender in people:
-        sender.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title=f"By {sender.email}")
-    paper = a.api("GET", "status").json()["paper"]
-    assert paper["title"] == f"By {b.email}"
-    assert [each.get(f"/papers/{paper['id']}/file").status_code for each in (a, c)] == [200, 404]
-    listed = contest.organiser().text("/admin/c/fera2011/papers")
-    assert (listed.count("By "), listed.count("Team")) == (3, 2)
-
-
 def test_a_new_upload_of_a_paper_keeps_its_title(people):
     a, file = people[0], {"file": ("p.pdf", PDF)}
     assert a.post("/c/fera2011/paper", file).status_code == 422
