@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.installation import fail, installation, with_consent
+from app.cli.installation import ChallengeOption, chosen_challenge, installation, with_consent
 from app.core.actor import COMMAND_LINE
 
 commands = typer.Typer()
@@ -57,27 +57,22 @@ def rescue(email: Address) -> None:
 @commands.command()
 def approve(
     email: Address,
-    challenge: Annotated[str, typer.Option(help="Which one, if there are several.")] = "",
+    challenge: ChallengeOption = "",
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Approve even if their access was revoked.")
     ] = False,
 ) -> None:
     """Record a EULA received on paper."""
-    from app.challenges.lookup import list_challenges
     from app.eula.paper import approve_on_paper
     from app.models.accounts import existing_user
 
     with installation() as db:
-        known = list_challenges(db, COMMAND_LINE)
-        chosen = [each for each in known if challenge in ("", each.slug)]
-        if len(chosen) != 1:
-            names = ", ".join(each.slug for each in known)
-            fail(f"Give --challenge, one of: {names}." if known else "Import a challenge first.")
+        chosen = chosen_challenge(db, challenge)
         user_id = existing_user(db, email).id
         said = with_consent(
-            db, {"--yes": yes}, lambda actor: approve_on_paper(db, actor, chosen[0], user_id)
+            db, {"--yes": yes}, lambda actor: approve_on_paper(db, actor, chosen, user_id)
         )
-        typer.echo(f"Approved {email} for {chosen[0].slug}. {said}")
+        typer.echo(f"Approved {email} for {chosen.slug}. {said}")
 
 
 @commands.command()

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
@@ -13,14 +13,30 @@ from app.core.errors import NeedsConfirmation, PortalError
 
 if TYPE_CHECKING:
     from app.core.site import Db
+    from app.models.challenges import Challenge
 
 
 Outcome = TypeVar("Outcome")
+ChallengeOption = Annotated[
+    str, typer.Option("--challenge", metavar="SLUG", help="Which one, if there are several.")
+]
 
 
 def fail(message: str) -> NoReturn:
     typer.echo(message, err=True)
     raise typer.Exit(1)
+
+
+def chosen_challenge(db: "Db", slug: str) -> "Challenge":
+    """Finds the challenge that `--challenge` names or, without it, the only one."""
+    from app.challenges.lookup import list_challenges
+
+    known = list_challenges(db, COMMAND_LINE)
+    chosen = [each for each in known if slug in ("", each.slug)]
+    if len(chosen) != 1:
+        names = ", ".join(each.slug for each in known)
+        fail(f"Give --challenge, one of: {names}." if known else "Import a challenge first.")
+    return chosen[0]
 
 
 def with_consent(db: "Db", flags: Mapping[str, bool], act: Callable[[Actor], Outcome]) -> Outcome:

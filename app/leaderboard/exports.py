@@ -1,5 +1,6 @@
 """Leaderboards and results as files for a paper."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -30,7 +31,11 @@ def export(board: Board, round_: Round, table: TableName, form: Format) -> bytes
         paper_table = _ranking_table if table == "leaderboard" else _class_table
         return paper_table(board, entries, caption).to_latex().encode()
     records = _ranking_records if table == "leaderboard" else _class_records
-    fields, rows = records(board, entries)
+    return records_as(form, *records(board, entries))
+
+
+def records_as(form: Format, fields: Sequence[str], rows: Sequence[Sequence[object]]) -> bytes:
+    """Writes rows as CSV, or else as a JSON list of objects."""
     if form == "csv":
         return csv_table(fields, rows)
     return pydantic_core.to_json([dict(zip(fields, row, strict=True)) for row in rows], indent=1)

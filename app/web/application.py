@@ -28,14 +28,13 @@ from app.web.http.workers import size_thread_pool
 
 
 def create_app(site: Site) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        size_thread_pool()
-        with background_work(site):
-            async with app.state.backlog.reporting():
-                yield
-        site.engine.dispose()
+    app = routed_app(site)
+    app.add_middleware(SiteMiddleware, uses_tls=site.settings.uses_tls)
+    return app
 
+
+def routed_app(site: Site, is_static_copy: bool = False) -> FastAPI:
+    """Makes the application without its middleware, which logs and counts each request."""
     app = FastAPI(
         title=f"{site.settings.site_name} API",
         version=version("fera-portal"),
@@ -44,13 +43,21 @@ def create_app(site: Site) -> FastAPI:
         openapi_url=None,
         redirect_slashes=False,  # it would build an address from the Host header
         telemetry={"tracing": False, "metrics": False, "logs": False},
-        lifespan=lifespan,
+        lifespan=_lifespan,
     )
-    app.state.site, app.state.response_cache = site, ResponseCache(site)
-    app.state.backlog = Backlog(site)
-    app.add_middleware(SiteMiddleware, uses_tls=site.settings.uses_tls)
+    app.state.site, app.state.is_static_copy = site, is_static_copy
+    app.state.response_cache, app.state.backlog = ResponseCache(site), Backlog(site)
     handle_errors(app)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    size_thread_pool()
+    with background_work(app.state.site):
+        async with app.state.backlog.reporting():
+            yield
+    app.state.site.engine.dispose()
 
 
 def _route_modules() -> list[ModuleType]:

@@ -20,6 +20,7 @@ AUDITED_ELSEWHERE = {
         "admin/data_part",
         "admin/extras",
         "admin/job",
+        "leaderboard/all_tracks",
         "admin/organisers",
         "admin/prepare",
         "admin/remove_challenge",

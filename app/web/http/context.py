@@ -53,6 +53,11 @@ class RequestContext:
         return str(self.request.scope["path"]).startswith(("/api/", "/metrics", "/readyz"))
 
     @property
+    def is_static_copy(self) -> bool:
+        """Tells whether the page goes into a file, where nobody can log in or take part."""
+        return bool(self.request.app.state.is_static_copy)
+
+    @property
     def credential(self) -> tuple[Literal["api", "session"], str] | None:
         """The purpose and secret that the request carries, or None for a guest.
 

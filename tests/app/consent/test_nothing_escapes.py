@@ -5,12 +5,14 @@ with its reason, so a new form or command fails until it is compared or listed.
 """
 
 import re
+from functools import partial
 
 import pytest
 from typer.main import get_command
 
 from app.cli.admin import commands
 from app.consent import asking
+from app.core import site
 from app.web.http.access import Access
 from tests.app.web.busy_portal import fill_in
 from tests.harness.data import write_tracks
@@ -116,7 +118,8 @@ def names_of(group, start=""):
             yield start + name
 
 
-def test_no_command_escapes(objecting, tmp_path):
+def test_no_command_escapes(objecting, tmp_path, monkeypatch):
+    monkeypatch.setattr(site, "Site", partial(site.Site, clock=objecting.portal.site.clock))
     write_tracks(tmp_path / "set", {"va": "abaw-va"})
     (tmp_path / "sheet.csv").write_text("file,subject,label\n")
     # Each command's arguments, and how its answer shows that it ran.
@@ -129,6 +132,10 @@ def test_no_command_escapes(objecting, tmp_path):
             [tmp_path, "--labels", tmp_path / "sheet.csv", "--out", tmp_path / "out"],
             "rows",
         ),
+        "export": (["--site", tmp_path / "site", "--challenge", "fera2011"], "Wrote"),
+        "phase close": (["benchmark", "--challenge", "fera2011"], OBJECTION),
+        "phase publish": (["challenge", "--challenge", "fera2011"], OBJECTION),
+        "phase finalise": (["past", "--challenge", "other"], OBJECTION),
         "sweep": ([], "deleted|--yes"),
         "verify": ([], "in order"),
     }

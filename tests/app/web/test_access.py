@@ -29,7 +29,7 @@ WHO_GETS_IN = {
     r"\w+ /(healthz|readyz|static/.*|openapi.json|docs|register|check-your-mail|)": EVERYONE,
     r"\w+ /(login|logout|verify|reset)(/.*)?": EVERYONE,
     r"GET /c/{slug}(/format|/posts/.*|/eula|/eula/download|/leaderboard)?": EVERYONE,
-    r"GET .*/tracks/{track}/(leaderboard|exports/.*)": EVERYONE,
+    r"GET .*/tracks/{track}/(leaderboard|exports/.*)|GET .*/all-tracks.*": EVERYONE,
     r"\w+ /drafts/.*|POST /account/credentials/.*": {"owner"},
     r"POST /submissions/.*/(disqualified|reinstated)": ORGANISER,
     r"\w+ .*/submissions/{submission_id}.*|GET /(agreements|papers)/.*": OWNER,

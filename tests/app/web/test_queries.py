@@ -14,6 +14,8 @@ def test_query_counts_do_not_grow(portal, cast):
     patterns = [route.path for route in portal.app.routes if "GET" in route.methods]
     # These have no rows: they need a secret, or they count them all.
     patterns = [path for path in patterns if "{secret}" not in path and path != "/metrics"]
+    # The public site has one more page for each announcement.
+    patterns.remove("/admin/c/{slug}/site")
     places = PLACES | ids
     paths = [re.sub(r"{(\w+)}", lambda m: str(places.get(m[1], 1)), path) for path in patterns]
     statements = []

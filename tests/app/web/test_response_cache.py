@@ -132,7 +132,7 @@ def test_a_notice_is_shown_to_its_owner_alone(portal):
 def test_only_a_write_outside_the_bookkeeping_raises_the_revision(portal):
     person = portal.person("a")
     before = portal.site.revision()
-    assert person.api("GET", "tracks/emotion/downloads/train").status_code == 200
+    assert person.api("GET", "tracks/emotion/downloads/test").status_code == 200
     person.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(1))})
     assert portal.site.revision() == before
     with portal.site.session() as db:
