@@ -195,6 +195,7 @@ def test_the_emotion_track_alone_leaves_each_subject_out_of_the_aus(
     assert [(name, *tracks) for name, tracks in results["methods"].items()] == [("cert", "emotion")]
     ((_, _, measured_without),) = made
     assert len({videos[0]["AU12"][0] for videos in measured_without.values()}) == 6
+    assert ("actor02 as person" in "".join(results["notes"])) == (renamed != "nobody")
 
 
 @pytest.mark.parametrize("known_by", ["test rows", "training rows", "face"])

@@ -139,8 +139,8 @@ def test_folders_named_after_classes_are_the_labels(empty_portal, tmp_path):
     assert list(served(empty_portal, folder, "emotiw", "test")) == ["x/x.avi", "y/y.avi"]
 
 
-def test_ids_that_repeat_between_splits_without_media_are_refused(empty_portal):
-    with pytest.raises(scorer.Refused, match=r"also among the training data.*000000100"):
+def test_ids_that_repeat_between_splits_without_media_are_to_be_renamed(empty_portal):
+    with pytest.raises(scorer.Refused, match=r"rename one.*000000100"):
         empty_portal.load(folder=DATASETS / "emotiw-shared-ids")
 
 
