@@ -53,15 +53,23 @@ class Answers:
             return cls(manifest, numbers)
         return cls(manifest, {video: margins > 0 for video, margins in numbers.items()}, numbers)
 
+    @property
+    def _written(self) -> Mapping[str, Any]:
+        """The labels with each frame's class as its word, since tracks number them differently."""
+        rules = self.manifest.rules
+        if (rules.unit, rules.values) != ("frame", "class"):
+            return self.labels
+        return {video: np.array(rules.classes)[indices] for video, indices in self.labels.items()}
+
     def score(self, truth: scorer.Truth) -> dict[str, Any]:
         """Score the videos that have answers."""
         if len(self.labels) < len(truth.manifest.videos):
             truth = truth.subset(self.labels)
-        return scorer.score(truth, self.labels, self.confidences).to_dict()
+        return scorer.score(truth, self._written, self.confidences).to_dict()
 
     def write(self, path: Path) -> None:
         with replacing(path) as file:
-            scorer.write_submission(file, self.labels, self.confidences, manifest=self.manifest)
+            scorer.write_submission(file, self._written, self.confidences, manifest=self.manifest)
 
 
 @dataclass

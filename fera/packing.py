@@ -21,7 +21,8 @@ def pack_values(
     """Checks predictions that lie in memory, and writes them as a zip."""
     predictions = scorer.read_predictions(manifest, values, confidences, threshold=threshold)
     with tempfile.TemporaryFile() as file:
-        scorer.write_submission(file, predictions)
+        # Submitting asks about the suspicions, which the caller gets with the predictions.
+        scorer.write_submission(file, predictions, accept_suspicions=True)
         yield ("predictions.zip", file), predictions
 
 

@@ -6,9 +6,7 @@
 Input that cannot be scored raises `Refused`, which lists every problem.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+from scorer.api import score
 from scorer.data.manifest import SCORER_VERSION, Manifest, check_ids, load_manifest
 from scorer.data.partitions import PARTITIONS
 from scorer.data.predictions import Predictions
@@ -16,30 +14,39 @@ from scorer.data.subjects import Subjects, subject_key
 from scorer.data.truth import Truth
 from scorer.decoding import decoded, decoded_pieces
 from scorer.formatting import format_interval, format_score, round_interval, round_score
-from scorer.inputs import load_truth, make_predictions, make_truth, read_predictions, score
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.metrics import METRICS, Metric, metrics_for
 from scorer.metrics.auc import two_afc
 from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
 from scorer.presentation import terminal
+from scorer.presentation.description import Description, describe
 from scorer.presentation.result import Result
 from scorer.presentation.result_tables import result_tables, score_table, summary_table
+from scorer.presentation.systems import Systems, compare_systems
 from scorer.presentation.table import TIED, Cell, Table, Tabular
+from scorer.presentation.thresholds import best_thresholds
+from scorer.presentation.validation import (
+    CrossValidation,
+    Fold,
+    cross_validate,
+    subject_folds,
+)
 from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
 from scorer.reading.archives import read_archive
+from scorer.reading.fera import match_names
 from scorer.reading.files import TABLE_ENDINGS, InputFile
-from scorer.reading.matching import match_names
-from scorer.reading.roles import role_of
+from scorer.reading.header.roles import role_of
+from scorer.reading.predictions import read_predictions
 from scorer.reading.sheets import Sheet, read_rows, read_sheet
 from scorer.reading.sources import (
     SUBMISSION_ENDINGS,
     Source,
     Upload,
     is_clutter,
-    open_files,
     walk_folder,
 )
 from scorer.reading.subjects import load_subjects
+from scorer.reading.truth import load_truth
 from scorer.rules.checks import CHOICES
 from scorer.rules.rules import Mask, Rules
 from scorer.rules.tracks import (
@@ -51,51 +58,17 @@ from scorer.rules.tracks import (
     presets,
     rules_from_dict,
 )
+from scorer.scoring.comparison import Comparison, compare
 from scorer.scoring.disclosure import disclosed
 from scorer.scoring.resampling import Resample, resampled_people
 from scorer.scoring.result_json import Level
+from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
+from scorer.writing.labels import label_file, label_files
+from scorer.writing.samples import examples, is_sample, sample_submission
+from scorer.writing.submissions import write_submission
 
-if TYPE_CHECKING:
-    from scorer.presentation.description import Description, describe
-    from scorer.presentation.systems import Systems, compare_systems
-    from scorer.presentation.thresholds import best_thresholds
-    from scorer.presentation.validation import (
-        CrossValidation,
-        Fold,
-        cross_validate,
-        subject_folds,
-    )
-    from scorer.samples import examples, is_sample, sample_submission
-    from scorer.scoring.comparison import Comparison, compare
-    from scorer.statistics.ties import distances_from, tied_by_distances, tied_with_leader
-    from scorer.writers import label_file, label_files, write_submission
-else:
-    # Scoring needs none of these, so they are loaded when one of their names is first used.
-    _LATER = (
-        "presentation.systems",
-        "presentation.thresholds",
-        "presentation.validation",
-        "presentation.description",
-        "samples",
-        "scoring.comparison",
-        "statistics.ties",
-        "writers",
-    )
-
-    def __getattr__(name):
-        if name not in __all__:
-            raise AttributeError(f"module 'scorer' has no attribute {name!r}")
-        for module in _LATER:
-            names = vars(import_module(f"scorer.{module}"))
-            for key in names.keys() & __all__:
-                globals().setdefault(key, names[key])
-        return globals()[name]
-
-    def __dir__():
-        return __all__
-
-
-# The names under which the manual gives these two.
+# The manual gives these under two names.
+make_truth, make_predictions = load_truth, read_predictions
 AuProtocol, EmotionProtocol = au_rules, emotion_rules
 
 __all__ = [
@@ -170,7 +143,6 @@ __all__ = [
     "make_truth",
     "match_names",
     "metrics_for",
-    "open_files",
     "preset",
     "presets",
     "read_archive",

@@ -70,7 +70,7 @@ def path_of(cell: str) -> tuple[str, ...]:
     """
     # macOS keeps letters and their accents apart in file names.
     *folders, name = _SLASH.split(unicodedata.normalize("NFC", cell))
-    return (*filter(words, folders), _ID_ENDING.sub("", name))
+    return (*filter(words, folders), _ID_ENDING.sub("", name.removesuffix(":")))
 
 
 def distinct_ids(paths: Sequence[tuple[str, ...]]) -> list[str]:

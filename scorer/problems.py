@@ -1,6 +1,6 @@
 """Refusals: what is wrong with an input, where, and how to put it right."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -50,6 +50,7 @@ class Fault(NamedTuple):
     code: str
     cause: str
     remedy: str
+    note: str = ""  # ends the message
 
     def refusal(self, detail: str = "", video: str | None = None) -> Refused:
         findings = Findings()
@@ -105,19 +106,13 @@ class Findings:
         elif line and 0 < len(place.lines) <= NAMED_LINES and line not in place.lines:
             place.lines.append(line)
 
-    def add_unreadable(self, error: Unreadable, video: str | None) -> None:
-        self.add(error.fault, video, error.detail, error.line)
-
-    def update(self, other: "Findings") -> None:
-        for fault, places in other._places.items():
-            self._places[fault] = places | self._places.get(fault, {})
-
     @contextmanager
-    def kept_in_refusals(self) -> Iterator[None]:
+    def kept_in_refusals(self, add_more: Callable[["Findings"], object]) -> Iterator[None]:
         """Adds what was found to a refusal that ends the reading, as damage and limits do."""
         try:
             yield
         except Refused as refusal:
+            add_more(self)
             raise Refused(refusal.problems + self.problems()) from refusal
 
     def problems(self) -> list[Problem]:
@@ -142,8 +137,8 @@ def _group(fault: Fault, places: list[_Place], all_videos: int) -> Problem:
         shown += [place.video or place.describe(1) for place in places[DETAILED_PLACES:]]
         where = f" ({len(videos):,} videos)" if len(videos) > 1 else ""
         if any(shown):
-            where += f": {listed(shown, NAMED_PLACES)}"
-    message = f"{fault.remedy} {fault.cause}{where}."
+            where += f": {listed(shown, NAMED_PLACES if videos else DETAILED_PLACES)}"
+    message = f"{fault.remedy} {fault.cause}{where}. {fault.note}".rstrip()
     first = places[0]
     return Problem(fault.code, first.video, message, videos, next(iter(first.lines), None))
 

@@ -32,6 +32,10 @@ ResampleOption = Annotated[
     Literal["subjects", "videos"] | None,
     typer.Option(help="What to resample. By default it is subjects, if at least ten are known."),
 ]
+AcceptOption = Annotated[
+    bool,
+    typer.Option("--accept-suspicions", help="Score predictions even if they look like a slip."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
 
@@ -78,6 +82,7 @@ def score(
     ] = None,
     name: Annotated[str, typer.Option(help="The system's name in the report.")] = "",
     resample: ResampleOption = None,
+    accept_suspicions: AcceptOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against labels."""
@@ -87,7 +92,9 @@ def score(
     with _refusals(as_json):
         labels = _load_truth(track, truth, manifest, subjects, by or (), resample)
         predictions = scorer.read_predictions(labels.manifest, pred)
-    result = scorer.score(labels, predictions, resample=resample)
+        result = scorer.score(
+            labels, predictions, resample=resample, accept_suspicions=accept_suspicions
+        )
     _show(result.to_dict(), as_json, terminal.print_result)
     terminal.print_remarks(predictions.summary(), stderr=True)
     if report:
@@ -130,6 +137,7 @@ def compare(
     ] = None,
     manifest: ManifestOption = None,
     resample: ResampleOption = None,
+    accept_suspicions: AcceptOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Test whether submissions really differ, by a paired permutation test."""
@@ -145,10 +153,14 @@ def compare(
         for path in pred:
             try:
                 predictions = scorer.read_predictions(labels.manifest, path)
+                if not accept_suspicions:
+                    predictions.refuse_suspicions()
             except scorer.Refused as refusal:
                 problems += _naming(f"In {path}", refusal)
                 continue
-            results.append(scorer.score(labels, predictions, resample=resample))
+            results.append(
+                scorer.score(labels, predictions, resample=resample, accept_suspicions=True)
+            )
             for warning in [*predictions.summary()["warnings"], *predictions.suspicions]:
                 typer.echo(f"Warning for {path}: {warning}", err=True)
         if problems:

@@ -14,7 +14,8 @@ def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predict
     truth, resample = truth_of(db, version), version.resample
 
     def evaluate(predictions: scorer.Predictions) -> Evaluation:
-        result = scorer.score(truth, predictions, resample=resample)
+        # The sender has acknowledged any suspicion by now.
+        result = scorer.score(truth, predictions, resample=resample, accept_suspicions=True)
         return Evaluation(
             label_version=number,
             score=result.score,

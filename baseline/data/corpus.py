@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+import scorer
 from baseline.data.dataset import Track
 from baseline.learning.examples import Example, Source
 
@@ -23,7 +24,7 @@ class Corpus(Generic[Source]):
         """Pair the training videos with their labels, leaving out those that are not annotated."""
         truth = track.training_truth
         examples = [
-            Example(video, track.subjects.get(video, ""), truth.labels(video), source)
+            Example(video, track.subjects.get(video, ""), _labels_of(truth, video), source)
             for video, source in sources["train"].items()
             if truth.scored[:, truth.manifest.spans[video]].any()
         ]
@@ -60,3 +61,10 @@ class Corpus(Generic[Source]):
     def with_subjects(self, subjects: Mapping[str, str]) -> "Corpus[Source]":
         examples = [replace(e, subject=subjects[e.video]) for e in self.examples]
         return replace(self, examples=examples)
+
+
+def _labels_of(truth: scorer.Truth, video: str) -> Any:
+    """Give a video's labels, with each frame's class as its index from 0."""
+    if (truth.rules.unit, truth.rules.values) == ("frame", "class"):
+        return truth.raw[0, truth.manifest.spans[video]].astype(int)
+    return truth.labels(video)

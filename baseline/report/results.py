@@ -58,7 +58,9 @@ def _scores(outcome: Outcome, track: Track, hidden: HiddenLabels, path: Path) ->
     held_out = outcome.answers.get("train")
     return {
         "zip": path.name if "test" in outcome.answers else None,
-        "test": scorer.score(hidden["test"], path).to_dict() if "test" in hidden else None,
+        "test": scorer.score(hidden["test"], path, accept_suspicions=True).to_dict()
+        if "test" in hidden
+        else None,
         "val": outcome.answers["val"].score(hidden["val"]) if "val" in hidden else None,
         "cross_validation": held_out.score(track.training_truth) if held_out else None,
     }

@@ -153,9 +153,12 @@ class Manifest:
 
     def to_frame(self) -> Any:
         """Gives a pandas data frame of the rows that are asked for, to add predictions to."""
-        from scorer.memory.exports import manifest_frame
+        import pandas as pd
 
-        return manifest_frame(self)
+        videos = np.array(self.videos, object)
+        if self.frames is None:
+            return pd.DataFrame({"video": videos})
+        return pd.DataFrame({"video": videos.repeat(self.frames), "frame": self.frame_numbers})
 
     def to_dict(self) -> dict[str, Any]:
         videos: list[dict[str, Any]] = [

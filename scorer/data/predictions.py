@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scorer.data import storage
 from scorer.data.manifest import Manifest
-from scorer.problems import counted
+from scorer.problems import Problem, Refused, counted
 from scorer.rules.values.base import sentences
 
 _TAG = b"FERA-PRE"
@@ -20,7 +20,7 @@ MOST_IGNORED = 50
 class Predictions:
     """`values` and `confidences` are targets x rows. A class is one row of class numbers.
 
-    `suspicions` are warnings that must be acknowledged before an attempt is spent.
+    `suspicions` are warnings that must be acknowledged before anything is scored.
     """
 
     def __init__(
@@ -55,6 +55,12 @@ class Predictions:
         values = self.confidences >= thresholds[:, np.newaxis]
         remarks = self.ignored, self.warnings, self.suspicions
         return Predictions(self.manifest, values, self.confidences, *remarks)
+
+    def refuse_suspicions(self) -> None:
+        """Raises `Refused` if the predictions look like a slip."""
+        way_out = "If it is as you meant it, pass accept_suspicions=True, or --accept-suspicions."
+        if self.suspicions:
+            raise Refused(Problem("suspicious", None, f"{s} {way_out}") for s in self.suspicions)
 
     def __repr__(self) -> str:
         videos, signature = len(self.manifest.videos), self.manifest.signature

@@ -204,9 +204,17 @@ class Truth:
 
         The answers are as they should be predicted, and NaN where they are not scored.
         """
-        from scorer.memory.exports import truth_frame
+        import pandas as pd
 
-        return truth_frame(self)
+        rules, frame = self.rules, self.manifest.to_frame()
+        if self.subjects:
+            subjects = self.subjects.names_of(self.manifest.videos).values()
+            frame["subject"] = self.by_row(np.array(list(subjects), object))
+        if not rules.targets:
+            numbers = np.where(self.scored[0], self.values[0].astype(np.int16), -1)
+            return frame.assign(label=pd.Categorical.from_codes(numbers, rules.classes))
+        values = np.where(self.scored, self.values, np.nan)
+        return frame.assign(**dict(zip(rules.targets, values, strict=True)))
 
     def to_bytes(self) -> bytes:
         """Gives the stored form, which is equal for equal labels and partitions."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from scorer.data.truth import Truth
 from scorer.decoding import decoded
-from scorer.files import truth_from_files
 from scorer.names import VideoIndex, words
 from scorer.problems import Fault, Findings, Refused
 from scorer.reading.sources import Source, Upload
 from scorer.reading.text import cells_of
+from scorer.reading.truth import read_truth
 from scorer.reading.values import is_value, number_in
 from scorer.rules.rules import Rules
 
@@ -63,7 +63,7 @@ def _holds_labels(path: Path, video: str, truth: Truth) -> bool:
 
 def _reads_as_labels(source: Source, video: str, truth: Truth) -> bool:
     try:
-        read = truth_from_files(truth.rules, source, [video])
+        read = read_truth(truth.rules, source, [video])
     except Refused:
         return False
     rows = truth.manifest.spans[video]

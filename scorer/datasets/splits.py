@@ -7,11 +7,10 @@ from pathlib import Path
 from scorer.data.truth import Truth
 from scorer.datasets.companions import could_lie_beside, folder_kind
 from scorer.datasets.media import TWICE, PathIndex
-from scorer.files import truth_from_files
-from scorer.inputs import load_truth
 from scorer.names import is_image_file, is_media_file, is_video_file, words
 from scorer.problems import Fault, Findings, Refused, listed
 from scorer.reading.sources import Selection, walk_folder
+from scorer.reading.truth import load_truth, read_truth
 from scorer.rules.rules import Rules
 
 
@@ -56,7 +55,7 @@ class SplitFolder:
         return list(dict.fromkeys(ids))
 
     def _read(self, files: Sequence[Path], views: Sequence[str] = ()) -> Truth:
-        return truth_from_files(self.rules, Selection(self.folder, files), None, views)
+        return read_truth(self.rules, Selection(self.folder, files), None, views)
 
     def _folders(self, path: Path) -> tuple[str, ...]:
         return path.parts[len(self.folder.parts) : -1]

@@ -6,9 +6,10 @@ import numpy as np
 
 from scorer.data.predictions import Predictions
 from scorer.data.truth import Truth
-from scorer.inputs import is_source, read_predictions
 from scorer.metrics.base import Array
 from scorer.metrics.thresholds import best_threshold
+from scorer.reading.predictions import read_predictions
+from scorer.reading.reader import is_source
 
 USUAL_THRESHOLD = 0.5
 

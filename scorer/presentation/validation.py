@@ -10,14 +10,13 @@ import numpy as np
 from scorer.data.predictions import Predictions
 from scorer.data.subjects import subject_key
 from scorer.data.truth import Truth
-from scorer.inputs import read_predictions, warn_of_suspicions
-from scorer.memory import Threshold
 from scorer.names import as_ids
 from scorer.presentation.result import Result
 from scorer.presentation.subjects import SubjectsOf, videos_by_subject
 from scorer.presentation.table import Row, Table, Tabular
 from scorer.presentation.thresholds import USUAL_THRESHOLD, best_thresholds
 from scorer.problems import listed
+from scorer.reading.predictions import Threshold, read_predictions
 from scorer.scoring.resampling import Resample
 from scorer.statistics.folds import balanced_folds
 
@@ -143,6 +142,7 @@ def cross_validate(
     *,
     threshold: Threshold | Literal["tune"] | None = None,
     resample: Resample | None = None,
+    accept_suspicions: bool = False,
 ) -> CrossValidation:
     """Scores each fold's held-out videos, and all of them pooled.
 
@@ -172,12 +172,14 @@ def cross_validate(
     whole = truth.subset(held_out)
     truths = [whole.subset(split.held_out) for split in splits]
     is_tuned = isinstance(threshold, str) and threshold == "tune"
-    cut: Any = USUAL_THRESHOLD if is_tuned else threshold
+    # Only a lone 0.5 says that the values are probabilities, and tuning takes logits too.
+    cut: Any = [USUAL_THRESHOLD] if is_tuned else threshold
     if callable(predictions):
-        pooled = _predicted(truth, splits, predictions, cut)
+        pooled = _predicted(truth, splits, predictions, cut, accept_suspicions)
     else:
         read = read_predictions(whole.manifest, predictions, threshold=cut)
-        warn_of_suspicions(read)
+        if not accept_suspicions:
+            read.refuse_suspicions()
         pooled = Predictions.gathered(whole.manifest, [read])
     parts = [Predictions.gathered(fold.manifest, [pooled]) for fold in truths]
     thresholds = by_fold = None
@@ -195,14 +197,19 @@ def cross_validate(
 
 
 def _predicted(
-    truth: Truth, splits: Sequence[Fold], fit_and_predict: Callable[..., Any], threshold: Any
+    truth: Truth,
+    splits: Sequence[Fold],
+    fit_and_predict: Callable[..., Any],
+    threshold: Any,
+    accept_suspicions: bool,
 ) -> Predictions:
     """Trains once for each fold, and gathers the predictions for all held-out videos."""
     parts = []
     for split in splits:
         manifest = truth.subset(split.held_out).manifest
         parts.append(read_predictions(manifest, fit_and_predict(*split), threshold=threshold))
-        warn_of_suspicions(parts[-1])
+        if not accept_suspicions:
+            parts[-1].refuse_suspicions()
     held_out = [video for split in splits for video in split.held_out]
     return Predictions.gathered(truth.subset(held_out).manifest, parts)
 
@@ -224,7 +231,7 @@ def _tuned_without(
     else:
         groups = [set().union(*others[at::INNER_FOLDS]) for at in range(INNER_FOLDS)]
         inner = [_holding_out(outer.train, group) for group in groups if group]
-    predicted = _predicted(truth, inner, source, USUAL_THRESHOLD)
+    predicted = _predicted(truth, inner, source, USUAL_THRESHOLD, accept_suspicions=True)
     return best_thresholds(truth.subset(predicted.manifest.videos), predicted)
 
 

@@ -43,6 +43,7 @@ BREAKAGE = (
 ZIP_DIRECTORY_RECORD = b"PK\x01\x02"
 # libdeflate is two or three times as fast as zlib, but takes longer to start and holds all at once.
 LIBDEFLATE_SIZES = range(256, 8 * MIB)
+ZIP_UTF8_FLAG = 0x800
 ZIP_DEFLATE64 = 9  # what Windows writes for large folders
 # Deflate64 can grow 29,000 times, and its library inflates all that it is given.
 DEFLATE64_STEP = 512
@@ -122,13 +123,23 @@ def _zip_files(stream: IO[bytes], budget: Budget) -> list[InputFile]:
     guarded.stop_guarding()
     files = []
     for member in archive.infolist():
-        name = member.filename
+        name = _name_of(member)
         budget.spend_file(name, max(member.file_size, member.compress_size))
         if name in WORKBOOK_PARTS:
             raise unsupported("a spreadsheet workbook").refusal()
         if not name.endswith(("/", "\\")):
             files.append(input_file(name, member.file_size, partial(_zip_chunks, archive, member)))
     return files
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """Gives a member's name. macOS and `zip` write UTF-8 without the flag that says so."""
+    if member.filename.isascii() or member.flag_bits & ZIP_UTF8_FLAG:
+        return member.filename
+    try:
+        return member.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return member.filename
 
 
 def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:

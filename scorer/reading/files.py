@@ -1,15 +1,13 @@
 """One file of a submission, wherever it lies, and the budget that all files draw on."""
 
 from collections.abc import Callable, Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-from numpy.typing import NDArray
-
-from scorer.limits import MOST_FRAMES, Limits, too_large, too_much
+from scorer.limits import Limits, too_large
 from scorer.names import is_media_file
 
-# Small enough to stay in the processor's cache, and to bound memory for a file of any size.
-CHUNK_BYTES = 256 * 1024
+# Bounds the memory for a file of any size.
+CHUNK_BYTES = 1024 * 1024
 TABLE_ENDINGS = (".dat", ".txt", ".csv", ".tsv")
 
 
@@ -20,7 +18,6 @@ class InputFile(NamedTuple):
     size: int
     chunks: Callable[[], Iterator[bytes]]
     is_text: bool
-    array: Callable[[], NDArray[Any]] | None = None  # loads the table that the text stands for
 
     def has_ending(self, *endings: str) -> bool:
         return self.path.lower().endswith(endings)
@@ -41,7 +38,7 @@ class Budget:
     def __init__(self, limits: Limits, *, beside_media: bool = False) -> None:
         self.limits = limits
         self.beside_media = beside_media
-        self._files = self._bytes = self._lines = self._frames = 0
+        self._files = self._bytes = self._lines = 0
 
     def check_upload(self, size: int) -> None:
         if size > self.limits.upload_bytes and not self.beside_media:
@@ -64,11 +61,6 @@ class Budget:
     def check_size(self, size: int) -> None:
         if size > self.limits.unpacked_bytes:
             raise too_large("The unpacked size", self.limits.unpacked_bytes, "bytes").refusal()
-
-    def spend_frames(self, count: int) -> None:
-        self._frames += count
-        if self._frames > MOST_FRAMES:
-            raise too_much(MOST_FRAMES, "frames")
 
     def spend_lines(self, count: int) -> None:
         self._lines += count

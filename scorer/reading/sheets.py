@@ -11,7 +11,7 @@ from scorer.names import words
 from scorer.problems import Fault, Unreadable, counted, quoted
 from scorer.reading.files import Budget
 from scorer.reading.formats import kind_by_ending, unsupported
-from scorer.reading.roles import ranked_role, role_of
+from scorer.reading.header.roles import best_for, role_of
 from scorer.reading.sources import Source, open_source
 from scorer.reading.text import (
     Line,
@@ -38,9 +38,7 @@ class Sheet(NamedTuple):
 
     def columns(self, role: str) -> list[int]:
         """Gives the positions of the headings that best suit a role of `role_of`."""
-        ranks = {at: ranked_role(name) for at, name in enumerate(self.headings)}
-        suited = {at: found for at, found in ranks.items() if found and found.name == role}
-        return [at for at, found in suited.items() if found == min(suited.values())]
+        return best_for(role, dict(enumerate(self.headings)))
 
 
 def read_sheet(

@@ -3,14 +3,13 @@
 import io
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from scorer.limits import LABEL_LIMITS
 from scorer.problems import quoted
 from scorer.reading.archives import ARCHIVE_ENDINGS, DAMAGED, archive_files
 from scorer.reading.files import (
@@ -67,16 +66,13 @@ def open_source(source: Source, budget: Budget) -> Iterator[list[InputFile]]:
         yield _without_clutter([file for item in items for file in _loose(item, budget)])
 
 
-def open_files(source: Source) -> AbstractContextManager[list[InputFile]]:
-    """Lists the files of an archive, a folder or many files, within the limits for labels."""
-    return open_source(source, Budget(LABEL_LIMITS, beside_media=True))
-
-
 @contextmanager
-def open_inner_archives(files: list[InputFile], budget: Budget) -> Iterator[list[InputFile]]:
-    """Lists the files of the archives among `files`, as if each archive were a folder."""
+def open_inner_archives(
+    files: list[InputFile], budget: Budget
+) -> Iterator[dict[str, list[InputFile]]]:
+    """Lists the files of each archive among `files`, as if it were a folder."""
     with ExitStack() as stack:
-        found = []
+        found = {}
         for archive in [file for file in files if file.has_ending(*INNER_ENDINGS)]:
             budget.spend_bytes(archive.size)
             stream = stack.enter_context(SpooledTemporaryFile(CHUNK_BYTES))
@@ -85,8 +81,9 @@ def open_inner_archives(files: list[InputFile], budget: Budget) -> Iterator[list
             inside = archive_files(stream, budget)
             if inside is None:
                 raise DAMAGED.refusal(quoted(archive.path))
-            found += [file._replace(path=f"{archive.path}/{file.path}") for file in inside]
-        yield _without_clutter(found)
+            inside = [file._replace(path=f"{archive.path}/{file.path}") for file in inside]
+            found[archive.path] = _without_clutter(inside)
+        yield found
 
 
 def _lone_file(upload: Upload, budget: Budget) -> list[InputFile]:

@@ -10,7 +10,7 @@ from scorer.data.split_names import split_named
 from scorer.data.subjects import Subjects, subject_key
 from scorer.names import Key, as_id, distinct_ids, fera_id, path_of, words
 from scorer.problems import Fault, Findings, Refused, quoted
-from scorer.reading.roles import role_of
+from scorer.reading.header.roles import role_of
 from scorer.reading.sheets import Sheet, read_sheet
 from scorer.reading.sources import Source, Upload
 
@@ -20,7 +20,8 @@ BAD_ROW = Fault("bad_subjects", "A row of the subjects table cannot be read", _F
 TWICE = Fault(
     "duplicate_video",
     "The subjects table lists a video twice",
-    "Give each video one subject and one split.",
+    "Give each video one subject and one split. Where subjects share a clip's name, write its id as"
+    " subject/clip.",
 )
 UNCLEAR_CASE = Fault(
     "bad_subjects",

@@ -3,11 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
-
-import numpy as np
 
 from scorer.decoding import decoded, decoded_pieces
 from scorer.problems import Fault, Unreadable, quoted
@@ -16,7 +14,7 @@ from scorer.reading.files import CHUNK_BYTES, Budget, InputFile
 NOT_TEXT = Fault(
     "not_text",
     "A file is not UTF-8 text, nor UTF-16 with a byte-order mark",
-    "Save it as plain text in UTF-8 (in MATLAB: writematrix, or save with -ascii).",
+    "Save the file as plain text in UTF-8 (in MATLAB: writematrix, or save with -ascii).",
 )
 BLANKS = " \t\f\xa0\u202f\u3000\ufeff\u200b\x1a"
 TRAILING = BLANKS + ",;|"
@@ -36,28 +34,34 @@ class Line(NamedTuple):
 
 def blocks(file: InputFile, budget: Budget) -> Iterator[str]:
     """A file's text in pieces of whole lines, each ending in \\n whatever the file had."""
-    limit = budget.limits.line_bytes
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    rest = ""
-    # Most files are short, and setting up a decoder for pieces would take longer than they do.
-    is_short = file.size <= CHUNK_BYTES
-    pieces = [decoded(b"".join(file.chunks()))] if is_short else decoded_pieces(file.chunks())
-    for piece in pieces:
+    if file.size <= CHUNK_BYTES:  # setting up a decoder for pieces would take longer than the file
+        text = decoded(b"".join(file.chunks()))
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        _check_text(text, file, budget)
+        yield text if text.endswith("\n") else f"{text}\n"
+        return
+    newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
+    for piece in decoded_pieces(file.chunks()):
         text = rest + newlines.decode(piece)
-        if _has_long_line(text, limit):
-            raise Fault(
-                "too_large",
-                f"A line is over the limit of {limit:,} characters",
-                "Write each frame on a line of its own; a transposed table has such lines.",
-            ).refusal(quoted(file.path))
-        if "\0" in text:
-            raise Unreadable(NOT_TEXT, quoted(file.path))
+        _check_text(text, file, budget)
         end = text.rfind("\n") + 1
         rest = text[end:]
         if end:
             yield text[:end]
     if rest:
         yield rest + "\n"
+
+
+def _check_text(text: str, file: InputFile, budget: Budget) -> None:
+    if _has_long_line(text, limit := budget.limits.line_bytes):
+        raise Fault(
+            "too_large",
+            f"A line is over the limit of {limit:,} characters",
+            "Write each frame on a line of its own; a transposed table has such lines.",
+        ).refusal(quoted(file.path))
+    if "\0" in text:
+        raise Unreadable(NOT_TEXT, quoted(file.path))
 
 
 def _has_long_line(text: str, limit: int) -> bool:
@@ -67,37 +71,6 @@ def _has_long_line(text: str, limit: int) -> bool:
         if not start:
             return True
     return False
-
-
-def line_count(block: str) -> int:
-    """Counts line ends, in a long block several times as fast as `str.count`."""
-    return int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
-
-
-def lines_of(block: str) -> list[str]:
-    return block.split("\n")[:-1]
-
-
-def rows_in(block: str, first_line: int) -> list[Line]:
-    """Returns a block's lines with their numbers, without blanks and comments."""
-    return [
-        Line(number, line)
-        for number, line in enumerate(lines_of(block), first_line)
-        if line and (line[0].isalnum() or not (is_blank(line) or is_comment(line)))
-    ]
-
-
-def joined(blocks: Iterable[str], size: int) -> Iterator[str]:
-    """Joins blocks until each has about `size` characters."""
-    pending, length = [], 0
-    for block in blocks:
-        pending.append(block)
-        length += len(block)
-        if length >= size:
-            yield "".join(pending)
-            pending, length = [], 0
-    if length:
-        yield "".join(pending)
 
 
 def pieces_of(block: str, size: int) -> Iterator[str]:
@@ -122,7 +95,7 @@ def content_lines(file: InputFile, budget: Budget, keep_empty: bool = False) -> 
     """The lines of a small table, without blanks, comments and Excel's `sep=` hint."""
     number = 0
     for block in blocks(file, budget):
-        lines = lines_of(block)
+        lines = block.split("\n")[:-1]
         budget.spend_lines(len(lines))
         for line in lines:
             number += 1

@@ -124,7 +124,7 @@ def test_constants(metric, constant):
 
 def test_outputs_may_stray_by_the_width_of_the_range():
     assert real_score("mse", [0, 5], [-5, 10]) == 25
-    with pytest.raises(scorer.Refused, match=r"a is 10\.1 in row 2"):
+    with pytest.raises(scorer.Refused, match=r'a is "10\.1" in row 2'):
         real_score("mse", [0, 5], [0, 10.1])
     truth = scorer.make_truth("abaw-va", {"v": [[0, 0], [1, 1]]})
     (warning,) = scorer.make_predictions(truth.manifest, {"v": [[0, 0], [1, 2]]}).summary()[

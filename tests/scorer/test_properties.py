@@ -57,8 +57,10 @@ def test_au_scores_agree_with_scikit_learn(seed):
     values = {video: rng.integers(-3, 3, shape) / 2 for video, shape in shapes.items()}
     subjects, members = random_subjects(rng, list(shapes))
 
-    truth = scorer.make_truth(protocol, actual, subjects)
-    result = scorer.score(truth, scorer.make_predictions(truth.manifest, guess, values)).to_dict()
+    names = [f"AU{au}" for au in range(1, 12)]  # so that no column looks misplaced
+    named = {video: dict(zip(names, table.T, strict=True)) for video, table in actual.items()}
+    truth = scorer.make_truth(protocol, named, subjects)
+    result = scorer.score(truth, guess, values, accept_suspicions=True).to_dict()
 
     for name, videos in members.items():
         y, p, c = (

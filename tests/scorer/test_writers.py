@@ -42,7 +42,7 @@ def test_words_read_back():
 @pytest.mark.parametrize(
     ("labels", "confidences", "phrase"),
     [
-        ({"a": np.full((2, 50), 0.7)}, None, "probability.*AU1 is 0.7 in row 1"),
+        ({"a": np.full((2, 50), 0.7)}, None, 'probability.*AU1 is "0.7" in row 1'),
         ({"a": np.full((2, 50), np.nan)}, None, "NaN"),
         ({"a": [[0] * 50, [0] * 49]}, None, "wrong shape.*rows differ in length"),
         ({"a": np.zeros((50, 2))}, None, "wrong shape"),

@@ -38,12 +38,18 @@ class Category(Values):
         return are_integers_up_to(values, len(self.rules.classes) - 1)
 
     def _expected(self, is_truth: bool) -> str:
-        classes = self.rules.classes
-        return f"one of {', '.join(classes)}, or its number from 0 to {len(classes) - 1}"
+        words, numbers = f"one of {', '.join(self.rules.classes)}", self.rules.class_numbers
+        if self.rules.has_numerals:
+            return words
+        return f"{words}, or its number from {min(numbers)} to {max(numbers)}"
 
     def of_one_video(self, values: NDArray[Any]) -> Any:
+        if self.rules.unit == "frame" and self.rules.has_numerals:
+            names = np.array([*self.rules.classes, str(self.rules.missing)])
+            return names[np.where(values[0] == self.rules.missing, -1, values[0].astype(np.int64))]
         if self.rules.unit == "frame":
-            return values[0].astype(np.int64)
+            is_class = values[0] != self.rules.missing
+            return values[0].astype(np.int64) + self.rules.numbered_from * is_class
         number = values.item()
         return number if number == self.rules.missing else self.rules.classes[number]
 

@@ -90,7 +90,8 @@ def test_no_threshold_is_better_than_the_best(keys, seed):
     confidences = {video: noisy[:, span].T for video, span in truth.manifest.spans.items()}
 
     def class_scores(threshold):
-        return scorer.score(truth, confidences, threshold=threshold).video_sums.class_scores()
+        result = scorer.score(truth, confidences, threshold=threshold, accept_suspicions=True)
+        return result.video_sums.class_scores()
 
     by_trying = np.max(list(map(class_scores, np.unique(noisy))), axis=0)
     assert class_scores(scorer.best_thresholds(truth, confidences)) == pytest.approx(by_trying)

@@ -90,7 +90,7 @@ def test_arrays_and_json_as_labels(name, content):
 
 @pytest.mark.parametrize(
     ("table", "phrase"),
-    [([[0, np.nan], [0, 0]], '46 line 1 (arousal is "nan")'), ([[0, 0]], "1 row for 2 frames")],
+    [([[0, np.nan], [0, 0]], '46 (arousal is "nan" in row 1)'), ([[0, 0]], "1 row for 2 frames")],
 )
 def test_arrays_are_checked_like_tables(table, phrase):
     source = upload(npz(VA | {"46": np.array(table)}), "a.npz")
@@ -137,7 +137,7 @@ def test_faulty_arrays(content, code):
         ('"joy"', "bad_json"),
         ('[{"video": "test_001", "label": "joy"}, {}]', "bad_json"),
         (json.dumps(WORDS)[:-1] + ', "test_001": "fear"}', "duplicate_video"),
-        (json.dumps(WORDS | {"test_002": None}), "unknown_emotion"),
+        (json.dumps(WORDS | {"test_002": None}), "nan"),
         ("[" + "0," * 1_000_000 + "0]", "too_large"),
     ],
     ids=range(7),

@@ -48,7 +48,7 @@ def many_entries():
         (lambda: zip_bytes(many_entries()), "number of files"),
         (lambda: tar_bytes(many_entries()), "number of files"),
         (lambda: zip_bytes({NAME: "0," * 10_000_000}), "A line"),
-        (lambda: zip_bytes({NAME: "\n" * 20_000_000}), "lines"),
+        (lambda: zip_bytes({NAME: au_files()[NAME] + "\n" * 20_000_000}), "lines"),
         (lambda: zip_bytes({NAME: au_files()[NAME] * 20_000}), "lines"),
         (lying_zip, "damaged"),
     ],
@@ -92,9 +92,9 @@ def test_the_stated_limits_of_a_set():
 
 
 def test_the_limits_hold_for_feras_files_too(monkeypatch):
-    monkeypatch.setattr("scorer.reading.files.MOST_FRAMES", sum(MANIFEST.frames) - 1)
+    monkeypatch.setattr("scorer.reading.filling.MOST_FRAMES", sum(MANIFEST.frames) - 1)
     with pytest.raises(scorer.Refused, match="limit of 33 frames"):
         scorer.load_truth("au", upload(zip_bytes(au_files())))
-    monkeypatch.setattr("scorer.reading.matching.MOST_VIDEOS", 2)
+    monkeypatch.setattr("scorer.reading.ids.MOST_VIDEOS", 2)
     with pytest.raises(scorer.Refused, match="limit of 2 videos"):
         scorer.load_truth("au", upload(zip_bytes(au_files())))

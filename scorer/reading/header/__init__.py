@@ -1,0 +1,1 @@
+"""Finds a table's header, and from it which column is which."""

@@ -1,0 +1,88 @@
+"""Finds videos by their whole id, since in many data sets one id is the start of another."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+
+from scorer.limits import MOST_VIDEOS, too_much
+from scorer.names import Key, distinct_ids, path_of, words
+
+UNKNOWN = -1
+MOST_FOLDERS = 8
+_ID_AS_FLOAT = re.compile(r"(\d{1,15})\.0")  # more digits than these do not survive in a float
+_ANY_ENDING = re.compile(r"\.[A-Za-z]\w{0,7}$")
+
+
+class VideoIds:
+    """Numbers the videos. Without a list of them, every new id is taken for a further video."""
+
+    def __init__(self, known: Sequence[str] | None) -> None:
+        self.is_open = known is None
+        self.known = tuple(known or ())
+        self.unknown: dict[str, None] = {}  # the names that were met and are no video's
+        self._by_text = {video: number for number, video in enumerate(self.known)}
+        self._by_path: dict[tuple[Key, ...], int] = {}
+        self._paths: list[tuple[str, ...]] = []
+
+    def find(self, name: str, subject: str = "") -> int:
+        """Gives a video's number, whatever the letter case, punctuation, folders and ending."""
+        if name in self._by_text and not (subject and self.is_open):
+            return self._by_text[name]
+        path = _path(name, subject)
+        if self.is_open:
+            return self._by_path.get(tuple(map(words, path)), UNKNOWN)
+        whole = unicodedata.normalize("NFC", name).replace("\\", "/").rpartition("/")[2]
+        for last in dict.fromkeys([whole, path[-1], _ANY_ENDING.sub("", path[-1]), id_of(whole)]):
+            for start in range(max(0, len(path) - MOST_FOLDERS), len(path)):
+                number = self._by_words.get(words("_".join([*path[start:-1], last])), UNKNOWN)
+                if number != UNKNOWN:
+                    return number
+        return UNKNOWN
+
+    def number(self, name: str, subject: str = "") -> int:
+        """Gives the number of the video that a row or a key names, and notes it if it is new."""
+        number = self.find(name, subject)
+        if number == UNKNOWN and self.is_open:
+            if len(self._paths) == MOST_VIDEOS:
+                raise too_much(MOST_VIDEOS, "videos")
+            path = _path(name, subject)
+            number = self._by_path[tuple(map(words, path))] = len(self._paths)
+            self._paths.append(path)
+            if not subject:
+                self._by_text[name] = number
+        elif number == UNKNOWN:
+            self.unknown[name] = None
+        return number
+
+    def is_known(self, name: str) -> bool:
+        return not self.is_open and self.find(name) != UNKNOWN
+
+    def names(self) -> Sequence[str]:
+        """Gives the id of each number. New ones keep the folders that tell them apart."""
+        return distinct_ids(self._paths) if self.is_open else self.known
+
+    def is_written_so(self, cell: str) -> bool:
+        return not self.is_open and cell in self._by_text
+
+    @cached_property
+    def _by_words(self) -> dict[Key, int]:
+        """Indexes ids of digits also without their leading zeros, which spreadsheets drop."""
+        shortened: dict[Key, int] = {}
+        for number, video in enumerate(self.known):
+            if video.isdecimal():
+                key = (video.lstrip("0") or "0",)
+                shortened[key] = UNKNOWN if key in shortened else number
+        composed = (unicodedata.normalize("NFC", video) for video in self.known)
+        return shortened | {words(video): number for number, video in enumerate(composed)}
+
+
+def id_of(cell: str) -> str:
+    """Gives an id that has been through a column of floats its digits back."""
+    found = _ID_AS_FLOAT.fullmatch(cell)
+    return found[1] if found else cell
+
+
+def _path(name: str, subject: str) -> tuple[str, ...]:
+    *folders, last = path_of(name)
+    return (*folders, id_of(subject), last) if words(subject) else (*folders, last)

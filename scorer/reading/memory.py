@@ -1,0 +1,163 @@
+"""Finds the tables in what a program holds in memory, or has written as JSON."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from scorer.decoding import decoded
+from scorer.limits import MIB, WIDEST_CELL, too_large
+from scorer.names import as_id
+from scorer.problems import Fault, Refused, Unreadable, quoted
+from scorer.reading.arrays import as_array
+from scorer.reading.data_frames import is_table
+from scorer.reading.faults import wrong_shape
+from scorer.reading.fera import DUPLICATE
+from scorer.reading.files import Budget, InputFile
+from scorer.reading.header.headings import usual_names
+from scorer.reading.parts import Wanted
+
+# JSON is parsed whole, and takes many times its size in memory.
+MOST_JSON_BYTES = 64 * MIB
+MOST_JSON_VALUES = 3_000_000
+BAD_JSON = Fault(
+    "bad_json",
+    "A JSON file cannot be read",
+    "Write one object that gives each video its answer or its rows, or a list of rows as objects.",
+)
+_PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
+
+
+def tables_in(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
+    """Yields each array or table with its video's key, which is None for a table of many."""
+    if hasattr(given, "collect"):  # a lazy Polars frame
+        given = given.collect()
+    if is_table(given):
+        yield None, given
+    elif hasattr(given, "items"):
+        yield from _by_video(given, wanted)
+    elif _are_records(given):
+        yield None, _as_columns(given)
+    elif batches := _batches_in(given):
+        yield from _in_batches(batches, wanted)
+    else:
+        remedy = "Pass {video: values}, (videos, values), or a data frame with a column video."
+        fault = Fault("wrong_columns", "The values do not say which video they belong to", remedy)
+        raise Unreadable(fault, f"their type is {type(given).__name__}")
+
+
+def _by_video(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
+    is_clips = wanted.rules.unit == "video"
+    if is_clips and given and all(isinstance(values, _PLAIN) for values in given.values()):
+        # Only a fault makes it worth looking at each clip.
+        with suppress(Unreadable, ValueError):
+            yield None, _keyed({"video": list(given)}, list(given.values()), wanted)
+            return
+    for key, values in given.items():
+        if _are_records(values):
+            values = _as_columns(values)
+        elif is_clips and isinstance(values, Mapping):
+            values = _as_columns([values])
+        yield as_id(key), values
+
+
+def _are_records(given: Any) -> bool:
+    return isinstance(given, list) and bool(given) and isinstance(given[0], Mapping)
+
+
+def _as_columns(records: Sequence[Any]) -> dict[Any, list[Any]]:
+    if not all(isinstance(row, Mapping) and row.keys() == records[0].keys() for row in records):
+        raise Unreadable(BAD_JSON, "its rows do not all have the same keys")
+    return {name: [row[name] for row in records] for name in records[0]}
+
+
+def _keyed(keys: dict[str, Any], values: Any, wanted: Wanted) -> dict[str, Any]:
+    """Gives the columns of a table that has a row of values for each key."""
+    array = as_array(values)
+    if array.ndim == 3 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim not in (1, 2) or len(array) != len(keys["video"]) or not array.size:
+        raise Unreadable(wrong_shape(wanted), f"shape {array.shape}")
+    table = array.reshape(len(array), -1)
+    names = usual_names(["0"] * table.shape[1], table.shape[1], wanted, None, is_array=True)
+    return keys | dict(zip(names, table.T, strict=True))
+
+
+def _batches_in(given: Any) -> Sequence[Sequence[Any]]:
+    """Gives a model's outputs as a list of (videos, values) or (videos, frames, values)."""
+    batches = [given] if isinstance(given, tuple) else given
+    if not isinstance(batches, list):
+        return []
+    fit = (isinstance(one, tuple | list) and len(one) in (2, 3) for one in batches)
+    return batches if all(fit) and all(np.iterable(one[0]) for one in batches) else []
+
+
+def _in_batches(
+    batches: Sequence[Sequence[Any]], wanted: Wanted
+) -> Iterator[tuple[str | None, Any]]:
+    try:
+        if any(len(set(map(len, batch))) != 1 for batch in batches):
+            raise ValueError
+        videos = [as_id(video) for batch in batches for video in batch[0]]
+        _, *others = zip(*batches, strict=True)
+        *frames, values = (np.concatenate(list(map(as_array, column))) for column in others)
+    except (ValueError, TypeError):
+        raise Unreadable(wrong_shape(wanted), "a batch needs one row for each id") from None
+    if frames or wanted.rules.unit == "video":
+        keys = dict(zip(("video", "frame"), (videos, *frames), strict=False))
+        yield None, _keyed(keys, values, wanted)
+        return
+    rows: dict[str, list[int]] = {}
+    for row, video in enumerate(videos):
+        rows.setdefault(video, []).append(row)
+    yield from ((video, values[own]) for video, own in rows.items())
+
+
+def load_json(file: InputFile, wanted: Wanted, budget: Budget) -> Any:
+    """Gives a JSON file's content in a form that `tables_in` takes."""
+
+    def refusal(limit: int, unit: str) -> Refused:
+        remedy = "Send a CSV table or numpy arrays instead."
+        return too_large("A JSON file", limit, unit)._replace(remedy=remedy).refusal()
+
+    budget.check_size(file.size)
+    if file.size > MOST_JSON_BYTES:
+        raise refusal(MOST_JSON_BYTES, "bytes")
+    text = decoded(b"".join(file.chunks()))
+    most = min(MOST_JSON_VALUES, budget.limits.upload_bytes // WIDEST_CELL)
+    if sum(map(text.count, ",[{")) > most:
+        raise refusal(most, "values")
+    try:
+        content = json.loads(text, object_pairs_hook=_without_repeats)
+        if not (_are_records(content) or (content and isinstance(content, dict))):
+            raise ValueError
+        if (
+            isinstance(content, dict)
+            and wanted.rules.unit == "frame"
+            and "/" in next(iter(content))
+        ):
+            rows = list(content.values())  # each under a key such as video45/00001.jpg
+            if _are_records(rows):
+                return [{"video": key} | row for key, row in content.items()]
+            columns = _keyed({"video": list(content)}, rows, wanted)
+            return [
+                dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+            ]
+    except json.JSONDecodeError as error:
+        raise Unreadable(BAD_JSON, line=error.lineno) from error
+    except (ValueError, TypeError, RecursionError) as error:
+        raise Unreadable(BAD_JSON, "it is not a table") from error
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise Unreadable(DUPLICATE, quoted(key))
+        if isinstance(value, str) and len(value) > 1000:
+            raise ValueError
+        found[key] = value
+    return found

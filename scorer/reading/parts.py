@@ -1,0 +1,81 @@
+"""What is being read, and the parts that it comes in."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from scorer.problems import MOST_FAULTS, Fault, Unreadable
+from scorer.rules.rules import Rules
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """The values to read: the truth's, the predicted ones, or their confidences."""
+
+    rules: Rules
+    is_truth: bool = False
+    is_confidences: bool = False
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of values in a table without a header."""
+        if self.rules.columns:
+            return tuple(f"AU{au}" for au in range(1, self.rules.columns + 1))
+        return self.rules.targets or ("label",)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Those of `columns` that are read. Confidences matter only where they are scored."""
+        return self.rules.targets if self.is_confidences else self.columns
+
+    @cached_property
+    def required(self) -> list[int]:
+        """Which of `names` must be given."""
+        if self.is_confidences:
+            return list(range(len(self.names)))
+        masks = self.rules.masks if self.is_truth else ()
+        return self.rules.scored_columns + [mask.when - 1 for mask in masks]
+
+    @property
+    def usual_header(self) -> list[str]:
+        """The header of one table of all videos."""
+        keys = ["video"]
+        if self.rules.unit == "frame":
+            keys.append("timestamp" if self.rules.frame_seconds else "frame")
+        return keys + [self.names[at] for at in self.required]
+
+
+class Finding(NamedTuple):
+    fault: Fault
+    detail: str
+    line: int | None
+
+
+@dataclass(eq=False, slots=True)
+class Part:
+    """One file, array or data frame, with what its name says and how far it has been read."""
+
+    name: str
+    wanted: Wanted
+    video: str | None = None
+    target: int | None = None  # one of `wanted.names`, if it holds no other
+    # Without a list of videos, a file's name is only taken for an id if no column holds ids.
+    is_video_certain: bool = True
+    is_text: bool = False
+
+    is_used: bool = False
+    rows_in_order: int | None = None  # how many were read, if only their order tells the frames
+    faults: list[Finding] = field(default_factory=list)
+
+    def report(self, fault: Fault, detail: str = "", line: int | None = None) -> None:
+        if len(self.faults) < MOST_FAULTS:
+            self.faults.append(Finding(fault, detail, line))
+
+    def report_unreadable(self, error: Unreadable) -> None:
+        self.report(error.fault, error.detail, error.line)
+
+    def place(self, detail: str, line: int | None) -> tuple[str, int | None]:
+        """Gives a fault's detail and line. What is no text has rows in place of lines."""
+        if self.is_text or line is None:
+            return detail, line
+        return f"{detail} in row {line}".lstrip(), None

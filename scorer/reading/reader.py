@@ -1,0 +1,212 @@
+"""Yields the rows of any input, and keeps what is needed to explain a gap in them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from os import PathLike
+from typing import Any
+
+from scorer.names import VideoIndex, is_media_file
+from scorer.problems import Fault, Findings, Unreadable, listed, quoted, shortened
+from scorer.reading import faults, fera
+from scorer.reading.arrays import ArrayTables
+from scorer.reading.blocks import Block
+from scorer.reading.data_frames import is_table, table_block
+from scorer.reading.file_names import parts_of
+from scorer.reading.files import Budget, InputFile
+from scorer.reading.formats import kind_by_ending, unsupported
+from scorer.reading.header.columns import NO_VIDEO
+from scorer.reading.ids import UNKNOWN, VideoIds
+from scorer.reading.memory import load_json, tables_in
+from scorer.reading.other_columns import OtherColumns
+from scorer.reading.parts import Part, Wanted
+from scorer.reading.rows import Rows, rows_of
+from scorer.reading.sources import Selection, Upload, open_inner_archives, open_source
+from scorer.reading.text_tables import TextTables
+
+
+def is_source(given: object) -> bool:
+    """Says whether this is a path, an upload or a list of them, and not values in memory."""
+    items = given if isinstance(given, list | tuple) else [given]
+    return all(isinstance(item, str | PathLike | Upload | Selection) for item in items)
+
+
+class Reader:
+    """Reads one input. `frames` has each video's number of frames, where that is known."""
+
+    def __init__(self, ids: VideoIds, frames: Mapping[str, int], budget: Budget) -> None:
+        self.ids, self._frames, self._budget = ids, frames, budget
+        self.parts: list[Part] = []
+        self.files: list[InputFile] = []
+        self.other_columns = OtherColumns()
+        self._unpacked: set[str] = set()
+
+    def rows(self, given: Any, wanted: Wanted, scores: Wanted | None = None) -> Iterator[Rows]:
+        """Yields rows of `wanted`, and of `scores` from the files that are named so."""
+        with ExitStack() as stack:
+            if is_source(given):
+                self.files = stack.enter_context(open_source(given, self._budget))
+                blocks = self._in_first_form(list(self.files), wanted, scores, stack)
+            else:
+                blocks = self._in_memory(given, Part("", wanted, is_video_certain=False))
+            for block in blocks:
+                self.other_columns.add(block)
+                yield rows_of(block, self.ids)
+
+    def _in_first_form(
+        self, files: list[InputFile], wanted: Wanted, scores: Wanted | None, stack: ExitStack | None
+    ) -> Iterator[Block]:
+        """Reads the first form that holds any video, so that no stray file stands in for one."""
+        texts = [file for file in files if file.is_text]
+        tables = TextTables(self.ids, self._frames, self._budget, sum(f.size for f in texts))
+        for part, file in self._parts_of(texts, wanted, scores):
+            yield from tables.add(part, file)
+        yield from tables.flush()
+        if self.has_data:
+            return
+        arrays = ArrayTables(self._frames)
+        for part, file in self._parts_of(
+            [f for f in files if f.has_ending(".npy")], wanted, scores
+        ):
+            try:
+                yield from arrays.add_file(part, file, self._budget)
+            except Unreadable as error:
+                part.report_unreadable(error)
+        yield from arrays.flush()
+        if not self.has_data and stack:
+            inner = stack.enter_context(open_inner_archives(files, self._budget))
+            self._unpacked.update(inner)
+            inside = [file for archive in inner.values() for file in archive]
+            self.files = self.files + inside
+            yield from self._in_first_form(inside, wanted, scores, None)
+        if not self.has_data:
+            yield from self._in_json(files, wanted, scores)
+
+    def _parts_of(
+        self, files: Sequence[InputFile], wanted: Wanted, scores: Wanted | None
+    ) -> Iterator[tuple[Part, InputFile]]:
+        for part, file in zip(parts_of(files, wanted, scores, self.ids), files, strict=True):
+            if part:
+                self.parts.append(part)
+                if not part.faults:
+                    yield part, file
+
+    def _in_json(
+        self, files: list[InputFile], wanted: Wanted, scores: Wanted | None
+    ) -> Iterator[Block]:
+        # Beside what looks like data, a JSON file that is no table is some configuration.
+        may_be_stray = bool(self.parts) or any(kind_by_ending(file.path) for file in files)
+        for file in files:
+            if file.has_ending(".json") and "manifest" not in file.path.rpartition("/")[2].lower():
+                own = scores if scores and file.has_ending("scores.json") else wanted
+                whole = Part(file.path, own, is_video_certain=False)
+                try:
+                    yield from self._in_memory(load_json(file, own, self._budget), whole)
+                except Unreadable as error:
+                    self.parts.append(whole)
+                    whole.report_unreadable(error)
+                if may_be_stray and not whole.is_used:
+                    whole.faults.clear()
+
+    def _in_memory(self, given: Any, whole: Part) -> Iterator[Block]:
+        arrays, part = ArrayTables(self._frames), whole
+        self.parts.append(whole)
+        try:
+            for key, values in tables_in(given, whole.wanted):
+                if key is not None:
+                    if (number := self.ids.number(key)) == UNKNOWN:
+                        continue
+                    part = Part(
+                        key, whole.wanted, key if self.ids.is_open else self.ids.known[number]
+                    )
+                    self.parts.append(part)
+                    whole.is_used = True
+                try:
+                    if is_table(values) or isinstance(values, Mapping):
+                        yield table_block(part, values)
+                    else:
+                        yield from arrays.add(part, values)
+                except Unreadable as error:
+                    part.report_unreadable(error)
+        except Unreadable as error:
+            whole.report_unreadable(error)
+        yield from arrays.flush()
+
+    @property
+    def has_data(self) -> bool:
+        return any(part.is_used or part.video is not None for part in self.parts)
+
+    def ignored(self) -> list[str]:
+        """Lists the files that nothing was read from. Among labels, media do not count."""
+        used = {part.name for part in self.parts if part.is_used} | self._unpacked
+        paths = [file.path for file in self.files if file.path not in used]
+        if self._budget.beside_media:
+            paths = [path for path in paths if not is_media_file(path)]
+        return sorted(paths)
+
+    def report(self, findings: Findings) -> set[str] | None:
+        """Reports the faults of the parts that are meant as data.
+
+        Returns the videos whose gaps those faults explain, or None if they may explain any.
+        """
+        excused: set[str] | None = set()
+        for part in self._faulty_parts():
+            is_named = part.video is not None and (part.is_video_certain or part.is_used)
+            for fault, detail, line in part.faults:
+                detail, line = part.place(detail, line)
+                if not is_named and part.name and quoted(part.name) not in detail:
+                    detail = f"{detail}, in {quoted(part.name)}".removeprefix(", in ")
+                findings.add(
+                    _worded_for(fault, part), part.video if is_named else None, detail, line
+                )
+            if part.video is None and (part.is_used or len(self.parts) == 1 or not part.name):
+                excused = None
+            elif part.video is not None and excused is not None:
+                excused.add(part.video)
+        return excused
+
+    def _faulty_parts(self) -> list[Part]:
+        """Leaves out the files that name no video, unless nothing else was read."""
+        faulty = [part for part in self.parts if part.faults]
+        if self.has_data:
+            return [p for p in faulty if p.is_used or p.video is not None or not p.name]
+        return [p for p in faulty if p.faults[0].fault is not NO_VIDEO or len(self.files) <= 1]
+
+    def report_missing(self, videos: Sequence[str], fault: Fault, findings: Findings) -> None:
+        """Reports videos that nothing gave, and what was passed over that may explain it."""
+        index, explained = VideoIndex(videos), set[str]()
+        for file in self.files:
+            if kind := kind_by_ending(file.path):
+                named = index.find(fera.split_path(file.path)[1])[0]
+                if named or not self.has_data:
+                    findings.add(unsupported(kind), next(iter(named), None), quoted(file.path))
+                    explained.update(named if self.has_data else videos or [""])
+        passed = {
+            "These ids are not in the manifest": list(self.ids.unknown),
+            "Read as confidences": [
+                p.name for p in self.parts if p.wanted.is_confidences and p.name
+            ],
+            "Ignored": list(map(shortened, self.ignored())),
+        }
+        if fault.code == "missing_confidences":
+            passed = {}
+        remarks = [
+            f"{what}: {listed(list(map(quoted, names)), 3)}."
+            for what, names in passed.items()
+            if names
+        ]
+        fault = fault._replace(note=" ".join(remarks))
+        if not self.files and fault.code == "missing_video":
+            fault = fault._replace(remedy="Give values for every video.")
+        for video in videos or [""]:
+            if video not in explained:
+                findings.add(fault, video or None)
+
+
+def _worded_for(fault: Fault, part: Part) -> Fault:
+    rules = part.wanted.rules
+    is_one_word = (rules.unit, rules.values) == ("video", "class") and part.is_video_certain
+    if is_one_word and part.is_text and fault.code == "wrong_columns":
+        return faults.several_words(part.wanted)
+    if part.wanted.is_confidences:
+        return fault._replace(cause=f"In the confidences: {fault.cause}")
+    return fault

@@ -1,0 +1,249 @@
+"""Turns a block of columns into rows of video, frame and values."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer.problems import MOST_FAULTS, Fault, quoted
+from scorer.reading import faults
+from scorer.reading.blocks import KEY_FRAMES, Block, Column, Words, count_from, narrowed, split_key
+from scorer.reading.header.columns import Columns
+from scorer.reading.ids import UNKNOWN, VideoIds, id_of
+from scorer.reading.parts import Part
+from scorer.reading.values import NUMBER, frame_number_in, number_in
+
+LAST_FRAME = 10**9
+BAD_FRAME = Fault(
+    "bad_frame",
+    "A frame number is unusable",
+    "Give each row a whole frame number, in a column named frame or as in video45/00001.jpg.",
+)
+OTHER_VIDEO = Fault(
+    "conflicting_names",
+    "A file's name and one of its rows point to different videos",
+    "Correct the row, or give a table of several videos a name such as predictions.csv.",
+)
+
+
+@dataclass(eq=False)
+class Rows:
+    """Rows in any order. A video is its number in `VideoIds`, or `UNKNOWN`."""
+
+    columns: Columns
+    parts: Sequence[Part]
+    counts: Sequence[int]
+    lines: NDArray[np.int32]
+    videos: NDArray[np.int32]
+    frames: NDArray[np.int32]  # their numbers, or else their places in the video, from 0
+    is_numbered: bool
+    targets: list[int]  # which of `Wanted.names` each of `values` is
+    values: NDArray[Any]  # targets x rows, with NaN for what could not be read
+    given: dict[int, Column]  # by place in `targets`, the cells of the columns that have a NaN
+    has_class_numbers: bool
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return list(accumulate(self.counts))
+
+    def origin(self, row: int) -> tuple[Part, int]:
+        """Gives the part and the line that a row comes from."""
+        return self.parts[bisect_right(self._ends, row)], int(self.lines[row])
+
+    def fault_in(self, at: int, row: int) -> tuple[Fault, str]:
+        """Describes an invalid value."""
+        wanted, text = self.columns.wanted, text_of(self.given.get(at, self.values[at]), row)
+        if self.columns.probabilities and text != "nan":
+            return faults.NO_LIKELIEST, f"several classes have {text}"
+        return faults.bad_cell(wanted.names[self.targets[at]], text, wanted)
+
+
+def text_of(column: Column, row: int) -> str:
+    return column.words[column.of_row[row]] if isinstance(column, Words) else f"{column[row]:.15g}"
+
+
+def numbers_of(column: Column, parse: Callable[[str], float] = number_in) -> NDArray[Any]:
+    if not isinstance(column, Words):
+        return column
+    return np.array(list(map(parse, column.words)), np.float64).take(column.of_row)
+
+
+def labels_of(column: Column, columns: Columns) -> NDArray[Any]:
+    """Reads a column of values. A class becomes its index, or NaN if there is no such class."""
+    wanted, rules = columns.wanted, columns.wanted.rules
+    if rules.values != "class":
+        return numbers_of(column)
+    indices: dict[float, float] = {} if columns.needs_words else dict(rules.class_numbers.items())
+    if wanted.is_truth and rules.missing is not None:
+        indices[rules.missing] = rules.missing
+
+    def index_in(word: str) -> float:
+        if (index := rules.index_of(word)) is not None:
+            return index
+        return indices.get(number_in(word), math.nan) if NUMBER.fullmatch(word) else math.nan
+
+    if isinstance(column, Words):
+        return numbers_of(column, index_in)
+    if not (rules.numbered_from or rules.has_numerals or columns.needs_words):
+        return column
+    distinct, of_row = np.unique(column, return_inverse=True)
+    return np.array([index_in(f"{number:.15g}") for number in distinct], np.float64)[of_row]
+
+
+def rows_of(block: Block, ids: VideoIds) -> Rows:
+    """Reads a block. Faults in the ids and frames are reported to its parts."""
+    columns, count = block.columns, len(block.lines)
+    if columns.is_key and KEY_FRAMES not in block.cells:
+        _split_keys(block)
+    targets, values, given = _values(block)
+    is_numbered = columns.is_key or columns.frame is not None
+    label = block.cells[columns.values[0]] if columns.values.keys() == {0} else None
+    has_numbers = label is not None and (
+        not isinstance(label, Words) or any(map(NUMBER.fullmatch, label.words))
+    )
+    videos = frames = np.zeros(count, np.int32)
+    rows = Rows(
+        columns, block.parts, block.counts, block.lines,
+        videos, frames, is_numbered, targets, values, given, has_numbers,
+    )  # fmt: skip
+    has_own_ids = bool(columns.ids) and not block.parts[0].is_video_certain
+    rows.videos = (
+        _videos_in_cells(block, ids) if has_own_ids else _videos_of_parts(block, rows, ids)
+    )
+    if is_numbered:
+        _number_frames(block, rows)
+    elif not has_own_ids:
+        starts = []
+        for part, own in zip(block.parts, block.counts, strict=True):
+            starts.append(part.rows_in_order or 0)
+            part.rows_in_order = starts[-1] + own
+        rows.frames = count_from(starts, block.counts)
+    return rows
+
+
+def _split_keys(block: Block) -> None:
+    keys = _text_column(block, block.columns.ids[0])
+    videos, frames = zip(*map(split_key, keys.words), strict=True)
+    distinct = {video: number for number, video in enumerate(dict.fromkeys(videos))}
+    of_key = np.array([distinct[video] for video in videos])
+    block.cells[block.columns.ids[0]] = Words(list(distinct), of_key[keys.of_row])
+    block.cells[KEY_FRAMES] = np.array(frames)[keys.of_row]
+
+
+def _text_column(block: Block, at: int) -> Words:
+    column = block.cells[at]
+    assert isinstance(column, Words)
+    return column
+
+
+def _values(block: Block) -> tuple[list[int], NDArray[Any], dict[int, Column]]:
+    columns = block.columns
+    if columns.probabilities:
+        chances = np.array([numbers_of(block.cells[at]) for at in columns.probabilities])
+        highest = chances.max(axis=0)
+        ties = np.count_nonzero(chances == highest, axis=0)
+        # Two rounded probabilities often tie, and the first class then wins, as in argmax.
+        is_unclear = (ties == len(chances)) & ((ties > 2) | (highest == 0))
+        if columns.wanted.is_truth:
+            is_unclear = ties > 1
+        is_unread = np.isnan(highest) | (highest == np.inf)
+        classes = np.where(is_unclear | is_unread, np.nan, chances.argmax(axis=0))
+        return [0], classes[np.newaxis], {0: np.where(is_unread, np.nan, highest)}
+    targets = sorted(columns.values)
+    cells = [block.cells[columns.values[target]] for target in targets]
+    labels = [labels_of(column, columns) for column in cells]
+    given = {
+        at: column
+        for at, (column, read) in enumerate(zip(cells, labels, strict=True))
+        if column is not read and np.isnan(read).any()
+    }
+    return targets, narrowed(np.array(labels)), given
+
+
+def _combined(first: Words, second: Words) -> tuple[list[tuple[str, str]], NDArray[Any]]:
+    """Gives the distinct pairs of two columns' words, and which of them each row has."""
+    size = len(second.words)
+    codes, of_row = np.unique(
+        first.of_row.astype(np.int64) * size + second.of_row, return_inverse=True
+    )
+    return [
+        (first.words[code // size], second.words[code % size]) for code in codes.tolist()
+    ], of_row
+
+
+def _id_column(block: Block) -> Words:
+    names, *others = (_text_column(block, at) for at in block.columns.ids)
+    for other in others:
+        pairs, of_row = _combined(names, other)
+        names = Words([f"{id_of(left)}_{id_of(right)}" for left, right in pairs], of_row)
+    return names
+
+
+def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
+    names, subject = _id_column(block), block.columns.subject
+    if subject is not None and (ids.is_open or UNKNOWN in map(ids.find, names.words)):
+        pairs, of_row = _combined(names, _text_column(block, subject))
+        numbers = [ids.number(*pair) for pair in pairs]
+    else:
+        numbers, of_row = list(map(ids.number, names.words)), names.of_row
+    videos = np.array(numbers, np.int32).take(of_row)
+    start = 0
+    for part, count in zip(block.parts, block.counts, strict=True):
+        part.video = None
+        part.is_used = part.is_used or bool(videos[start : start + count].max() != UNKNOWN)
+        start += count
+    return videos
+
+
+def _videos_of_parts(block: Block, rows: Rows, ids: VideoIds) -> NDArray[np.int32]:
+    """Gives the videos that the parts are named after, and refuses rows that name others."""
+    for part in block.parts:
+        part.is_used = True
+    numbers = [ids.number(part.video or "") for part in block.parts]
+    videos = np.array(numbers, np.int32).repeat(block.counts)
+    if block.columns.ids:
+        names = _id_column(block)
+        named = np.array(list(map(ids.find, names.words)), np.int32).take(names.of_row)
+        is_other = named != videos
+        if block.columns.is_named:  # a column may give one video a name of its own
+            firsts = np.cumsum(block.counts) - block.counts
+            is_like_first = names.of_row == names.of_row[firsts].repeat(block.counts)
+            is_other &= (named != UNKNOWN) | ~is_like_first
+        for row in np.flatnonzero(is_other)[:MOST_FAULTS].tolist():
+            part, line = rows.origin(row)
+            name = text_of(names, row)
+            if list(block.columns.names) == ["video", "label"] and not block.columns.is_named:
+                words = f"{name} {text_of(block.cells[1], row)}"
+                part.report(faults.several_words(part.wanted), quoted(words), line)
+            else:
+                part.report(OTHER_VIDEO, f"it names {quoted(name)}", line)
+        videos[is_other] = UNKNOWN
+    return videos
+
+
+def _number_frames(block: Block, rows: Rows) -> None:
+    columns, step = block.columns, block.columns.wanted.rules.frame_seconds
+    column = block.cells[KEY_FRAMES if columns.frame is None else columns.frame]
+    numbers = numbers_of(column, number_in if columns.is_timed else frame_number_in)
+    is_whole = numbers.dtype.kind != "f" and not columns.is_timed
+    if is_whole and numbers.min() >= 0 and numbers.max() <= LAST_FRAME:
+        rows.frames = numbers.astype(np.int32, copy=False)
+        return
+    fault, tolerance, numbers = BAD_FRAME, 0.0, numbers.astype(np.float64)
+    if columns.is_timed and step:
+        remedy = f"Give each row a timestamp in seconds, as a multiple of {step}."
+        fault, tolerance, numbers = BAD_FRAME._replace(remedy=remedy), 0.25, numbers / step
+    whole = np.rint(np.clip(numbers, 0, LAST_FRAME))
+    is_bad = ~(np.abs(numbers - whole) <= tolerance)
+    for row in np.flatnonzero(is_bad)[:MOST_FAULTS].tolist():
+        part, line = rows.origin(row)
+        shown = column if columns.frame is not None else block.cells[columns.ids[0]]
+        part.report(fault, f"it is {quoted(text_of(shown, row))}", line)
+    rows.frames = np.where(is_bad, 0, whole).astype(np.int32)
+    rows.videos = np.where(is_bad, UNKNOWN, rows.videos).astype(np.int32)

@@ -1,0 +1,1 @@
+"""Writes valid submissions, label files and examples."""
