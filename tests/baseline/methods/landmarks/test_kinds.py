@@ -111,7 +111,7 @@ def test_still_images_are_videos_of_one_frame(root, rerun):
 def test_outside_data_is_not_submitted_unasked_where_a_rule_speaks_of_it(folder, root, tmp_path):
     for name in ("disfa", "abaw-expr", "avec2019"):
         shutil.rmtree(root / name)
-    path, table = root / "challenge.toml", "[tracks.megc2019]\n"
+    path, table = root / "challenge.toml", '[tracks."megc2019"]\n'
     path.write_text(path.read_text().replace(table, f'{table}outside_data = "None is allowed."\n'))
     out = tmp_path / "out"
     run(root, out, Options(folds=3, compare=False, cache=folder / "out/cache"))
