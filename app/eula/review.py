@@ -134,6 +134,8 @@ def approve_many(db: Db, actor: Actor, ids: Sequence[int]) -> int:
                 obstacles.append(_what_became_of(each))
             elif each.was_revoked:
                 obstacles.append(f"The access of {each.name} was revoked. Review this copy singly.")
+            elif not each.sha256:
+                obstacles.append(f"The copy of {each.name} is on paper. Review it singly.")
             elif alike[each.id]:
                 obstacles.append(f"{each.name} may have a second account. Review this copy singly.")
         if obstacles:

@@ -35,6 +35,7 @@ def test_a_stranger_who_claims_a_copy_gets_no_data(portal, chair):
     chair.do(PAPER, email=stranger.email)
     stranger.do(CLAIM)
     assert not has_access(stranger)
+    assert chair.post("/admin/agreements/approve", ids=[1]).status_code == 409
     assert "only if Somebody Else is who signed" in chair.text("/admin/agreements/1")
 
 

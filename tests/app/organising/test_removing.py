@@ -65,3 +65,12 @@ def test_a_challenge_with_submissions_stays(portal):
     portal.person("a").scored(emotions(0))
     refusal = portal.organiser().post(f"{ADMIN}/remove", short_name="fera2011")
     assert (refusal.status_code, portal.guest().ranking()) == (409, [(1, "a")])
+
+
+def test_a_training_set_is_removed_alone_even_after_submissions(portal):
+    person = portal.person("a")
+    score = person.scored(emotions(1))["result"]["score"]
+    portal.organiser().do(f"{ADMIN}/data/emotion/splits/train/remove")
+    splits = ("emotion/downloads/train", "emotion/downloads/test", "au/downloads/train")
+    assert [person.api("GET", f"tracks/{each}").status_code for each in splits] == [404, 200, 200]
+    assert person.submissions()[0]["result"]["score"] == score
