@@ -16,7 +16,7 @@ from scorer.decoding import decoded, decoded_pieces
 from scorer.formatting import format_interval, format_score, round_interval, round_score
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.metrics import METRICS, Metric, metrics_for
-from scorer.metrics.auc import two_afc
+from scorer.metrics.ranking import two_afc
 from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
 from scorer.presentation import terminal
 from scorer.presentation.description import Description, describe

@@ -65,12 +65,13 @@ def write_report(
 def headlines(results: Json) -> Iterator[dict[str, str]]:
     """Yield a line for each score of each method and track."""
     for track, facts in results["tracks"].items():
-        measure = facts["measure"] if facts["metric"] == "accuracy" else f"mean {facts['measure']}"
         for method, title in results["titles"].items():
             for kind, where in SCORED_ON.items():
                 if result := look_up(results, method, track, kind):
                     is_guessed = kind == "cross_validation" and not facts["has_subjects"]
                     scope = f"{where} over guessed subjects" if is_guessed else where
+                    mean = "mean " if result["metric"]["total_title"] == "Average" else ""
+                    measure = mean + facts["measure"]
                     yield {
                         "method": title,
                         "track": facts["title"],
@@ -84,7 +85,7 @@ def headlines(results: Json) -> Iterator[dict[str, str]]:
 def _classes_covered(result: Json) -> str:
     """Say so if a mean is over fewer classes than the track has."""
     scores = [own["score"] for own in result["partitions"]["overall"]["classes"].values()]
-    if None not in scores or result["metric"]["name"] == "accuracy":
+    if None not in scores or result["metric"]["name"] in ("accuracy", "kappa", "weighted_f1"):
         return ""
     return f", over {len(scores) - scores.count(None)} of {len(scores)} classes"
 

@@ -8,6 +8,7 @@ from baseline.tables.table import Block, Cell, Columns
 
 Json = Mapping[str, Any]
 
+TOTALS = {"Average": AVERAGE, "Accuracy": "accuracy", "Macro F1": AVERAGE}  # Keys of tables.json.
 OURS = "This run"
 PARTITION_COLUMNS = {"person_independent": "PI", "person_specific": "PS", "overall": "Overall"}
 SCORED_ON = {"test": "test set", "val": "validation set", "cross_validation": "cross-validation"}
@@ -21,8 +22,8 @@ PARTITION_NOTE = (
 def by_class(result: Json, partition: str = "overall", measure: str = "score") -> dict[str, Cell]:
     scores = result["partitions"][partition]
     classes = {name: own[measure] for name, own in scores["classes"].items()}
-    total = "accuracy" if result["metric"]["name"] == "accuracy" else AVERAGE
-    return classes | {total: scores[measure]}
+    total = result["metric"]["total_title"]
+    return classes | {TOTALS.get(total, total): scores[measure]}
 
 
 def by_partition(result: Json, measure: str = "score") -> Columns:
@@ -49,7 +50,7 @@ def naive(results: Json, track: str, kind: str) -> Block:
         return Block("Naive", {"All active": scores})
     if facts["values"] == "real":
         return Block("Naive", {"Training mean": scores})
-    if facts["metric"] == "f1":
+    if facts["metric"] not in ("recall", "accuracy"):
         return Block("Naive", {"Drawn": scores})
     expected = dict.fromkeys(scores, 1 / (len(scores) - 1))
     return Block("Naive", {"Drawn": scores, "Expected": expected})

@@ -97,6 +97,12 @@ def converted_result(result: Json) -> Json:
     if "metric" not in result:
         result = _described(result)
     overall = result["partitions"]["overall"]
+    if "confusion" in overall and result["metric"]["name"] == "f1":
+        titles = {"title": "Macro F1", "total_title": "Macro F1"}
+        result = result | {"metric": result["metric"] | titles}
+    elif "confusion" in overall:
+        details = [d | {"title": "Macro F1"} if d["key"] == "f1" else d for d in result["details"]]
+        result = result | {"details": details}
     if overall["score"] is None:
         result = result | {"score": None, "interval": None}
     return result | {"resampling": _RESAMPLING}

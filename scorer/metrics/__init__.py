@@ -1,20 +1,25 @@
 """The metrics that a track can be ranked by. To add one, subclass `Metric` and list it here."""
 
-from scorer.metrics.agreement import Ccc, Icc, MeanSquaredError, Pearson
+from scorer.metrics import agreement, counts, ranking
 from scorer.metrics.base import Metric
-from scorer.metrics.counts import Accuracy, BinaryF1, MacroF1, Recall
 
 __all__ = ["METRICS", "Metric", "find_metric", "metrics_for"]
 
 METRICS: list[Metric] = [
-    BinaryF1(),
-    Recall(),
-    Accuracy(),
-    MacroF1(),
-    Ccc(),
-    Icc(),
-    Pearson(),
-    MeanSquaredError(),
+    counts.BinaryF1(),
+    ranking.Auc(),
+    ranking.AveragePrecision(),
+    counts.Recall(),
+    counts.Accuracy(),
+    counts.MacroF1(),
+    counts.WeightedF1(),
+    counts.Kappa(),
+    agreement.Ccc(),
+    agreement.Icc(),
+    agreement.Pearson(),
+    agreement.MeanSquaredError(),
+    agreement.MeanAbsoluteError(),
+    agreement.RootMeanSquaredError(),
 ]
 
 

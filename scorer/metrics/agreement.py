@@ -62,12 +62,41 @@ class Pearson(_Agreement):
         return scale
 
 
-class MeanSquaredError(Ratio):
-    name, title, values = "mse", "MSE", "real"
+class _MeanError(Ratio):
+    values = "real"
     bounds = (0, None)
     higher_is_better = False
     is_linear = True
 
+
+def _errors(truth: Labels, predicted: Array) -> Array:
+    errors: Array = predicted - truth.values
+    errors *= truth.scored
+    return errors
+
+
+class MeanSquaredError(_MeanError):
+    name, title = "mse", "MSE"
+
     def sums(self, truth: Labels, predicted: Array) -> Array:
-        errors = (predicted - truth.values) * truth.scored
-        return np.array([truth.sum_by_video(errors * errors), truth.support])
+        errors = _errors(truth, predicted)
+        return np.array([truth.sum_by_video(np.square(errors, out=errors)), truth.support])
+
+
+class MeanAbsoluteError(_MeanError):
+    name, title = "mae", "MAE"
+
+    def sums(self, truth: Labels, predicted: Array) -> Array:
+        errors = _errors(truth, predicted)
+        return np.array([truth.sum_by_video(np.abs(errors, out=errors)), truth.support])
+
+
+class RootMeanSquaredError(MeanSquaredError):
+    name, title = "rmse", "RMSE"
+    is_linear = False
+
+    def by_class(self, totals: Array) -> Array:
+        return np.asarray(np.sqrt(super().by_class(totals).clip(min=0)))
+
+    def by_video(self, sums: Array) -> Array:
+        return np.asarray(np.sqrt(super().by_video(sums)))

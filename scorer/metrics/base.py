@@ -47,6 +47,7 @@ class Metric(ABC):
     # True if only the first statistic depends on the predictions, and the score is proportional
     # to it. A leaderboard then keeps one number for each video.
     is_linear = False
+    needs_confidences = False  # if true, `sums` gets them in place of the answers
 
     @property
     def class_title(self) -> str:
@@ -88,7 +89,9 @@ class Metric(ABC):
     def averaged_over_videos(self, sums: Array) -> tuple["Metric", Array]:
         """Gives the metric and sums whose total is the mean of the videos' own scores."""
         scores = self.by_class(sums)
-        return _MeanOfVideos(self), np.array([np.nan_to_num(scores), ~np.isnan(scores)])
+        own = [np.broadcast_to(self.overall(sums), scores.shape)] if not self.is_class_mean else []
+        statistics = [(np.nan_to_num(each), ~np.isnan(each)) for each in [*own, scores]]
+        return _MeanOfVideos(self), np.concatenate(statistics)
 
 
 class Ratio(Metric):
@@ -122,12 +125,23 @@ class Ratio(Metric):
 
 
 class _MeanOfVideos(Ratio):
-    """Its sums are a video's own score, and whether it has one."""
+    """Its last two sums are a video's own score by class, and whether it has one.
+
+    If the overall score is no mean of those, the same two for it come first.
+    """
 
     is_linear = True
 
     def __init__(self, metric: Metric) -> None:
-        self.bounds = metric.bounds
+        self.bounds, self.is_class_mean = metric.bounds, metric.is_class_mean
+
+    def terms(self, totals: Array) -> tuple[Array, Array, Array]:
+        return totals[-2], totals[-1], totals[-1]
+
+    def overall(self, totals: Array, zeros: int = 0) -> Array:
+        if self.is_class_mean:
+            return super().overall(totals, zeros)
+        return divided(totals[0, 0], totals[1, 0])
 
     def sums(self, truth: Labels, predicted: Array) -> Array:
         raise TypeError("These sums come from `Metric.averaged_over_videos`.")

@@ -39,7 +39,21 @@ class BinaryF1(_Counted):
 
 
 class MacroF1(BinaryF1):
-    values = "class"
+    title, values = "Macro F1", "class"
+    class_title, total_title = BinaryF1.title, "Macro F1"
+
+
+class WeightedF1(BinaryF1):
+    """Each class's F1 counts as often as the class occurs."""
+
+    name, title, values = "weighted_f1", "Weighted F1", "class"
+    is_class_mean = False
+    class_title = BinaryF1.title
+
+    def overall(self, totals: Array, zeros: int = 0) -> Array:
+        _, positives, _ = totals
+        weighted = np.nan_to_num(self.by_class(totals)) * positives
+        return divided(weighted.sum(axis=0), positives.sum(axis=0))
 
 
 class Recall(_Counted):
@@ -61,3 +75,18 @@ class Accuracy(Recall):
     def averaged_over_videos(self, sums: Array) -> tuple[Metric, Array]:
         _, rows, _ = sums.sum(axis=1)
         return self, sums / np.maximum(rows, 1)
+
+
+class Kappa(Recall):
+    """Cohen's kappa: accuracy beyond chance. A class's score is still its own rate."""
+
+    name, title = "kappa", "Cohen's kappa"
+    bounds = (-1, 1)
+    is_class_mean = is_linear = False
+    class_title = Recall.title
+
+    def overall(self, totals: Array, zeros: int = 0) -> Array:
+        hits, positives, claimed = totals.astype(np.float64)
+        rows, by_chance = positives.sum(axis=0), (positives * claimed).sum(axis=0)
+        truth_varies = np.count_nonzero(positives, axis=0) > 1
+        return divided(rows * hits.sum(axis=0) - by_chance, rows * rows - by_chance, truth_varies)

@@ -47,6 +47,8 @@ def _task(rules: Rules) -> str:
     if not rules.targets:
         return f"For every {rules.unit}, choose one of {_joined(rules.classes, 'or')}."
     targets = f"each of {_joined(rules.targets)}" if rules.targets[1:] else rules.targets[0]
+    if rules.ranked_by.needs_confidences:
+        return f"For every {rules.unit}, give a confidence for {targets}: the higher, the likelier."
     return f"For every {rules.unit}, give {rules.kind.expected(is_truth=False)} for {targets}."
 
 
@@ -59,7 +61,9 @@ def _scoring(rules: Rules) -> list[str]:
     else:
         over = "over all videos"
     if metric.is_class_mean and len(rules.classes) > 1:
-        found = [f"Metric: {metric.title} for each {noun}, {over}. The score is their plain mean."]
+        found = [f"Metric: {metric.class_title} for each {noun}, {over}."]
+        mean = "The score" if metric.title == metric.class_title else f"The score, {metric.title},"
+        found.append(f"{mean} is their plain mean.")
     else:
         found = [f"Metric: {metric.title}, {over}."]
     if not metric.higher_is_better:

@@ -13,15 +13,20 @@ from scorer.scoring.scoring import Scoring
 def class_table(result: Scoring) -> Table:
     rules, truth = result.rules, result.truth
     columns: dict[str, list[Value]]
-    if rules.values == "real":
-        metrics = metrics_for(rules.values).values()
+    if result.metric.needs_confidences:
+        metrics = [one for one in metrics_for(rules.values).values() if one.needs_confidences]
+        columns = {metric.title: [*result.sums_of(metric).class_scores()] for metric in metrics}
+        support = truth.positives.sum(axis=1)
+        note = f"Support is the number of scored {rules.unit}s that show it."
+    elif rules.values == "real":
+        metrics = list(metrics_for(rules.values).values())
         columns = {metric.title: [*result.sums_of(metric).class_scores()] for metric in metrics}
         errors = ((result.predictions.values - truth.values) * truth.scored).sum(axis=1)
         support = truth.support.sum(axis=1)
         columns["Bias"] = _numbers(divided(errors, support))
         note = "Bias is the mean of prediction minus truth."
     else:
-        hits, support, claimed = result.pooled_sums(find_metric(rules.values, "f1")).sum(axis=2)
+        hits, support, claimed = result.sums_by_video(find_metric(rules.values, "f1")).sum(axis=2)
         columns = {
             "Precision": _numbers(divided(hits, claimed)),
             "Recall": _numbers(divided(hits, support)),
@@ -41,7 +46,9 @@ def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
     groups = videos_by_subject(result.truth, subjects)
     for subject in sorted(groups, key=lambda name: (len(name) if name.isdecimal() else 0, name)):
         videos = groups[subject]
-        sums = result.video_sums.only(np.array([place[video] for video in videos]))
+        is_own = np.zeros(len(place), np.bool_)
+        is_own[[place[video] for video in videos]] = True
+        sums = result.sums_of(result.metric, is_own)
         rows.append((subject, len(videos), sums.score()))
     return Table("By subject", ["Subject", "Videos", result.metric.title], rows)
 
@@ -52,6 +59,8 @@ def worst_videos(result: Scoring, count: int) -> Table:
     predicted = result.predictions.values
     if rules.values == "real":
         heading, errors = "Mean absolute error", np.abs(predicted - truth.values) * truth.scored
+    elif result.metric.needs_confidences:
+        heading, errors = "Share of pairs in the wrong order", _misordered(result)
     else:
         heading, errors = "Share wrong", (predicted != truth.values) & truth.scored
     means = divided(truth.sum_by_video(errors).sum(axis=0), truth.support.sum(axis=0))
@@ -67,8 +76,9 @@ def worst_videos(result: Scoring, count: int) -> Table:
     videos = [truth.manifest.videos[at] for at in worst]
     columns: dict[str, list[Value]] = {heading: _numbers(means[worst])}
     if rules.unit == "frame":
-        scores = result.per_video()
-        columns[result.metric.title] = [scores[video] for video in videos]
+        if rules.targets:  # a class track's score by video is just the share that is right
+            scores = result.per_video()
+            columns[result.metric.title] = [scores[video] for video in videos]
         columns["Frames"] = [truth.manifest.frame_counts[video] for video in videos]
     elif rules.values == "class":
         columns = {
@@ -79,6 +89,21 @@ def worst_videos(result: Scoring, count: int) -> Table:
             columns["Confidence"] = _numbers(confidence[worst])
     rows = list(zip(videos, *columns.values(), strict=True))
     return Table("Worst videos", ["Video", *columns], rows)
+
+
+def _misordered(result: Scoring) -> Array:
+    """Gives each cell's share of the cells with the other label that are on its wrong side."""
+    truth, confidences = result.truth, result.predictions.confidences
+    assert confidences is not None
+    errors = np.zeros(confidences.shape)
+    for row, values, positive, scored in zip(
+        errors, confidences, truth.values, truth.scored, strict=True
+    ):
+        negative = scored & ~positive
+        for own, others, sign in (positive, negative, -1), (negative, positive, 1):
+            beaten = np.sort(sign * values[others]).searchsorted(sign * values[own], "right")
+            row[own] = beaten / max(others.sum(), 1)
+    return errors
 
 
 def _confidence_in_errors(result: Scoring, errors: Array) -> Array | None:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 # In characters of \footnotesize: what fits one of two columns, and when a name is wrapped.
-_COLUMN, _LONGEST_NAME = 48, 32
+_COLUMN, _LONGEST_NAME = 48, 40
 _ROWS_PER_FLOAT = 40
 
 _ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scorer.metrics import find_metric
 from scorer.metrics.base import Array
 from scorer.metrics.thresholds import counts_by_cut
-from scorer.presentation.errors import class_table
 from scorer.presentation.result_tables import capital
 from scorer.scoring.details import confusion_detail
 from scorer.scoring.scoring import Scoring
@@ -94,18 +94,22 @@ def plot_precision_recall(result: Scoring, axes: "Axes") -> "Axes":
     truth, confidences = result.truth, result.predictions.confidences
     pairs = colormaps["tab20"](np.arange(20))
     colours: Any = [*pairs[0::2], *pairs[1::2]]
-    for at, (name, precision, recall, *_) in enumerate(class_table(result).rows):
-        if recall is None:
-            continue
-        colour = colours[at % len(colours)]
-        point: Any = recall, precision or 0
+    hits, positives, claimed = result.sums_by_video(find_metric(result.rules.values, "f1")).sum(
+        axis=2
+    )
+    for at in np.flatnonzero(positives):
+        colour, name = colours[at % len(colours)], capital(result.rules.classes[at])
+        point: Any = hits[at] / positives[at], hits[at] / max(claimed[at], 1)
+        if result.metric.needs_confidences:
+            point = [], []  # such a track has no threshold
         axes.plot(*point, "o", color=colour, label=name, clip_on=False, zorder=3)
         if confidences is not None:
             positive = truth.values[at] if result.rules.targets else truth.values[0] == at
             scored = truth.scored[at if result.rules.targets else 0]
-            _, hits, claimed = counts_by_cut(confidences[at][scored], positive[scored])
-            shown = np.unique(np.linspace(0, len(hits) - 1, _POINTS_PER_CURVE).astype(int))
-            axes.plot(hits[shown] / hits[0], (hits / claimed)[shown], color=colour, linewidth=1)
+            _, found, all_found = counts_by_cut(confidences[at][scored], positive[scored])
+            shown = np.unique(np.linspace(0, len(found) - 1, _POINTS_PER_CURVE).astype(int))
+            curve = found[shown] / found[0], (found / all_found)[shown]
+            axes.plot(*curve, color=colour, linewidth=1)
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.01))
     if axes.lines:
         columns = 1 + len(result.rules.classes) // 21
@@ -125,6 +129,12 @@ def plot_video(result: Scoring, axes: "Axes", video: str) -> "Axes":
         ]
     else:
         actual, predicted = rules.kind.shown(actual), rules.kind.shown(predicted)
+    if (
+        result.metric.needs_confidences
+        and (confidences := result.predictions.confidences) is not None
+    ):
+        lowest, spread = confidences.min(axis=1), np.ptp(confidences, axis=1)
+        predicted = ((confidences[:, span].T - lowest) / np.where(spread, spread, 1)).T
     areas, lines = (np.where(truth.scored[:, span], each, np.nan) for each in (actual, predicted))
     names, frames = list(map(capital, rules.classes)), truth.manifest.frame_numbers[span]
     plot_lanes(axes, frames, names, lines, ends, areas)

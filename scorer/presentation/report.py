@@ -50,7 +50,7 @@ def _class_table(result: Scoring, found: Json) -> Table:
     table, overall = errors.class_table(result), found["partitions"]["overall"]
     titles = {detail["title"]: detail["key"] for detail in found["details"]}
     extra = {"2AFC": "two_afc"} if "2AFC" in titles else {}
-    if result.rules.average == "videos" and result.rules.values != "real":
+    if result.rules.average == "videos" and "Precision" in table.headings:  # which is pooled
         extra[f"{result.metric.class_title}, mean of videos"] = "score"
     rows = [
         [*row, *(scores[key] for key in extra.values())]

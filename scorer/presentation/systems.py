@@ -19,6 +19,7 @@ from scorer.scoring.scoring import Scoring
 from scorer.statistics.permutation import LEVEL
 
 Pair = tuple[str, str]
+_MOST_CLASSES_WITH_DEVIATIONS = 6
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ class Systems(Tabular):
                 cell = system.cell(column)
                 is_best = system.signature and peers[1:] and name in self._best_of(peers, column)
                 mark = f" {TIED}" if name in tied and not column else ""
-                row.append(Cell(cell.value, bool(is_best), mark, cell.deviation))
+                has_room = not column or len(classes) <= _MOST_CLASSES_WITH_DEVIATIONS
+                deviation = cell.deviation if has_room else None
+                row.append(Cell(cell.value, bool(is_best), mark, deviation))
             rows.append(row)
         metric = leading.get("metric", {"class_title": "Scores", "total_title": "Score"})
         headings = ["System", *map(capital, classes), metric["total_title"]]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scorer.data.predictions import Predictions
 from scorer.data.truth import Truth
-from scorer.metrics.auc import two_afc
+from scorer.metrics.ranking import two_afc
 
 
 class Detail(NamedTuple):

@@ -55,7 +55,7 @@ def partition_notes(partition: Mapping[str, Any], metric: Mapping[str, Any]) -> 
     if not partition["videos"]:
         return [f"{title}: there are no such videos, so there is no score."]
     if partition["score"] is None:
-        return [f"{title}: there is no score, as no class has one {metric['undefined']}."]
+        return [f"{title}: these labels give no score."]
     absent = [name for name, found in partition["classes"].items() if found["score"] is None]
     if absent:
         return [f"{title}: left out of the mean {metric['undefined']}: {', '.join(absent)}."]

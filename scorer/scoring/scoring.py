@@ -1,6 +1,5 @@
 """The official numbers of one submission: its score, its JSON and its profile."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from scorer.data.truth import Truth
 from scorer.metrics import Metric, metrics_for
 from scorer.metrics.base import Array, or_none
 from scorer.metrics.counts import Recall
+from scorer.metrics.ranking import Ranking
 from scorer.scoring.details import Detail, confusion_detail, two_afc_detail
 from scorer.scoring.resampling import (
     FEWEST_SUBJECTS,
@@ -55,7 +55,9 @@ class Scoring:
             unit_for(resample, count_subjects(truth))
         self.truth, self.predictions, self.rules = truth, predictions, truth.rules
         self.metric, self.resample = self.rules.ranked_by, resample
-        self._sums: dict[Callable[..., Array], Array] = {}
+        if self.metric.needs_confidences and not predictions.has_confidences:
+            raise ValueError(f"{self.metric.title} needs confidences.")
+        self._sums: dict[object, Array] = {}
         self._two_afc: dict[str, Detail] = {}  # by partition, since it sorts every row
         self.video_sums = self.sums_of(self.metric)
         self.signature = truth.manifest.signature
@@ -64,16 +66,36 @@ class Scoring:
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, signature={self.signature!r})"
 
-    def pooled_sums(self, metric: Metric) -> Array:
-        """Reduces each video to a metric's sums. Metrics that share their sums share the work."""
-        method = type(metric).sums
-        if method not in self._sums:
-            self._sums[method] = metric.sums(self.truth, self.predictions.values)
-        return self._sums[method]
+    def sums_by_video(self, metric: Metric) -> Array:
+        """Gives the sums from which each video's own score follows."""
+        confidences = self.predictions.confidences
+        if isinstance(metric, Ranking) and confidences is not None:
+            # A single row has no order.
+            spans = self.truth.manifest.spans.values() if self.rules.unit == "frame" else []
+            return metric.sums_among(self.truth, confidences, spans)
+        return self._pooled_sums(metric)
 
-    def sums_of(self, metric: Metric) -> VideoSums:
-        """Gives a metric's sums under the track's rules on averaging and absent classes."""
-        return VideoSums.under(self.rules, metric, self.pooled_sums(metric))
+    def _pooled_sums(self, metric: Metric) -> Array:
+        """Reduces each video to a metric's sums. Metrics that share their sums share the work."""
+        predictions = self.predictions
+        given = predictions.confidences if metric.needs_confidences else predictions.values
+        key = metric if metric.needs_confidences else type(metric).sums
+        if key not in self._sums:
+            assert given is not None
+            self._sums[key] = metric.sums(self.truth, given)
+        return self._sums[key]
+
+    def sums_of(self, metric: Metric, videos: Array | None = None) -> VideoSums:
+        """Gives a metric's sums under the track's rules, for all videos or a mask's."""
+        is_part, confidences = videos is not None and not videos.all(), self.predictions.confidences
+        if self.rules.average == "videos":
+            sums = self.sums_by_video(metric)
+        elif isinstance(metric, Ranking) and is_part:
+            assert videos is not None and confidences is not None
+            sums = metric.sums_among(self.truth, confidences, [self.truth.by_row(videos)])
+        else:
+            sums = self._pooled_sums(metric)
+        return VideoSums.under(self.rules, metric, sums[:, :, videos] if is_part else sums)
 
     def unit(self, videos: Array | None = None) -> Resample:
         """Tells whether people or videos are resampled, among all videos or a mask's."""
@@ -109,7 +131,8 @@ class Scoring:
         found = {"unit": self.unit(), "few_subjects": False, "subjects": count}
         ends = None
         if subjects is not None and count and count < FEWEST_SUBJECTS:
-            own = [self.video_sums.only(subjects == one).score() for one in np.unique(subjects)]
+            masks = (subjects == one for one in np.unique(subjects))
+            own = [self.sums_of(self.metric, videos).score() for videos in masks]
             if known := [score for score in own if score is not None]:
                 ends = [min(known), max(known)]
             found["few_subjects"] = True
@@ -123,7 +146,7 @@ class Scoring:
         for name, partition in partitions.items():
             notes += partition_notes(partition, metric) + self._further_notes(name, partition)
         details = [detail_json(metric) for metric in self._other_metrics]
-        if self.predictions.has_confidences:
+        if self._shows_two_afc and self.predictions.has_confidences:
             details.append(dict(TWO_AFC))
         if self.rules.values == "class":
             details.append(dict(CONFUSION))
@@ -141,13 +164,19 @@ class Scoring:
         }
 
     @cached_property
-    def _other_metrics(self) -> dict[Metric, VideoSums]:
-        """The other metrics for these values. FERA 2011's results have none."""
+    def _other_metrics(self) -> list[Metric]:
+        """The other metrics that take the same answers. FERA 2011's results have none."""
         others = metrics_for(self.rules.values).values() if self.rules.other_metrics else []
-        return {other: self.sums_of(other) for other in others if other is not self.metric}
+        alike = [one for one in others if one.needs_confidences == self.metric.needs_confidences]
+        return [one for one in alike if one is not self.metric]
+
+    @property
+    def _shows_two_afc(self) -> bool:
+        """It is AUC by another name, which a track that ranks by confidences shows anyway."""
+        return self.rules.values == "binary" and not self.metric.needs_confidences
 
     def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
-        sums = self.video_sums.only(videos)
+        sums = self.sums_of(self.metric, videos)
         columns: dict[str, list[Any]] = {"score": sums.class_scores()}
         if self._has_class_rates:
             columns["interval"] = self.class_intervals(sums, videos)
@@ -168,11 +197,11 @@ class Scoring:
 
     def _details(self, name: str, videos: NDArray[np.bool_]) -> dict[str, Detail]:
         details = {}
-        for metric, all_sums in self._other_metrics.items():
-            sums = all_sums.only(videos)
+        for metric in self._other_metrics:
+            sums = self.sums_of(metric, videos)
             by_class = sums.class_scores() if metric.is_class_mean else None
             details[metric.name] = Detail(sums.score(), by_class)
-        if self.rules.kind.takes_confidences:
+        if self._shows_two_afc:
             if name not in self._two_afc:
                 self._two_afc[name] = two_afc_detail(self.truth, self.predictions, videos)
             details[TWO_AFC["key"]] = self._two_afc[name]
@@ -187,11 +216,11 @@ class Scoring:
             notes.append(f"{title}: its interval resamples videos, and holds for its few people.")
         is_zeroed = np.zeros(len(self.rules.classes), np.bool_)
         if self.video_sums.absent_is_zero:
-            is_zeroed = self.video_sums.only(self.truth.members[name]).zeroed
+            is_zeroed = self.sums_of(self.metric, self.truth.members[name]).zeroed
         zeroed = [self.rules.classes[at] for at in np.flatnonzero(is_zeroed)]
         if zeroed:
             notes.append(f"{title}: counted as 0 {self.metric.undefined}: {', '.join(zeroed)}.")
-        if self.predictions.has_confidences:
+        if self._shows_two_afc and self.predictions.has_confidences:
             constant = [
                 label
                 for label, found in partition["classes"].items()
@@ -205,7 +234,7 @@ class Scoring:
 
     def per_video(self) -> dict[str, float | None]:
         """Gives each video's score over all its classes. It reveals labels: for organisers only."""
-        scores = self.metric.by_video(self.pooled_sums(self.metric))
+        scores = self.metric.by_video(self.sums_by_video(self.metric))
         return dict(zip(self.truth.manifest.videos, map(or_none, scores.tolist()), strict=True))
 
     def stored_profile(self) -> bytes:

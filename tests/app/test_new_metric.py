@@ -7,7 +7,13 @@ import scorer
 from tests.harness.data import write_tracks
 from tests.scorer.test_new_metric import MeanAbsoluteError
 
-PAIN = {"unit": "video", "values": "real", "targets": ["pain"], "range": [0, 10], "metric": "mae"}
+PAIN = {
+    "unit": "video",
+    "values": "real",
+    "targets": ["pain"],
+    "range": [0, 10],
+    "metric": "own_mae",
+}
 
 
 def test_from_import_to_leaderboard(empty_portal, tmp_path, request):

@@ -30,7 +30,10 @@ class Challenge:
     def entry(self, skill=0.0):
         wrong = self.spells(self.rng.random(self.shape) < self.hardness - skill)
         guess = np.where(wrong, self.drawn(), self.actual)
-        return scorer.score(self.truth, scorer.Predictions(self.manifest, guess))
+        confidences = None
+        if self.rules.ranked_by.needs_confidences:
+            confidences = guess + self.rng.random(guess.shape)
+        return scorer.score(self.truth, scorer.Predictions(self.manifest, guess, confidences))
 
 
 class People:

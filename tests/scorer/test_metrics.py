@@ -40,6 +40,11 @@ ORACLES = {
     ("abaw-va", "pearson"): lambda x, y: stats.pearsonr(x, y).statistic,
     ("abaw-va", "mse"): metrics.mean_squared_error,
     ("fera2015-intensity", "icc"): icc,
+    ("abaw-expr", "weighted_f1"): lambda x, y: metrics.f1_score(x, y, average="weighted"),
+    ("abaw-expr", "kappa"): metrics.cohen_kappa_score,
+    ("emotiw", "kappa"): metrics.cohen_kappa_score,
+    ("abaw-va", "mae"): metrics.mean_absolute_error,
+    ("abaw-va", "rmse"): metrics.root_mean_squared_error,
 }
 
 
@@ -72,7 +77,11 @@ def test_pooled_scores(preset, metric):
 
 @pytest.mark.parametrize(
     ("preset", "metric"),
-    [("abaw-va", "ccc"), ("abaw-va", "mse"), ("abaw-expr", "accuracy"), ("disfa", "f1")],
+    [
+        *(("abaw-va", metric) for metric in ("ccc", "mse", "mae", "rmse")),
+        *(("abaw-expr", metric) for metric in ("accuracy", "weighted_f1", "kappa")),
+        ("disfa", "f1"),
+    ],
 )
 def test_the_mean_of_the_videos_scores(preset, metric):
     rules = scorer.rules_from_dict({"preset": preset, "metric": metric, "average": "videos"})
@@ -80,7 +89,7 @@ def test_the_mean_of_the_videos_scores(preset, metric):
     expected = {video: np.mean(by_oracle(rules, actual[video], guess[video])) for video in actual}
     result = scorer.score(scorer.make_truth(rules, actual), guess)
     assert result.score == pytest.approx(np.mean(list(expected.values())))
-    if metric != "f1":  # a video's own F1 pools its AUs
+    if metric in ("ccc", "mse", "mae", "accuracy"):  # for the others, a video pools its classes
         assert result.per_video() == pytest.approx(expected)
 
 
@@ -90,7 +99,14 @@ def test_the_details_are_the_other_metrics_and_the_confusion_matrix():
     x, y = (np.vstack(list(each.values()))[:, 0] for each in (actual, guess))
     result = scorer.score(scorer.make_truth(rules, actual), guess).to_dict()
     overall = result["partitions"]["overall"]
-    assert [detail["key"] for detail in result["details"]] == ["recall", "f1", "confusion"]
+    assert [detail["key"] for detail in result["details"]] == [
+        "recall",
+        "f1",
+        "weighted_f1",
+        "kappa",
+        "confusion",
+    ]
+    assert result["details"][1]["title"] == "Macro F1"
     assert overall["recall"] == pytest.approx(macro(metrics.recall_score)(x, y))
     assert overall["f1"] == pytest.approx(macro(metrics.f1_score)(x, y))
     assert overall["confusion"] == metrics.confusion_matrix(x, y, labels=range(7)).T.tolist()
@@ -161,8 +177,56 @@ def test_without_any_label_there_is_no_score(metric):
     result = scorer.score(scorer.make_truth(rules, labels), guess, threshold=threshold)
     found = scorer.disclosed(result.to_dict(), "classes")
     assert result.score is result.interval is found["score"] is found["interval"] is None
-    assert "there is no score" in found["notes"][0]
+    assert "give no score" in found["notes"][0]
     assert "n/a" in repr(scorer.compare_systems({"Ours": result}))
     assert result.stored_profile()
     with pytest.raises(ValueError, match="No class has a score"):
         scorer.compare(result, result)
+
+
+@pytest.mark.parametrize("average", ["pooled", "videos"])
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+@pytest.mark.parametrize(
+    ("metric", "oracle"),
+    [("auc", metrics.roc_auc_score), ("average_precision", metrics.average_precision_score)],
+)
+def test_ranking_metrics_are_exact_in_every_partition(metric, oracle, decimals, average):
+    rules = scorer.rules_from_dict({"preset": "bp4d", "metric": metric, "average": average})
+    labels, rng = by_video(rules, 0, is_truth=True), np.random.default_rng(0)
+    labels = dict(list(labels.items())[-8:])
+    given = {v: ((x == 1) + rng.normal(size=x.shape)).round(decimals) for v, x in labels.items()}
+    subjects = scorer.Subjects({"seen": "0"}, {v: str(at % 3) for at, v in enumerate(labels)})
+    result = scorer.score(scorer.load_truth(rules, labels, subjects), given, threshold=0)
+
+    def expected(videos):
+        if average == "videos" and videos[1:]:
+            return np.mean([expected([video]) for video in videos])
+        x, y = (np.vstack([each[video] for video in videos]).T for each in (labels, given))
+        return np.mean([oracle(a[a != 9], b[a != 9]) for a, b in zip(x, y, strict=True)])
+
+    found = result.to_dict()
+    for name, videos in result.truth.partitions.items():
+        assert found["partitions"][name]["score"] == pytest.approx(expected(videos), abs=1e-11)
+    assert result.by_subject().rows[0][2] == found["partitions"]["person_specific"]["score"]
+    assert [detail["key"] for detail in found["details"]] == list(
+        {"auc", "average_precision"} - {metric}
+    )
+
+
+def test_the_interval_of_auc_over_clips_is_as_wide_as_the_exact_jackknifes():
+    rules = scorer.Rules(unit="video", values="binary", targets=["humor"], metric="auc")
+    rng = np.random.default_rng(0)
+    x = rng.random(300) < 0.3
+    y, clips = x + rng.normal(size=300), [f"clip{number:03}" for number in range(300)]
+    truth = scorer.load_truth(rules, dict(zip(clips, x.astype(int), strict=True)))
+    result = scorer.score(truth, dict(zip(clips, y, strict=True)), threshold=0)
+    left_out = [
+        scorer.two_afc(*(y[(x == k) & (np.arange(300) != n)] for k in (1, 0))) for n in range(300)
+    ]
+    assert np.ptp(result.interval) == pytest.approx(
+        2 * 1.968 * np.sqrt(299 * np.var(left_out)), rel=0.02
+    )
+    assert result.worst_videos(1).rows[0][0] in (
+        clips[np.where(x, y, 9).argmin()],
+        clips[np.where(x, -9, y).argmax()],
+    )

@@ -8,7 +8,7 @@ from tests.scorer.simulations import Challenge, ties
 
 
 class MeanAbsoluteError(scorer.Metric):
-    name, title, values = "mae", "Mean absolute error", "real"
+    name, title, values = "own_mae", "Mean absolute error", "real"
     bounds, higher_is_better = (0, None), False
 
     def sums(self, truth, predicted):
@@ -23,7 +23,7 @@ class MeanAbsoluteError(scorer.Metric):
 @pytest.fixture
 def rules():
     scorer.METRICS.append(metric := MeanAbsoluteError())
-    yield scorer.rules_from_dict({"preset": "abaw-va", "metric": "mae"})
+    yield scorer.rules_from_dict({"preset": "abaw-va", "metric": "own_mae"})
     scorer.METRICS.remove(metric)
 
 

@@ -117,7 +117,7 @@ def test_stored_forms_give_the_same_result(track, labels, confidences):
     subjects = scorer.Subjects({"t": "test_001"}, {video: video for video in labels})
     truth = scorer.make_truth(track, labels, subjects)
     predictions = scorer.make_predictions(truth.manifest, labels, confidences)
-    restored = scorer.Truth.from_bytes(truth.to_bytes())
+    restored = scorer.Truth.from_bytes(truth.to_bytes(), truth.subjects)
     again = scorer.Predictions.from_bytes(restored.manifest, predictions.to_bytes())
     assert again.digest == predictions.digest
     assert scorer.score(restored, again).to_dict() == scorer.score(truth, predictions).to_dict()

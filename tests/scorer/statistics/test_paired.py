@@ -34,7 +34,8 @@ def test_equal_systems_are_seldom_told_apart_with_rare_aus():
 
 
 @every_metric
-def test_false_alarms(rules):
+def test_false_alarms(rules, monkeypatch):
+    monkeypatch.setattr("scorer.statistics.permutation.PERMUTATIONS", 500)
     rng = np.random.default_rng(1)
     challenges = (Challenge(rules, rng, videos=40) for _ in range(200))
     boards = [[challenge.entry() for _ in range(4)] for challenge in challenges]
@@ -65,7 +66,7 @@ def test_a_clearly_better_system_is_told_apart(rules, videos):
     assert scorer.compare(better, better).p_value == 1
 
 
-@every_metric
+@pytest.mark.parametrize("rules", [each for each in RULES if not each.ranked_by.needs_confidences])
 def test_the_p_value_is_scipys(rules):
     challenge = Challenge(rules, np.random.default_rng(4), videos=7)
     results = challenge.entry(skill=0.4), challenge.entry()

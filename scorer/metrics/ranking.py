@@ -1,0 +1,93 @@
+"""Metrics for binary values that ask only how well confidences order the rows.
+
+They are no sums over videos. But each row has an influence value, which says how much it moves the
+score (for AUC, those of DeLong and others, 1988). These add up to the exact score, and stand in for
+sums in intervals and tests. They hold only among the rows that were ranked together.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer.metrics.base import Array, Labels, Ratio
+
+
+class Ranking(Ratio):
+    values = "binary"
+    undefined = "because the truth never varies"
+    is_linear = True
+    needs_confidences = True
+
+    def sums(self, truth: Labels, predicted: Array) -> Array:
+        return self.sums_among(truth, predicted, [slice(None)])
+
+    def sums_among(
+        self, truth: Labels, confidences: Array, groups: Iterable[Array | slice]
+    ) -> Array:
+        """Ranks each group of rows by itself. Gives the rows' parts of the score, and positives."""
+        parts, counted = np.zeros(confidences.shape), np.zeros(confidences.shape, np.bool_)
+        every_row = np.arange(confidences.shape[1])
+        for group in groups:
+            for target, (scored, actual) in enumerate(zip(truth.scored, truth.values, strict=True)):
+                rows = every_row[group][scored[group]]
+                positive = actual[rows]
+                if positive.any() and not positive.all():
+                    parts[target, rows] = self._by_row(confidences[target, rows], positive)
+                    counted[target, rows] = positive
+        return np.array([truth.sum_by_video(parts), truth.sum_by_video(counted)])
+
+    def _by_row(self, confidences: Array, positive: Array) -> Array:
+        # Equal confidences share a level, and the levels rise.
+        levels, level = np.unique(confidences, return_inverse=True)
+        cells = 2 * level + positive
+        negatives, positives = np.bincount(cells, minlength=2 * len(levels)).reshape(-1, 2).T
+        return np.asarray(np.column_stack(self.parts(negatives, positives)).ravel()[cells])
+
+    @abstractmethod
+    def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
+        """Gives what a negative and a positive row of each level add to score x positives."""
+
+    def score(self, totals: Array, zeros: int = 0) -> float | None:
+        """Drops the last digits, which depend on the order of adding, so that equal scores tie."""
+        found = super().score(totals, zeros)
+        return None if found is None else round(found, 12) + 0.0
+
+
+class Auc(Ranking):
+    name, title = "auc", "AUC"
+
+    def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
+        outranked = (negatives.cumsum() - negatives / 2) / negatives.sum()
+        positives_above = positives.sum() - positives.cumsum() + positives / 2
+        return (positives_above - (outranked * positives).sum()) / negatives.sum(), outranked
+
+
+class AveragePrecision(Ranking):
+    name, title = "average_precision", "Average precision"
+
+    def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
+        hits, claimed = (each[::-1].cumsum()[::-1] for each in (positives, positives + negatives))
+        precision = hits / claimed
+        # A row also counts in the precision of every positive that is no higher than it.
+        loss = (positives * precision / claimed).cumsum()
+        gain = (positives / claimed).cumsum() - loss
+        return -loss, precision + gain
+
+
+def two_afc(positives: NDArray[np.float64], negatives: NDArray[np.float64]) -> float | None:
+    """Gives the chance that a positive row outranks a negative one, ties counting half.
+
+    That is AUC. As a detail needs no influence values, this takes a fraction of the time.
+
+    >>> two_afc(np.array([0.9, 0.5]), np.array([0.5, 0.1]))
+    0.875
+    """
+    if not (len(positives) and len(negatives)):
+        return None
+    positives, negatives = np.sort(positives), np.sort(negatives)
+    below = negatives.searchsorted(positives)
+    is_tied = negatives.take(below, mode="clip") == positives
+    ties = negatives.searchsorted(positives[is_tied], "right") - below[is_tied]
+    return float((2 * below.sum() + ties.sum()) / (2 * len(positives) * len(negatives)))
