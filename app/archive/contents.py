@@ -33,7 +33,16 @@ Cells = dict[str, object]
 _ENDING = re.compile(r"\.(zip|tar|tar\.gz|tgz|csv|tsv|txt|dat|json|npy|npz)$")
 _RESULT = ("phase", "track", "rank", "score", "method", "paper_url", "code_url", "predictions")
 _PERSON = ("name", "email", "team", "institution", "country", "eula", "paper_title", "paper")
-_RECEIPT = ("sent_by", "attempt", "status", "received_at", "description", "training_data", "sha256")
+_RECEIPT = (
+    "sent_by",
+    "attempt",
+    "status",
+    "received_at",
+    "description",
+    "training_data",
+    "sha256",
+    "is_code_checked",
+)
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from sqlalchemy import select
+
 from app.consent.snapshots import Snapshot
 from app.core.formats import readable_time
 from app.core.site import Db
-from app.models.challenges import Phase
+from app.leaderboard.completeness import completeness_of
+from app.leaderboard.ranking import build_board
+from app.models.challenges import Phase, Round
+from app.papers.requirements import REQUIREMENTS, in_words, required_by
 from app.submissions.grants import live_extensions
+from scorer import listed
 
 _LIMITS = {
     "attempts": "the attempts",
@@ -17,7 +23,8 @@ _LIMITS = {
 _TIMES = ("opens_at", "test_release_at", "closes_at")
 _HARMLESS = ("name", "time_zone", "is_published_afterwards")
 # Any other column is listed whenever it changes, so that a new setting cannot be forgotten.
-_JUDGED_SINGLY = {*_LIMITS, *_TIMES, *_HARMLESS, "leaderboard", "finalised_at"}
+_JUDGED_SINGLY = {*_LIMITS, *_TIMES, *_HARMLESS, *REQUIREMENTS, "leaderboard", "finalised_at"}
+_MOST_NAMED = 50
 _TITLES = {"slug": "short name"}
 # Closing a phase by hand sets its deadline to the next whole second.
 _AT_ONCE = timedelta(seconds=1)
@@ -32,6 +39,19 @@ def finalisations(db: Db, before: Snapshot, after: Snapshot) -> Iterator[str]:
             )
             if count := live_extensions(db, old):
                 yield f"End the extensions that are still running and unused: {count}."
+            yield from _incomplete_entries(db, old)
+
+
+def _incomplete_entries(db: Db, phase: Phase) -> Iterator[str]:
+    rounds = db.scalars(select(Round).filter_by(phase_id=phase.id).order_by(Round.id)).all()
+    for round_ in rounds if required_by(phase) else ():
+        board = build_board(db, round_, round_.label_version, "organiser")
+        lacking: dict[str, list[str]] = {}
+        for each in completeness_of(db, round_, board):
+            if each.missing:
+                lacking.setdefault(in_words(each.missing), []).append(each.entry.name)
+        for missing, names in lacking.items():
+            yield f"Rank in {round_.track.name} without {missing}: {listed(names, _MOST_NAMED)}."
 
 
 def phase_changes(before: Snapshot, after: Snapshot, now: datetime) -> Iterator[str]:
@@ -41,6 +61,8 @@ def phase_changes(before: Snapshot, after: Snapshot, now: datetime) -> Iterator[
         yield from _other_end(old, new, now)
         if not new.has_closed(now):
             yield from _lower_limits(old, new)
+        if added := [title for title in required_by(new) if title not in required_by(old)]:
+            yield f"Require {in_words(added)} of each entry in “{old.name}”."
         yield from _other_settings(old, new)
         if old.test_release_at <= now and new.has_public_leaderboard != old.has_public_leaderboard:
             yield _leaderboard_change(new)

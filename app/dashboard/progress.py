@@ -12,6 +12,7 @@ from app.eula.gate import eula_state
 from app.leaderboard.board import OwnRank, own_rank
 from app.models.challenges import Challenge, Round
 from app.papers.papers import PaperReceipt, own_paper
+from app.papers.requirements import missing_from
 from app.submissions.drafts import Unconfirmed, unconfirmed
 from app.submissions.receipts import Receipt, receipts_of
 from app.submissions.standing import Standing, standing_of
@@ -55,6 +56,12 @@ class Progress:
     paper: PaperReceipt | None
     # Files and links that belong to no track.
     extras: list[OfferedExtra]
+
+    def missing_from(self, receipt: Receipt, round_: Round) -> list[str]:
+        """Lists what the phase requires and an entry lacks, if that entry could rank."""
+        if receipt.status != "active" or receipt.unranked:
+            return []
+        return missing_from(receipt, round_.phase, bool(self.paper))
 
 
 def progress_in(db: Db, actor: Actor, challenge: Challenge) -> Progress:

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 from app.core.formats import readable_time
 from app.dashboard.progress import Progress, RoundProgress
+from app.leaderboard.entries import sort_key
 from app.models.challenges import Challenge, Round
+from app.papers.requirements import PAPER, in_words
+from app.submissions.receipts import Receipt
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ def next_step(challenge: Challenge, progress: Progress) -> Step:
         or _confirm(rounds)
         or _use_extension(rounds)
         or _replace_lost_entries(progress.current)
+        or _complete_entry(progress)
         or _try_again(progress.current)
         or _write_paper(progress)
         or _enter(progress.current)
@@ -94,6 +98,34 @@ def _replace_lost_entries(rounds: list[RoundProgress]) -> Step | None:
         if each.has_attempts:
             return _upload(4, f"{text} You have attempts left.", each.round)
     return Step(4, text)
+
+
+def _complete_entry(progress: Progress) -> Step | None:
+    """Asks for what the phase requires. A paper alone waits until no attempt is left."""
+    for each in progress.current + progress.others:
+        receipt = _likely_to_rank(each)
+        missing = progress.missing_from(receipt, each.round) if receipt else []
+        if not receipt or not missing or (missing == [PAPER] and each.has_attempts):
+            continue
+        text = (
+            f"Your entry for {each.round.track.name} lacks {in_words(missing)}, which "
+            f"“{each.round.phase.name}” requires."
+        )
+        if missing == [PAPER]:
+            return Step(5, text, "Upload your paper", "#paper")
+        return Step(4, text, "Complete the entry", f"/submissions/{receipt.id}#about")
+    return None
+
+
+def _likely_to_rank(progress: RoundProgress) -> Receipt | None:
+    """Picks the entry that ranks, as far as the scores that the entrant is shown tell."""
+    entries = [each for each in progress.receipts if each.status == "active" and not each.unranked]
+    if progress.round.phase.ranking == "last" or not all(each.result for each in entries):
+        return entries[-1] if entries else None
+    metric = progress.round.track.rules.ranked_by
+    return min(
+        entries, key=lambda each: sort_key(metric, (each.result or {})["score"]), default=None
+    )
 
 
 def _try_again(rounds: list[RoundProgress]) -> Step | None:

@@ -34,6 +34,7 @@ class Entry:
     institution: str = ""
     code_url: str = ""
     unranked: Unranked | None = None
+    code_checked: bool = False
 
     def score_in(self, partition: str, label: str = "") -> float | None:
         """Gives the score of one class in a partition or, without a label, of the partition."""

@@ -54,6 +54,7 @@ def _ranking_records(board: Board, entries: list[Entry]) -> _Records:
         *("rank", "name", "method", "score", "interval_low", "interval_high", "tied_with_leader"),
         *_SUBJECT_PARTITIONS,
         *("submitted_at", "paper_url", "label_version", "institution", "code_url", "unranked"),
+        "code_checked",
     ]
     rows: list[list[object]] = [
         [
@@ -70,6 +71,7 @@ def _ranking_records(board: Board, entries: list[Entry]) -> _Records:
             entry.institution,
             entry.code_url,
             entry.unranked,
+            entry.code_checked,
         ]
         for entry in entries
     ]

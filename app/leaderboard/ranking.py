@@ -32,6 +32,7 @@ _COLUMNS = (
     Submission.method,
     Submission.paper_url,
     Submission.code_url,
+    Submission.is_code_checked,
     ENTRANT_NAME,
     Evaluation.id,
     Evaluation.score,
@@ -50,6 +51,7 @@ class _Row(NamedTuple):
     method: str
     paper_url: str
     code_url: str
+    is_code_checked: bool
     name: str
     evaluation: int
     score: float | None
@@ -97,6 +99,7 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
             partitions=scores.partitions,
             institution=institutions.get(row.id, ""),
             code_url=row.code_url,
+            code_checked=row.is_code_checked and bool(row.code_url),
             unranked=row.unranked,
         )
 

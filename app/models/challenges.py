@@ -91,6 +91,10 @@ class Phase(Table):
     # Its leaderboard was made public only once it had closed.
     is_published_afterwards: Mapped[bool] = mapped_column(server_default=false())
     test_set: Mapped[str]
+    # What an entry must come with. Lacking it refuses nothing: the organisers decide.
+    needs_description: Mapped[bool] = mapped_column(server_default=false())
+    needs_code: Mapped[bool] = mapped_column(server_default=false())
+    needs_paper: Mapped[bool] = mapped_column(server_default=false())
     finalised_at: Mapped[datetime | None]
     challenge: Mapped[Challenge] = relationship(lazy="joined", innerjoin=True, viewonly=True)
 

@@ -42,6 +42,8 @@ class Submission(Table):
     description: Mapped[str]
     paper_url: Mapped[str]
     code_url: Mapped[str] = mapped_column(server_default="")
+    # An organiser has checked the code at that very link.
+    is_code_checked: Mapped[bool] = mapped_column(default=False, server_default=false())
     training_data: Mapped[str]
     file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"), index=True)
     file_name: Mapped[str]

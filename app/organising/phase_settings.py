@@ -51,6 +51,9 @@ class PhaseSettings(Input, frozen=True):
     feedback: Feedback = "rationed"
     leaderboard: Visibility = "default"
     test_set: Slug = MAIN_TEST_SET
+    needs_description: bool = False
+    needs_code: bool = False
+    needs_paper: bool = False
 
 
 def settings_of(phase: Phase) -> PhaseSettings:

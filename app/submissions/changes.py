@@ -25,10 +25,24 @@ def describe(db: Db, actor: Actor, submission_id: int, details: Details) -> None
             and changed.get("method", submission.method) != submission.method
         ):
             raise Conflict("This phase is final, so the method's name can no longer change.")
+        if changed.get("code_url", submission.code_url) != submission.code_url:
+            submission.is_code_checked = False
         for field, text in changed.items():
             setattr(submission, field, text)
         detail = f"#{submission.id}"
         record(db, actor, "submission.described", detail, challenge_id=round_.challenge.id)
+
+
+def mark_code(db: Db, actor: Actor, submission_id: int, is_checked: bool) -> None:
+    """Notes that an organiser has checked an entry's code. The mark goes if the link changes."""
+    with db.writing():
+        round_, submission = _changeable(db, actor, submission_id)
+        actor.require_organiser(round_.challenge.id)
+        if is_checked and not submission.code_url:
+            raise Conflict("This entry has no link to its code.")
+        submission.is_code_checked = is_checked
+        action = "submission.code_checked" if is_checked else "submission.code_unchecked"
+        record(db, actor, action, f"#{submission.id}", challenge_id=round_.challenge.id)
 
 
 def set_withdrawn(db: Db, actor: Actor, submission_id: int, is_withdrawn: bool) -> None:

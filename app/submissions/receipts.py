@@ -41,6 +41,7 @@ class Receipt:
     description: str
     paper_url: str
     code_url: str
+    code_checked: bool
     training_data: str
     label_version: int
     feedback: Detail
@@ -72,6 +73,7 @@ def new_receipt(
         description=submission.description,
         paper_url=submission.paper_url,
         code_url=submission.code_url,
+        code_checked=bool(submission.is_code_checked and submission.code_url),
         training_data=submission.training_data,
         label_version=evaluation.label_version,
         feedback=detail,

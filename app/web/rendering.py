@@ -14,6 +14,7 @@ import scorer
 from app.core.formats import iso_time, readable_size, readable_time
 from app.leaderboard.board import why_hidden
 from app.models.challenges import Round
+from app.papers.requirements import in_words, required_by
 from app.submissions.confirming import key_of
 
 STATIC = Path(__file__).parent.parent / "static"
@@ -59,9 +60,14 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(
-    markdown=_as_html, when=_as_time, size=readable_size, score=scorer.format_score
+    in_words=in_words,
+    markdown=_as_html,
+    when=_as_time,
+    size=readable_size,
+    score=scorer.format_score,
 )
 TEMPLATES.globals.update(
+    required_by=required_by,
     static=_static_address,
     link=round_address,
     key_of=key_of,

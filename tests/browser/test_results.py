@@ -1,6 +1,7 @@
-"""The table of all tracks, and the public site opened from disk."""
+"""What entries must come with, the table of all tracks, and the public site opened from disk."""
 
-from tests.app.teams.steps import form_team
+from tests.app.papers.test_papers import upload
+from tests.app.teams.steps import form_team, join, set_phase
 from tests.browser.audit import Audit
 from tests.harness.data import case, emotions, files_in
 
@@ -37,4 +38,33 @@ def test_the_downloaded_site_works_without_the_server(stage, tmp_path):
         reader.page.evaluate("getComputedStyle(document.querySelector('tbody th')).position")
         == "sticky"
     )
+    assert audit.faults == []
+
+
+def test_an_entrant_completes_an_entry_and_an_organiser_checks_it(stage):
+    portal, audit = stage.portal.load(), Audit()
+    set_phase(portal, "benchmark", needs_description=True, needs_code=True, needs_paper=True)
+    a, b, c = (portal.person(handle, name=f"Person {handle}") for handle in "abc")
+    form_team(a, name="The Long Faces")
+    for author in (a, b):
+        upload(author, "Small nets for long faces")
+    join(a, b)
+    for sender, wrong in ((a, 9), (c, 4)):
+        sender.scored(emotions(wrong), data={"method": "Small net"})
+    entrant, organiser = stage.logged_in(a), stage.logged_in(portal.organiser())
+    entrant.open("/c/fera2011/dashboard")
+    audit.check(entrant.page, "required-dashboard")
+    entrant.follow("Complete the entry")
+    audit.check(entrant.page, "required-result")
+    entrant.send("Save the description", {"Link to the code": "https://example.org/old"})
+    organiser.open("/submissions/1")
+    entrant.send("Save the description", {"Link to the code": "https://example.org/code"})
+    organiser.press("Mark as checked")
+    organiser.sees("changed after you opened the page")
+    audit.check(organiser.page, "required-stale")
+    organiser.press("Mark as checked")
+    for page in ("phases/benchmark/edit", "papers", "announcements", "tracks/emotion/results"):
+        organiser.open(f"{ADMIN}/{page}")
+        audit.check(organiser.page, f"required-{page.rpartition('/')[2]}")
+    assert organiser.table("What the entries come with")[1][1:] == ["A description", "checked"]
     assert audit.faults == []

@@ -10,6 +10,7 @@ from app.leaderboard import references
 from app.leaderboard.analysis import hardest, video_scores
 from app.leaderboard.axes import bar_axis
 from app.leaderboard.board import get_board
+from app.leaderboard.completeness import completeness_of
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, heavy_if, routes
 from app.web.http.context import Context
@@ -32,6 +33,7 @@ def results(context: Context) -> Response:
         round=round_,
         board=board,
         hardest=found,
+        completeness=completeness_of(db, round_, board),
         axis=bar_axis(board.metric.bounds, means),
         scored=references.scored_references(db, actor, round_),
         quoted=references.quoted_scores(db, actor, round_),

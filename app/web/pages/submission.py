@@ -7,11 +7,13 @@ from fastapi import Form, Response
 from app.core.text import OptionalParagraph
 from app.leaderboard.analysis import worst_videos
 from app.leaderboard.axes import result_axis
+from app.papers.papers import own_paper
+from app.papers.requirements import missing_from
 from app.submissions import changes
 from app.submissions.details import Details
 from app.submissions.giving_up import analysis_offer, give_up
 from app.submissions.listing import describe_for_organiser
-from app.submissions.receipts import Receipt, find_receipt, uploaded_file
+from app.submissions.receipts import find_receipt, uploaded_file
 from app.submissions.standing import standing_of
 from app.web.http.access import Access, routes
 from app.web.http.context import Context
@@ -25,6 +27,7 @@ def result(context: Context, submission_id: int) -> Response:
     db, actor = context.db, context.actor
     round_, receipt = find_receipt(db, actor, submission_id)
     is_organiser = actor.organises(round_.challenge.id)
+    has_paper = bool(own_paper(db, actor, round_.challenge))
     return context.page(
         "submission/result.html",
         challenge=round_.challenge,
@@ -34,7 +37,7 @@ def result(context: Context, submission_id: int) -> Response:
         offer=analysis_offer(db, actor, round_) if receipt.feedback == "classes" else None,
         can_submit=standing_of(db, actor, round_).can_submit,
         may_change=changes.may_change(db, actor, round_, receipt.id),
-        description=_description(receipt),
+        missing=[] if is_organiser else missing_from(receipt, round_.phase, has_paper),
         inside=describe_for_organiser(db, actor, receipt.id) if is_organiser else None,
         worst_videos=worst_videos(db, actor, round_, receipt.id) if is_organiser else [],
     )
@@ -57,6 +60,12 @@ def show_analysis(
     round_, receipt = find_receipt(context.db, context.actor, submission_id)
     give_up(context.db, context.actor, round_, shown)
     return context.done("Your results now show the full analysis.", f"/submissions/{receipt.id}")
+
+
+@signed_in.post("/code")
+def mark_code(context: Context, submission_id: int, checked: bool) -> Response:
+    changes.mark_code(context.db, context.actor, submission_id, checked)
+    return context.done("The code is marked as checked." if checked else "The mark is removed.")
 
 
 @signed_in.post("/details")
@@ -93,7 +102,3 @@ def reinstate(context: Context, submission_id: int) -> Response:
     return context.done(
         "The entry counts again." if status == "active" else "The entry is withdrawn, as before."
     )
-
-
-def _description(receipt: Receipt) -> dict[str, str]:
-    return {field: getattr(receipt, field) for field in Details.model_fields}

@@ -43,9 +43,10 @@ def test_institutions_and_code_links_are_on_the_page_and_in_the_exports(portal):
     table = guest.api("GET", f"{exports}/leaderboard.csv").content.decode("utf-8-sig").splitlines()
     assert table[0] == (
         "rank,name,method,score,interval_low,interval_high,tied_with_leader,person_independent,"
-        "person_specific,submitted_at,paper_url,label_version,institution,code_url,unranked"
+        "person_specific,submitted_at,paper_url,label_version,institution,code_url,unranked,"
+        "code_checked"
     )
-    assert table[1].endswith(",'=Imperial & <Co>,https://example.org/code,")
+    assert table[1].endswith(",'=Imperial & <Co>,https://example.org/code,,false")
     for name in ("leaderboard.json", "leaderboard.tex", "classes.csv"):
         assert "Delft; Oulu" in guest.api("GET", f"{exports}/{name}").text
 

@@ -39,7 +39,7 @@ def set_up(portal):
     for author in (founder, entrant):
         author.do(f"{HOME}/paper", SIGNED, title="Paper")
     portal.now = BENCHMARK
-    entrant.scored(emotions(2))
+    entrant.scored(emotions(2), data={"code_url": "https://example.org/code"})
     draft = entrant.do(f"{HOME}/tracks/emotion/submit", {"file": ("p.zip", emotions(3))})
     _organise(portal, admin, founder)
     leaver = portal.person("leaver")

@@ -30,6 +30,7 @@ WHO_GETS_IN = {
     r"\w+ /(login|logout|verify|reset)(/.*)?": EVERYONE,
     r"GET /c/{slug}(/format|/posts/.*|/eula|/eula/download|/leaderboard)?": EVERYONE,
     r"GET .*/tracks/{track}/(leaderboard|exports/.*)|GET .*/all-tracks.*": EVERYONE,
+    r"POST /submissions/{submission_id}/code": ORGANISER,
     r"\w+ /drafts/.*|POST /account/credentials/.*": {"owner"},
     r"POST /submissions/.*/(disqualified|reinstated)": ORGANISER,
     r"\w+ .*/submissions/{submission_id}.*|GET /(agreements|papers)/.*": OWNER,
@@ -57,7 +58,7 @@ FIELDS = {"title": "T", "body": "B", "name": "N", "email": "other@example.org", 
 FIELDS |= {"ids": "1", "reason": "R", "round": "emotion/benchmark"}
 FIELDS |= {"slug": "new", "text": "T", "url": "https://example.org", "score": "0.5", "label": "L"}
 FIELDS |= {"institution": "I", "country": "C", "opens_at": "2020-01-01T00:00", "short_name": "new"}
-QUERY = "?public=true&published=true&start=abaw-va"
+QUERY = "?public=true&checked=false&published=true&start=abaw-va"
 # Most routes accept these fields. The others refuse them, but only after letting their sender in.
 REFUSED_INSIDE = {
     # It has no valid secret, password or code.
