@@ -12,7 +12,7 @@ from baseline.methods.registry import METHODS
 from baseline.settings import Extraction
 from baseline.synth.dataset import Size, synthesise
 from baseline.video import Clip
-from tests.baseline.support import BLANK, fera, write_video
+from tests.baseline.support import BLANK, fera, hide_test_labels, load, write_video
 
 
 @pytest.fixture(scope="module")
@@ -154,3 +154,11 @@ def test_the_papers_methods_cannot_pick_one_of_two_people(root, method):
     clip = Clip(root / "au/train/train_001/train_001.avi", side="left")
     with pytest.raises(BaselineError, match=r"two people.*--method landmarks"):
         METHODS[method].extractor(Extraction()).extract(clip)
+
+
+@pytest.mark.parametrize("track", ["au", "emotion"])
+def test_a_test_set_without_labels_is_no_fault(root, track):
+    hide_test_labels(root)
+    (root / track / "test/README.txt").write_text("The test videos.")
+    loaded, hidden = load(root, track)
+    assert (loaded.predicted["test"].ids, hidden) == (("test_001", "test_002"), {})

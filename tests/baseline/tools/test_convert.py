@@ -103,7 +103,7 @@ def test_files_are_matched_to_videos_among_clutter(folder):
         ({"a.csv": "frame,au_1_score\n0,0.1\n"}, {}, "file for any video"),
         ({"a.csv": "frame,AU1\n0,0.7\n1,3\n"}, {}, "line 3: AU1 is 3, but .* probabilities"),
         ({"a.csv": PY_FEAT, "b.csv": "frame,AU01,Z\n0,1,1\n"}, {}, "b.csv is py-feat 2's"),
-        ({"a.csv": PY_FEAT, "a.txt": PY_FEAT}, {}, "two files for one video"),
+        ({"a.csv": PY_FEAT, "a.txt": PY_FEAT}, {}, "two files or keys for one video"),
         ({"a.csv": PY_FEAT, "b.csv": OPENFACE}, {}, "a.csv is py-feat's, b.csv is OpenFace's"),
         ({"a.csv": "AU01\nx\n", "b.csv": "AU01\n"}, {}, "a.csv, line 2.*\n.*b.csv: no frames"),
         ({}, {"manifest": scorer.Manifest(scorer.preset("emotion"), ("a",))}, "emotion"),
