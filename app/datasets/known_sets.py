@@ -68,11 +68,15 @@ def hidden_sets(db: Db, also_of: Iterable[int] = ()) -> list[KnownSet]:
     """
     found, track_ids = [], set(also_of)
     for each in db.scalars(select(TestSet).order_by(TestSet.id)).all():
-        rounds = db.scalars(select(Round).filter_by(test_set_id=each.id)).all()
-        is_over = rounds and all(round_.phase.has_closed(db.now) for round_ in rounds)
-        if each.track_id in track_ids or not is_over:
+        if each.track_id in track_ids or not is_over(db, each):
             found.append(_known(db, each, f"test set “{each.name}”", each.name))
     return found
+
+
+def is_over(db: Db, test_set: TestSet) -> bool:
+    """Tells whether the test set has phases, and all of them have closed."""
+    rounds = db.scalars(select(Round).filter_by(test_set_id=test_set.id)).all()
+    return bool(rounds) and all(round_.phase.has_closed(db.now) for round_ in rounds)
 
 
 def _open_set(db: Db, training: TrainingSet) -> KnownSet:

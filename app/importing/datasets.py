@@ -94,7 +94,7 @@ def load_folder(
     challenge = challenge or _named_by(db, file)
     state = data_state(db, challenge)
     dataset = read_dataset(db, challenge, root, file, progress)
-    check_dataset(db, dataset, progress)
+    check_dataset(db, challenge, dataset, progress)
     plan = plan_import(db, challenge, dataset, state)
     plan.dataset.ignored += ignored
     has_changes = plan.changes_data or bool(changed_keys(challenge, file))

@@ -10,13 +10,14 @@ from app.challenges.stored_sets import stored_test_sets
 from app.core.progress import Progress
 from app.core.site import Db
 from app.importing.checks.copies import check_copies, identify_videos
+from app.importing.checks.extras import check_extras
 from app.importing.checks.id_patterns import check_id_patterns
 from app.importing.checks.ids import check_test_ids
 from app.importing.checks.mixed_splits import check_open_split, check_test_split
 from app.importing.checks.subjects import check_subjects_known, complete_subjects
 from app.importing.inspection import TrackContents
 from app.importing.reading import Dataset
-from app.models.challenges import Round
+from app.models.challenges import Challenge, Round
 from scorer import Fault, Findings
 
 _NOTHING_TO_SCORE = Fault(
@@ -24,7 +25,9 @@ _NOTHING_TO_SCORE = Fault(
 )
 
 
-def check_dataset(db: Db, dataset: Dataset, progress: Progress) -> None:
+def check_dataset(
+    db: Db, challenge: Challenge | None, dataset: Dataset, progress: Progress
+) -> None:
     """Completes the tracks' subjects and identities, or refuses with all that was found."""
     problems: list[scorer.Problem] = []
     for track in dataset.tracks:
@@ -37,6 +40,8 @@ def check_dataset(db: Db, dataset: Dataset, progress: Progress) -> None:
             _check_test_sets(db, track, findings)
         with _noting(problems, track.slug) as findings:
             check_subjects_known(db, track, findings)
+    with _noting(problems, "extras") as findings:
+        check_extras(db, challenge, dataset, findings)
     try:
         check_copies(db, dataset.tracks)
     except scorer.Refused as refusal:

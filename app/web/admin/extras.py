@@ -7,6 +7,7 @@ from fastapi import Form, Response
 from app.challenges.stored_sets import test_set_names
 from app.core.errors import Invalid
 from app.datasets import extras
+from app.labels.extra_files import refuse_labels_in
 from app.web.http import bodies
 from app.web.http.access import Access, accepts, routes
 from app.web.http.context import Context
@@ -34,6 +35,7 @@ def add_file(
 ) -> Response:
     if len(uploads := uploads_of(file)) != 1:
         raise Invalid("Choose one file.", "file")
+    refuse_labels_in(context.db, context.actor, context.challenge, uploads[0])
     name, content = uploads[0].name, uploads[0].file
     extras.upload_extra(context.db, context.actor, context.challenge, name, content, test_set)
     return context.done("The file is added.")
