@@ -2,12 +2,15 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 ANYWHERE_ON_EARTH = "Etc/GMT+12"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# These start as a formula may, but a spreadsheet only reads them.
+_SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
 
 
 def iso_time(instant: datetime) -> str:
@@ -44,5 +47,5 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, datetime):
         return iso_time(value)
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return "'" + value
+        return value if _SIGNED_NUMBER.fullmatch(value) else "'" + value
     return value

@@ -57,7 +57,8 @@ def check_extra(
 def _sources(extra: scorer.Upload, truth: scorer.Truth, folder: Path) -> Iterator[scorer.Source]:
     """Yields the file, then each table in it, and each set of files that are named after videos."""
     if extra.file.seek(0, 2) <= MOST_LABEL_BYTES:
-        yield extra
+        # The reader would pass over a file with a name such as notes.csv.
+        yield scorer.Upload("labels" + PurePosixPath(extra.name).suffix, extra.file)
     try:
         members = scorer.read_archive(extra.file, most_files=_MOST_MEMBERS, most_bytes=_ANY_SIZE)
     except scorer.Refused:
@@ -73,7 +74,8 @@ def _sources(extra: scorer.Upload, truth: scorer.Truth, folder: Path) -> Iterato
         if videos or tables <= _MOST_TABLES:
             place = places.setdefault(rest, folder / str(len(places)))
             # A folder for each file, since names may repeat.
-            (copy := place / f"_{number}" / path.name[-200:]).parent.mkdir(parents=True)
+            name = path.name[-200:] if videos else f"labels{path.suffix}"
+            (copy := place / f"_{number}" / name).parent.mkdir(parents=True)
             with copy.open("wb") as file, suppress(scorer.Refused):
                 file.writelines(member.chunks())
             room -= member.size

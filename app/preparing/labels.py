@@ -28,10 +28,8 @@ def label_of(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool = True
     numbers = tuple(map(as_number, cells))
     if rules.targets:
         return None if rules.kind.invalid(np.array(numbers), True).any() else numbers
-    if rules.has_numerals:
-        return next((name for name in rules.classes if name == f"{numbers[0]:g}"), None)
-    by_place = dict(enumerate(rules.classes, rules.numbered_from))
-    return by_place.get(int(numbers[0])) if by_number and numbers[0].is_integer() else None
+    is_class_number = (by_number or rules.has_numerals) and numbers[0] in rules.class_numbers
+    return rules.classes[rules.class_numbers[int(numbers[0])]] if is_class_number else None
 
 
 def misfits(rules: scorer.Rules, rows: Iterable[Row], by_number: bool = True) -> list[str]:

@@ -72,7 +72,9 @@ def _plain(heading: str) -> str:
 
 
 def _as_label(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).lower().split())
+    return " ".join(
+        unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-").lower().split()
+    )
 
 
 def _named(headings: Sequence[str], names: Sequence[str]) -> list[int]:

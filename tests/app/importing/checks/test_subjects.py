@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness.data import zipped
+from tests.harness.data import files_in, zipped
 from tests.harness.portal import text_of
 
 BASE = "/admin/c/lab"
@@ -101,3 +101,9 @@ def test_a_removed_split_s_people_stay_seen_if_it_was_served(
     organiser.do(f"{BASE}/data/emotion/splits/val/remove")
     upload(organiser, "test", WHOLE.replace(ROWS["val"], ""))
     assert f"All videos {counts}" in organiser.text(f"{BASE}/data")
+
+
+def test_a_download_keeps_a_negative_number_and_disarms_a_formula(organiser):
+    upload(organiser, "train", "video,subject,split,view,note\na1,ann,train,-30,-1+cmd\n")
+    served = files_in(organiser.api("GET", "tracks/emotion/downloads/train", "lab").content)
+    assert b"a1,ann,train,-30,'-1+cmd" in served["emotion/subjects.csv"]
