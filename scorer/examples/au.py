@@ -1,13 +1,19 @@
-import numpy as np
+import json
+import random
+import zipfile
+from pathlib import Path
 
-import scorer
 
-manifest = scorer.load_manifest("manifest.json")
+def as_text(rows: list[list[float]]) -> str:
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+manifest = json.loads(Path("manifest.json").read_text("utf-8"))
 columns = 50
-labels, confidences = {}, {}
-for video, frames in manifest.frame_counts.items():
-    # Your system's output goes here: one row per frame, and AU k in column k (index k - 1).
-    output = np.random.default_rng().random((frames, columns))
-    labels[video] = output > 0.5
-    confidences[video] = output  # optional, for 2AFC
-scorer.write_submission("au.zip", labels, confidences, manifest=manifest)
+with zipfile.ZipFile("au.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+    for video in manifest["videos"]:
+        # Your system's output goes here: one row per frame, and AU k in column k (index k - 1).
+        output = [[random.random() for _ in range(columns)] for _ in range(video["frames"])]
+        labels = as_text([[int(value > 0.5) for value in row] for row in output])
+        archive.writestr(f"{video['id']}-au.dat", labels)
+        archive.writestr(f"{video['id']}-au-scores.dat", as_text(output))  # optional, for 2AFC

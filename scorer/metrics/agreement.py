@@ -40,6 +40,7 @@ class _Agreement(Metric):
 
 class Ccc(_Agreement):
     name, title = "ccc", "CCC"
+    in_full = "Lin's concordance correlation coefficient"
 
     def scale(self, variance_x: Array, variance_y: Array, bias: Array) -> Array:
         scale: Array = (variance_x + variance_y + bias**2) / 2
@@ -48,6 +49,7 @@ class Ccc(_Agreement):
 
 class Icc(_Agreement):
     name, title = "icc", "ICC(3,1)"
+    in_full = "the intraclass correlation coefficient, for the consistency of single ratings"
 
     def scale(self, variance_x: Array, variance_y: Array, bias: Array) -> Array:
         scale: Array = (variance_x + variance_y) / 2
@@ -77,6 +79,7 @@ def _errors(truth: Labels, predicted: Array) -> Array:
 
 class MeanSquaredError(_MeanError):
     name, title = "mse", "MSE"
+    in_full = "the mean squared error"
 
     def sums(self, truth: Labels, predicted: Array) -> Array:
         errors = _errors(truth, predicted)
@@ -85,6 +88,7 @@ class MeanSquaredError(_MeanError):
 
 class MeanAbsoluteError(_MeanError):
     name, title = "mae", "MAE"
+    in_full = "the mean absolute error"
 
     def sums(self, truth: Labels, predicted: Array) -> Array:
         errors = _errors(truth, predicted)
@@ -93,6 +97,7 @@ class MeanAbsoluteError(_MeanError):
 
 class RootMeanSquaredError(MeanSquaredError):
     name, title = "rmse", "RMSE"
+    in_full = "the root mean squared error"
     is_linear = False
 
     def by_class(self, totals: Array) -> Array:

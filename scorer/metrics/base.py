@@ -39,6 +39,7 @@ class Metric(ABC):
 
     name: str
     title: str
+    in_full = ""  # what the title stands for, if it is an abbreviation
     values: str
     bounds: tuple[float | None, float | None] = (0, 1)
     higher_is_better = True

@@ -57,6 +57,7 @@ class Ranking(Ratio):
 
 class Auc(Ranking):
     name, title = "auc", "AUC"
+    in_full = "the area under the ROC curve"
 
     def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
         outranked = (negatives.cumsum() - negatives / 2) / negatives.sum()

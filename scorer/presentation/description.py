@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
 
+_SPEECH_COLUMN = 50
+
 
 @dataclass(frozen=True)
 class Description:
@@ -66,13 +68,19 @@ def _scoring(rules: Rules) -> list[str]:
         found.append(f"{mean} is their plain mean.")
     else:
         found = [f"Metric: {metric.title}, {over}."]
+    if metric.in_full:
+        found.append(f"{metric.title} is {metric.in_full}.")
     if not metric.higher_is_better:
         found.append("Lower is better.")
     if rules.active_from:
         found.append(f"An intensity of {rules.active_from} or more in the labels counts as active.")
     for mask in rules.masks:
         dropped = _joined(tuple(f"AU{au}" for au in mask.drops))
-        found.append(f"Frames whose labels have column {mask.when} are not scored for {dropped}.")
+        meaning = " (AD50, speech)" if mask.when == _SPEECH_COLUMN else ""
+        found.append(
+            f"Frames whose hidden labels have column {mask.when}{meaning} active are not scored "
+            f"for {dropped}."
+        )
     if rules.missing is not None:
         dropped = f"its whole {rules.unit}" if rules.missing_drops == "row" else "it"
         found.append(

@@ -12,7 +12,7 @@ from tests.scorer.builders import MANIFEST, TRUTH, upload
 from tests.support import program
 
 COMMANDS = {
-    "Python": [sys.executable],
+    "Python": [sys.executable, "-I", "-S"],  # without any installed package
     "MATLAB": ["octave", "--no-gui", "--norc"],
     "R": ["Rscript"],
 }

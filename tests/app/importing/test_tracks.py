@@ -84,6 +84,14 @@ def test_the_format_page_has_each_tracks_own_examples(portal):
     for track in ("au", "emotion"):
         for code in scorer.examples(scorer.preset(track)).values():
             assert " ".join(code.split()) in page
+    assert "(AD50, speech) active are not scored for AU25 and AU26" in page
+
+
+def test_the_format_page_spells_out_its_metrics(empty_portal, tmp_path):
+    write_tracks(tmp_path / "set", {"va": "abaw-va", "strength": "fera2017-intensity"})
+    page = empty_portal.load(folder=tmp_path / "set").guest().text("/c/fera2011/format")
+    assert "CCC is Lin's concordance correlation coefficient" in page
+    assert "ICC(3,1) is the intraclass correlation coefficient" in page
 
 
 def test_validation_is_served_like_training_and_kept_apart_from_the_test(empty_portal, tmp_path):
