@@ -8,11 +8,15 @@ from contextlib import closing
 import httpx2
 import psutil
 
+import scorer
+from app.challenges.lookup import get_challenge
+from app.core.actor import COMMAND_LINE
+from app.organising.removing import remove_challenge
 from benchmarks import reference_scorer
 from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.population import API, DATABASES, population
 from benchmarks.timing import cpu_seconds
-from tests.harness.data import zipped
+from tests.harness.data import write_dataset, zipped
 
 UPLOADS, SERVERS = 10, 5
 
@@ -20,16 +24,33 @@ UPLOADS, SERVERS = 10, 5
 def measure():
     for database in DATABASES:
         with population(database) as people:
-            runs = [first_uploads(people) for _ in range(SERVERS)]
-        for what, ours, plain, target in (
-            ("Median of a fresh server's first ten uploads", "median", "plain", "0.35"),
-            ("The first of them", "first", "plain", ""),
-            ("Their mean CPU time in the server", "cpu", "plain cpu", ""),
-        ):
-            times = (statistics.median(run[key] for run in runs) for key in (ours, plain))
-            shares = sorted(run[ours] / run[plain] for run in runs)
-            share = f"{statistics.median(shares):.2f} ({shares[0]:.2f} to {shares[-1]:.2f})"
-            yield Row(f"{what} ({database})", *map(duration, times), share, target)
+            yield from rows(people, f"real lengths, {database}")
+        with population(database) as people:
+            use_short_videos(people)
+            yield from rows(people, f"226 frames in all, {database}")
+
+
+def use_short_videos(people):
+    """With these there is little to read, so what the portal adds to the scoring counts most."""
+    folder = people.portal.folder / "short"
+    with people.portal.site.session() as db:
+        remove_challenge(db, COMMAND_LINE, get_challenge(db, COMMAND_LINE, "fera2011"))
+    people.portal.load(folder=write_dataset(folder))
+    truth = scorer.load_truth("au", folder / "au" / "test")
+    people.hidden["au"] = {video: truth.labels(video) for video in truth.manifest.videos}
+
+
+def rows(people, size):
+    runs = [first_uploads(people) for _ in range(SERVERS)]
+    for what, ours, plain, target in (
+        ("Median of a fresh server's first ten uploads", "median", "plain", "0.35"),
+        ("The first of them", "first", "plain", ""),
+        ("Their mean CPU time in the server", "cpu", "plain cpu", ""),
+    ):
+        times = (statistics.median(run[key] for run in runs) for key in (ours, plain))
+        shares = sorted(run[ours] / run[plain] for run in runs)
+        share = f"{statistics.median(shares):.2f} ({shares[0]:.2f} to {shares[-1]:.2f})"
+        yield Row(f"{what} ({size})", *map(duration, times), share, target)
 
 
 def first_uploads(people):

@@ -79,6 +79,12 @@ def empty_portal(tmp_path, database_url, migrated_sqlite):
 
 
 @pytest.fixture
+def all_large(monkeypatch):
+    """Uploads go to the file store, however small they are."""
+    monkeypatch.setattr("app.submissions.uploads.LARGEST_IN_DATABASE", 0)
+
+
+@pytest.fixture
 def portal(empty_portal):
     """One open-ended phase."""
     return empty_portal.load()

@@ -1,12 +1,10 @@
 """Logging in and out, and finding the actor behind a session or token."""
 
 import hmac
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import update
-from sqlalchemy.exc import OperationalError
 
 from app.accounts import authenticator, credentials, passwords
 from app.core.actor import ANONYMOUS, Actor
@@ -105,10 +103,7 @@ def actor_for(db: Db, purpose: Purpose, secret: str) -> Actor:
         actor = replace(user.as_actor, is_admin=user.is_admin, organised=organised)
     else:
         actor = replace(user.as_actor, needs_authenticator=user.has_role)
-    # This runs before an upload is read, so it must not wait for another write.
-    if idle > _NOTE_USE_EVERY and not db.site.write_turn.locked():
+    if idle > _NOTE_USE_EVERY:
         used = update(Credential).where(Credential.id == credential.id).values(last_used_at=db.now)
-        # Reading must still work on a full disk.
-        with suppress(OperationalError), db.writing():
-            db.execute(used)
+        db.postponed.append(used)
     return actor

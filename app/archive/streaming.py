@@ -12,6 +12,7 @@ import scorer
 from app.archive.contents import Contents, Member, Scope, contents_of
 from app.audit.log import record
 from app.core.actor import Actor
+from app.core.files import read_file
 from app.core.site import Db, Site
 from app.core.storage import CHUNK
 from app.models.challenges import Challenge
@@ -52,7 +53,7 @@ def _zipped(site: Site, contents: Contents) -> Iterator[bytes]:
         for name, table in contents.tables.items():
             archive.writestr(name, table)
         for member in contents.files:
-            chunks = site.store.read(member.key) if member.key else _rewritten(site, member)
+            chunks = read_file(site, member.key) if member.key else _rewritten(site, member)
             try:
                 first = next(chunks, b"")
             except FileNotFoundError:

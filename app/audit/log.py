@@ -14,7 +14,7 @@ def record(
     user_id: int | None = None,
     challenge_id: int | None = None,
 ) -> None:
-    db.add(
+    db.insert_directly(
         AuditEvent(
             at=db.now,
             action=action,

@@ -1,4 +1,7 @@
-"""Stored files: the bytes go to the store first, then a row records their hash."""
+"""Stored files: the bytes go to the store first, then a row records their hash.
+
+A small upload of predictions lies in its row instead, so that one synced commit stores it.
+"""
 
 import hashlib
 import secrets
@@ -8,12 +11,12 @@ from dataclasses import dataclass
 from io import BufferedIOBase
 from typing import IO, cast
 
-from sqlalchemy import BigInteger, Connection, event
+from sqlalchemy import BigInteger, Connection, event, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core import loose_files
 from app.core.errors import Invalid, PortalError
-from app.core.site import Db
+from app.core.site import Db, Site
 from app.core.tables import Table
 
 DOCUMENT_BYTES = 25 * 2**20
@@ -28,6 +31,8 @@ class StoredFile(Table):
     sha256: Mapped[str]
     size: Mapped[int] = mapped_column(BigInteger)
     media_type: Mapped[str]
+    # Null if the bytes are in the store.
+    content: Mapped[bytes | None] = mapped_column(deferred=True)
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,24 @@ def storing(db: Db, content: IO[bytes], media_type: str) -> Iterator[StoredFile]
         loose_files.remove(db, key)
 
 
+def held_in_row(content: bytes, media_type: str) -> StoredFile:
+    """Makes the row of a file that needs no store, for `Db.insert_directly`."""
+    key, sha256 = secrets.token_hex(16), hashlib.sha256(content).hexdigest()
+    return StoredFile(
+        key=key, sha256=sha256, size=len(content), media_type=media_type, content=content
+    )
+
+
+def read_file(site: Site, key: str, span: range | None = None) -> Iterator[bytes]:
+    """Reads a file's bytes, from its row or from the store."""
+    with site.engine.connect() as connection:
+        content = connection.scalar(select(StoredFile.content).filter_by(key=key))
+    if content is None:
+        yield from site.store.read(key, span)
+    else:
+        yield content[span.start : span.stop] if span else content
+
+
 def placeholder(db: Db, sha256: str = "") -> StoredFile:
     """Makes the row of a file without any bytes, for a transaction that will be rolled back."""
     key = secrets.token_hex(16)
@@ -81,8 +104,9 @@ def erase(db: Db, file_id: int | None) -> None:
     if file_id:
         db.flush()
         file = db.find(StoredFile, file_id)
+        if file.content is None:
+            loose_files.remove_after_commit(db, file.key)
         db.delete(file)
-        loose_files.remove_after_commit(db, file.key)
 
 
 def media_type_of(content: IO[bytes], allowed: Iterable[tuple[str, bytes]], wanted: str) -> str:

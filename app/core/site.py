@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
+from functools import cache
 from typing import TypeVar
 
 import structlog
-from sqlalchemy import event
+from sqlalchemy import Executable, Insert, event
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from app.core.engine import begin, connect, sqlite_url
@@ -57,6 +59,8 @@ class Db(Session):
         # Runs first in every transaction, and may refuse it.
         self.precondition: Callable[[], None] | None = None
         self.after_commit: list[Callable[[], None]] = []
+        # Bookkeeping that goes with the next transaction, and so costs no commit of its own.
+        self.postponed: list[Executable] = []
         # Surrounds the body of every transaction, and may refuse it. See `app.consent`.
         self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
 
@@ -89,7 +93,10 @@ class Db(Session):
                 with counting_changes(connection), self.guard():
                     yield
                     self.flush()
+                for statement in self.postponed:
+                    connection.execute(statement)
                 self.commit()
+                self.postponed = []
             except BaseException:
                 self.rollback()
                 raise
@@ -101,10 +108,24 @@ class Db(Session):
             except Exception as error:  # the change is made, so its reply must not be an error
                 log_failure("tidying up failed", error)
 
+    def write_postponed(self) -> None:
+        """Writes what no transaction has taken along, unless that would wait for another write."""
+        if self.postponed and not self.site.write_turn.locked():
+            # Reading must still work on a full disk.
+            with suppress(OperationalError), self.writing():
+                pass
+
     def insert(self, row: Row) -> Row:
         """Adds the row and gives it its id."""
         self.add(row)
         self.flush()
+        return row
+
+    def insert_directly(self, row: Row) -> Row:
+        """Inserts a new row past the session, whose bookkeeping takes longer than the insert."""
+        _require_transaction(self)
+        values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
+        row.id = self.connection().execute(_insert_into(type(row)), values).scalar_one()
         return row
 
     def find(self, table: type[Row], row_id: int) -> Row:
@@ -112,6 +133,12 @@ class Db(Session):
         if row is None:
             raise NotFound
         return row
+
+
+@cache
+def _insert_into(table: type[Table]) -> Insert:
+    columns = Table.metadata.tables[table.__tablename__]
+    return columns.insert().returning(columns.c.id)
 
 
 def log_failure(what: str, error: Exception) -> None:

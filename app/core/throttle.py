@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.errors import Throttled
@@ -19,6 +19,9 @@ class ThrottleCount(Table):
     key: Mapped[str] = mapped_column(unique=True)
     count: Mapped[int]
     expires_at: Mapped[datetime]
+
+
+_BY_KEY = select(ThrottleCount).where(ThrottleCount.key == bindparam("key"))
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Throttle:
 
     def require_room(self, db: Db, who: object) -> ThrottleCount | None:
         """Raises Throttled if the limit is reached, and otherwise returns the count so far."""
-        tally = db.scalar(select(ThrottleCount).where(ThrottleCount.key == self._key(who)))
+        tally = db.scalar(_BY_KEY, {"key": self._key(who)})
         if tally and tally.count >= self.limit and tally.expires_at > db.now:
             raise Throttled(int((tally.expires_at - db.now).total_seconds()) + 1)
         return tally

@@ -22,6 +22,10 @@ def manifest_of(db: Db, test_set: TestSet) -> scorer.Manifest:
 
 def released_manifest(db: Db, actor: Actor, round_: Round) -> scorer.Manifest:
     require_reader(db, actor, round_.challenge)
+    return manifest_if_released(db, actor, round_)
+
+
+def manifest_if_released(db: Db, actor: Actor, round_: Round) -> scorer.Manifest:
     if not actor.organises(round_.challenge.id):
         round_.require_released(db.now)
     return manifest_of(db, round_.test_set)

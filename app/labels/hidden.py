@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint, false, select
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, bindparam, false, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 import scorer
@@ -34,8 +34,13 @@ class LabelVersion(Table):
     truth: Mapped[bytes] = mapped_column(deferred=True)
 
 
+_BY_NUMBER = select(LabelVersion).filter_by(
+    test_set_id=bindparam("test_set"), number=bindparam("number")
+)
+
+
 def label_version(db: Db, test_set_id: int, number: int) -> LabelVersion | None:
-    return db.scalar(select(LabelVersion).filter_by(test_set_id=test_set_id, number=number))
+    return db.scalar(_BY_NUMBER, {"test_set": test_set_id, "number": number})
 
 
 def require_version(db: Db, test_set_id: int, number: int) -> LabelVersion:

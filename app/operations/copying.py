@@ -26,9 +26,9 @@ def file_entry(key: str) -> str:
 
 
 def recorded_hashes(connection: Connection) -> dict[str, str]:
-    """Returns each file's SHA-256 by key, newest first, as those may be erased soonest."""
+    """Returns the SHA-256 of each file in the store, newest first, as those may go soonest."""
     files = select(StoredFile.key, StoredFile.sha256).order_by(StoredFile.id.desc())
-    return dict(connection.execute(files).all())
+    return dict(connection.execute(files.where(StoredFile.content.is_(None))).all())
 
 
 def hash_of(chunks: Iterable[bytes]) -> str:

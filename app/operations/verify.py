@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 import scorer
 from app.core.actor import COMMAND_LINE
-from app.core.files import StoredFile
+from app.core.files import StoredFile, read_file
 from app.core.loose_files import failed_deletes
 from app.core.site import Db
 from app.core.tables import Json
@@ -15,7 +15,7 @@ from app.labels.scoring import evaluator
 from app.models.datasets import TestSet
 from app.models.labels import Evaluation
 from app.models.submissions import Attempt, Submission
-from app.operations.copying import hash_of, recorded_hashes
+from app.operations.copying import hash_of
 from app.submissions.uploads import load_predictions
 
 
@@ -39,9 +39,9 @@ def counts(db: Db) -> tuple[int, int]:
 
 
 def _file_faults(db: Db) -> Iterator[str]:
-    for key, sha256 in recorded_hashes(db.connection()).items():
+    for key, sha256 in db.execute(select(StoredFile.key, StoredFile.sha256)).all():
         try:
-            found = hash_of(db.site.store.read(key))
+            found = hash_of(read_file(db.site, key))
         except FileNotFoundError:
             if db.scalar(select(StoredFile.id).filter_by(key=key)):
                 yield f"File {key} is missing."

@@ -51,6 +51,8 @@ def insert_submission(
         round_id=round_.id,
         test_set_id=round_.test_set.id,
         user_id=actor.user_id,
+        status="active",
+        status_reason="",
         file_size=upload.file.size,
         sha256=upload.file.sha256,
         labels_digest=upload.labels_digest,
@@ -58,6 +60,6 @@ def insert_submission(
         **upload.insert_files(db),
         **details.model_dump(include=set(Details.model_fields)),
     )
-    evaluation.submission_id = db.insert(submission).id
-    db.add(evaluation)
+    evaluation.submission_id = db.insert_directly(submission).id
+    db.insert_directly(evaluation)
     return submission

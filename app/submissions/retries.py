@@ -24,11 +24,15 @@ _EARLIER_ROUNDS = (
 )
 
 
+def earlier_rounds(db: Db, round_: Round) -> list[Round]:
+    """Lists the track's rounds that opened before this one, the latest first."""
+    sought = {"track": round_.track_id, "round": round_.id, "opens_at": round_.phase.opens_at}
+    return [round_by_id(db, id_) for id_ in db.connection().scalars(_EARLIER_ROUNDS, sought).all()]
+
+
 def receipt_from_earlier_phase(db: Db, actor: Actor, round_: Round, digest: str) -> Receipt | None:
     """Finds these predictions among the actor's on the same track, unless this round has them."""
-    sought = {"track": round_.track_id, "round": round_.id, "opens_at": round_.phase.opens_at}
-    for round_id in db.connection().scalars(_EARLIER_ROUNDS, sought).all():
-        earlier = round_by_id(db, round_id)
+    for earlier in earlier_rounds(db, round_):
         closes_at = earlier.phase.closes_at
         if closes_at and closes_at <= db.now < closes_at + _LONGEST_QUEUE:
             wait_for_uploads(db, earlier.phase, closes_at)

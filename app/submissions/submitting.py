@@ -29,7 +29,7 @@ from app.submissions.standing import Standing, standing_of
 from app.submissions.uploads import StoredUpload, storing_upload
 
 # Apart from the checks' limit, so that many checks cannot block a submission at the deadline.
-_UNSCORED_UPLOADS = Throttle("uploads that scored nothing", limit=120, minutes=1)
+UNSCORED_UPLOADS = Throttle("uploads that scored nothing", limit=120, minutes=1)
 _NO_CONSENT = Consent()
 
 
@@ -69,7 +69,7 @@ def submit(
     result: they are taken for a retry that the deadline has overtaken.
     """
     round_id = round_.id
-    _UNSCORED_UPLOADS.require_room(db, actor.user_id)
+    UNSCORED_UPLOADS.require_room(db, actor.user_id)
     try:
         predictions = read_uploads(manifest_of(db, round_.test_set), uploads)
         sending = Sending(details, consent, received_at, predictions.suspicions)
@@ -89,13 +89,13 @@ def submit(
             ):
                 outcome = spend_attempt(db, actor, round_, upload, evaluation, sending)
     except (scorer.Refused, Conflict, Invalid):
-        _UNSCORED_UPLOADS.count(db, actor.user_id)
+        UNSCORED_UPLOADS.count(db, actor.user_id)
         standing = standing_of(db, actor, _read_again(db, round_id), received_at)
         if refusal := standing.exclusion or standing.closure:
             raise refusal from None  # fixing the file would not help, so say this first
         raise
     if not outcome.is_new:
-        _UNSCORED_UPLOADS.count(db, actor.user_id)
+        UNSCORED_UPLOADS.count(db, actor.user_id)
     return outcome
 
 
@@ -159,7 +159,8 @@ def spend_attempt(
         draft_id=sending.draft_id,
     )
     place = {"round_id": round_.id, "number": number, "submission_id": submission.id}
-    db.add_all(Attempt(user_id=member, is_readable=True, **place) for member in members)
+    for member in members:
+        db.insert_directly(Attempt(user_id=member, **place))
     if grant:
         db.find(Grant, grant.id).submission_id = submission.id
     seen = []

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import select
 
 import scorer
-from app.core.files import StoredFile, storing
+from app.core.files import StoredFile, held_in_row, storing
 from app.core.site import Db
 from app.core.text import one_line
 from app.datasets.manifests import manifest_of
@@ -28,7 +28,7 @@ _LARGEST_COMPRESSED = 32 * 2**20
 
 @dataclass(frozen=True)
 class StoredUpload:
-    """An upload whose bytes are in the store, and which no row refers to yet."""
+    """An upload that is ready to be put on record. Its bytes are in the store, or in `file`."""
 
     file: StoredFile
     file_name: str
@@ -40,8 +40,9 @@ class StoredUpload:
 
     def insert_files(self, db: Db) -> dict[str, Any]:
         """Puts the files on record, and returns the columns that a draft or submission needs."""
+        is_new_in_row = self.file not in db and self.file.content is not None
         return {
-            "file_id": db.insert(self.file).id,
+            "file_id": (db.insert_directly if is_new_in_row else db.insert)(self.file).id,
             "file_name": self.file_name,
             "digest": self.digest,
             "predictions": self.packed,
@@ -56,7 +57,11 @@ def storing_upload(
     """Stores an upload's bytes. They are removed again unless its files are put on record."""
     with ExitStack() as stack:
         upload = stack.enter_context(as_one_file(db, uploads))
-        file = stack.enter_context(storing(db, upload.file, _MEDIA_TYPE))
+        if upload.file.seek(0, io.SEEK_END) > LARGEST_IN_DATABASE:
+            file = stack.enter_context(storing(db, upload.file, _MEDIA_TYPE))
+        else:
+            upload.file.seek(0)
+            file = held_in_row(upload.file.read(), _MEDIA_TYPE)
         packed, packed_file = predictions.to_bytes(), None
         if len(packed) > LARGEST_IN_DATABASE:
             # Hashing a bare BytesIO would copy its bytes.

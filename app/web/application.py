@@ -13,11 +13,13 @@ from types import ModuleType
 
 import structlog
 from fastapi import APIRouter, FastAPI
+from fastapi.concurrency import run_in_threadpool
 
 from app import web
 from app.core.settings import Settings
 from app.core.site import Site
 from app.operations.background import background_work
+from app.submissions.warming import warm_up
 from app.web.api import documentation
 from app.web.http.access import GuardedRoute
 from app.web.http.backlog import Backlog
@@ -54,6 +56,7 @@ def routed_app(site: Site, is_static_copy: bool = False) -> FastAPI:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     size_thread_pool()
+    await run_in_threadpool(warm_up, app.state.site)
     with background_work(app.state.site):
         async with app.state.backlog.reporting():
             yield
@@ -63,7 +66,9 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 def _route_modules() -> list[ModuleType]:
     """Lists every module of `app.web`, so that a new file of routes needs no registering."""
     found = pkgutil.walk_packages(web.__path__, f"{web.__name__}.")
-    return [import_module(module.name) for module in found]
+    # Routes are tried in this order, so the organisers' many and quiet ones come last.
+    names = sorted((module.name for module in found), key=lambda name: ".admin" in name)
+    return [import_module(name) for name in names]
 
 
 def _guarded_routes(module: ModuleType) -> Iterator[GuardedRoute]:

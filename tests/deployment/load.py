@@ -11,7 +11,7 @@ import httpx2
 
 import scorer
 from tests.deployment.remote import at
-from tests.harness.data import true_emotions, zipped
+from tests.harness.data import enlarged, true_emotions, zipped
 from tests.harness.servers import wait_for
 
 ATTEMPTS = 1000
@@ -27,8 +27,10 @@ def distinct_predictions():
 class Uploader:
     """Sends a file again until it has a receipt, as the API tells clients to."""
 
-    def __init__(self, person):
+    def __init__(self, person, is_large):
         self.person, self.files = person, distinct_predictions()
+        if is_large:
+            self.files = map(enlarged, self.files)
         self.waiting = next(self.files)
         self.receipts, self.failures = [], []
 
@@ -64,7 +66,10 @@ def essence(receipt):
 
 class Load:
     def __init__(self, portal, url, people=4):
-        self.uploaders = [Uploader(at(url, portal.person(f"p{n}"))) for n in range(people)]
+        # The last one's files go to the store, and the others' into the database.
+        self.uploaders = [
+            Uploader(at(url, portal.person(f"p{n}")), n == people - 1) for n in range(people)
+        ]
         self._threads = []
 
     @property

@@ -13,8 +13,9 @@ from app.operations.tables import METADATA
 from tests.app.accounts.steps import register
 from tests.app.labels.steps import give_up
 from tests.app.teams.steps import form_team, join
+from tests.deployment.populate import rows_of
 from tests.deployment.remote import faults_of, installed
-from tests.harness.data import PDF, emotions
+from tests.harness.data import PDF, emotions, enlarged
 from tests.harness.portal import PASSWORD
 
 
@@ -36,19 +37,20 @@ def portal(request, tmp_path, database_url):
 def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
     person, admin = portal.person("private", approved=False), portal.organiser()
     host, store = portal.person("host"), portal.site.store
-    before = set(store.keys())
+    before, rows = set(store.keys()), rows_of(portal)["files"]
     profile = {"name": "Private Name", "institution": "Private Lab", "country": "Privateland"}
     person.do("/account/profile", **profile)
     person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
     admin.do("/admin/agreements/2/approved")
     person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Private paper")
     details = {"method": "Private method", "code_url": "https://example.org/private"}
-    person.scored(emotions(1), name="private.zip", data=details)
+    person.scored(enlarged(emotions(1)), name="private.zip", data=details)
     person.do("/c/fera2011/tracks/emotion/submit", {"file": ("private.zip", emotions(2))})
     person.do("/c/fera2011/team", name="Private team")
     person.do("/c/fera2011/team/invitations", email=host.email)
     person.do("/account/address", email="private@elsewhere.example", password=PASSWORD)
-    assert len(set(store.keys()) - before) == 4
+    assert len(set(store.keys()) - before) == 3
+    assert len(rows_of(portal)["files"]) == len(rows) + 4
     assert person.post("/account/delete", password="wrong").status_code == 422
     person.do("/account/delete", password=PASSWORD)
 
@@ -56,6 +58,7 @@ def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
     for path in portal.settings.data_dir.glob("fera.sqlite*"):
         assert b"Private Name" not in path.read_bytes(), path.name
     assert (set(store.keys()), faults_of(portal)) == (before, [])
+    assert rows_of(portal)["files"] == rows
     assert person.api("GET", "status").status_code == 401
     assert portal.guest().ranking() == [(1, "Deleted account")]
     again = portal.person("private", approved=False)

@@ -71,7 +71,7 @@ def small_disk(tmp_path):
     """A real filesystem, where the installation in `tmp_path` will put its data."""
     disk = tmp_path / "data"
     disk.mkdir()
-    mount = [program("mount"), "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk]
+    mount = [program("mount"), "-t", "tmpfs", "-o", "size=96m", "tmpfs", disk]
     require(not subprocess.run(mount, capture_output=True).returncode, "mounting needs root")
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True)

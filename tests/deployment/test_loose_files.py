@@ -20,7 +20,7 @@ from app.operations.backup import back_up
 from app.operations.restore import restore
 from app.operations.strays import find_strays, sweep_store
 from tests.deployment.remote import faults_of, installed
-from tests.harness.data import PDF, emotions
+from tests.harness.data import PDF, emotions, enlarged
 from tests.harness.portal import PASSWORD
 
 DIE_BEFORE_THE_COMMIT = """
@@ -70,7 +70,7 @@ def test_an_upload_in_flight_is_kept_or_refused_but_never_recorded_without_its_b
 def test_a_failed_delete_is_reported_and_tried_again(portal, monkeypatch):
     person, admin = portal.person("a"), portal.organiser()
     before = keys(portal)
-    person.scored(emotions(1))
+    person.scored(enlarged(emotions(1)))
 
     def refuse(key):
         raise PermissionError("The store is read-only")

@@ -16,7 +16,7 @@ from app.operations.backup import back_up
 from app.operations.restore import restore
 from tests.deployment.remote import at, faults_of, installed, serve
 from tests.deployment.services import s3_environment, using_s3
-from tests.harness.data import emotions
+from tests.harness.data import emotions, enlarged
 from tests.harness.portal import PASSWORD
 from tests.harness.servers import wait_for
 
@@ -84,8 +84,8 @@ def test_resending_and_erasing_need_no_bulk_delete(tmp_path):
     with plain_store() as (url, objects), installed(tmp_path, storage_url=url) as portal:
         person = portal.load().person("a")
         before = set(objects)
-        person.scored(emotions(1))
-        assert person.submit(emotions(1)).status_code == 200
+        person.scored(enlarged(emotions(1)))
+        assert person.submit(enlarged(emotions(1))).status_code == 200
         assert len(objects) == len(before) + 1
         person.do("/account/delete", password=PASSWORD)
         assert set(objects) == before

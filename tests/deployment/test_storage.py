@@ -13,7 +13,7 @@ import pytest
 from app.core.storage import FolderStore, open_store
 from tests.deployment.remote import at, environment_of, events_in, installed, serve
 from tests.deployment.services import s3_environment, using_s3
-from tests.harness.data import emotions, write_dataset
+from tests.harness.data import emotions, enlarged, write_dataset
 from tests.harness.servers import fera, free_port
 from tests.support import program
 
@@ -119,7 +119,7 @@ def test_while_s3_is_down_uploads_cost_nothing_and_pages_stay_up(tmp_path, stora
         with serve(portal, **down) as server:
             person = at(server.url, person)
             for reply in (
-                person.submit(emotions(1)),
+                person.submit(enlarged(emotions(1))),
                 person.api("GET", "tracks/emotion/downloads/train"),
             ):
                 assert (reply.status_code, reply.headers["retry-after"]) == (503, "5")

@@ -25,7 +25,8 @@ def test_each_fault_is_named(portal):
         portal.person(f"p{number}").scored(emotions(number + 1))
     assert faults_of(portal) == []
     files = portal.settings.data_dir / "files"
-    rotten, lost = run(portal, select(TABLES["files"].c.key).order_by("id"))[-2:]
+    rotten, lost, *_, in_row = run(portal, select(TABLES["files"].c.key).order_by("id"))
+    run(portal, update(TABLES["files"]).filter_by(key=in_row).values(content=b"rot"))
     (files / rotten).write_bytes((files / rotten).read_bytes()[::-1])
     (files / lost).unlink()
     change(portal, "evaluations", 1, score=0.5)
@@ -41,6 +42,7 @@ def test_each_fault_is_named(portal):
     assert (verified.returncode, verified.stdout) == (1, "")
     assert {line.partition(" (")[0] for line in verified.stderr.splitlines()} == {
         f"File {rotten} does not have the SHA-256 on record.",
+        f"File {in_row} does not have the SHA-256 on record.",
         f"File {lost} is missing.",
         *(f"Submission {id_}, label version 1: the scores on record" for id_ in (1, 2, 3)),
         "Submission 4: the stored predictions are damaged.",

@@ -122,6 +122,11 @@ def zip_of(files):
     return file.getvalue()
 
 
+def enlarged(predictions):
+    """The same zip with a stray file, which makes it too large to be kept in the database."""
+    return zip_of(files_in(predictions) | {"notes.pdf": bytes(2**20)})
+
+
 def files_in(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

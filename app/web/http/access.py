@@ -127,6 +127,8 @@ class GuardedRoute(APIRoute):
                     async with worker_for(context):
                         return await handle(context.request)
             finally:
+                if context.db.postponed:
+                    await run_in_threadpool(context.db.write_postponed)
                 context.db.close()
                 await context.request.close()
 

@@ -8,7 +8,7 @@ from starlette.types import Message
 from app.core.errors import TooLarge
 from app.core.files import DOCUMENT_BYTES
 from app.core.formats import readable_size
-from app.datasets.manifests import released_manifest
+from app.datasets.manifests import manifest_if_released
 from app.web.http.arrival import time_since_arrival
 from app.web.http.context import RequestContext
 
@@ -30,7 +30,8 @@ def a_document(_: RequestContext) -> BodyLimit:
 
 
 def predictions(context: RequestContext) -> BodyLimit:
-    limits = released_manifest(context.db, context.actor, context.round).limits
+    """Gives the round's limit to a sender whom the route's rule has let in."""
+    limits = manifest_if_released(context.db, context.actor, context.round).limits
     return BodyLimit(limits.upload_bytes, limits.entries)
 
 

@@ -8,7 +8,7 @@ from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 
 from app.core.errors import Forbidden
-from app.core.files import Download
+from app.core.files import Download, read_file
 from app.leaderboard.exports import MEDIA_TYPES, result_as_latex
 from app.models.challenges import Round
 from app.submissions.receipts import Receipt
@@ -40,7 +40,7 @@ def send_file(context: RequestContext, download: Download, inline: bool = False)
     status, headers["Content-Length"] = (206, str(len(span))) if span else (200, str(file.size))
     if context.request.method == "HEAD":
         return Response(None, status, headers, file.media_type)
-    chunks = context.site.store.read(file.key, span or range(file.size))
+    chunks = read_file(context.site, file.key, span or range(file.size))
     # Reading ahead turns a storage fault into an error reply, not a download that stops short.
     return StreamingResponse(chain([next(chunks, b"")], chunks), status, headers, file.media_type)
 

@@ -70,7 +70,8 @@ class Histories(RuleBasedStateMachine):
         # By person, the phases whose full analysis they could see, or "role" for an organiser's.
         self.informed = defaultdict(set)
         self.organisers, self.revoked, self.disqualified = set(), set(), set()
-        self.final, self.fixes = {}, 0
+        self.final, self.fixes, self.checked = {}, 0, None
+        self._phases = {}
 
     # What participants do
 
@@ -82,6 +83,12 @@ class Histories(RuleBasedStateMachine):
             self.spare[phase] -= is_granted
             at, members = receipt.received_at, set(self.team[name])
             self.entries[receipt.id] = Entry(phase, name, members, at, is_granted)
+
+    @rule(name=people, phase=phase_slugs)
+    def spend_every_attempt(self, name, phase):
+        for _ in range(4):
+            self.submit(name, phase)
+            self.the_rules_hold()
 
     @rule(name=people, other=people, accept_unranked=st.booleans())
     def team_up(self, name, other, accept_unranked):
@@ -244,6 +251,15 @@ class Histories(RuleBasedStateMachine):
     # What holds after each step
 
     @invariant()
+    def the_rules_hold(self):
+        # A refused step changes nothing, and so needs no new look.
+        moment = self.world.portal.now, self.world.portal.site.revision()
+        if moment != self.checked:
+            self.the_dashboard_offers_what_is_accepted_and_nothing_else()
+            self.a_visitor_sees_what_the_organiser_is_told_is_public()
+            self.the_boards_hold_what_they_should()
+        self.checked = moment
+
     def the_dashboard_offers_what_is_accepted_and_nothing_else(self):
         dashboards = {name: self._dashboard(name) for name in PEOPLE}
         for name, (rounds, _) in dashboards.items():
@@ -263,7 +279,6 @@ class Histories(RuleBasedStateMachine):
                 if self._could_use_a_grant(name, phase):
                     assert is_done(outcome), f"{name} cannot use a granted attempt: {outcome}"
 
-    @invariant()
     def a_visitor_sees_what_the_organiser_is_told_is_public(self):
         for phase in PHASES:
             with self.world.session() as (db, _):
@@ -272,7 +287,6 @@ class Histories(RuleBasedStateMachine):
                 is_seen = boards.may_see_board(db, ANONYMOUS, round_)
             assert is_seen == is_told_public, f"A visitor and the organiser disagree on {phase}"
 
-    @invariant()
     def the_boards_hold_what_they_should(self):
         for phase in PHASES:
             ranking = self._ranking(phase)
@@ -352,8 +366,11 @@ class Histories(RuleBasedStateMachine):
         return sorted(self.entries)[-1 - pick % len(self.entries)] if self.entries else None
 
     def _phase(self, slug):
-        with self.world.session() as (db, _):
-            return self.world.round(db, slug).phase
+        key = slug, self.world.portal.site.revision()
+        if key not in self._phases:
+            with self.world.session() as (db, _):
+                self._phases[key] = self.world.round(db, slug).phase
+        return self._phases[key]
 
     def _team_state(self, name):
         state = self.world.do(lambda db, c: teams.team_state(db, self.world.actor(name), c))

@@ -29,9 +29,7 @@ def replay(world, history):
     machine.set_up({}, {})
     for step, *arguments in history:
         getattr(machine, step)(*arguments)
-        machine.the_dashboard_offers_what_is_accepted_and_nothing_else()
-        machine.a_visitor_sees_what_the_organiser_is_told_is_public()
-        machine.the_boards_hold_what_they_should()
+        machine.the_rules_hold()
 
 
 SUBMIT = "submit", "ann", "first"

@@ -16,6 +16,7 @@ from app.operations.background import tidy
 from app.operations.backup import back_up
 from app.operations.restore import restore
 from app.submissions import checking
+from tests.deployment.populate import rows_of
 from tests.harness.data import case, emotions
 from tests.harness.portal import BENCHMARK, CLOSES, Portal, text_of
 
@@ -26,6 +27,7 @@ def stored_files(portal):
     return len(list((portal.settings.data_dir / "files").iterdir()))
 
 
+@pytest.mark.usefixtures("all_large")
 def test_two_attempts_per_track(portal):
     person = portal.person("a")
     receipts = [person.scored(emotions(wrong)) for wrong in (9, 8)]
@@ -74,7 +76,7 @@ def test_refusals_and_faults_leave_both_attempts(portal, monkeypatch):
     for name in ("nan", "cut-off", "missing-video", "probability", "one-row-short"):
         assert person.submit(case("au", f"{name}.zip", "refused"), "au").status_code == 422
     with monkeypatch.context() as patch:
-        patch.setattr(scorer, "score", lambda *_: 1 / 0)
+        patch.setattr(scorer, "score", lambda *_, **__: 1 / 0)
         fault = person.submit(case("au"), "au")
     assert (fault.status_code, fault.headers["content-type"]) == (500, "application/problem+json")
     assert person.attempts_left("au") == 2
@@ -109,10 +111,10 @@ def test_picking_a_file_only_checks_it(portal):
 def test_old_drafts_go_but_a_confirmed_file_stays(portal):
     person = portal.person("a")
     result = person.do(person.do(SUBMIT, {"file": ("p.zip", emotions(1))}).url.path)
-    before = stored_files(portal)
+    before = len(rows_of(portal)["files"])
     for wrong in range(2, 10):
         person.do(SUBMIT, {"file": ("p.zip", emotions(wrong))})
-    assert stored_files(portal) == before + 5
+    assert len(rows_of(portal)["files"]) == before + 5
     assert person.get(f"{result.url.path}/file").content == emotions(1)
 
 

@@ -30,11 +30,11 @@ def test_a_retry_waits_for_a_first_try_that_is_still_being_scored(contest, monke
     person, score = contest.person("a"), scorer.score
     is_scoring, has_retry_ended = threading.Event(), threading.Event()
 
-    def slow_once(*arguments):
+    def slow_once(*arguments, **options):
         monkeypatch.setattr(scorer, "score", score)
         is_scoring.set()
         has_retry_ended.wait(1.5)
-        return score(*arguments)
+        return score(*arguments, **options)
 
     monkeypatch.setattr(scorer, "score", slow_once)
     with serving(contest.app) as url, ThreadPoolExecutor(1) as pool:

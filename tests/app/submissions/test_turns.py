@@ -19,10 +19,10 @@ def test_one_large_upload_is_worked_on_at_a_time(portal, monkeypatch):
     entered, go_on = threading.Semaphore(0), threading.Event()
 
     def held(function):
-        def wait_then_call(*arguments):
+        def wait_then_call(*arguments, **options):
             entered.release()
             assert go_on.wait(30)
-            return function(*arguments)
+            return function(*arguments, **options)
 
         return wait_then_call
 
