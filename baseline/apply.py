@@ -57,6 +57,11 @@ def _features(
 def _summary(labels: Any, rules: scorer.Rules) -> str:
     if isinstance(labels, str):
         return labels
+    if rules.parts:
+        return "; ".join(
+            _summary(np.atleast_2d(labels)[:, span if own.targets else span.start], own)
+            for own, span in zip(rules.by_part.values(), rules.part_spans, strict=True)
+        )
     if rules.values == "class":
         labels = np.equal.outer(labels, np.arange(len(rules.classes)))
     means = dict(zip(rules.classes, np.atleast_2d(labels).mean(axis=0), strict=True))

@@ -10,15 +10,19 @@ from baseline.training import Answers
 
 def naive_answers(manifest: scorer.Manifest, training: scorer.Truth, seed: int) -> Answers:
     """Mark every target active, draw classes uniformly, or give each target's training mean."""
-    rules, rows = manifest.rules, manifest.bounds[-1]
-    answers: Any
-    if rules.values == "class":
-        answers = np.random.default_rng(seed).choice(len(rules.classes), rows)
-    elif rules.values == "binary":
-        answers = np.ones((rows, len(rules.targets)), bool)
-    else:
-        means = training.values.sum(axis=1) / np.maximum(training.scored.sum(axis=1), 1)
-        answers = np.tile(np.clip(means, *rules.range or ()), (rows, 1))
+    rules = manifest.rules
+    parts = [_naive_rows(part, manifest.bounds[-1], seed) for part in training.each_part]
+    answers = np.column_stack(parts) if rules.parts else parts[0]
     if rules.unit == "video":
         return Answers(manifest, dict(zip(manifest.videos, answers, strict=True)))
     return Answers(manifest, {video: answers[span] for video, span in manifest.spans.items()})
+
+
+def _naive_rows(training: scorer.Truth, rows: int, seed: int) -> Any:
+    rules = training.rules
+    if rules.values == "class":
+        return np.random.default_rng(seed).choice(len(rules.classes), rows)
+    if rules.values == "binary":
+        return np.ones((rows, len(rules.targets)), bool)
+    means = training.values.sum(axis=1) / np.maximum(training.scored.sum(axis=1), 1)
+    return np.tile(np.clip(means, *rules.range or ()), (rows, 1))

@@ -49,7 +49,7 @@ class Answers:
             return cls(manifest, outputs)
         # Six decimals keep the files small, and the labels agree with them.
         numbers = {video: np.round(values.astype(float), 6) for video, values in outputs.items()}
-        if split.rules.values == "real":
+        if split.rules.values != "binary":
             return cls(manifest, numbers)
         return cls(manifest, {video: margins > 0 for video, margins in numbers.items()}, numbers)
 
@@ -57,6 +57,9 @@ class Answers:
     def _written(self) -> Mapping[str, Any]:
         """The labels with each frame's class as its word, since tracks number them differently."""
         rules = self.manifest.rules
+        if rules.parts:
+            columns = {video: np.atleast_2d(rows).T for video, rows in self.labels.items()}
+            return {video: rules.kind.of_one_video(own) for video, own in columns.items()}
         if (rules.unit, rules.values) != ("frame", "class"):
             return self.labels
         return {video: np.array(rules.classes)[indices] for video, indices in self.labels.items()}

@@ -57,6 +57,7 @@ from scorer.rules.tracks import (
     preset,
     presets,
     rules_from_dict,
+    toml_value,
 )
 from scorer.scoring.comparison import Comparison, compare
 from scorer.scoring.disclosure import disclosed
@@ -164,6 +165,7 @@ __all__ = [
     "terminal",
     "tied_by_distances",
     "tied_with_leader",
+    "toml_value",
     "two_afc",
     "walk_folder",
     "words",

@@ -66,6 +66,9 @@ def guesses(
 
 
 def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Generator) -> Any:
+    if rules.parts:
+        parts = zip(rules.by_part.values(), _split(rules, labels), strict=True)
+        return _joined(rules, [_guess(own, cells, skill, rng) for own, cells in parts])
     if isinstance(labels, str):
         return labels if rng.random() < skill else _made_up(rules, rng)
     rows = len(labels) if rules.unit == "frame" else 1
@@ -78,6 +81,8 @@ def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Genera
 
 
 def _made_up(rules: scorer.Rules, rng: np.random.Generator, stretch: int = 1) -> Any:
+    if rules.parts and rules.unit == "video":
+        return _joined(rules, [_made_up(own, rng) for own in rules.by_part.values()])
     if rules.unit == "video":
         return _rows(rules, 1, rng)[0] if rules.targets else str(rng.choice(rules.classes))
     rows = _rows(rules, int(rng.integers(40, 91)) * stretch, rng)
@@ -86,6 +91,9 @@ def _made_up(rules: scorer.Rules, rng: np.random.Generator, stretch: int = 1) ->
 
 def _with_gaps(rules: scorer.Rules, labels: Any, rng: np.random.Generator) -> Any:
     """Marks a few frames as not annotated, if the rules have a label for that."""
+    if rules.parts:
+        parts = zip(rules.by_part.values(), _split(rules, labels), strict=True)
+        return _joined(rules, [_with_gaps(own, cells, rng) for own, cells in parts])
     if rules.missing is None or rules.unit == "video":
         return labels
     marked = labels.astype(float if rules.range else int)
@@ -94,6 +102,8 @@ def _with_gaps(rules: scorer.Rules, labels: Any, rng: np.random.Generator) -> An
 
 
 def _rows(rules: scorer.Rules, count: int, rng: np.random.Generator) -> Any:
+    if rules.parts:
+        return np.hstack([_rows(own, count, rng) for own in rules.by_part.values()])
     draws = _spells(count, rules.width, rng)
     if rules.range:
         low, high = rules.range
@@ -104,6 +114,21 @@ def _rows(rules: scorer.Rules, count: int, rng: np.random.Generator) -> Any:
     rates[rules.scored_columns] = np.resize(_AU_RATES, len(rules.targets))
     rates[[mask.when - 1 for mask in rules.masks]] = 0.3
     return np.where(draws < rates, rules.active_from, 0) if rules.active_from else draws < rates
+
+
+def _split(rules: scorer.Rules, labels: Any) -> list[Any]:
+    """Gives each part's share of one video's labels."""
+    if rules.unit == "frame":
+        return [labels[:, span] for span in rules.part_spans]
+    cells = [labels[span] for span in rules.part_spans]
+    return [own[0] if isinstance(own[0], str) else own for own in cells]
+
+
+def _joined(rules: scorer.Rules, parts: list[Any]) -> Any:
+    """Reverses `_split`."""
+    if rules.unit == "frame":
+        return np.column_stack(parts)
+    return [cell for part in parts for cell in np.atleast_1d(part * 1).tolist()]
 
 
 def _spells(count: int, width: int, rng: np.random.Generator) -> Any:

@@ -9,6 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 from sqlalchemy import select
@@ -56,6 +57,9 @@ def overlap(
 
     The media are given as each video's SHA-256, where it is known.
     """
+    if one.rules.parts or other.rules.parts:
+        pairs = product(one.each_part, other.each_part)
+        return any(overlap(first, one_media, second, other_media) for first, second in pairs)
     ours, theirs = _labels(one, other), _labels(other, one)
     if not ours:
         return False

@@ -1,6 +1,7 @@
 """A track's rules as the fields of a form, and back."""
 
 import re
+import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,8 +16,21 @@ OWN_RULES: dict[str, Json] = {
     "binary": {"unit": "frame", "targets": ["AU1", "AU2"]},
     "class": {"unit": "video", "classes": ["first", "second"]},
     "real": {"unit": "video", "targets": ["rating"], "range": [0, 1]},
+    "parts": {
+        "parts": [
+            {"name": "emotion", "preset": "emotiw"},
+            {"name": "ratings", "preset": "abaw-va"},
+        ],
+        "unit": "video",
+    },
 }
-OWN_TITLES = {"binary": "Present or absent", "class": "One of several classes", "real": "Numbers"}
+OWN_TITLES = {
+    "binary": "Present or absent",
+    "class": "One of several classes",
+    "real": "Numbers",
+    "parts": "A weighted sum of several parts",
+}
+_KEYS_OF_EACH_PART = ("missing", "missing_drops", "average")
 _LONGEST = 20_000
 
 
@@ -61,6 +75,20 @@ def _masks_text(masks: tuple[scorer.Mask, ...]) -> str:
     return "\n".join(f"{mask.when}: {', '.join(map(str, mask.drops))}" for mask in masks)
 
 
+def _parts(text: str) -> Any:
+    lines = [line.strip(" ,\t") for line in text.splitlines() if line.strip()]
+    try:
+        return tomllib.loads(f"parts = [{', '.join(lines)}]")["parts"]
+    except tomllib.TOMLDecodeError:
+        raise ValueError(
+            'Write each part on one line, as in { name = "va", preset = "abaw-va", weight = 1 }.'
+        ) from None
+
+
+def _parts_text(parts: list[Json]) -> str:
+    return "\n".join(map(scorer.toml_value, parts))
+
+
 @dataclass(frozen=True)
 class RuleField:
     """One key of the rules. A blank field means the key's default."""
@@ -78,6 +106,11 @@ class RuleField:
 
 def fields_for(rules: scorer.Rules) -> list[RuleField]:
     """Lists the fields that apply to these rules' kind of values."""
+    if rules.parts:
+        hint = "One a line, as in challenge.toml. Each has a name, a weight, and a preset or rules."
+        parts = RuleField("parts", "Parts", hint, _parts, _parts_text, rows=8)
+        of_track = [each for each in _COMMON if each.key not in _KEYS_OF_EACH_PART]
+        return [RuleField("title", "Name"), parts, *of_track, *_FILE_LAYOUT]
     metrics = {name: each.title for name, each in scorer.metrics_for(rules.values).items()}
     names, parse = ("Targets", _targets) if rules.targets else ("Classes", _items)
     fields = [
@@ -182,7 +215,7 @@ _NUMBERED_FROM = RuleField(
 def starting_rules(name: str) -> scorer.Rules:
     """Gives a preset's rules, or plain ones for a kind of values."""
     if name in OWN_RULES:
-        metric = next(iter(scorer.metrics_for(name)))
+        metric = next(iter(scorer.metrics_for(name)), "sum")
         return scorer.rules_from_dict(OWN_RULES[name] | {"values": name, "metric": metric})
     if name not in scorer.presets():
         raise Invalid("Choose a preset from the list.")
@@ -190,7 +223,8 @@ def starting_rules(name: str) -> scorer.Rules:
 
 
 def as_fields(rules: scorer.Rules) -> dict[str, str]:
-    values = [(field, getattr(rules, field.key)) for field in fields_for(rules)]
+    keys = vars(rules) | {"parts": rules.keys_and_values().get("parts")}
+    values = [(field, keys[field.key]) for field in fields_for(rules)]
     return {f.key: "" if value is None else f.show(value) for f, value in values}
 
 

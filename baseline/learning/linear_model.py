@@ -87,6 +87,34 @@ class LinearModel:
         return described
 
 
+@dataclass(frozen=True)
+class LinearParts:
+    """A linear model for each part of a track."""
+
+    rules: scorer.Rules
+    models: tuple[LinearModel, ...]
+
+    def predict(self, inputs: Matrix) -> Any:
+        """Give all parts' answers side by side, with a class as its index."""
+        columns = []
+        for model in self.models:
+            rules, outputs = model.rules, model.predict(inputs)
+            if isinstance(outputs, str):
+                outputs = rules.classes.index(outputs)
+            elif rules.values == "binary" and not rules.ranked_by.needs_confidences:
+                outputs = outputs > 0
+            columns.append(np.reshape(outputs, (len(inputs), -1)))
+        answers = np.hstack(columns, dtype=np.float64)
+        return answers if self.rules.unit == "frame" else answers[0]
+
+    def describe(self) -> dict[str, dict[str, float]]:
+        return {
+            name if name == part else f"{part}: {name}": facts
+            for part, model in zip(self.rules.classes, self.models, strict=True)
+            for name, facts in model.describe().items()
+        }
+
+
 def _held_out(
     videos: Sequence[LabelledInputs], folds: Sequence[Fold], fits: Sequence[list[Ridge]]
 ) -> Iterator[tuple[LabelledInputs, list[Ridge]]]:

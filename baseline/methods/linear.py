@@ -12,7 +12,7 @@ from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
 from baseline.edva import edva, table_of
 from baseline.learning.examples import Example
-from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel
+from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel, LinearParts
 from baseline.learning.ridge import LabelledInputs, Targets
 from baseline.methods.interface import Job
 from baseline.methods.papers import number_list
@@ -29,7 +29,7 @@ class Inputs:
 
 @dataclass(frozen=True)
 class _Trained:
-    linear: LinearModel
+    linear: LinearModel | LinearParts
 
     def predict(self, video: Inputs) -> object:
         return self.linear.predict(video.values)
@@ -49,14 +49,21 @@ def inputs_of(channels: Channels, names: Sequence[str], rules: scorer.Rules) -> 
     return Inputs(np.hstack([values, values - usual]), has_face)
 
 
-def run_linear(corpus: Corpus[Inputs], job: Job, title: str) -> tuple[LinearModel, Outcome]:
+def run_linear(
+    corpus: Corpus[Inputs], job: Job, title: str
+) -> tuple[LinearModel | LinearParts, Outcome]:
     track = corpus.track
-    labelled = {example.video: _labelled(track, example) for example in corpus.examples}
+    labelled = {
+        truth: {example.video: _labelled(track, truth, example) for example in corpus.examples}
+        for truth in track.training_truth.each_part
+    }
 
     def train(examples: Sequence[Example[Inputs]]) -> _Trained:
-        videos = [labelled[example.video] for example in examples]
-        subjects = [example.subject or example.video for example in examples]
-        return _Trained(LinearModel.train(videos, subjects, track.rules, job.options.folds))
+        subjects, models = [example.subject or example.video for example in examples], []
+        for truth, by_video in labelled.items():
+            videos = [by_video[example.video] for example in examples]
+            models.append(LinearModel.train(videos, subjects, truth.rules, job.options.folds))
+        return _Trained(LinearParts(track.rules, tuple(models)) if track.rules.parts else models[0])
 
     folds = job.validation_folds(track)
     model, outcome = train_and_predict(train, corpus, folds, job.workers, f"{title}, {track.name}")
@@ -77,12 +84,12 @@ def linear_choices(folds: int) -> dict[str, str]:
     }
 
 
-def _labelled(track: Track, example: Example[Inputs]) -> LabelledInputs:
-    truth, inputs = track.training_truth, example.source
+def _labelled(track: Track, truth: scorer.Truth, example: Example[Inputs]) -> LabelledInputs:
+    inputs = example.source
     rows = truth.manifest.spans[example.video]
     values, scored = truth.values[:, rows].T, truth.scored[:, rows].T
-    if track.rules.values == "class":
-        values = values == np.arange(len(track.rules.classes))
+    if truth.rules.values == "class":
+        values = values == np.arange(len(truth.rules.classes))
         scored = np.broadcast_to(scored, values.shape)
     frames = np.zeros(1, np.intp)
     if track.rules.unit == "frame":

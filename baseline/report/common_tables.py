@@ -79,7 +79,11 @@ def data_tables(results: Json) -> Iterator[Table]:
             for split, videos in published.VIDEOS.get(track, {}).items()
         }
         blocks = [Block("This data", counts), *quoted(results, track, real, "GEMEP-FERA")]
-        what = "are annotated for each target" if facts["values"] == "real" else "show each class"
+        annotated = {
+            "real": "are annotated for each target",
+            "parts": "are annotated for each part",
+        }
+        what = annotated.get(facts["values"], "show each class")
         yield Table(f"counts-{track}", f"{facts['title']}: videos that {what}", "Class", blocks)
 
 

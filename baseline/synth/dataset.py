@@ -1,6 +1,5 @@
 """A whole synthetic data set on disk."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -118,16 +117,8 @@ def _rules_table(track: str, rules: scorer.Rules) -> str:
     keys = {"preset": track}
     if scorer.presets().get(track) != rules:
         keys = {"track": rules.track, **rules.keys_and_values()}
-    lines = [f"{key} = {_as_toml(value)}\n" for key, value in keys.items()]
-    return f"\n[tracks.{_as_toml(track)}]\n" + "".join(lines)
-
-
-def _as_toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_as_toml(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_as_toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
+    lines = [f"{key} = {scorer.toml_value(value)}\n" for key, value in keys.items()]
+    return f"\n[tracks.{scorer.toml_value(track)}]\n" + "".join(lines)
 
 
 def _cast(track: str, rules: scorer.Rules, size: Size, rng: np.random.Generator) -> list[Take]:

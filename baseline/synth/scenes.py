@@ -31,16 +31,20 @@ def scene(
     rules: scorer.Rules, rng: np.random.Generator, frames: int, size: tuple[int, int], role: int
 ) -> tuple[Performance, Any]:
     """Act one video, and label it as `scorer.make_truth` takes it. Classes go round by `role`."""
-    strengths = _strengths(rules, rng, frames, role)
+    parts = list(rules.by_part.values()) or [rules]
+    strengths = [_strengths(part, rng, frames, role) for part in parts]
     levels = {au: np.zeros(frames) for au in DRAWN_AUS}
-    for cue, strength in zip(_cues(rules.classes), strengths.T, strict=True):
+    cues = _cues(tuple(name for part in parts for name in part.classes))
+    for cue, strength in zip(cues, np.hstack(strengths).T, strict=True):
         for au in cue:
             levels[au] = np.maximum(levels[au], strength)
-    labels = _labels(rules, strengths)
+    by_part = [_labels(part, own) for part, own in zip(parts, strengths, strict=True)]
+    for part, own in zip(parts, by_part, strict=True):
+        if rules.unit == "frame" and part.missing is not None:
+            own[rng.random(frames) < 0.03] = part.missing
+    labels = np.column_stack(by_part) if rules.parts else by_part[0]
     if rules.unit == "video":
         return staged(levels, rng, size), labels[0]
-    if rules.missing is not None:
-        labels[rng.random(frames) < 0.03] = rules.missing
     if rules.frame_seconds:
         rows = np.arange(0, frames - 1, rules.frame_seconds * FRAME_RATE)
         labels = labels[np.rint(rows).astype(int)]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
 from os import PathLike
@@ -87,6 +87,17 @@ class Manifest:
             frames=tuple(self.frame_counts[video] for video in sources.values()),
             runs=tuple(runs[video] for video in sources.values()) if runs else None,
         )
+
+    @cached_property
+    def by_part(self) -> dict[str, "Manifest"]:
+        """The same videos under each part's own rules, in a track of parts."""
+        return {name: self._under(rules) for name, rules in self.rules.by_part.items()}
+
+    def _under(self, rules: Rules) -> "Manifest":
+        # Unlike `replace`, this does not check every id again.
+        other = object.__new__(Manifest)
+        vars(other).update({key.name: getattr(self, key.name) for key in fields(self)}, rules=rules)
+        return other
 
     def span_of(self, video: str | int) -> slice:
         """Gives a video's rows, where all videos are laid end to end."""
@@ -175,15 +186,15 @@ class Manifest:
         }
 
     @classmethod
-    def from_dict(cls, fields: Mapping[str, Any]) -> "Manifest":
+    def from_dict(cls, document: Mapping[str, Any]) -> "Manifest":
         try:
-            given, videos = fields.get("protocol"), fields["videos"]
-            rules = rules_from_dict(given) if given else preset(fields["track"])
+            given, videos = document.get("protocol"), document["videos"]
+            rules = rules_from_dict(given) if given else preset(document["track"])
             ids, frames = [v["id"] for v in videos], [v.get("frames") for v in videos]
             runs = None
             if any("numbers" in video for video in videos):
                 runs = tuple(v.get("numbers", [[1, v["frames"]]]) for v in videos)
-            return cls(rules, tuple(ids), tuple(frames), runs, str(fields.get("track", "")))
+            return cls(rules, tuple(ids), tuple(frames), runs, str(document.get("track", "")))
         except (AttributeError, KeyError, TypeError) as error:
             raise ValueError("A manifest needs a 'track' and 'videos' with an 'id'.") from error
 

@@ -48,6 +48,19 @@ class Predictions:
         scores = [part.confidences[:, at] for part, at in places if part.confidences is not None]
         return cls(manifest, values, np.hstack(scores) if len(scores) == len(places) else None)
 
+    @cached_property
+    def by_part(self) -> dict[str, "Predictions"]:
+        """Each part's predictions by themselves, in a track of parts."""
+        found = {}
+        parts = zip(self.manifest.by_part.items(), self.rules.part_spans, strict=True)
+        for (name, manifest), span in parts:
+            own = self.values[span]
+            if manifest.rules.ranked_by.needs_confidences:
+                found[name] = Predictions(manifest, own >= 0.5, own)
+            else:
+                found[name] = Predictions(manifest, own)
+        return found
+
     def cut_at(self, thresholds: NDArray[np.float64]) -> "Predictions":
         """Gives the predictions that the confidences make with a threshold for each target."""
         if self.confidences is None:
@@ -107,12 +120,13 @@ class Predictions:
         ignored = self.ignored[:MOST_IGNORED]
         if len(self.ignored) > MOST_IGNORED:
             ignored.append(f"and {len(self.ignored) - MOST_IGNORED} more")
-        rows = zip(rules.classes, overview.texts, overview.bars, strict=True)
+        names = overview.names or rules.classes
+        rows = zip(names, overview.texts, overview.bars, strict=True)
         return {
             "videos": len(self.manifest.videos),
             "frames": frames,
             "confidences": self.has_confidences,
-            "classes": dict(zip(rules.classes, overview.numbers, strict=True)),
+            "classes": dict(zip(names, overview.numbers, strict=True)),
             "ignored": ignored,
             "warnings": [*self.warnings, *overview.warnings, *self._confidence_warnings()],
             "suspicions": self.suspicions,

@@ -52,6 +52,20 @@ class Truth:
         """Gives one video's labels as they were given, in the shape that `make_truth` takes."""
         return self.rules.kind.of_one_video(self.raw[:, self.manifest.span_of(video)])
 
+    @cached_property
+    def by_part(self) -> dict[str, "Truth"]:
+        """Each part's labels as a truth of their own, in a track of parts."""
+        parts = zip(self.manifest.by_part.items(), self.rules.part_spans, strict=True)
+        return {
+            name: Truth(own, self.raw[span], partitions=self.partitions, subjects=self.subjects)
+            for (name, own), span in parts
+        }
+
+    @property
+    def each_part(self) -> list["Truth"]:
+        """The parts' truths or, in a track without parts, just this one."""
+        return list(self.by_part.values()) or [self]
+
     @property
     def _target_labels(self) -> NDArray[Any]:
         rules = self.rules
@@ -67,6 +81,8 @@ class Truth:
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
         """Targets x rows: the cells that are annotated and that no rule drops."""
+        if self.rules.parts:
+            return np.vstack([part.scored for part in self.by_part.values()])
         rules, scored = self.rules, self._annotated
         if rules.missing_drops == "row":
             scored &= scored.all(axis=0)
@@ -81,12 +97,16 @@ class Truth:
     @cached_property
     def values(self) -> NDArray[Any]:
         """Targets x rows: the right predictions, with 0 in the cells that are not scored."""
+        if self.rules.parts:
+            return np.vstack([part.values for part in self.by_part.values()], dtype=np.float64)
         values: NDArray[Any] = self.rules.kind.from_labels(self._target_labels) * self.scored
         return values
 
     @property
     def positive(self) -> NDArray[np.bool_]:
         """Classes x rows: the scored cells that show each class."""
+        if self.rules.parts:
+            return np.array([part.scored.any(axis=0) for part in self.by_part.values()])
         return self.rules.kind.shown(self.values) & self.scored
 
     @cached_property
@@ -152,7 +172,10 @@ class Truth:
     def census(self) -> dict[str, dict[str, int]]:
         """Counts, for each partition, the videos that show each class, masked or not."""
         kind = self.rules.kind
-        shown = kind.shown(kind.from_labels(self._target_labels)) & self._annotated
+        if self.rules.parts:
+            shown = self.positive
+        else:
+            shown = kind.shown(kind.from_labels(self._target_labels)) & self._annotated
         shows = self.sum_by_video(shown) > 0
         return {
             name: dict(zip(self.rules.classes, shows[:, at].sum(axis=1).tolist(), strict=True))
@@ -204,17 +227,23 @@ class Truth:
 
         The answers are as they should be predicted, and NaN where they are not scored.
         """
-        import pandas as pd
-
-        rules, frame = self.rules, self.manifest.to_frame()
+        frame = self.manifest.to_frame()
         if self.subjects:
             subjects = self.subjects.names_of(self.manifest.videos).values()
             frame["subject"] = self.by_row(np.array(list(subjects), object))
+        return frame.assign(**self._answers("label"))
+
+    def _answers(self, class_column: str) -> dict[str, Any]:
+        import pandas as pd
+
+        rules = self.rules
+        if rules.parts:
+            parts = [part._answers(name) for name, part in self.by_part.items()]
+            return {name: column for part in parts for name, column in part.items()}
         if not rules.targets:
             numbers = np.where(self.scored[0], self.values[0].astype(np.int16), -1)
-            return frame.assign(label=pd.Categorical.from_codes(numbers, rules.classes))
-        values = np.where(self.scored, self.values, np.nan)
-        return frame.assign(**dict(zip(rules.targets, values, strict=True)))
+            return {class_column: pd.Categorical.from_codes(numbers, rules.classes)}
+        return dict(zip(rules.targets, np.where(self.scored, self.values, np.nan), strict=True))
 
     def to_bytes(self) -> bytes:
         """Gives the stored form, which is equal for equal labels and partitions."""

@@ -43,7 +43,8 @@ def check_free_of_labels(
         if may_be_by_target and _reads_as_labels(list(files.values()), video, truth):
             findings.add(_HOLDS_LABELS, video)
     if truth.rules.unit == "video":
-        _check_columns(companions, truth, findings)
+        for part in truth.each_part:
+            _check_columns(companions, part, findings)
 
 
 def _top_of(path: Path) -> list[str]:
@@ -58,7 +59,9 @@ def _holds_labels(path: Path, video: str, truth: Truth) -> bool:
     with path.open("rb") as file:
         # As the video's own file, and as a table of several videos.
         uploads = (Upload(stem + path.suffix, file) for stem in (video, "labels"))
-        return any(_reads_as_labels(upload, video, truth) for upload in uploads)
+        return any(
+            _reads_as_labels(one, video, part) for one in uploads for part in truth.each_part
+        )
 
 
 def _reads_as_labels(source: Source, video: str, truth: Truth) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scorer.presentation.result_tables import capital
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
 
@@ -46,6 +47,9 @@ def _joined(names: tuple[str, ...], word: str = "and") -> str:
 
 
 def _task(rules: Rules) -> str:
+    if rules.parts:
+        tasks = [f"{capital(name)}: {_task(own)}" for name, own in rules.by_part.items()]
+        return " ".join([f"It has {len(tasks)} parts, which go in one file.", *tasks])
     if not rules.targets:
         return f"For every {rules.unit}, choose one of {_joined(rules.classes, 'or')}."
     targets = f"each of {_joined(rules.targets)}" if rules.targets[1:] else rules.targets[0]
@@ -54,7 +58,23 @@ def _task(rules: Rules) -> str:
     return f"For every {rules.unit}, give {rules.kind.expected(is_truth=False)} for {targets}."
 
 
+def _scoring_of_parts(rules: Rules) -> list[str]:
+    terms = [
+        part.name if part.weight == 1 else f"{part.name} times {part.weight:g}"
+        for part in rules.parts
+    ]
+    found = [f"The score is the sum of the scores for {_joined(tuple(terms))}."]
+    if not rules.ranked_by.higher_is_better:
+        found.append("Lower is better.")
+    for name, own in rules.by_part.items():
+        first, *others = _scoring(own)
+        found += [first.replace("Metric", capital(name), 1), *others]
+    return found
+
+
 def _scoring(rules: Rules) -> list[str]:
+    if rules.parts:
+        return _scoring_of_parts(rules)
     metric, noun = rules.ranked_by, rules.kind.class_heading.lower()
     if rules.average == "videos":
         over = "worked out for each video and then averaged"
@@ -114,6 +134,8 @@ def _format(rules: Rules) -> str:
             " A class is its word or its number from 0. A column of probabilities for each class"
             " may stand for it."
         )
+    if any(own.values == "class" for own in rules.by_part.values()):
+        text += " A class is its word or its number."
     return text
 
 
@@ -128,6 +150,11 @@ def _example(rules: Rules) -> str:
     if rules.file_suffix:
         return rules.classes[0]
     keys = ["clip_01", "1"] if rules.unit == "frame" else ["clip_01"]
+    return f"{','.join(_headings(rules))}\n{','.join(keys + _example_cells(rules))}"
+
+
+def _example_cells(rules: Rules) -> list[str]:
+    if rules.parts:
+        return [cell for own in rules.by_part.values() for cell in _example_cells(own)]
     value = f"{sum(rules.range) / 2:.2f}" if rules.range else "0"
-    cells = [value] * len(rules.targets) if rules.targets else [rules.classes[0]]
-    return f"{','.join(_headings(rules))}\n{','.join(keys + cells)}"
+    return [value] * len(rules.targets) if rules.targets else [rules.classes[0]]

@@ -13,6 +13,8 @@ from scorer.scoring.scoring import Scoring
 def class_table(result: Scoring) -> Table:
     rules, truth = result.rules, result.truth
     columns: dict[str, list[Value]]
+    if rules.parts:
+        return _part_table(result)
     if result.metric.needs_confidences:
         metrics = [one for one in metrics_for(rules.values).values() if one.needs_confidences]
         columns = {metric.title: [*result.sums_of(metric).class_scores()] for metric in metrics}
@@ -40,6 +42,15 @@ def class_table(result: Scoring) -> Table:
     return Table(f"By {heading.lower()}", [heading, *columns], rows, note=note)
 
 
+def _part_table(result: Scoring) -> Table:
+    rows = [
+        (capital(part.name), own.metric.title, f"{part.weight:g}", own.score, own.interval)
+        for part, own in zip(result.rules.parts, result.by_part.values(), strict=True)
+    ]
+    headings = ["Part", "Metric", "Weight", "Score", "95% interval"]
+    return Table("By part", headings, rows, text_columns=2)
+
+
 def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
     place = result.truth.manifest.positions
     rows = []
@@ -57,12 +68,7 @@ def worst_videos(result: Scoring, count: int) -> Table:
     """Ranks videos by their mean error. Unlike F1 or CCC, that is defined for every video."""
     truth, rules = result.truth, result.rules
     predicted = result.predictions.values
-    if rules.values == "real":
-        heading, errors = "Mean absolute error", np.abs(predicted - truth.values) * truth.scored
-    elif result.metric.needs_confidences:
-        heading, errors = "Share of pairs in the wrong order", _misordered(result)
-    else:
-        heading, errors = "Share wrong", (predicted != truth.values) & truth.scored
+    heading, errors = _errors(result)
     means = divided(truth.sum_by_video(errors).sum(axis=0), truth.support.sum(axis=0))
     wrong = np.flatnonzero(means > 0)
     confidence = _confidence_in_errors(result, errors)
@@ -89,6 +95,20 @@ def worst_videos(result: Scoring, count: int) -> Table:
             columns["Confidence"] = _numbers(confidence[worst])
     rows = list(zip(videos, *columns.values(), strict=True))
     return Table("Worst videos", ["Video", *columns], rows)
+
+
+def _errors(result: Scoring) -> tuple[str, Array]:
+    """Gives what a mean of errors is called, and each cell's error."""
+    truth, predicted = result.truth, result.predictions.values
+    if result.by_part:
+        parts = result.by_part.values()
+        shares = [_errors(part)[1] / np.ptp(part.rules.range or (0, 1)) for part in parts]
+        return "Mean error, as a share of the range", np.vstack(shares)
+    if result.rules.values == "real":
+        return "Mean absolute error", np.abs(predicted - truth.values) * truth.scored
+    if result.metric.needs_confidences:
+        return "Share of pairs in the wrong order", _misordered(result)
+    return "Share wrong", (predicted != truth.values) & truth.scored
 
 
 def _misordered(result: Scoring) -> Array:

@@ -9,7 +9,7 @@ from scorer.formatting import format_interval, format_score
 from scorer.presentation import errors, plots
 from scorer.presentation.description import describe
 from scorer.presentation.page import Plot, drawn, render
-from scorer.presentation.result_tables import breakdown_tables, capital
+from scorer.presentation.result_tables import breakdown_tables, capital, in_part
 from scorer.presentation.table import Row, Table
 from scorer.scoring.result_json import Json
 from scorer.scoring.scoring import Scoring
@@ -25,6 +25,8 @@ def report_html(result: Scoring, name: str = "", source: str = "") -> str:
     if result.interval:
         headline += f" (95% interval {format_interval(result.interval)})"
     tables = [_class_table(result, found), *_partition_tables(found), *breakdown_tables(found)]
+    for part, own in result.by_part.items():
+        tables.append(in_part(part, _class_table(own, own.to_dict())))
     if result.truth.subjects:
         tables.append(errors.subject_table(result, None))
     tables.append(errors.worst_videos(result, 10))
@@ -82,12 +84,17 @@ def _partition_tables(found: Json) -> Iterator[Table]:
         yield Table(f"{found['metric']['class_title']} by partition", headings, rows, footer=footer)
 
 
-def _plots(result: Scoring) -> Iterator[Plot]:
-    def plot(caption: str, draw: plots.Draw, width: float, height: float) -> Plot:
+def _plots(result: Scoring, prefix: str = "") -> Iterator[Plot]:
+    def plot(title: str, draw: plots.Draw, width: float, height: float) -> Plot:
+        caption = prefix + title
         return drawn(caption, caption, partial(draw, result), width, height)
 
     rules = result.rules
     yield plot("Scores", plots.plot_scores, _WIDTH, plots.height_for(result))
+    if result.by_part:
+        for name, part in result.by_part.items():
+            yield from _plots(part, f"{capital(name)}: ")
+        return
     if rules.values != "real":
         yield plot("Precision against recall", plots.plot_precision_recall, _WIDTH, 4)
     if rules.values == "class":

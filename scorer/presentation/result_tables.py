@@ -1,6 +1,7 @@
 """Tables from the JSON of a result or a summary, which a portal may have sent and filtered."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from scorer.presentation.table import Cell, Row, Table, Value
@@ -29,7 +30,15 @@ def result_tables(result: Json, digits: int = 3) -> list[Table]:
             numbers.append([title, *(partition[key] for partition in partitions)])
     if numbers:
         tables.append(Table("Other metrics", ["Metric", *titles], numbers, digits=digits))
+    for part in result.get("parts", ()):
+        own = result_tables(part["result"], digits)
+        tables += [in_part(part["name"], table) for table in own]
     return tables
+
+
+def in_part(name: str, table: Table) -> Table:
+    """Names the part that a table is of."""
+    return replace(table, title=f"{capital(name)}: {table.title}")
 
 
 def score_table(result: Json, digits: int = 3) -> Table:

@@ -116,7 +116,7 @@ class ArrayTables:
         width = size // rows
         if rows != frames and faults.is_transposed(wanted, rows, width, frames) and frames:
             raise Unreadable(faults.transposed(wanted), f"shape {tuple(shape)}")
-        if width not in (len(wanted.columns), len(wanted.rules.classes), 1):
+        if width not in (len(wanted.columns), len(wanted.rules.headings), 1):
             raise misshapen
         known = Known(wanted, part.target, has_video=True, is_video_certain=True, is_array=True)
         if (known, width) not in self._columns:

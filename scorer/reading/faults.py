@@ -64,7 +64,7 @@ def wrong_columns(wanted: Wanted) -> Fault:
 
 def wrong_shape(wanted: Wanted) -> Fault:
     rules = wanted.rules
-    count, order = len(rules.classes), ", ".join(rules.classes)
+    count, order = len(rules.headings), ", ".join(rules.headings)
     numbers = f"frames x {count}" if rules.unit == "frame" else f"{count} for each video"
     if rules.values == "class":
         remedy = f"Give a word or a class number for each {rules.unit}, or probabilities as"

@@ -42,7 +42,7 @@ class Grid:
         shape = len(wanted.names), manifest.bounds[-1]
         self.values: NDArray[Any] = np.zeros(shape, np.float64 if wanted.is_confidences else dtype)
         self.further_frames = 0
-        self.has_class_numbers = False
+        self.numbered_classes: set[int] = set()  # the columns that give a class as a number
         self.unnamed: set[int] = set()  # the videos whose columns were taken by their order
         self._has_further_zero = False
         # The rows that have been given, for all targets at once or for a single one.
@@ -64,7 +64,7 @@ class Grid:
         """Takes the rows that are asked for. The others are only counted."""
         places = self._by_number if rows.is_numbered else self._by_order
         moves, values = places.moves(rows.videos, rows.frames), rows.values
-        if (is_invalid := self._invalid(values)) is not None:
+        if (is_invalid := self._invalid(rows)) is not None:
             self._report_values(rows, is_invalid, moves)
             values = np.where(is_invalid, 0, values)
         values = values.astype(self.values.dtype, copy=False)
@@ -77,18 +77,20 @@ class Grid:
                     self.values[target][move.places] = own[move.rows]
         if rows.is_numbered and not isinstance(moves[0].rows, slice):
             self._count_further(rows, np.delete(np.arange(len(rows.videos)), moves[0].rows))
-        self.has_class_numbers |= rows.has_class_numbers
+        self.numbered_classes.update(rows.numbered_classes)
         if len(rows.targets) == self.wanted.rules.columns and not rows.columns.is_named:
             self.unnamed.update(np.flatnonzero(np.bincount(rows.videos + 1)[1:]).tolist())
 
-    def _invalid(self, values: NDArray[Any]) -> NDArray[np.bool_] | None:
-        kind = self.wanted.rules.kind
-        if self.wanted.is_confidences:
-            is_invalid = ~np.isfinite(values)
-        elif kind.is_evidently_valid(values):
+    def _invalid(self, rows: Rows) -> NDArray[np.bool_] | None:
+        if self.wanted.rules.parts:
+            columns = zip(rows.targets, rows.values, strict=True)
+            is_invalid = np.array([self.wanted.by_column[at].invalid(own) for at, own in columns])
+        elif not self.wanted.is_confidences and self.wanted.rules.kind.is_evidently_valid(
+            rows.values
+        ):
             return None
         else:
-            is_invalid = kind.invalid(values, self.wanted.is_truth)
+            is_invalid = self.wanted.invalid(rows.values)
         return is_invalid if is_invalid.any() else None
 
     def _mark_filled(self, rows: Rows, move: Move) -> None:

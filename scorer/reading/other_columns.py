@@ -53,7 +53,7 @@ class OtherColumns:
         if columns.rivals:
             (answers,) = columns.values.values()
             numbers |= {
-                (ANSWERS, at): labels_of(cells[at], columns) for at in (answers, *columns.rivals)
+                (ANSWERS, at): labels_of(cells[at], columns, 0) for at in (answers, *columns.rivals)
             }
         if columns.may_lack_values:
             numbers[FIRST_VALUES] = numbers_of(cells[min(columns.numbers)])

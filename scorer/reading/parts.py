@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from scorer.problems import MOST_FAULTS, Fault, Unreadable
 from scorer.rules.rules import Rules
@@ -35,6 +38,21 @@ class Wanted:
             return list(range(len(self.names)))
         masks = self.rules.masks if self.is_truth else ()
         return self.rules.scored_columns + [mask.when - 1 for mask in masks]
+
+    @cached_property
+    def by_column(self) -> list["Wanted"]:
+        """What is wanted in each of `names`. In a track of parts, that differs between them."""
+        found = []
+        for rules in self.rules.by_part.values():
+            is_confidences = rules.ranked_by.needs_confidences and not self.is_truth
+            found += [Wanted(rules, self.is_truth, is_confidences)] * rules.width
+        return found or [self] * len(self.names)
+
+    def invalid(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        """Marks the numbers that cannot stand here."""
+        if self.is_confidences:
+            return np.asarray(~np.isfinite(values))
+        return self.rules.kind.invalid(values, self.is_truth)
 
     @property
     def usual_header(self) -> list[str]:

@@ -103,8 +103,8 @@ def _read(
     findings.refuse_if_any()
     if any(one.counts_from_zero() for one in grids.values()):
         suspicions.append(f"{FROM_ZERO.remedy} {FROM_ZERO.cause}, so all would be one frame off.")
-    if rules.values == "class" and grid.has_class_numbers:
-        suspicions += _counted_wrongly(values[0], rules)
+    for target in grid.numbered_classes:
+        suspicions += _counted_wrongly(values[target], wanted.by_column[target].rules)
     ignored = list(map(shortened, reader.ignored()))
     return Predictions(manifest, values, read_scores, ignored, _warnings(grid, reader), suspicions)
 
@@ -145,7 +145,7 @@ def _counted_wrongly(answers: NDArray[np.uint8], rules: Rules) -> list[str]:
     # Numbers from 0 in a track that counts from 1 are refused as soon as one of them is 0.
     if first or rules.has_numerals or len(answers) < FEW_ANSWERS or not answers.min():
         return []
-    used = np.count_nonzero(np.bincount(answers))
+    used = np.count_nonzero(np.bincount(answers.astype(np.uint8, copy=False)))
     is_unlikely = (1 - 1 / count) ** len(answers) < 0.05
     if used < 2 or not (is_unlikely or used == count - 1):
         return []

@@ -46,7 +46,7 @@ class Rows:
     targets: list[int]  # which of `Wanted.names` each of `values` is
     values: NDArray[Any]  # targets x rows, with NaN for what could not be read
     given: dict[int, Column]  # by place in `targets`, the cells of the columns that have a NaN
-    has_class_numbers: bool
+    numbered_classes: list[int]  # those of `targets` that give a class as a number
 
     @cached_property
     def _ends(self) -> list[int]:
@@ -61,7 +61,8 @@ class Rows:
         wanted, text = self.columns.wanted, text_of(self.given.get(at, self.values[at]), row)
         if self.columns.probabilities and text != "nan":
             return faults.NO_LIKELIEST, f"several classes have {text}"
-        return faults.bad_cell(wanted.names[self.targets[at]], text, wanted)
+        target = self.targets[at]
+        return faults.bad_cell(wanted.names[target], text, wanted.by_column[target])
 
 
 def text_of(column: Column, row: int) -> str:
@@ -74,9 +75,10 @@ def numbers_of(column: Column, parse: Callable[[str], float] = number_in) -> NDA
     return np.array(list(map(parse, column.words)), np.float64).take(column.of_row)
 
 
-def labels_of(column: Column, columns: Columns) -> NDArray[Any]:
+def labels_of(column: Column, columns: Columns, target: int) -> NDArray[Any]:
     """Reads a column of values. A class becomes its index, or NaN if there is no such class."""
-    wanted, rules = columns.wanted, columns.wanted.rules
+    wanted = columns.wanted.by_column[target]
+    rules = wanted.rules
     if rules.values != "class":
         return numbers_of(column)
     indices: dict[float, float] = {} if columns.needs_words else dict(rules.class_numbers.items())
@@ -103,14 +105,16 @@ def rows_of(block: Block, ids: VideoIds) -> Rows:
         _split_keys(block)
     targets, values, given = _values(block)
     is_numbered = columns.is_key or columns.frame is not None
-    label = block.cells[columns.values[0]] if columns.values.keys() == {0} else None
-    has_numbers = label is not None and (
-        not isinstance(label, Words) or any(map(NUMBER.fullmatch, label.words))
-    )
+    numbered = [
+        target
+        for target, at in columns.values.items()
+        if columns.wanted.by_column[target].rules.values == "class"
+        and _has_numbers(block.cells[at])
+    ]
     videos = frames = np.zeros(count, np.int32)
     rows = Rows(
         columns, block.parts, block.counts, block.lines,
-        videos, frames, is_numbered, targets, values, given, has_numbers,
+        videos, frames, is_numbered, targets, values, given, numbered,
     )  # fmt: skip
     has_own_ids = bool(columns.ids) and not block.parts[0].is_video_certain
     rows.videos = (
@@ -125,6 +129,10 @@ def rows_of(block: Block, ids: VideoIds) -> Rows:
             part.rows_in_order = starts[-1] + own
         rows.frames = count_from(starts, block.counts)
     return rows
+
+
+def _has_numbers(column: Column) -> bool:
+    return not isinstance(column, Words) or any(map(NUMBER.fullmatch, column.words))
 
 
 def _split_keys(block: Block) -> None:
@@ -157,7 +165,7 @@ def _values(block: Block) -> tuple[list[int], NDArray[Any], dict[int, Column]]:
         return [0], classes[np.newaxis], {0: np.where(is_unread, np.nan, highest)}
     targets = sorted(columns.values)
     cells = [block.cells[columns.values[target]] for target in targets]
-    labels = [labels_of(column, columns) for column in cells]
+    labels = [labels_of(cell, columns, at) for cell, at in zip(cells, targets, strict=True)]
     given = {
         at: column
         for at, (column, read) in enumerate(zip(cells, labels, strict=True))

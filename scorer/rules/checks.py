@@ -3,15 +3,26 @@
 import re
 
 from scorer.metrics import find_metric
+from scorer.metrics.weighted_sum import WeightedSum, raises_the_sum
 from scorer.rules.keys import HIGHEST_INTENSITY, MOST_COLUMNS, Keys, is_count, require
 
 MOST_CLASSES = 255
+MOST_PARTS = 10
 CHOICES = {
     "unit": ("frame", "video"),
     "values": ("binary", "class", "real"),
     "average": ("pooled", "videos"),
     "missing_drops": ("cell", "row"),
     "absent": ("skip", "zero"),
+}
+_KEYS_OF_EACH_PART = {
+    "values": "parts",
+    "metric": WeightedSum.name,
+    "missing": None,
+    "missing_drops": "cell",
+    "absent": "skip",
+    "average": "pooled",
+    "range": None,
 }
 _NAME = re.compile(r"[^\W\d_][\w-]*( [\w-]+)*")
 
@@ -23,7 +34,10 @@ def _is_number(value: object) -> bool:
 def check_rules(rules: Keys) -> None:
     for key, choices in CHOICES.items():
         value = getattr(rules, key)
-        require(value in choices, f"{key} must be {' or '.join(choices)}, not {value!r}.")
+        is_of_parts = key == "values" and value == "parts"
+        require(
+            value in choices or is_of_parts, f"{key} must be {' or '.join(choices)}, not {value!r}."
+        )
     for key in ("track", "title", "outside_data", "label_column", "file_suffix"):
         require(isinstance(getattr(rules, key), str), f"Give {key} as text.")
     require(re.fullmatch(r"[\w.-]+", rules.track), f"{rules.track!r} cannot name a track.")
@@ -33,13 +47,41 @@ def check_rules(rules: Keys) -> None:
         all(isinstance(column, str) and column for column in rules.breakdowns),
         "Give breakdowns as a list of columns of subjects.csv.",
     )
-    find_metric(rules.values, rules.metric)
+    if rules.parts or rules.values == "parts":
+        _check_parts(rules)
+    else:
+        find_metric(rules.values, rules.metric)
     _check_names(rules)
     _check_levels(rules)
-    _check_missing(rules)
     _check_frames(rules)
     _check_columns(rules)
     _check_layout(rules)
+    _check_missing(rules)
+
+
+def _check_parts(rules: Keys) -> None:
+    require(2 <= len(rules.parts) <= MOST_PARTS, f"List between 2 and {MOST_PARTS} parts.")
+    for key, default in _KEYS_OF_EACH_PART.items():
+        require(getattr(rules, key) == default, f"Give {key} for each part, not for the track.")
+    raises = set()
+    for part in rules.parts:
+        name, own = part.name, part.rules
+        require(isinstance(name, str) and _NAME.fullmatch(name), f"{name!r} cannot name a part.")
+        require(_is_number(part.weight) and part.weight, f"Give {name} a weight other than 0.")
+        require(own.unit == rules.unit, f"{name} must have the track's unit, {rules.unit}.")
+        require(
+            own.values in ("binary", "class", "real") and not own.columns,
+            f"{name} must have binary, class or real values, without FERA's `columns`.",
+        )
+        require(own.average == "pooled", f"{name} cannot be averaged over videos.")
+        raises.add(raises_the_sum(find_metric(own.values, own.metric), part.weight))
+    names = [part.name.casefold() for part in rules.parts]
+    require(len(set(names)) == len(names), "Give each part a name of its own.")
+    require(
+        len(raises) == 1,
+        "With these weights, one part rewards a worse system. Give an error such as mse a"
+        " negative weight, and the other metrics a positive one.",
+    )
 
 
 def _check_names(rules: Keys) -> None:

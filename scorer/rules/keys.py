@@ -3,6 +3,7 @@
 import re
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 MOST_COLUMNS = 1000
@@ -36,13 +37,27 @@ class Mask:
 
 
 @dataclass(frozen=True)
+class WeightedPart:
+    """One term of a track whose score is a weighted sum."""
+
+    name: str
+    rules: "Keys"
+    weight: float = 1
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Its columns in the track's files. That of a class has the part's name."""
+        return self.rules.targets or (self.name,)
+
+
+@dataclass(frozen=True)
 class Keys:
     """What `Rules` holds, unchecked. Only the keys that are compared can change a score."""
 
     _: KW_ONLY
     track: str = "custom"  # the preset that the rules started from
     unit: Literal["frame", "video"]
-    values: Literal["binary", "class", "real"]
+    values: Literal["binary", "class", "real", "parts"]
     metric: str
     targets: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
@@ -57,6 +72,7 @@ class Keys:
     frame_seconds: float | None = None
     views: bool = False
     numbered_from: int = 0
+    parts: tuple[WeightedPart, ...] = ()
 
     # How files are laid out.
     id_columns: tuple[str, ...] = field(default=(), compare=False)
@@ -78,6 +94,17 @@ class Keys:
     def width(self) -> int:
         """The number of labels in a row of the truth."""
         return self.columns or len(self.targets) or 1
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """The names that may stand above columns of values: the targets, or else the classes."""
+        return self.targets or self.classes
+
+    @cached_property
+    def part_spans(self) -> list[slice]:
+        """Where each part's columns lie among the targets."""
+        ends = list(accumulate((len(part.columns) for part in self.parts), initial=0))
+        return list(map(slice, ends, ends[1:]))
 
     @cached_property
     def aus(self) -> tuple[int, ...]:

@@ -1,18 +1,29 @@
 """What a track scores and how, as data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from scorer.metrics import Metric, find_metric
+from scorer.metrics.weighted_sum import Term, WeightedSum
 from scorer.rules.checks import check_rules
 from scorer.rules.keys import Keys, Mask, require
-from scorer.rules.preset_files import long_form, scoring_keys, short_form
-from scorer.rules.values import Binary, Category, Real, Values
+from scorer.rules.preset_files import long_form, preset_keys, preset_names, scoring_keys, short_form
+from scorer.rules.values import Binary, Category, Mixed, Real, Values
 
 __all__ = ["Mask", "Rules"]
 
-_LISTS = ("targets", "classes", "range", "masks", "id_columns", "file_columns", "breakdowns")
+_LISTS = (
+    "targets",
+    "classes",
+    "range",
+    "masks",
+    "parts",
+    "id_columns",
+    "file_columns",
+    "breakdowns",
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,7 @@ class Rules(Keys):
     """The rules of one track. docs/scoring.md explains each key; a faulty one is a ValueError.
 
     `classes` names whatever gets a score of its own, so it repeats `targets` where there are any.
+    In a track of `parts` it names those, and `targets` names all their columns.
     Rules are equal if they give the same scores, whatever their titles and the layout of files.
 
     >>> pain = Rules(unit="video", values="real", targets=("pain",), range=(0, 10), metric="mse")
@@ -35,8 +47,12 @@ class Rules(Keys):
             require(isinstance(items, list | tuple), f"Give {key} as a list.")
             self._set(key, tuple(items))
         self._set("classes", tuple(map(_numeral_as_name, self.classes)))
+        if self.parts:
+            self._set("targets", tuple(name for part in self.parts for name in part.columns))
+            self._set("classes", ())
         check_rules(self)
-        self._set("classes", self.classes or self.targets)
+        part_names = tuple(part.name for part in self.parts)
+        self._set("classes", part_names or self.classes or self.targets)
         # FERA's files can hold only its wide tables, or one class for a whole video.
         if self.columns:
             self._set("file_suffix", "au")
@@ -54,17 +70,29 @@ class Rules(Keys):
     @cached_property
     def kind(self) -> Values:
         """What depends on whether the values are binary, a class or real."""
+        if self.parts:
+            confidences = [own.ranked_by.needs_confidences for own in self.by_part.values()]
+            return Mixed(self, [own.kind for own in self.by_part.values()], confidences)
         if self.values == "class":
             return Category(self, is_stored_as_bits="emotions" in self.scoring_dict())
         return Binary(self) if self.values == "binary" else Real(self)
 
+    @cached_property
+    def by_part(self) -> dict[str, "Rules"]:
+        """Each part's own rules, in a track of parts."""
+        return {part.name: cast(Rules, part.rules) for part in self.parts}
+
     @property
     def ranked_by(self) -> Metric:
+        if self.parts:
+            return WeightedSum([Term(self.by_part[p.name].ranked_by, p.weight) for p in self.parts])
         return find_metric(self.values, self.metric)
 
     def scoring_dict(self) -> dict[str, Any]:
         """Gives the keys that can change a score. Digests are made from them."""
         scoring = scoring_keys({"track": self.track} | self.keys_and_values())
+        if self.parts:
+            scoring["parts"] = self._parts_as(Rules.scoring_dict)
         return short_form(scoring) or scoring
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,6 +103,8 @@ class Rules(Keys):
             value = getattr(self, key.name)
             if not key.compare and value != implied.get(key.name, key.default):
                 keys[key.name] = _as_json(value)
+        if self.parts:
+            keys["parts"] = self._parts_as(Rules.to_dict)
         return keys
 
     def keys_and_values(self) -> dict[str, Any]:
@@ -85,7 +115,25 @@ class Rules(Keys):
                 found[key.name] = _as_json(value)
         if self.targets:
             del found["classes"]
+        if self.parts:
+            del found["targets"]
+            found["parts"] = self._parts_as(_as_written)
         return found
+
+    def _parts_as(self, keys_of: Callable[["Rules"], dict[str, Any]]) -> list[dict[str, Any]]:
+        return [
+            {"name": part.name, "weight": _plain(part.weight)} | keys_of(self.by_part[part.name])
+            for part in self.parts
+        ]
+
+
+def _as_written(rules: Rules) -> dict[str, Any]:
+    """Gives a part's preset with the keys that differ from it, or else all its keys."""
+    keys = {"track": rules.track} | rules.keys_and_values()
+    preset = preset_keys(rules.track) if rules.track in preset_names() else {}
+    if preset and preset.keys() <= keys.keys():
+        return {"preset": rules.track} | {k: v for k, v in keys.items() if preset.get(k) != v}
+    return {key: value for key, value in keys.items() if (key, value) != ("track", Rules.track)}
 
 
 def _numeral_as_name(name: object) -> object:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from scorer.decoding import decoded
+from scorer.metrics.weighted_sum import WeightedSum
 from scorer.problems import Fault, quoted, shortened
-from scorer.rules.keys import Mask, require
+from scorer.rules.keys import Mask, WeightedPart, require
 from scorer.rules.preset_files import long_form, preset_keys, preset_names
 from scorer.rules.rules import Rules
 
@@ -71,10 +72,34 @@ def rules_from_dict(given: Mapping[str, Any]) -> Rules:
             close = difflib.get_close_matches(str(key), [*_KEYS, "preset"], n=1, cutoff=0.75)
             hint = f"Perhaps you mean {close[0]}." if close else f"The keys are {', '.join(_KEYS)}."
             raise ValueError(f"The rules have no key {quoted(str(key))}. {hint}")
+    if "parts" in keys:
+        require("targets" not in keys, "Give targets for each part, not for the track.")
+        parts = _parts(keys["parts"], keys.get("unit"))
+        usual = {"unit": parts[0].rules.unit, "values": "parts", "metric": WeightedSum.name}
+        keys = usual | keys | {"parts": parts}
     lacking = [key for key in _NEEDED_KEYS if key not in keys]
     require(not lacking, f"The rules need a preset, or else {', '.join(lacking)}.")
     keys["masks"] = _masks(keys.get("masks", ()))
     return Rules(**keys)
+
+
+def _parts(given: Any, unit: object) -> tuple[WeightedPart, ...]:
+    require(
+        isinstance(given, list | tuple)
+        and given
+        and all(isinstance(part, Mapping) and "name" in part for part in given),
+        "Give parts as a list, each with a name and a preset or rules of its own.",
+    )
+    parts = []
+    for part in given:
+        keys = dict(part) if unit is None else {"unit": unit, **part}
+        name, weight = keys.pop("name"), keys.pop("weight", 1)
+        require("parts" not in keys, "A part cannot have parts.")
+        try:
+            parts.append(WeightedPart(name, rules_from_dict(keys), weight))
+        except ValueError as error:
+            raise ValueError(f"In the part {quoted(str(name))}: {error}") from error
+    return tuple(parts)
 
 
 def _masks(given: Any) -> tuple[Mask, ...]:
@@ -101,6 +126,19 @@ def load_rules(path: str | PathLike[str]) -> Rules:
     except (ValueError, RecursionError) as error:
         detail = f"{quoted(Path(path).name)}: {shortened(str(error).rstrip('.'), 400)}"
         raise BAD_RULES.refusal(detail) from error
+
+
+def toml_value(value: Any) -> str:
+    """Writes a value of `Rules.keys_and_values` as TOML, on one line.
+
+    >>> print(toml_value([{"when": 50, "drops": [25, 26]}]))
+    [{ when = 50, drops = [25, 26] }]
+    """
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{key} = {toml_value(own)}' for key, own in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def au_rules(aus: Sequence[int], masks: Sequence[Mask] = (), columns: int = 50) -> Rules:

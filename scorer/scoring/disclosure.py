@@ -17,7 +17,7 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
     Scores are rounded to four decimals and intervals to two, at every level.
 
     - "score": the overall score and its interval.
-    - "classes": also the scores by class in each partition.
+    - "classes": also the scores by class in each partition, and those of a track's parts.
     - "everything": also the other intervals, breakdowns, and details such as confusion matrices.
     """
     if level not in LEVELS:
@@ -35,7 +35,7 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
     else:
         metric = result["metric"]
         notes = [note for part in partitions.values() for note in partition_notes(part, metric)]
-    return {
+    shown = {
         "task": result["task"],
         "score": round_score(result["score"]),
         "interval": round_interval(result["interval"]),
@@ -47,6 +47,12 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
         "class_heading": result["class_heading"],
         "details": details,
     }
+    if "parts" in result and level != "score":
+        shown["parts"] = [
+            {"name": p["name"], "weight": p["weight"], "result": disclosed(p["result"], level)}
+            for p in result["parts"]
+        ]
+    return shown
 
 
 def _partition(partition: Json, details: Sequence[Json], is_full: bool) -> Json:

@@ -43,7 +43,8 @@ from scorer.statistics.video_sums import VideoSums
 class Scoring:
     """Scores predictions against a truth. All but `score` is worked out only when asked for.
 
-    `score` is None if no class has one, which depends on the labels alone.
+    `score` is None if no class has one, which depends on the labels alone. In a track of parts,
+    `by_part` holds each part's own result.
     """
 
     def __init__(
@@ -59,6 +60,10 @@ class Scoring:
             raise ValueError(f"{self.metric.title} needs confidences.")
         self._sums: dict[object, Array] = {}
         self._two_afc: dict[str, Detail] = {}  # by partition, since it sorts every row
+        self.by_part = {
+            name: type(self)(own, predictions.by_part[name], resample)
+            for name, own in truth.by_part.items()
+        }
         self.video_sums = self.sums_of(self.metric)
         self.signature = truth.manifest.signature
         self.score = self.video_sums.score()
@@ -87,15 +92,21 @@ class Scoring:
 
     def sums_of(self, metric: Metric, videos: Array | None = None) -> VideoSums:
         """Gives a metric's sums under the track's rules, for all videos or a mask's."""
-        is_part, confidences = videos is not None and not videos.all(), self.predictions.confidences
+        if self.by_part:
+            parts = [part.sums_of(part.metric, videos) for part in self.by_part.values()]
+            return VideoSums.joined(parts, [part.weight for part in self.rules.parts])
+        is_subset, confidences = (
+            videos is not None and not videos.all(),
+            self.predictions.confidences,
+        )
         if self.rules.average == "videos":
             sums = self.sums_by_video(metric)
-        elif isinstance(metric, Ranking) and is_part:
+        elif isinstance(metric, Ranking) and is_subset:
             assert videos is not None and confidences is not None
             sums = metric.sums_among(self.truth, confidences, [self.truth.by_row(videos)])
         else:
             sums = self._pooled_sums(metric)
-        return VideoSums.under(self.rules, metric, sums[:, :, videos] if is_part else sums)
+        return VideoSums.under(self.rules, metric, sums[:, :, videos] if is_subset else sums)
 
     def unit(self, videos: Array | None = None) -> Resample:
         """Tells whether people or videos are resampled, among all videos or a mask's."""
@@ -150,7 +161,7 @@ class Scoring:
             details.append(dict(TWO_AFC))
         if self.rules.values == "class":
             details.append(dict(CONFUSION))
-        return {
+        found = {
             "task": self.rules.track,
             "score": self.score,
             "interval": partitions["overall"]["interval"],
@@ -162,6 +173,12 @@ class Scoring:
             "class_heading": self.rules.kind.class_heading,
             "details": details,
         }
+        if self.by_part:
+            found["parts"] = [
+                {"name": part.name, "weight": part.weight, "result": own.to_dict()}
+                for part, own in zip(self.rules.parts, self.by_part.values(), strict=True)
+            ]
+        return found
 
     @cached_property
     def _other_metrics(self) -> list[Metric]:
@@ -234,8 +251,14 @@ class Scoring:
 
     def per_video(self) -> dict[str, float | None]:
         """Gives each video's score over all its classes. It reveals labels: for organisers only."""
-        scores = self.metric.by_video(self.sums_by_video(self.metric))
-        return dict(zip(self.truth.manifest.videos, map(or_none, scores.tolist()), strict=True))
+        scores = self._video_scores().tolist()
+        return dict(zip(self.truth.manifest.videos, map(or_none, scores), strict=True))
+
+    def _video_scores(self) -> Array:
+        if self.by_part:
+            parts = zip(self.rules.parts, self.by_part.values(), strict=True)
+            return np.asarray(sum(part.weight * own._video_scores() for part, own in parts))
+        return self.metric.by_video(self.sums_by_video(self.metric))
 
     def stored_profile(self) -> bytes:
         """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""

@@ -8,13 +8,15 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scorer.data import storage
-from scorer.metrics import find_metric
+from scorer.metrics import Metric, find_metric
 from scorer.metrics.base import Array
+from scorer.metrics.weighted_sum import Term, WeightedSum
 from scorer.statistics.permutation import LEVEL
 from scorer.statistics.video_sums import VideoSums
 
@@ -40,11 +42,21 @@ def stored_profile(clusters: VideoSums, sizes: Sequence[int] | None) -> bytes:
         one_each[0], one_each[1:] = clusters.sums[0], clusters.totals[1:, :, np.newaxis]
         sums = np.nan_to_num(clusters.scores_of(one_each)).reshape(1, 1, -1)
     else:
-        # Rounding must not give a score to a class that has none.
-        sums = clusters.sums * ~np.isnan(clusters.by_class)[:, np.newaxis]
-        name = [metric.values, metric.name]
+        sums, name = clusters.of_scored_classes(), _stored_name(metric)
     header = {"metric": name, "shape": sums.shape, "sizes": sizes}
     return storage.pack(_TAG, header, sums.astype("<f4"))
+
+
+def _stored_name(metric: Metric) -> list[Any]:
+    if isinstance(metric, WeightedSum):
+        return [metric.values, *([_stored_name(term.metric), *term[1:]] for term in metric.terms)]
+    return [metric.values, metric.name]
+
+
+def _stored_metric(name: list[Any]) -> Metric:
+    if name[0] == WeightedSum.values:
+        return WeightedSum([Term(_stored_metric(own), *rest) for own, *rest in name[1:]])
+    return find_metric(*name)
 
 
 def tied_with_leader(scores: Sequence[float], profiles: Sequence[bytes]) -> list[bool]:
@@ -87,7 +99,7 @@ def tied_by_distances(scores: Sequence[float], distances: Sequence[float]) -> li
     return [distance <= threshold or score == scores[0] for score, distance in pairs]
 
 
-def _gaps(metric: list[str] | None, own: Array, others: Array) -> Array:
+def _gaps(metric: list[Any] | None, own: Array, others: Array) -> Array:
     """Gives clusters x entries: what the difference in each cluster's sums does to the score.
 
     These influence values are taken halfway between the two entries' totals. Swapping the two on
@@ -97,7 +109,7 @@ def _gaps(metric: list[str] | None, own: Array, others: Array) -> Array:
     if metric is None:
         return np.asarray(changes[0, 0])
     halfway = (others.sum(axis=2, keepdims=True) + own.sum(axis=2, keepdims=True)) / 2
-    overall = find_metric(*metric).overall
+    overall = _stored_metric(metric).overall
     return np.asarray(np.nan_to_num(overall(halfway + _STEP * changes) - overall(halfway)) / _STEP)
 
 

@@ -1,5 +1,6 @@
 """One metric's per-video sums under a track's rules, and the scores that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.metrics.base import Array, Metric, or_none
+from scorer.metrics.weighted_sum import Term, WeightedSum
 from scorer.rules.rules import Rules
 
 SEED = 2011
@@ -23,6 +25,22 @@ class VideoSums:
         if rules.average == "videos":
             metric, sums = metric.averaged_over_videos(sums)
         return cls(metric, sums, rules.absent == "zero" and metric.is_class_mean)
+
+    @classmethod
+    def joined(cls, parts: Sequence["VideoSums"], weights: Sequence[float]) -> "VideoSums":
+        """Lays the sums of a track's parts end to end, as those of their weighted sum."""
+        terms, flattened = [], []
+        for part, weight in zip(parts, weights, strict=True):
+            statistics, classes, videos = part.sums.shape
+            terms.append(Term(part.metric, weight, statistics, classes, part.zeros))
+            flattened.append(part.of_scored_classes().reshape(statistics * classes, 1, videos))
+        return cls(WeightedSum(terms), np.concatenate(flattened), absent_is_zero=False)
+
+    def of_scored_classes(self) -> Array:
+        """Gives the sums with 0 for each class without a score, so that rounding gives it none."""
+        if not self.metric.is_class_mean:
+            return self.sums
+        return np.asarray(self.sums * ~np.isnan(self.by_class)[:, np.newaxis])
 
     def only(self, videos: Array) -> "VideoSums":
         """Keeps the videos that a mask or a list of positions picks."""

@@ -77,7 +77,11 @@ def frame_column(manifest: Manifest, span: slice) -> NDArray[Any]:
 
 
 def value_columns(values: NDArray[Any], rules: Rules) -> list[Column]:
+    if rules.parts:
+        parts = zip(rules.by_part.values(), rules.part_spans, strict=True)
+        return [column for own, span in parts for column in value_columns(values[span], own)]
     if rules.values != "class":
         return list(values)
     words = [*rules.classes, str(rules.missing)]
-    return [Words(words, np.where(values[0] == rules.missing, len(rules.classes), values[0]))]
+    numbers = values[0].astype(np.int16)
+    return [Words(words, np.where(numbers == rules.missing, len(rules.classes), numbers))]

@@ -41,6 +41,8 @@ def _sample_values(manifest: Manifest, videos: int) -> NDArray[Any]:
     rules, bounds = manifest.rules, np.array(manifest.bounds[: videos + 1], np.int32)
     video = np.repeat(np.arange(videos, dtype=np.int32), np.diff(bounds))
     spell = (np.arange(len(video), dtype=np.int32) - bounds[video]) // FRAMES_ALIKE + video
+    if rules.parts:
+        return np.vstack([_sample_values(own, videos) for own in manifest.by_part.values()])
     if rules.values == "class":
         return spell[np.newaxis] % len(rules.classes)
     levels = np.linspace(*rules.range, 3) if rules.range else np.array([True, False, False])

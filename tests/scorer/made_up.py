@@ -8,7 +8,13 @@ import scorer
 VIDEOS = ["46", "461", "video45", "video45_1", *(f"clip{number}" for number in range(20))]
 
 
+def each_part(rules):
+    return list(rules.by_part.values()) or [rules]
+
+
 def values(rules, rng, rows, is_truth):
+    if rules.parts:
+        return np.hstack([values(own, rng, rows, is_truth) for own in rules.by_part.values()])
     shape = rows, rules.width if is_truth else len(rules.scored_columns)
     if rules.range:
         return rng.uniform(*rules.range, shape).round(3)
@@ -22,8 +28,9 @@ def by_video(rules, seed, is_truth=False):
     rng, tables = np.random.default_rng(seed), {}
     for number, video in enumerate(VIDEOS):
         table = values(rules, rng, 8 + number if rules.unit == "frame" else 1, is_truth)
-        if is_truth and rules.missing is not None:
-            table[rng.random(table.shape) < 0.08] = rules.missing
+        for own, span in zip(each_part(rules), rules.part_spans or [slice(None)], strict=True):
+            if is_truth and own.missing is not None:
+                table[:, span][rng.random(table[:, span].shape) < 0.08] = own.missing
         tables[video] = table
     return tables
 

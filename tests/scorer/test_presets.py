@@ -9,7 +9,7 @@ import pytest
 
 import scorer
 from tests.scorer.builders import upload, zipped
-from tests.scorer.made_up import by_video, long_frame, truth_for, values
+from tests.scorer.made_up import by_video, each_part, long_frame, truth_for, values
 from tests.scorer.test_disclosure import LEVELS, numbers_in
 
 
@@ -30,8 +30,11 @@ def guess(rules):
 
 def test_the_truth_itself_is_perfect(truth):
     result = scorer.score(truth, scorer.Predictions(truth.manifest, truth.values))
-    assert result.score == pytest.approx(1)
-    assert 0.5 < result.interval[0] < result.interval[1] == 1  # other videos could hold a mistake
+    best = truth.rules.ranked_by.bounds[1]
+    assert result.score == pytest.approx(best)
+    assert best / 2 < result.interval[0] <= result.interval[1] == best
+    if not truth.rules.parts:
+        assert result.interval[0] < best == 1  # other videos could hold a mistake
     assert result.worst_videos().rows == []
 
 
@@ -61,7 +64,8 @@ def test_a_truths_data_frame_holds_the_right_answers(truth):
     frame, rows = truth.to_frame(), truth.manifest.to_frame()
     answers = frame.drop(columns=rows.columns)
     assert np.array_equal(answers.isna().T, ~truth.scored)
-    assert scorer.score(truth, rows.join(answers.ffill().bfill())).score == pytest.approx(1)
+    result = scorer.score(truth, rows.join(answers.ffill().bfill()))
+    assert result.score == pytest.approx(result.metric.bounds[1])
 
 
 def test_what_is_written_reads_back(rules, truth, guess):
@@ -94,7 +98,9 @@ def test_only_scored_cells_have_an_effect(rules, truth, guess):
         mixed = np.where(cells, other, result.predictions.values)
         return scorer.score(truth, scorer.Predictions(truth.manifest, mixed))
 
-    assert truth.scored.all() == (rules.missing is None and not rules.masks)
+    assert truth.scored.all() == all(
+        own.missing is None and not own.masks for own in each_part(rules)
+    )
     assert changed(~truth.scored).to_dict() == result.to_dict()
     assert changed(~truth.scored).stored_profile() == result.stored_profile()
     assert changed(truth.scored).score != result.score
@@ -113,7 +119,8 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
     result = json.loads(json.dumps(scorer.score(truth, guess).to_dict(), allow_nan=False))
     shown = scorer.disclosed(result, level)
     assert all(x == round(x, 2 if key == "interval" else 4) for key, x in numbers_in(shown))
-    assert bool(shown["details"]) == (level == "everything" and rules.values != "binary")
+    has_details = rules.values not in ("binary", "parts")
+    assert bool(shown["details"]) == (level == "everything" and has_details)
     table = scorer.score_table(shown)
     assert len(table.rows) == (0 if level == "score" else len(rules.classes))
     assert table.footer[0][1].value == shown["score"]
@@ -122,7 +129,7 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
 
 def test_the_description_names_every_class(rules):
     about = scorer.describe(rules)
-    assert all(name in about.task for name in rules.classes)
+    assert all(name in about.task for own in each_part(rules) for name in own.classes)
     assert bool(about.outside_data) == (rules.track in ("au", "emotion"))
     manifest = scorer.Manifest(rules, ("clip_01",), (1,))
     name = "clip_01.dat" if rules.file_suffix else "predictions.csv"

@@ -38,7 +38,8 @@ _PATTERN = Fault(
 
 
 def check_id_patterns(split: LabelledVideos, findings: Findings) -> None:
-    ids, columns = split.truth.manifest.videos, _labels_by_video(split.truth)
+    ids = split.truth.manifest.videos
+    columns = [labels for part in split.truth.each_part for labels in _labels_by_video(part)]
     if not columns:
         return
     subjects = list(split.subjects.subject_of(ids).values()) if split.subjects else None

@@ -10,7 +10,7 @@ from baseline.cache import Extractor, Features
 from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
 from baseline.errors import BaselineError
-from baseline.learning.linear_model import LinearModel
+from baseline.learning.linear_model import LinearModel, LinearParts
 from baseline.learning.ridge import Ridge
 from baseline.methods.interface import Job, Method
 from baseline.methods.landmarks.centring import PRIOR_VIDEOS, centred
@@ -29,7 +29,7 @@ PRETRAINED = "Google's MediaPipe Face Landmarker"
 
 @dataclass(frozen=True)
 class LandmarkModel:
-    linear: LinearModel
+    linear: LinearModel | LinearParts
 
     def predict(self, video: Features) -> Any:
         return self.linear.predict(_inputs(self.linear.rules, video).values)
@@ -43,7 +43,7 @@ class Landmarks(Method):
     compared_with = ("lbp", "cert")
     is_pretrained = True
     centred = "landmarks-centred"
-    model_parts = (LandmarkModel, LinearModel, Ridge)
+    model_parts = (LandmarkModel, LinearModel, LinearParts, Ridge)
 
     def suits(self, tracks: Sequence[Track], options: Options) -> bool:
         return not options.channels

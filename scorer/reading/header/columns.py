@@ -21,6 +21,7 @@ from scorer.reading.header.headings import (
 from scorer.reading.header.roles import best_for, role_of
 from scorer.reading.parts import Wanted
 from scorer.reading.values import is_fraction, is_value, number_in
+from scorer.rules.keys import WeightedPart
 
 NAMED_TWICE = Fault(
     "bad_header", "The header names one thing twice", "Keep one column for each thing."
@@ -134,14 +135,14 @@ def _spelled_out(
         if known.has_video and names == ["video", "label"] and is_row_number(row[0]):
             names[0] = "unused"
         return names, bool(header)
-    if numbering(header) and not named_values(header, rules.classes):
+    if numbering(header) and not named_values(header, rules.headings):
         if aus := numbered_aus(header, wanted):
             return aus, sum(map(bool, map(AU_NAME.match, aus))) != rules.columns
         if count := counts_columns(header):
             start = len(header) - count
             cells = [*row[start:], *[""] * count][:count]
-            is_whole = count == len(rules.classes) and not rules.columns
-            is_array = is_whole or (known.is_array and count == len(rules.classes))
+            is_whole = count == len(rules.headings) and not rules.columns
+            is_array = is_whole or (known.is_array and count == len(rules.headings))
             return [
                 *header[:start],
                 *usual_names(cells, count, wanted, known.target, is_array),
@@ -183,6 +184,23 @@ def _unknown(free: dict[int, str]) -> list[int]:
     return [at for at, name in free.items() if not (role_of(name) or AU_NAME.search(name))]
 
 
+def _name_column_of(part: WeightedPart, names: list[str], free: dict[int, str]) -> None:
+    """Gives a part's single column its usual name, if it stands under another that suits it."""
+    if part.rules.width != 1:
+        return
+    (usual,), keys = part.columns, list(map(name_key, names))
+    others = [
+        at
+        for at in free
+        if part.rules.label_column and keys[at] == name_key(part.rules.label_column)
+    ]
+    if not others and name_key(usual) not in keys and part.rules.values == "class":
+        others = [at for at in free if keys[at] == ("label",)]
+    if len(others) == 1:
+        names[:] = ["" if key == name_key(usual) else n for n, key in zip(names, keys, strict=True)]
+        names[others[0]] = usual
+
+
 def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | None:
     """Finds the values, and gives the position of the first that no key of the rules named."""
     wanted, rules = known.wanted, known.wanted.rules
@@ -190,6 +208,8 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
     said = _take(free, rules.label_column) if rules.label_column else None
     named: dict[int, int] = {}
     names = [free.get(at, "") for at in range(len(columns.names))]
+    for part in rules.parts:
+        _name_column_of(part, names, free)
     for number, at in named_values(names, rules.classes if is_class else wanted.names):
         if named.setdefault(number, at) != at:
             raise Unreadable(NAMED_TWICE, quoted(names[at]))

@@ -102,7 +102,10 @@ def could_be_a_row(cells: Sequence[str], wanted: Wanted) -> bool:
     if wanted.is_confidences:
         return wanted.rules.columns < 3
     values = np.array(list(map(number_in, cells[1:])))  # the first may be a frame number
-    return not wanted.rules.kind.invalid(values, wanted.is_truth).any()
+    if wanted.rules.parts:
+        from_the_end = zip(wanted.by_column[::-1], values[::-1, np.newaxis], strict=False)
+        return not any(own.invalid(value).any() for own, value in from_the_end)
+    return not wanted.invalid(values).any()
 
 
 def usual_names(
@@ -114,11 +117,11 @@ def usual_names(
     """
     rules = wanted.rules
     values = list(wanted.columns if target is None else [wanted.names[target]])
-    count = len(rules.classes)
+    count = len(rules.headings)
     if _fits_file_columns(row, wanted) and not is_array:
         return list(rules.file_columns)
     if is_array and len(row) == count and target is None:
-        return list(rules.classes)
+        return list(rules.headings)
     if rules.values == "class" and len(row) >= count and any(map(is_fraction, row[-count:])):
         values = list(rules.classes)
 

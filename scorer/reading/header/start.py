@@ -205,8 +205,8 @@ def _is_header(cells: list[str], wanted: Wanted) -> bool:
         map(name_key, filter(None, (*rules.id_columns, *rules.file_columns, rules.label_column)))
     )
     roles = [cell for cell in cells if cell and (role_of(cell) or name_key(cell) in said)]
-    named = {at for _, at in named_values(cells, rules.classes)}
-    has_most = 2 * len(named) > len(rules.classes)
+    named = {at for _, at in named_values(cells, rules.headings)}
+    has_most = 2 * len(named) > len(rules.headings)
     if rules.values == "class" and named:  # one class is an answer, perhaps after its video
         is_list = has_most and not rules.has_numerals
         return len(named) > 1 and (is_list or any(len(role) > 1 for role in roles))
@@ -220,7 +220,7 @@ def _is_title(line: str, row: str, wanted: Wanted, is_like_header: bool = False)
     """Says whether a line is prose, which says nothing of the columns of `row`."""
     rules, names, separator = wanted.rules, _names_in(line), separator_of(row)
     width = 1 if _is_class(row, wanted) else len(cells_of(row))
-    named = named_values(names, rules.classes)
+    named = named_values(names, rules.headings)
     if rules.columns and 2 * len(names) < rules.columns <= width:
         return bool(names[0]) and not is_value(names[0])
     if named or (is_like_header and (separator_of(line) or len(names) == 1)):

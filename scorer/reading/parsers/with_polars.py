@@ -48,13 +48,14 @@ def _table(data: bytes, layout: Layout) -> pl.DataFrame:
     skips = 2 * len(needed) < len(first) == columns.width and separator and not has_quotes
     if skips:
         needed.add(filled - 1)
-    is_real = columns.wanted.rules.values == "real" or columns.wanted.is_confidences
-    values = {*columns.values.values(), *columns.probabilities}
+    values = {at: columns.wanted.by_column[target] for target, at in columns.values.items()}
+    values |= dict.fromkeys(columns.probabilities, columns.wanted)
+    reals = {at for at, own in values.items() if own.rules.values == "real" or own.is_confidences}
 
     def read(whole: type[pl.DataType], value: type[pl.DataType]) -> pl.DataFrame:
         types: list[type[pl.DataType]] = [pl.String] * columns.width
         for at in columns.numbers:
-            if first[at].lstrip("-").isdecimal():
+            if first[at].lstrip("-").isdecimal() and at not in reals:
                 types[at] = value if at in values else whole
             elif NUMBER.fullmatch(first[at]):
                 types[at] = pl.Float64
@@ -69,7 +70,7 @@ def _table(data: bytes, layout: Layout) -> pl.DataFrame:
         )
 
     try:
-        table = read(pl.Int32, pl.Float64 if is_real else pl.Int8)
+        table = read(pl.Int32, pl.Int8)
     except pl.exceptions.PolarsError:
         table = read(pl.Float64, pl.Float64)
     # An empty cell is a null, and so is every cell that a short row or an empty line lacks.

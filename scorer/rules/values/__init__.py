@@ -3,6 +3,7 @@
 from scorer.rules.values.base import Values
 from scorer.rules.values.binary import Binary
 from scorer.rules.values.category import Category
+from scorer.rules.values.mixed import Mixed
 from scorer.rules.values.real import Real
 
-__all__ = ["Binary", "Category", "Real", "Values"]
+__all__ = ["Binary", "Category", "Mixed", "Real", "Values"]

@@ -18,6 +18,7 @@ class Overview(NamedTuple):
     texts: list[str]
     bars: list[float]
     warnings: list[str]
+    names: Sequence[str] = ()  # if they are not the rules' classes
 
 
 class Values(ABC):

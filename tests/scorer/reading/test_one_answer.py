@@ -10,11 +10,17 @@ import pytest
 
 import scorer
 from tests.scorer.builders import upload, zipped
-from tests.scorer.made_up import long_frame, values
+from tests.scorer.made_up import each_part, long_frame, values
 
 RULES = scorer.presets() | {
     "from 1": scorer.rules_from_dict({"preset": "abaw-expr", "numbered_from": 1}),
     "numerals": scorer.rules_from_dict({"preset": "emotiw", "classes": [5, 3, 1]}),
+    "parts of a clip": scorer.rules_from_dict(
+        {
+            "unit": "video",
+            "parts": [{"name": n, "preset": n} for n in ("emotiw", "abaw-va", "disfa")],
+        }
+    ),
     "au with missing": scorer.rules_from_dict({"preset": "au", "missing": -1}),
 }
 FRAMES = {"46": 5, "461": 7, "clip_1": 6}
@@ -134,6 +140,7 @@ FRAME_CHANGES = {
 
 
 def value_code(rules):
+    rules = each_part(rules)[0]
     if rules.values == "class":
         return "unknown_emotion" if rules.track == "emotion" else "unknown_class"
     return "intensity" if rules.values == "binary" else "out_of_range"
@@ -176,7 +183,7 @@ def test_predictions(name):
         numbered |= BY_FRAME_ONLY
         changes |= FRAME_CHANGES
     if rules.unit == "frame" and rules.targets and not rules.frame_seconds:
-        numbered["a file per target"] = lambda t: zipped(per_target(t.fillna("nan")))
+        numbered["a file per target"] = lambda t: zipped(per_target(t.astype(object).fillna("nan")))
     if rules.frame_seconds:  # its frames start at 0
         del changes["counted from one less"]
     codes = {SAME: digest, "value": value_code(rules), "frames": "missing_frames"}
