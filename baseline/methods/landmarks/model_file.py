@@ -60,6 +60,11 @@ def _download() -> bytes:
                 content += chunk
                 if len(content) > MOST_BYTES:
                     break
+    except (ValueError, OSError):
+        raise BaselineError(
+            "The face model could not be downloaded, since ALL_PROXY, HTTPS_PROXY or SSL_CERT_FILE "
+            f"is wrong. Correct it, or fetch {URL} yourself and set FERA_FACE_MODEL to its path."
+        ) from None
     except httpx2.HTTPError as error:
         raise BaselineError(
             f"The face model could not be downloaded from {URL}: {error}. {remedy}"

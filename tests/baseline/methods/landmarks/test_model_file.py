@@ -65,6 +65,13 @@ def test_a_wrong_reply_is_not_kept(serve, cached, status, cause):
     assert not cached.exists()
 
 
+def test_a_wrong_proxy_is_named(serve, monkeypatch):
+    serve(b"")
+    monkeypatch.setenv("all_proxy", "socks://127.0.0.1:1")
+    with pytest.raises(BaselineError, match="ALL_PROXY"):
+        find_model()
+
+
 def test_without_a_network_the_command_says_what_to_do(tmp_path):
     (video := tmp_path / "a.avi").touch()
     result = fera("features", video, "--method", "landmarks", "--out", tmp_path)
