@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fera.connection import Connection, path_of
 from fera.display import Block, Displayed, plain, readable_time
@@ -74,6 +74,26 @@ class Download(Displayed):
         if track not in self.manifests:
             raise PortalError(f"No test set was downloaded for {track}. Is it released?")
         return scorer.load_manifest(self.manifests[track])
+
+    def to_frame(self, track: str) -> Any:
+        """Gives a pandas data frame with a row for each clip, or for each frame, of every split.
+
+        Its columns are `video`, `frame` in a track by frame, `path`, the labels, `subject` and
+        `split`. `path` is the frame's image or else the video. The test rows have no labels.
+
+        >>> portal.download("data").to_frame("emotion").columns.tolist()
+        ['video', 'path', 'label', 'subject', 'split']
+        """
+        from fera.items import item_table
+
+        splits: dict[str, scorer.Truth | scorer.Manifest] = {
+            split: self.truth(track, split)
+            for split in ("train", "val")
+            if (self.folder / track / split).is_dir()
+        }
+        if track in self.manifests or not splits:
+            splits["test"] = self.manifest(track)
+        return item_table(self.folder / track, splits)
 
     def _blocks(self) -> list[Block]:
         files = [*self.files, *self.extras.values()]

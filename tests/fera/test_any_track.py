@@ -37,6 +37,10 @@ def test_from_the_download_to_the_score(remote, tracks, tmp_path):
             assert data.truth(name, split).changed_videos(original) == [], name
         assert len(scorer.subject_folds(data.truth(name), 3)) == 3
         assert data.manifest(name) == scorer.load_manifest(f"data/{name}/manifest.json")
+        table = data.to_frame(name)
+        listed = table[table.split == "train"].drop(columns=["path", "split"])
+        assert listed.equals(data.truth(name).to_frame()[listed.columns]), name
+        assert (table.split == "test").sum() == data.manifest(name).bounds[-1], name
         guesses = track.guesses(0.6)
         receipt = remote.submit(name, guesses)
         assert receipt.score == scorer.round_score(scorer.score(track.truth, guesses).score), name

@@ -1,6 +1,7 @@
 """What `download` leaves in the folder."""
 
 import io
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from app.core.actor import COMMAND_LINE
 from app.datasets.extras import NewLink, add_link, upload_extra
 from app.models.challenges import MAIN_TEST_SET
 from baseline.data.dataset import load_track
+from fera.items import item_table
 from fera.unpacking import unpack
 from tests.harness.data import zip_of
 from tests.harness.portal import OPENS, RELEASE
@@ -85,3 +87,20 @@ def test_extra_files_are_fetched_and_links_only_named(remote, contest):
     assert remote.download(track="au").extras == {}
     with pytest.raises(fera.PortalError, match=r"It has: .*kit\.zip"):
         remote.download(extra="kit")
+
+
+def test_one_table_lists_each_clip_with_its_file(remote):
+    table = remote.download().to_frame("emotion")
+    train, test = (table[table.split == split] for split in ("train", "test"))
+    assert (train.label.tolist(), train.label.cat.codes.tolist()) == (["joy", "fear"], [2, 1])
+    assert (len(test), test.label.count(), test.subject.count()) == (134, 0, 0)
+    assert [Path(path).stem for path in table.path if Path(path).is_file()] == list(table.video)
+
+
+def test_a_frame_gets_its_own_image_where_there_is_one(tmp_path):
+    for name in ("a/00001.jpg", "a/00003.jpg", "a.mp4", "a.wav", "b.wav", "b.mp4"):
+        (tmp_path / "test" / name).parent.mkdir(exist_ok=True, parents=True)
+        (tmp_path / "test" / name).touch()
+    manifest = scorer.Manifest(scorer.preset("abaw-va"), ("a", "b"), (3, 1))
+    paths = item_table(tmp_path, {"test": manifest}).path
+    assert [Path(path).name for path in paths] == ["00001.jpg", "a.mp4", "00003.jpg", "b.mp4"]
