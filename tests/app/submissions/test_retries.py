@@ -36,7 +36,6 @@ def test_a_retry_waits_for_a_first_try_that_is_still_being_scored(contest, monke
         has_retry_ended.wait(1.5)
         return score(*arguments, **options)
 
-    monkeypatch.setattr(scorer, "score", slow_once)
     with serving(contest.app) as url, ThreadPoolExecutor(1) as pool:
 
         def send():
@@ -48,6 +47,7 @@ def test_a_retry_waits_for_a_first_try_that_is_still_being_scored(contest, monke
                 trust_env=False,
             )
 
+        monkeypatch.setattr(scorer, "score", slow_once)
         first = pool.submit(send)
         assert is_scoring.wait(30)
         contest.now = CLOSES + timedelta(seconds=1)
