@@ -16,6 +16,8 @@ def format_score(value: float | None, digits: int = 3, percent: bool = False) ->
     """
     if value is None:
         return "n/a"
+    if abs(value) >= 1e15:  # such as a confidence, which has no range
+        return f"{value:.3g}"
     rounded = Decimal(str(float(value))).quantize(Decimal(1).scaleb(-digits), ROUND_HALF_UP)
     return f"{rounded.scaleb(2 if percent else 0) + 0:f}"  # adding 0 drops the sign of -0.000
 

@@ -23,7 +23,7 @@ class LabelFix:
 
 def matching_versions(db: Db, test_set: TestSet, truth: scorer.Truth) -> dict[int, bool]:
     """Finds the versions that give the same results, and tells whether each is waiting."""
-    wanted = truth.to_bytes(), scorer.resampled_people(truth)
+    wanted = truth.to_bytes(), scorer.resampled_people(truth, truth.rules.resample)
     found = {}
     for version in db.scalars(select(LabelVersion).filter_by(test_set_id=test_set.id)).all():
         stored = truth_of(db, version)
@@ -49,6 +49,7 @@ def add_version(
         note=note,
         uploaded_at=db.now,
         is_waiting=is_waiting,
+        resample=split.truth.rules.resample if split.subjects else None,
         report=_report(db, test_set, split),
         subjects=asdict(split.subjects) if split.subjects else {},
         truth=split.truth.to_bytes(),

@@ -12,6 +12,7 @@ from scorer.data import storage
 from scorer.data.manifest import Manifest
 from scorer.problems import Problem, Refused, counted
 from scorer.rules.values.base import sentences
+from scorer.rules.values.real import spread_of
 
 _TAG = b"FERA-PRE"
 MOST_IGNORED = 50
@@ -19,6 +20,9 @@ MOST_IGNORED = 50
 
 class Predictions:
     """`values` and `confidences` are targets x rows. A class is one row of class numbers.
+
+    In a track of classes, `confidences` are each class's probabilities. In one that is ranked by
+    confidences, `values` only say which are 0.5 or more.
 
     `suspicions` are warnings that must be acknowledged before anything is scored.
     """
@@ -32,6 +36,9 @@ class Predictions:
         warnings: Sequence[str] = (),
         suspicions: Sequence[str] = (),
     ) -> None:
+        if manifest.rules.ranked_by.needs_confidences:
+            confidences = values.astype(np.float64) if confidences is None else confidences
+            values = confidences >= 0.5
         self.manifest, self.rules, self.confidences = manifest, manifest.rules, confidences
         self.values = np.ascontiguousarray(values, self.rules.kind.prediction_type)
         if self.values.shape != (len(self.rules.scored_columns), manifest.bounds[-1]):
@@ -62,10 +69,10 @@ class Predictions:
         return found
 
     def cut_at(self, thresholds: NDArray[np.float64]) -> "Predictions":
-        """Gives the predictions that the confidences make with a threshold for each target."""
+        """Decides again by a threshold for each target, or one for the second of two classes."""
         if self.confidences is None:
             raise ValueError("These predictions have no confidences, so they take no threshold.")
-        values = self.confidences >= thresholds[:, np.newaxis]
+        values = self.confidences[-len(thresholds) :] >= thresholds[:, np.newaxis]
         remarks = self.ignored, self.warnings, self.suspicions
         return Predictions(self.manifest, values, self.confidences, *remarks)
 
@@ -96,14 +103,22 @@ class Predictions:
         """Equal for the same scored labels, whatever form they came in."""
         digest = hashlib.sha256(self.manifest.digest.encode())
         digest.update(self._packed.data)
-        return digest.hexdigest()
+        is_all_that_counts = self.rules.ranked_by.needs_confidences
+        return (
+            self._with_confidences(digest.hexdigest()) if is_all_that_counts else digest.hexdigest()
+        )
 
     @cached_property
     def digest(self) -> str:
-        """Equal for the same scored labels and confidences."""
-        if self.confidences is None:
+        """Equal for the same scored labels and confidences. Classes' probabilities do not count."""
+        if self.rules.values != "binary" or self.rules.ranked_by.needs_confidences:
             return self.labels_digest
-        digest = hashlib.sha256(self.labels_digest.encode())
+        return self._with_confidences(self.labels_digest)
+
+    def _with_confidences(self, start: str) -> str:
+        if self.confidences is None:
+            return start
+        digest = hashlib.sha256(start.encode())
         for row in self.confidences:
             digest.update((row + 0.0).astype("<f8", copy=False).data)  # -0.0 becomes 0.0
         return digest.hexdigest()
@@ -111,12 +126,16 @@ class Predictions:
     def summary(self) -> dict[str, Any]:
         """Says what was sent, so that a slip is seen before an attempt is spent."""
         rules, overview = self.rules, self.rules.kind.overview(self.values)
+        if rules.ranked_by.needs_confidences and self.confidences is not None:
+            overview = spread_of(self.confidences, self.confidences.min(), self.confidences.max())
         frames = self.values.shape[1] if rules.unit == "frame" else None
         sent = [counted(len(self.manifest.videos), "video")]
         if frames:
             sent.append(counted(frames, "frame"))
         if rules.kind.takes_confidences:
             sent.append("with confidences" if self.has_confidences else "without confidences")
+        elif self.has_confidences:
+            sent.append("with probabilities")
         ignored = self.ignored[:MOST_IGNORED]
         if len(self.ignored) > MOST_IGNORED:
             ignored.append(f"and {len(self.ignored) - MOST_IGNORED} more")
@@ -136,7 +155,7 @@ class Predictions:
         }
 
     def _confidence_warnings(self) -> list[str]:
-        if self.confidences is None:
+        if self.confidences is None or self.rules.values != "binary":
             return []
         constant, upside_down = [], []
         targets = zip(self.rules.targets, self.confidences, self.values, strict=True)
@@ -161,7 +180,7 @@ class Predictions:
         if header["manifest"] != manifest.digest:
             raise ValueError("These predictions were made for other videos or other rules.")
         rules, rows = manifest.rules, manifest.bounds[-1]
-        confidence_bytes = 8 * len(rules.targets) * rows if header["confidences"] else 0
+        confidence_bytes = 8 * len(rules.classes) * rows if header["confidences"] else 0
         try:
             values = rules.kind.unpacked(body[confidence_bytes:], rows)
         except ValueError as error:

@@ -112,7 +112,7 @@ def _scoring(rules: Rules) -> list[str]:
 
 
 def _format(rules: Rules) -> str:
-    if rules.columns:
+    if rules.columns and not rules.ranked_by.needs_confidences:
         return (
             f"Send a zip with a file for each video, named <video>-au.dat: a row for each frame and"
             f" {rules.columns} columns of 0 or 1, where column k is AU k. For 2AFC, add"
@@ -129,10 +129,13 @@ def _format(rules: Rules) -> str:
     )
     if rules.unit == "frame":
         text += " Give a row for every frame that the manifest asks for."
+    if rules.ranked_by.needs_confidences:
+        text += " Confidences may be probabilities or any other numbers. No threshold is needed."
     if not rules.targets:
+        number = "" if rules.has_numerals else f" or its number from {rules.numbered_from}"
         text += (
-            " A class is its word or its number from 0. A column of probabilities for each class"
-            " may stand for it."
+            f" A class is its name{number}. A column of probabilities for each class may stand"
+            " for it, or beside a column called prediction."
         )
     if any(own.values == "class" for own in rules.by_part.values()):
         text += " A class is its word or its number."
@@ -157,4 +160,5 @@ def _example_cells(rules: Rules) -> list[str]:
     if rules.parts:
         return [cell for own in rules.by_part.values() for cell in _example_cells(own)]
     value = f"{sum(rules.range) / 2:.2f}" if rules.range else "0"
+    value = "0.73" if rules.ranked_by.needs_confidences else value
     return [value] * len(rules.targets) if rules.targets else [rules.classes[0]]

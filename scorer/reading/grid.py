@@ -41,6 +41,7 @@ class Grid:
         dtype = kind.truth_type if wanted.is_truth else kind.prediction_type
         shape = len(wanted.names), manifest.bounds[-1]
         self.values: NDArray[Any] = np.zeros(shape, np.float64 if wanted.is_confidences else dtype)
+        self.probabilities: NDArray[np.float64] | None = None  # of classes, NaN where not given
         self.further_frames = 0
         self.numbered_classes: set[int] = set()  # the columns that give a class as a number
         self.unnamed: set[int] = set()  # the videos whose columns were taken by their order
@@ -75,11 +76,19 @@ class Grid:
             else:
                 for target, own in zip(rows.targets, values, strict=True):
                     self.values[target][move.places] = own[move.rows]
+        if rows.probabilities is not None and not self.wanted.is_truth:
+            self._keep_probabilities(rows.probabilities, moves)
         if rows.is_numbered and not isinstance(moves[0].rows, slice):
             self._count_further(rows, np.delete(np.arange(len(rows.videos)), moves[0].rows))
         self.numbered_classes.update(rows.numbered_classes)
         if len(rows.targets) == self.wanted.rules.columns and not rows.columns.is_named:
             self.unnamed.update(np.flatnonzero(np.bincount(rows.videos + 1)[1:]).tolist())
+
+    def _keep_probabilities(self, probabilities: NDArray[Any], moves: list[Move]) -> None:
+        if self.probabilities is None:
+            self.probabilities = np.full((len(probabilities), self.values.shape[1]), np.nan)
+        for move in moves:
+            self.probabilities[:, move.places] = probabilities[:, move.rows]
 
     def _invalid(self, rows: Rows) -> NDArray[np.bool_] | None:
         if self.wanted.rules.parts:

@@ -1,6 +1,8 @@
 """Reads predictions. It sees the manifest, and never the labels."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from scorer.data.manifest import Manifest
 from scorer.data.predictions import Predictions
 from scorer.limits import LABEL_LIMITS
-from scorer.problems import Findings, counted, listed, quoted, shortened
+from scorer.problems import Findings, Refused, counted, listed, quoted, shortened
 from scorer.reading.arrays import as_array
 from scorer.reading.files import Budget
 from scorer.reading.filling import Claims, finish, read_freely
@@ -22,6 +24,7 @@ from scorer.rules.rules import Rules
 
 Threshold = float | Sequence[float] | Mapping[str, float] | NDArray[Any]
 FEW_ANSWERS = 10
+_AT_HALF = np.array([0.5])
 
 
 def read_predictions(
@@ -38,11 +41,19 @@ def read_predictions(
     rules, is_submission = manifest.rules, isinstance(source, Predictions) or is_source(source)
     if is_submission and confidences is not None:
         raise ValueError("confidences go with arrays or a data frame. Files hold their own.")
-    if (threshold is not None or confidences is not None) and not rules.kind.takes_confidences:
-        raise ValueError("Only binary values, such as AUs, take confidences or a threshold.")
+    if confidences is not None and not rules.kind.takes_confidences:
+        raise ValueError("Only binary values, such as AUs, take confidences.")
+    if rules.ranked_by.needs_confidences:  # no threshold changes such a score
+        return (
+            source
+            if isinstance(source, Predictions)
+            else _read(manifest, source, confidences, _AT_HALF)
+        )
     thresholds = None if threshold is None else _thresholds_for(threshold, rules)
     if isinstance(source, Predictions):
         read = source
+    elif thresholds is not None and rules.values == "class":
+        read, is_submission = _read_two_classes(manifest, source), True
     else:
         read = _read(manifest, source, confidences, None if is_submission else thresholds)
     if thresholds is None:
@@ -56,12 +67,30 @@ def read_predictions(
 def manifest_for(rules: Rules, given: Any, has_threshold: bool) -> Manifest:
     """Makes the manifest that asks for just the rows of predictions in memory."""
     reader, findings = Reader(VideoIds(None), {}, Budget(LABEL_LIMITS)), Findings()
-    grid = read_freely(reader, given, Wanted(rules, is_confidences=has_threshold), findings)
+    is_confidences = rules.ranked_by.needs_confidences or (has_threshold and bool(rules.targets))
+    grid = read_freely(reader, given, Wanted(rules, is_confidences=is_confidences), findings)
     if not grid:
         reader.report(findings)
         findings.refuse_if_any()
         raise ValueError("There must be at least one video.")
     return grid.manifest
+
+
+def _read_two_classes(manifest: Manifest, source: Any) -> Predictions:
+    """Reads the probabilities of both classes, or else those of the second alone."""
+    with suppress(Refused):
+        if (both := _read(manifest, source, None, None)).has_confidences:
+            return both
+    rules = manifest.rules
+    name = "present" if rules.has_numerals else rules.classes[1]
+    keys: dict[str, Any] = {"classes": (), "targets": (name,), "numbered_from": 0, "missing": None}
+    binary = replace(rules, track="custom", values="binary", metric="auc", file_columns=(), **keys)
+    second = _read(replace(manifest, rules=binary), source, None, _AT_HALF)
+    assert second.confidences is not None
+    probabilities = np.vstack([1 - second.confidences, second.confidences])
+    return Predictions(
+        manifest, second.values, probabilities, second.ignored, second.warnings, second.suspicions
+    )
 
 
 def _read(
@@ -84,12 +113,17 @@ def _read(
                 grids[own] = Grid(own, manifest, findings)
             if own in grids:
                 grids[own].add(claims.check(rows))
+    if rules.ranked_by.needs_confidences and scores in grids and grids[wanted].is_empty:
+        del grids[wanted]  # confidences are all that is needed, whatever their file's name
+        wanted = scores
     finish(reader, list(grids.values()), findings)
     findings.refuse_if_any()
 
     grid, tables = grids[wanted], {}
     values = grid.values[rules.scored_columns] if len(grid.values) == rules.columns else grid.values
     read_scores = grids[scores].values if scores in grids else None
+    if grid.probabilities is not None and not np.isnan(grid.probabilities).any():
+        read_scores = grid.probabilities
     if thresholds is not None:
         values = grid.values >= thresholds[:, np.newaxis]
         read_scores = grid.values if read_scores is None else read_scores
@@ -169,11 +203,14 @@ def _not_probabilities(confidences: NDArray[np.float64] | None) -> list[str]:
 
 def _thresholds_for(threshold: Any, rules: Rules) -> NDArray[np.float64]:
     """Gives a threshold for each target, from one number, a list or a dictionary."""
-    form = f"Give one threshold, or one for each of {', '.join(rules.targets)}."
+    if rules.values == "real" or len(rules.classes) > (len(rules.targets) or 2):
+        raise ValueError("Only binary values, such as AUs, and two classes take a threshold.")
+    targets = rules.targets or rules.classes[1:]
+    form = f"Give one threshold, or one for each of {', '.join(targets)}."
     try:
         if hasattr(threshold, "keys"):
-            threshold = [threshold[target] for target in rules.targets]
-        numbers = np.broadcast_to(as_array(threshold).astype(np.float64), len(rules.targets))
+            threshold = [threshold[target] for target in targets]
+        numbers = np.broadcast_to(as_array(threshold).astype(np.float64), len(targets))
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(form) from error
     if np.isnan(numbers).any():

@@ -47,6 +47,7 @@ class Rows:
     values: NDArray[Any]  # targets x rows, with NaN for what could not be read
     given: dict[int, Column]  # by place in `targets`, the cells of the columns that have a NaN
     numbered_classes: list[int]  # those of `targets` that give a class as a number
+    probabilities: NDArray[Any] | None  # classes x rows
 
     @cached_property
     def _ends(self) -> list[int]:
@@ -59,7 +60,7 @@ class Rows:
     def fault_in(self, at: int, row: int) -> tuple[Fault, str]:
         """Describes an invalid value."""
         wanted, text = self.columns.wanted, text_of(self.given.get(at, self.values[at]), row)
-        if self.columns.probabilities and text != "nan":
+        if not self.columns.values and text != "nan":
             return faults.NO_LIKELIEST, f"several classes have {text}"
         target = self.targets[at]
         return faults.bad_cell(wanted.names[target], text, wanted.by_column[target])
@@ -103,7 +104,9 @@ def rows_of(block: Block, ids: VideoIds) -> Rows:
     columns, count = block.columns, len(block.lines)
     if columns.is_key and KEY_FRAMES not in block.cells:
         _split_keys(block)
-    targets, values, given = _values(block)
+    cells = [numbers_of(block.cells[at]) for at in columns.probabilities]
+    chances = np.array(cells) if cells else None
+    targets, values, given = _values(block, chances)
     is_numbered = columns.is_key or columns.frame is not None
     numbered = [
         target
@@ -114,7 +117,7 @@ def rows_of(block: Block, ids: VideoIds) -> Rows:
     videos = frames = np.zeros(count, np.int32)
     rows = Rows(
         columns, block.parts, block.counts, block.lines,
-        videos, frames, is_numbered, targets, values, given, numbered,
+        videos, frames, is_numbered, targets, values, given, numbered, chances,
     )  # fmt: skip
     has_own_ids = bool(columns.ids) and not block.parts[0].is_video_certain
     rows.videos = (
@@ -150,10 +153,11 @@ def _text_column(block: Block, at: int) -> Words:
     return column
 
 
-def _values(block: Block) -> tuple[list[int], NDArray[Any], dict[int, Column]]:
+def _values(
+    block: Block, chances: NDArray[Any] | None
+) -> tuple[list[int], NDArray[Any], dict[int, Column]]:
     columns = block.columns
-    if columns.probabilities:
-        chances = np.array([numbers_of(block.cells[at]) for at in columns.probabilities])
+    if chances is not None and not columns.values:
         highest = chances.max(axis=0)
         ties = np.count_nonzero(chances == highest, axis=0)
         # Two rounded probabilities often tie, and the first class then wins, as in argmax.

@@ -38,6 +38,7 @@ def check_rules(rules: Keys) -> None:
         require(
             value in choices or is_of_parts, f"{key} must be {' or '.join(choices)}, not {value!r}."
         )
+    require(rules.resample in (None, "subjects", "videos"), "resample must be subjects or videos.")
     for key in ("track", "title", "outside_data", "label_column", "file_suffix"):
         require(isinstance(getattr(rules, key), str), f"Give {key} as text.")
     require(re.fullmatch(r"[\w.-]+", rules.track), f"{rules.track!r} cannot name a track.")

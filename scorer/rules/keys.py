@@ -85,6 +85,7 @@ class Keys:
     secret_subjects: bool = field(default=False, compare=False)
 
     # What is shown.
+    resample: Literal["subjects", "videos"] | None = field(default=None, compare=False)
     other_metrics: bool = field(default=True, compare=False)
     title: str = field(default="", compare=False)
     outside_data: str = field(default="", compare=False)

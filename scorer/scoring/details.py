@@ -1,4 +1,4 @@
-"""What a result shows beside its score: 2AFC, the confusion matrix and the other metrics."""
+"""What a result shows beside its score: 2AFC, average precision and the confusion matrix."""
 
 import math
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scorer.data.predictions import Predictions
 from scorer.data.truth import Truth
 from scorer.metrics.ranking import two_afc
+from scorer.metrics.thresholds import counts_by_cut
 
 
 class Detail(NamedTuple):
@@ -27,6 +28,22 @@ def two_afc_detail(truth: Truth, predictions: Predictions, videos: NDArray[np.bo
         two_afc(confidences[positive & rows], confidences[scored & ~positive & rows])
         for confidences, positive, scored in targets
     ]
+    return _with_mean(scores)
+
+
+def average_precision_detail(
+    truth: Truth, predictions: Predictions, videos: NDArray[np.bool_]
+) -> Detail:
+    assert predictions.confidences is not None
+    rows = truth.by_row(videos) & truth.scored[0]
+    actual, scores = truth.values[0][rows], list[float | None]()
+    for number, probabilities in enumerate(predictions.confidences):
+        _, hits, claimed = counts_by_cut(probabilities[rows], actual == number)
+        scores.append(float(np.mean(hits / claimed)) if len(hits) else None)
+    return _with_mean(scores)
+
+
+def _with_mean(scores: list[float | None]) -> Detail:
     known = [score for score in scores if score is not None]
     return Detail(math.fsum(known) / len(known) if known else None, scores)
 

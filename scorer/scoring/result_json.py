@@ -16,6 +16,13 @@ TWO_AFC = {
     "level": "everything",
     "description": "The area under the ROC curve of the confidences. It never affects rank.",
 }
+AVERAGE_PRECISION = {
+    "key": "average_precision",
+    "title": "Average precision",
+    "type": "by_class",
+    "level": "everything",
+    "description": "Of each class's probabilities against the rest. It never affects rank.",
+}
 CONFUSION = {
     "key": "confusion",
     "title": "Confusion matrix",

@@ -13,7 +13,12 @@ from scorer.metrics import Metric, metrics_for
 from scorer.metrics.base import Array, or_none
 from scorer.metrics.counts import Recall
 from scorer.metrics.ranking import Ranking
-from scorer.scoring.details import Detail, confusion_detail, two_afc_detail
+from scorer.scoring.details import (
+    Detail,
+    average_precision_detail,
+    confusion_detail,
+    two_afc_detail,
+)
 from scorer.scoring.resampling import (
     FEWEST_SUBJECTS,
     Resample,
@@ -23,6 +28,7 @@ from scorer.scoring.resampling import (
     with_note,
 )
 from scorer.scoring.result_json import (
+    AVERAGE_PRECISION,
     CONFUSION,
     TWO_AFC,
     Json,
@@ -55,9 +61,9 @@ class Scoring:
         if resample is not None:
             unit_for(resample, count_subjects(truth))
         self.truth, self.predictions, self.rules = truth, predictions, truth.rules
+        if resample is None and truth.subjects:
+            resample = self.rules.resample
         self.metric, self.resample = self.rules.ranked_by, resample
-        if self.metric.needs_confidences and not predictions.has_confidences:
-            raise ValueError(f"{self.metric.title} needs confidences.")
         self._sums: dict[object, Array] = {}
         self._two_afc: dict[str, Detail] = {}  # by partition, since it sorts every row
         self.by_part = {
@@ -159,6 +165,8 @@ class Scoring:
         details = [detail_json(metric) for metric in self._other_metrics]
         if self._shows_two_afc and self.predictions.has_confidences:
             details.append(dict(TWO_AFC))
+        if self._shows_average_precision:
+            details.append(dict(AVERAGE_PRECISION))
         if self.rules.values == "class":
             details.append(dict(CONFUSION))
         found = {
@@ -192,6 +200,11 @@ class Scoring:
         """It is AUC by another name, which a track that ranks by confidences shows anyway."""
         return self.rules.values == "binary" and not self.metric.needs_confidences
 
+    @property
+    def _shows_average_precision(self) -> bool:
+        has_probabilities = self.rules.values == "class" and self.predictions.has_confidences
+        return has_probabilities and self.rules.other_metrics
+
     def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
         sums = self.sums_of(self.metric, videos)
         columns: dict[str, list[Any]] = {"score": sums.class_scores()}
@@ -222,6 +235,9 @@ class Scoring:
             if name not in self._two_afc:
                 self._two_afc[name] = two_afc_detail(self.truth, self.predictions, videos)
             details[TWO_AFC["key"]] = self._two_afc[name]
+        if self._shows_average_precision:
+            found = average_precision_detail(self.truth, self.predictions, videos)
+            details[AVERAGE_PRECISION["key"]] = found
         if self.rules.values == "class":
             details[CONFUSION["key"]] = confusion_detail(self.truth, self.predictions, videos)
         return details

@@ -54,6 +54,8 @@ def examples(track: str | Rules = "au") -> dict[str, str]:
     rules = as_rules(track)
     name = "au" if rules.columns else f"{rules.unit}s"
     allowed = rules.classes if rules.values == "class" else map(str, rules.range or (0, 1))
+    if rules.ranked_by.needs_confidences:
+        allowed = ("0.1", "0.4", "0.9")
     lists = {"names": rules.targets or ("label",), "choices": list(allowed)}
     scripts = {}
     for language, (ending, quote, brackets) in LANGUAGES.items():

@@ -73,7 +73,7 @@ def _fera_files(predictions: Predictions, given: Mapping[str, Any]) -> Files:
             table = _widened(table, given.get(video), rules)
         name, text = fera_file(video, table, rules)
         yield f"{video}/{name}", text
-        if predictions.confidences is not None:
+        if predictions.confidences is not None and rules.columns:
             columns: list[Column] = [np.zeros(len(table), np.int8)] * rules.columns
             for at, scores in zip(rules.scored_columns, predictions.confidences, strict=True):
                 columns[at] = scores[span]
@@ -89,17 +89,32 @@ def _widened(scored: NDArray[Any], given: Any, rules: Rules) -> NDArray[Any]:
 
 
 def _table_files(predictions: Predictions) -> Files:
-    yield "predictions.csv", b"".join(_one_table(predictions.manifest, predictions.values))
-    if predictions.confidences is not None:
-        scores = _one_table(predictions.manifest, predictions.confidences)
-        yield "predictions-scores.csv", b"".join(scores)
+    manifest, values, confidences = (
+        predictions.manifest,
+        predictions.values,
+        predictions.confidences,
+    )
+    if manifest.rules.values == "class":
+        # Probabilities never rank, so they are not worth an upload of ten times the size.
+        probabilities = None if _has_many_frames(manifest) else confidences
+        yield "predictions.csv", b"".join(_one_table(manifest, values, probabilities))
+        return
+    if not manifest.rules.ranked_by.needs_confidences:
+        yield "predictions.csv", b"".join(_one_table(manifest, values))
+    if confidences is not None:
+        yield "predictions-scores.csv", b"".join(_one_table(manifest, confidences))
 
 
 def _has_many_floats(predictions: Predictions) -> bool:
     """Says whether arrays are better than text, which takes three times the room for a float."""
-    has_floats = predictions.has_confidences or predictions.rules.values == "real"
-    frames = predictions.manifest.frames
-    return has_floats and frames is not None and sum(frames) > max(MANY_FRAMES, 100 * len(frames))
+    values = predictions.rules.values
+    has_floats = values == "real" or (values == "binary" and predictions.has_confidences)
+    return has_floats and _has_many_frames(predictions.manifest)
+
+
+def _has_many_frames(manifest: Manifest) -> bool:
+    frames = manifest.frames
+    return frames is not None and sum(frames) > max(MANY_FRAMES, 100 * len(frames))
 
 
 def _array_files(predictions: Predictions) -> Files:
@@ -131,9 +146,15 @@ def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
     archive.writestr(member, content, method, compresslevel=1 if len(content) > 2**20 else None)
 
 
-def _one_table(manifest: Manifest, values: NDArray[Any]) -> Iterator[bytes]:
+def _one_table(
+    manifest: Manifest, values: NDArray[Any], probabilities: NDArray[Any] | None = None
+) -> Iterator[bytes]:
     rules = manifest.rules
-    yield csv_rows([Wanted(rules).usual_header])
+    further = {} if probabilities is None else dict(zip(rules.classes, probabilities, strict=True))
+    header = Wanted(rules).usual_header
+    if further:  # beside probabilities, a column called label could be a copy of the truth
+        header = [*header[:-1], "prediction", *further]
+    yield csv_rows([header])
     # Ids are matched without their punctuation, and these marks would start a comment or a formula.
     ids = [video.lstrip("#%=+-@ ") for video in manifest.videos]
     videos = np.repeat(np.arange(len(ids)), np.diff(manifest.bounds))
@@ -142,4 +163,5 @@ def _one_table(manifest: Manifest, values: NDArray[Any]) -> Iterator[bytes]:
         columns: list[Column] = [Words(ids, videos[span])]
         if rules.unit == "frame":
             columns.append(frame_column(manifest, span))
-        yield csv_columns(columns + value_columns(values[:, span], rules))
+        columns += value_columns(values[:, span], rules)
+        yield csv_columns(columns + [own[span] for own in further.values()])

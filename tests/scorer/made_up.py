@@ -28,6 +28,7 @@ def by_video(rules, seed, is_truth=False):
     rng, tables = np.random.default_rng(seed), {}
     for number, video in enumerate(VIDEOS):
         table = values(rules, rng, 8 + number if rules.unit == "frame" else 1, is_truth)
+        table += rules.numbered_from
         for own, span in zip(each_part(rules), rules.part_spans or [slice(None)], strict=True):
             if is_truth and own.missing is not None:
                 table[:, span][rng.random(table[:, span].shape) < 0.08] = own.missing

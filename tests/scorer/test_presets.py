@@ -119,12 +119,13 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
     result = json.loads(json.dumps(scorer.score(truth, guess).to_dict(), allow_nan=False))
     shown = scorer.disclosed(result, level)
     assert all(x == round(x, 2 if key == "interval" else 4) for key, x in numbers_in(shown))
-    has_details = rules.values not in ("binary", "parts")
+    has_details = rules.values not in ("binary", "parts") or rules.ranked_by.needs_confidences
     assert bool(shown["details"]) == (level == "everything" and has_details)
     table = scorer.score_table(shown)
     assert len(table.rows) == (0 if level == "score" else len(rules.classes))
     assert table.footer[0][1].value == shown["score"]
-    assert len(scorer.result_tables(shown)) >= len(shown["partitions"]) + len(shown["details"])
+    printed = "".join(map(repr, scorer.result_tables(shown)))
+    assert all(detail["title"] in printed for detail in shown["details"])
 
 
 def test_the_description_names_every_class(rules):

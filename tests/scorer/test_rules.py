@@ -16,7 +16,7 @@ PAIN = {"unit": "video", "values": "real", "targets": ["pain"], "range": [0, 10]
     [
         ({"track": "intensity", "aus": [6, 12]}, "not of 'intensity'"),
         ({"aus": [6, 12], "levels": 5}, 'no key "levels"'),
-        ({"preset": "abaw"}, "Choose from au, emotion, abaw-au"),
+        ({"preset": "abaw"}, "Choose from au, emotion, abaw-"),
         ({"preset": "abaw-va", "metrik": "mse"}, "Perhaps you mean metric"),
         ({"preset": "abaw-va", "metric": "f1"}, "must be ccc or icc"),
         ({"preset": "abaw-va", "missing": 0}, "labels themselves run from -1 to 1"),

@@ -215,6 +215,9 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
             raise Unreadable(NAMED_TWICE, quoted(names[at]))
         del free[at]
     required = wanted.required if known.target is None else [known.target]
+    has_every_class = is_class and len(named) == len(rules.classes)
+    probabilities = [at for _, at in sorted(named.items())] if has_every_class else []
+    columns.probabilities = [] if wanted.is_truth else probabilities
     if said is not None:
         columns.values = {0: said}
         return None
@@ -223,9 +226,9 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
         return columns.values[required[0]]
 
     label = _take_role(free, "label") if len(required) == 1 else None
-    if is_class and len(named) == len(rules.classes):
+    if has_every_class:
         if label is None:
-            columns.probabilities = [at for _, at in sorted(named.items())]
+            columns.probabilities = probabilities
             return None
         if list(columns.names) != list(rules.file_columns):
             free.update(dict.fromkeys(named.values(), "predicted"))

@@ -40,11 +40,7 @@ class Real(Values):
 
     def overview(self, values: NDArray[Any]) -> Overview:
         low, high = self._range
-        means, lowest, highest = values.mean(axis=1), values.min(axis=1), values.max(axis=1)
-        texts = [
-            "{} ({} to {})".format(*map(format_score, numbers))
-            for numbers in zip(means, lowest, highest, strict=True)
-        ]
+        lowest, highest = values.min(axis=1), values.max(axis=1)
         constant = [self.rules.targets[at] for at in np.flatnonzero(lowest == highest)]
         warnings = sentences({"The same number throughout: {}.": constant})
         if outside := np.count_nonzero((values < low) | (values > high)):
@@ -52,8 +48,18 @@ class Real(Values):
                 f"Values outside {low} to {high} are scored as they are:"
                 f" {outside:,} of {values.size:,}."
             )
-        bars = ((means - low) / (high - low)).clip(0, 1).tolist()
-        return Overview("Mean (lowest to highest)", means.tolist(), texts, bars, warnings)
+        return spread_of(values, low, high)._replace(warnings=warnings)
 
     def packed(self, values: NDArray[Any]) -> NDArray[np.uint8]:
         return super().packed(values + 0.0)  # -0.0 becomes 0.0
+
+
+def spread_of(values: NDArray[Any], low: float, high: float) -> Overview:
+    """Gives each target's mean and range. A bar shows where the mean lies from `low` to `high`."""
+    means = values.mean(axis=1)
+    texts = [
+        "{} ({} to {})".format(*map(format_score, numbers))
+        for numbers in zip(means, values.min(axis=1), values.max(axis=1), strict=True)
+    ]
+    bars = ((means - low) / (high - low or 1)).clip(0, 1).tolist()
+    return Overview("Mean (lowest to highest)", means.tolist(), texts, bars, [])

@@ -187,6 +187,9 @@ def test_predictions(name):
     if rules.frame_seconds:  # its frames start at 0
         del changes["counted from one less"]
     codes = {SAME: digest, "value": value_code(rules), "frames": "missing_frames"}
+    if rules.ranked_by.needs_confidences:  # any number will do
+        del changes["a value far out"]
+        codes["nan"] = "bad_confidence"
     for change, (spoil, by_number, by_order) in changes.items():
         spoiled = spoil(table)
         for forms, expected in (numbered, by_number), (IN_ORDER, by_order):
