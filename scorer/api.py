@@ -45,7 +45,7 @@ def score(
     """
     if not isinstance(truth, Truth):
         raise TypeError("The labels come first, as scorer.load_truth(track, labels) gives them.")
-    read = read_predictions(truth.manifest, predictions, confidences, threshold=threshold)
+    read = read_predictions(truth.asked, predictions, confidences, threshold=threshold)
     if not accept_suspicions:
         read.refuse_suspicions()
     return Result(truth, read, resample)

@@ -92,9 +92,9 @@ def _main_file(paths: Collection[Path]) -> Path | None:
 
 def with_labels(videos: Identities, truth: scorer.Truth) -> dict[str, Identity]:
     """Adds what the labels say of each video."""
-    labelled = {}
-    for video, identity in videos.items():
-        labels = truth.labels(video)
+    labelled = dict(videos)
+    for video in truth.manifest.videos:
+        identity, labels = videos[video], truth.labels(video)
         digest = label_digest(labels)
         is_unique = truth.rules.unit == "frame" and _changes(labels) >= _CHANGES_OF_A_UNIQUE_TRACE
         hashes = [*identity["hashes"], digest] if is_unique else identity["hashes"]

@@ -40,6 +40,7 @@ class LabelledVideos:
         return {
             "videos": {name: len(videos) for name, videos in self.truth.partitions.items()},
             "census": self.truth.census(),
+            "decoys": len(self.truth.decoys),
             "frames": sum(manifest.frames) if manifest.frames else None,
             "notes": list(self.truth.notes),
         } | self.media_report

@@ -13,7 +13,7 @@ from app.datasets.media.decoding import check_media
 from app.datasets.media.finding import named_media
 from app.datasets.splits import LabelledVideos
 from app.importing.frame_counts import compare_frames
-from app.labels.versions import stored_subjects
+from app.labels.versions import stored_decoys, stored_subjects
 from app.models.challenges import Track
 from app.models.datasets import OpenSplit
 from scorer import Findings
@@ -88,7 +88,14 @@ class TrackReader:
         stored = stored_test_sets(self.db, self.contents.stored).get(name)
         subjects = self.subjects or stored_subjects(self.db, stored)
         listed = [*(subjects.test if subjects else ()), *(stored.videos if stored else ())]
-        return self._read_split(folder, listed, subjects, findings)
+        split = self._read_split(folder, listed, subjects, findings)
+        # A label fix comes with neither the media nor the list that name the decoys.
+        is_alone = not (split.truth.decoys or split.media.files)
+        is_fix = is_alone and stored and stored.videos.keys() >= set(split.truth.manifest.videos)
+        if stored and is_fix and (decoys := stored_decoys(self.db, stored)):
+            split.truth = split.truth.with_decoys(decoys)
+            split.media.fingerprints = dict.fromkeys(split.truth.asked.videos)
+        return split
 
     def _read_split(
         self,
@@ -106,7 +113,7 @@ class TrackReader:
         progress("Reading labels", 0, 1)
         files = SplitFolder(folder, self.contents.rules, self.shared)
         truth = files.read_labels(listed).split_by(subjects)
-        videos = truth.manifest.videos
+        videos = truth.asked.videos
         recordings, unlabelled = match_media(files.media, files.shared, videos, findings)
         for path in unlabelled:
             findings.add(UNLABELLED, path.stem)

@@ -113,7 +113,7 @@ def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
     if not stored:
         return plan
     in_use = has_submissions(db, Round.test_set_id == stored.id)
-    if stored.manifest_digest != split.truth.manifest.digest:
+    if stored.manifest_digest != split.truth.asked.digest:
         _require_replaceable(plan, stored, in_use)
         return plan
     swapped = swapped_media(stored.videos, split.media.fingerprints)
@@ -135,11 +135,12 @@ def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
 
 
 def _require_replaceable(plan: TestPlan, stored: TestSet, in_use: bool) -> None:
-    old, new = scorer.Manifest.from_dict(stored.manifest), plan.split.truth.manifest
+    old, new = scorer.Manifest.from_dict(stored.manifest), plan.split.truth.asked
     missing = [video for video in old.videos if video not in new.spans]
+    labelled = len(old.videos) - len(plan.split.truth.decoys)
     if in_use and missing and len(new.videos) + len(missing) == len(old.videos):
         raise Conflict(
-            f"A label fix needs the labels of all {len(old.videos)} videos of {plan.title}, "
+            f"A label fix needs the labels of all {labelled} videos of {plan.title}, "
             f"changed or not. These lack {listed(missing)}."
         )
     before, after = ({(v, m.frame_counts.get(v)) for v in m.videos} for m in (old, new))

@@ -39,7 +39,7 @@ def pack(db: Db, stack: ExitStack, plan: TrackPlan, progress: Progress) -> None:
             training.zip = stored(f"{slug}/{name}", write)
     for test in plan.test_sets.values():
         if test.needs_zip:
-            manifest, media = test.split.truth.manifest, test.split.media
+            manifest, media = test.split.truth.asked, test.split.media
             write = partial(
                 write_test_zip, track=slug, manifest=manifest, media=media, scratch=scratch
             )
@@ -83,7 +83,7 @@ def _store_training_set(
 def _store_test_set(db: Db, actor: Actor, track: Track, name: str, plan: TestPlan) -> TestSet:
     """Stores the public side: the manifest and the media."""
     test_set = plan.stored or TestSet(track_id=track.id, name=name, label_version=0)
-    manifest = plan.split.truth.manifest.named(track.slug)
+    manifest = plan.split.truth.asked.named(track.slug)
     _withdraw_replaced_names(db, plan.stored, plan.split)
     if plan.split.media.files or not test_set.archive_id:
         test_set.identities = plan.split.identities

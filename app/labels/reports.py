@@ -70,6 +70,8 @@ def _column(report: Json, partition: str) -> dict[str, int]:
 def split_summary(report: Json) -> str:
     """Says in a sentence or two what a split holds and what was checked."""
     parts = [scorer.counted(report["videos"]["overall"], "labelled video")]
+    if decoys := report.get("decoys"):
+        parts.append(scorer.counted(decoys, "decoy"))
     if report["frames"]:
         parts.append(f"{report['frames']:,} frames")
     files = report["video_files"]

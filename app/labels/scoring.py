@@ -28,4 +28,4 @@ def evaluator(db: Db, test_set_id: int, number: int) -> Callable[[scorer.Predict
 
 
 def version_manifest(db: Db, test_set_id: int, number: int) -> scorer.Manifest:
-    return truth_under(db, test_set_id, number).manifest
+    return truth_under(db, test_set_id, number).asked

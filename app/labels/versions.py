@@ -95,6 +95,10 @@ def waiting_fixes(db: Db, challenge: Challenge) -> list[LabelFix]:
     return [LabelFix(*row) for row in db.execute(waiting.order_by(LabelVersion.id.desc()))]
 
 
+def stored_decoys(db: Db, test_set: TestSet) -> tuple[str, ...]:
+    return truth_under(db, test_set.id, test_set.label_version).decoys
+
+
 def stored_subjects(db: Db, test_set: TestSet | None) -> scorer.Subjects | None:
     version = label_version(db, test_set.id, test_set.label_version) if test_set else None
     return scorer.Subjects(**version.subjects) if version and version.subjects else None

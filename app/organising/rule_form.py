@@ -170,6 +170,14 @@ _COMMON = [
         is_rare=True,
     ),
     RuleField(
+        "decoys",
+        "Decoys",
+        parse=bool,
+        show=lambda decoys: "yes" if decoys else "",
+        choices={"": "Every test video has a label", "yes": "Test videos without one are decoys"},
+        is_rare=True,
+    ),
+    RuleField(
         "frame_seconds", "Seconds per row", "If rows carry timestamps.", _number, is_rare=True
     ),
 ]

@@ -36,6 +36,7 @@ class Clip:
     # Within the folder of clips.
     path: Path
     subject: str
+    # Empty for a decoy.
     label: Label
     # The row's other cells and the parts of the file's name, such as the sentence that is spoken.
     conditions: tuple[str, ...] = ()

@@ -79,6 +79,7 @@ def write_companions(
     sources = {
         Path(unnamed.parent, ids[clip] + unnamed.name): (clip, path)
         for clip, files in found.files.items()
+        if clip in ids
         for path, unnamed in files.items()
     }
     findings = Findings()

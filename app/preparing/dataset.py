@@ -98,11 +98,13 @@ def prepare(
     rows = [
         (ids[c], c.path.as_posix(), c.subject, split) for split in splits for c in splits[split]
     ]
+    labelled = {name: [clip for clip in own if clip.label] for name, own in splits.items()}
+    decoys = len(splits["test"]) - len(labelled["test"])
     return Prepared(
         track=track,
         name_table=csv_table(("video", "file", "subject", "split"), rows),
-        counts=counts_of(track.rules, splits),
-        notes=notes_on(track.rules, splits, bound, left_out),
+        counts=counts_of(track.rules, labelled),
+        notes=notes_on(track.rules, labelled, bound, left_out, decoys),
         ignored=[path.as_posix() for path in files if path not in paths and path not in used],
     )
 
@@ -144,7 +146,7 @@ def _identities(
 
 
 def _require_both(splits: Splits) -> None:
-    if not splits["test"]:
+    if not any(clip.label for clip in splits["test"]):
         raise Invalid(
             "No clip can be tested: participants have or will get the labels of these, "
             "or could work them out from those. Add clips of other people."
@@ -167,7 +169,9 @@ def _write_labels(
     """Writes each clip's label file, and the subjects table if there are subjects."""
     truths = {}
     for split, clips in splits.items():
-        labels = {ids[c]: c.label if isinstance(c.label, str) else list(c.label) for c in clips}
+        labels = {
+            ids[c]: c.label if isinstance(c.label, str) else list(c.label) for c in clips if c.label
+        }
         truths[split] = scorer.load_truth(rules, labels)
         for video, name, content in scorer.label_files(truths[split]):
             (folder / split / video).mkdir(parents=True)
@@ -187,6 +191,7 @@ def _write_media(
     for split, clips in splits.items():
         for clip in clips:
             place = folder / split / ids[clip] / ids[clip]
+            place.parent.mkdir(exist_ok=True)
             copies[clip.path].rename(place.with_suffix(copies[clip.path].suffix))
             if clip in sound:  # several clips may have the same, such as silence
                 shutil.copy(copies[sound[clip]], place.with_suffix(copies[sound[clip]].suffix))

@@ -34,5 +34,5 @@ def label_of(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool = True
 
 def misfits(rules: scorer.Rules, rows: Iterable[Row], by_number: bool = True) -> list[str]:
     """Lists the labels that the rules do not allow."""
-    labels = {row.labels for row in rows}
+    labels = {row.labels for row in rows if any(row.labels)}
     return sorted(" ".join(cells) for cells in labels if label_of(rules, cells, by_number) is None)

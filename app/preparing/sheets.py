@@ -24,7 +24,7 @@ class Row:
     # One cell, or one for each of the rules' `id_columns`.
     names: tuple[str, ...]
     subject: str
-    # One cell, or one for each target.
+    # One cell, or one for each target. They are empty for a decoy.
     labels: tuple[str, ...]
     others: tuple[str, ...]
 
@@ -48,9 +48,11 @@ def read_clip_sheet(path: Path, rules: scorer.Rules | None = None, label: str = 
     spellings: dict[str, str] = {}
     for line, given in sheet.rows:
         cells = [cell.strip() for cell in given] + [""] * len(headings)
+        is_decoy = rules and rules.decoys and not any(cells[at] for at in labels)
+        needed = names if is_decoy else (*names, *subject, *labels)
         if any(cells[len(headings) :]):
             findings.add(_TOO_LONG, None, f"line {line}")
-        elif not all(cells[at] for at in (*names, *subject, *labels)):
+        elif not all(cells[at] for at in needed):
             findings.add(_BLANK, None, f"line {line}")
         person = cells[subject[0]] if subject else ""
         row = Row(

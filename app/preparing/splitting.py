@@ -54,13 +54,17 @@ def split_clips(
 
     The draw does not depend on what is bound, so serving a split does not change the next one.
     """
+    decoys = [clip for clip in clips if not clip.label]
+    if len(decoys) == len(clips):
+        raise Invalid("No row of the sheet has a label.")
+    everything, clips = clips, [clip for clip in clips if clip.label]
     shuffled = rng.sample(clips, len(clips))
     subjects = sorted({clip.subject for clip in clips})
     rng.shuffle(subjects)
     unseen = _unseen(subjects, unseen, {clip.subject for clip in bound.public})
     conditions = _crossed_conditions(clips)
     is_measured = not isinstance(clips[0].label, str) and len(_labels(clips)) > _MOST_LEVELS
-    tested = set(bound.hidden)
+    tested = {*bound.hidden, *decoys}
     for subject, own in _grouped(shuffled, lambda clip: clip.subject).items():
         if subject in unseen:
             tested.update(own)
@@ -70,7 +74,7 @@ def split_clips(
         else:
             tested.update(_balanced_draw(own, conditions, bound.public))
     # A new shuffle, or the clips that were drawn first would have the lowest ids.
-    order = rng.sample(clips, len(clips))
+    order = rng.sample(everything, len(everything))
     return {
         "train": [clip for clip in order if clip not in tested],
         "test": [clip for clip in order if clip in tested and clip not in bound.public],

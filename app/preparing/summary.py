@@ -31,11 +31,15 @@ def counts_of(rules: scorer.Rules, splits: Splits) -> dict[str, dict[str, int]]:
 
 
 def notes_on(
-    rules: scorer.Rules, splits: Splits, bound: Bound, left_out: Sequence[str]
+    rules: scorer.Rules, splits: Splits, bound: Bound, left_out: Sequence[str], decoys: int
 ) -> list[str]:
     notes = []
     if unseen := _unseen(splits):
         notes.append(f"In the test set only: subject {listed(unseen, 30)}.")
+    if decoys:
+        notes.append(
+            f"The test set also has {counted(decoys, 'decoy')}, from rows without a label."
+        )
     if rules.range:
         low, high = rules.range
         metric = rules.ranked_by.title

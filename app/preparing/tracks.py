@@ -79,7 +79,7 @@ def read_for_track(
 def _describes_its_files(track: SheetTrack) -> bool:
     rules = track.rules
     keys = rules.id_columns, rules.label_column, rules.file_columns, rules.numbered_from
-    return any(keys) or rules.width > 1
+    return any(keys) or rules.decoys or rules.width > 1
 
 
 def _track_by_heading(sheet: ClipSheet, existing: Sequence[SheetTrack]) -> SheetTrack:

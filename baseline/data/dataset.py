@@ -96,7 +96,7 @@ def load_split(
     except scorer.Refused as refusal:
         if needs_labels or [problem.code for problem in refusal.problems] != ["no_labels"]:
             raise BaselineError(f"In {files.folder}:\n{refusal}") from refusal
-    manifest = truth.manifest if truth else _downloaded_manifest(files.folder, rules)
+    manifest = truth.asked if truth else _downloaded_manifest(files.folder, rules)
     ids = manifest.videos if manifest else checked_ids(files.ids_of_media())
     media, unused = match_media(files.media, files.shared, ids, findings)
     # In FERA's tracks and those with views, every video has labels. In others, ids can differ.

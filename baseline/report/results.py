@@ -69,7 +69,7 @@ def _scores(outcome: Outcome, track: Track, hidden: HiddenLabels, path: Path) ->
 def _naive(track: Track, hidden: HiddenLabels, seed: int) -> dict[str, Any]:
     scores: dict[str, Any] = {"test": None, "val": None}
     for kind, truth in (hidden | {"cross_validation": track.training_truth}).items():
-        scores[kind] = naive_answers(truth.manifest, track.training_truth, seed).score(truth)
+        scores[kind] = naive_answers(truth.asked, track.training_truth, seed).score(truth)
     return scores
 
 

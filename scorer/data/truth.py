@@ -12,7 +12,7 @@ from scorer.data import storage
 from scorer.data.manifest import Manifest
 from scorer.data.partitions import partitions_of
 from scorer.data.subjects import Subjects
-from scorer.names import as_ids, in_order
+from scorer.names import as_ids, in_order, words
 from scorer.problems import listed
 from scorer.rules.tracks import rules_from_dict
 
@@ -24,7 +24,8 @@ class Truth:
     """Made by `load_truth` or `make_truth`, and never changed, so threads can share it.
 
     `raw` holds the labels as they were given, as `rules.width` x rows. A row is a frame, or a
-    whole video in a track by video.
+    whole video in a track by video. `decoys` are further videos, which need a prediction and have
+    no label. They are in `asked`, and not in `manifest`.
     """
 
     def __init__(
@@ -36,8 +37,14 @@ class Truth:
         *,
         partitions: Mapping[str, Sequence[str]] | None = None,
         subjects: Subjects | None = None,
+        decoys: Sequence[str] = (),
     ) -> None:
         self.manifest, self.rules, self.subjects = manifest, manifest.rules, subjects
+        self.decoys = tuple(decoys)
+        # The manifest for participants, whose order and digest tell nothing of the decoys.
+        self.asked = manifest
+        if decoys:
+            self.asked = replace(manifest, videos=in_order([*manifest.videos, *decoys]))
         self.raw = labels.astype(self.rules.kind.truth_type, copy=False)
         if self.raw.shape != (self.rules.width, manifest.bounds[-1]):
             raise ValueError(f"Labels of shape {labels.shape} do not fit the manifest.")
@@ -205,7 +212,33 @@ class Truth:
         partitions = partitions_of(self.manifest.videos, subjects, breakdowns)
         notes, ignored = self.notes, self.ignored
         return Truth(
-            self.manifest, self.raw, notes, ignored, partitions=partitions, subjects=subjects
+            self.manifest,
+            self.raw,
+            notes,
+            ignored,
+            partitions=partitions,
+            subjects=subjects,
+            decoys=self.decoys,
+        )
+
+    def with_decoys(self, videos: Iterable[str]) -> "Truth":
+        """Gives the same labels, with those of `videos` that have none as its decoys.
+
+        >>> from scorer import load_truth
+        >>> load_truth("emotiw", {"b": "Sad"}).with_decoys(["c", "b", "a"]).asked.videos
+        ('a', 'b', 'c')
+        """
+        if self.rules.unit != "video":
+            raise ValueError("Only a track by video can have decoys.")
+        labelled, named = set(map(words, self.manifest.videos)), {words(v): v for v in videos}
+        return Truth(
+            self.manifest,
+            self.raw,
+            self.notes,
+            self.ignored,
+            partitions=self.partitions,
+            subjects=self.subjects,
+            decoys=in_order(video for key, video in named.items() if key not in labelled),
         )
 
     def subset(self, videos: Iterable[str], subjects: Subjects | None = None) -> "Truth":
@@ -256,6 +289,8 @@ class Truth:
             "partitions": self.partitions,
             "notes": self.notes,
         }
+        if self.decoys:
+            header["decoys"] = self.decoys
         rows = self.raw.T
         if rows.dtype == np.bool_:
             rows = np.packbits(rows, axis=1)
@@ -273,5 +308,10 @@ class Truth:
             rows = np.unpackbits(rows, axis=1, count=rules.width)
         labels = rows.view(rules.kind.truth_type).T
         return cls(
-            manifest, labels, header["notes"], partitions=header["partitions"], subjects=subjects
+            manifest,
+            labels,
+            header["notes"],
+            partitions=header["partitions"],
+            subjects=subjects,
+            decoys=header.get("decoys", ()),
         )

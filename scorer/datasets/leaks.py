@@ -34,6 +34,7 @@ def check_free_of_labels(
 ) -> None:
     """Notes the files that are copies of a label file, or that hold their video's labels."""
     by_name = {path.name: path for path in label_files}
+    companions = {v: files for v, files in companions.items() if v in truth.manifest.spans}
     for video, files in companions.items():
         for path in files.values():
             is_copy = path.name in by_name and _top_of(path) == _top_of(by_name[path.name])

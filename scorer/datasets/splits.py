@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from scorer.data.split_names import test_set_named
 from scorer.data.truth import Truth
 from scorer.datasets.companions import could_lie_beside, folder_kind
+from scorer.datasets.decoys import add_decoys, is_decoy_list
 from scorer.datasets.media import TWICE, PathIndex
 from scorer.names import is_image_file, is_media_file, is_video_file, words
 from scorer.problems import Fault, Findings, Refused, listed
@@ -22,7 +24,8 @@ class SplitFolder:
         files = walk_folder(self.folder)
         self.media = [path for path in files if is_media_file(path.name)]
         self.shared = [path for path in shared if is_media_file(path.name)]
-        others = [path for path in files if not is_media_file(path.name)]
+        self.decoy_lists = [path for path in files if is_decoy_list(path)]
+        others = [path for path in files if not (is_media_file(path.name) or is_decoy_list(path))]
         self.companions = [path for path in others if folder_kind(self._folders(path))]
         self.companions += self._beside_media(others)
         self.label_files = sorted(set(others) - set(self.companions))
@@ -34,11 +37,13 @@ class SplitFolder:
         """
         filmed = [path.stem for path in (*self.media, *self.shared) if is_video_file(path.name)]
         try:
-            return self._read(self.label_files, [*filmed, *known])
+            truth = self._read(self.label_files, [*filmed, *known])
         except Refused as refusal:
-            if refusal.problems[0].code == "no_labels" and (labels := self._class_folders()):
-                return load_truth(self.rules, labels)
-            raise
+            if refusal.problems[0].code != "no_labels" or not (labels := self._class_folders()):
+                raise
+            truth = load_truth(self.rules, labels)
+        is_test = bool(test_set_named(self.folder.name))
+        return add_decoys(truth, self.decoy_lists, self.media, is_test)
 
     def ignored(self, truth: Truth | None) -> list[Path]:
         """Lists the files that could have held labels, and did not."""
@@ -68,7 +73,7 @@ class SplitFolder:
         if beside and tables and not set(beside) & set(tables):
             with suppress(Refused):
                 index = PathIndex(self._read(tables).manifest.videos)
-                return [path for path in beside if index.mentioned(path)]
+                return [path for path in beside if self.rules.decoys or index.mentioned(path)]
         return []
 
     def _class_folders(self) -> dict[str, str]:

@@ -106,6 +106,11 @@ def _scoring(rules: Rules) -> list[str]:
         found.append(
             f"A label of {rules.missing} means not annotated, and {dropped} is not scored."
         )
+    if rules.decoys:
+        found.append(
+            "Some test videos may be decoys, which are not scored. Which they are is secret, "
+            "so each needs a prediction."
+        )
     if rules.absent == "zero" and metric.is_class_mean:
         found.append(f"Any {noun} that never occurs in the labels counts as 0.")
     return found

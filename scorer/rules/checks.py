@@ -42,8 +42,9 @@ def check_rules(rules: Keys) -> None:
     for key in ("track", "title", "outside_data", "label_column", "file_suffix"):
         require(isinstance(getattr(rules, key), str), f"Give {key} as text.")
     require(re.fullmatch(r"[\w.-]+", rules.track), f"{rules.track!r} cannot name a track.")
-    for key in ("views", "exact_frames", "secret_subjects", "other_metrics"):
+    for key in ("views", "exact_frames", "secret_subjects", "decoys", "other_metrics"):
         require(isinstance(getattr(rules, key), bool), f"{key} must be true or false.")
+    require(rules.unit == "video" or not rules.decoys, "Only a track by video can have decoys.")
     require(
         all(isinstance(column, str) and column for column in rules.breakdowns),
         "Give breakdowns as a list of columns of subjects.csv.",

@@ -83,6 +83,7 @@ class Keys:
     # What a data set must keep to.
     exact_frames: bool = field(default=False, compare=False)
     secret_subjects: bool = field(default=False, compare=False)
+    decoys: bool = field(default=False, compare=False)  # test videos may have no label
 
     # What is shown.
     resample: Literal["subjects", "videos"] | None = field(default=None, compare=False)

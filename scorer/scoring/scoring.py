@@ -56,6 +56,8 @@ class Scoring:
     def __init__(
         self, truth: Truth, predictions: Predictions, resample: Resample | None = None
     ) -> None:
+        if truth.decoys and predictions.manifest.digest == truth.asked.digest:
+            predictions = Predictions.gathered(truth.manifest, [predictions])
         if predictions.manifest.digest != truth.manifest.digest:
             raise ValueError("The predictions were read for other videos or other rules.")
         if resample is not None:
@@ -71,7 +73,8 @@ class Scoring:
             for name, own in truth.by_part.items()
         }
         self.video_sums = self.sums_of(self.metric)
-        self.signature = truth.manifest.signature
+        # That of the labelled videos alone would let guesses of the decoys be tested.
+        self.signature = truth.asked.signature
         self.score = self.video_sums.score()
 
     def __repr__(self) -> str:

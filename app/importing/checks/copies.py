@@ -74,7 +74,8 @@ def check_copies(db: Db, tracks: Sequence[TrackContents]) -> None:
         own = _id_of(track, place)
         pairs = [(a, b) for a in tested for b in opened if a.track_id == b.track_id == own]
         for split in track.splits[:1]:
-            split.doubts = [doubt for pair in pairs for doubt in _doubts(*pair)]
+            found = [doubt for pair in pairs for doubt in _doubts(*pair)]
+            split.doubts = list(dict.fromkeys([*split.doubts, *found]))
 
 
 def _twins(test: KnownSet, training: KnownSet) -> dict[str, str]:

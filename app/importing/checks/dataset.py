@@ -10,6 +10,7 @@ from app.challenges.stored_sets import stored_test_sets
 from app.core.progress import Progress
 from app.core.site import Db
 from app.importing.checks.copies import check_copies, identify_videos
+from app.importing.checks.decoys import doubt_decoys
 from app.importing.checks.extras import check_extras
 from app.importing.checks.id_patterns import check_id_patterns
 from app.importing.checks.ids import check_test_ids
@@ -60,6 +61,7 @@ def _check_test_sets(db: Db, track: TrackContents, findings: Findings) -> None:
             check_test_split(split, findings)
             check_test_ids(split, findings)
             check_id_patterns(split, findings)
+            doubt_decoys(f"the {track.slug} test set “{name}”", split)
 
 
 @contextmanager

@@ -46,7 +46,7 @@ def _add_repartitioned(db: Db, track: TrackContents, table: scorer.Subjects) -> 
                 f"This upload changes the partitions of the {track.slug} test set “{name}”, "
                 "for which a label fix waits. Decide on that first."
             )
-        media = Media(fingerprints=dict.fromkeys(truth.manifest.videos))
+        media = Media(fingerprints=dict.fromkeys(truth.asked.videos))
         track.test_sets[name] = LabelledVideos(truth, media, table)
 
 
@@ -80,5 +80,5 @@ def _videos_after_import(db: Db, track: TrackContents) -> dict[str, list[str]]:
     for name, split in track.training.items():
         videos[name] = list(split.truth.manifest.videos)
     tests = {name: list(each.videos) for name, each in stored_test_sets(db, track.stored).items()}
-    tests |= {name: list(split.truth.manifest.videos) for name, split in track.test_sets.items()}
+    tests |= {name: list(split.truth.asked.videos) for name, split in track.test_sets.items()}
     return videos | {"test": [video for each in tests.values() for video in each]}

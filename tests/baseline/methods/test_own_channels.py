@@ -139,3 +139,16 @@ def test_labels_past_the_end_of_the_frames_teach_nothing(tmp_path, no_plots):
         assert run(tmp_path).exit_code == 0
         zips.append((tmp_path / "out/abaw-va.zip").read_bytes())
     assert zips[0] == zips[1]
+
+
+def test_decoys_get_a_prediction_and_no_score(tmp_path, no_plots):
+    save(tmp_path, make(tmp_path, "emotiw"))
+    test = tmp_path / "data/emotiw/test"
+    (tmp_path / "data/challenge.toml").write_text("[tracks.emotiw]\ndecoys = true")
+    ids = scorer.load_truth("emotiw", test).manifest.videos
+    next(test.glob("test_003*")).unlink()
+    truth = scorer.load_truth("emotiw", test).with_decoys(ids)
+    (test / "decoys.txt").write_text("test_003")
+    assert run(tmp_path).exit_code == 0
+    result = scorer.score(truth, tmp_path / "out/emotiw.zip")
+    assert (truth.decoys, len(result.per_video()), result.score > 0.9) == (("test_003",), 13, True)
