@@ -93,11 +93,13 @@ def _main_file(paths: Collection[Path]) -> Path | None:
 def with_labels(videos: Identities, truth: scorer.Truth) -> dict[str, Identity]:
     """Adds what the labels say of each video."""
     labelled = dict(videos)
-    for video in truth.manifest.videos:
-        identity, labels = videos[video], truth.labels(video)
-        digest = label_digest(labels)
-        is_unique = truth.rules.unit == "frame" and _changes(labels) >= _CHANGES_OF_A_UNIQUE_TRACE
-        hashes = [*identity["hashes"], digest] if is_unique else identity["hashes"]
+    is_by_name = truth.rules.unit == "video" and truth.rules.values == "class"
+    for video, span in truth.manifest.spans.items():
+        rows = truth.raw[:, span].T
+        digest = label_digest(truth.labels(video) if is_by_name else rows)
+        hashes = videos[video]["hashes"]
+        if (rows[1:] != rows[:-1]).any(axis=1).sum() >= _CHANGES_OF_A_UNIQUE_TRACE:
+            hashes = [*hashes, digest]
         labelled[video] = Identity(hashes=hashes, label=digest)
     return labelled
 
@@ -106,11 +108,6 @@ def label_digest(labels: object) -> str:
     if isinstance(labels, str):
         return hashlib.sha256(labels.casefold().encode()).hexdigest()[:32]
     return hashlib.sha256(np.asarray(labels, np.float64).tobytes()).hexdigest()[:32]
-
-
-def _changes(labels: object) -> int:
-    rows = np.asarray(labels)
-    return int((rows[1:] != rows[:-1]).reshape(len(rows) - 1, rows[0].size).any(axis=1).sum())
 
 
 def copies_among(ours: Identities, theirs: Identities) -> dict[str, str]:

@@ -55,7 +55,7 @@ def _labels_by_video(truth: scorer.Truth) -> list[Codes]:
         return [] if truth.rules.targets else [as_codes(truth.positives.argmax(axis=0).tolist())]
     columns = []
     for labels in truth.raw:
-        if truth.rules.range and len(np.unique(labels)) > _MOST_LEVELS:
+        if truth.rules.values != "class" and len(np.unique(labels)) > _MOST_LEVELS:
             labels = np.digitize(labels, np.quantile(labels, (0.25, 0.5, 0.75)))
         columns.append(as_codes(labels.tolist()))
     return columns
