@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from itertools import product
+from itertools import product
 
 import numpy as np
 from sqlalchemy import select
@@ -30,20 +31,21 @@ _OVERLAPS: Cache[bool] = Cache(lambda _: 0)
 
 
 def shares_items(db: Db, seen_set_id: int, test_set: TestSet) -> bool:
-    """Tells whether any version of a set's labels gives away some that `test_set` has now."""
+    """Tells whether two test sets have had labelled items in common, in any label version."""
     if seen_set_id == test_set.id:
         return True
-    in_force = LabelVersion.number == test_set.label_version
-    ours = db.scalars(select(LabelVersion).filter_by(test_set_id=test_set.id).where(in_force)).one()
     seen_set = db.find(TestSet, seen_set_id)
 
-    def compare(theirs: LabelVersion) -> bool:
+    def versions(of: TestSet) -> Sequence[LabelVersion]:
+        return db.scalars(select(LabelVersion).filter_by(test_set_id=of.id)).all()
+
+    def compare(ours: LabelVersion, theirs: LabelVersion) -> bool:
         return overlap(truth_of(db, ours), test_set.videos, truth_of(db, theirs), seen_set.videos)
 
     media = test_set.archive_id, seen_set.archive_id
     return any(
-        _OVERLAPS.get(db.site, (ours.id, theirs.id, media), partial(compare, theirs))
-        for theirs in db.scalars(select(LabelVersion).filter_by(test_set_id=seen_set_id)).all()
+        _OVERLAPS.get(db.site, (ours.id, theirs.id, media), partial(compare, ours, theirs))
+        for ours, theirs in product(versions(test_set), versions(seen_set))
     )
 
 

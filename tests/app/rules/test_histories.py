@@ -33,6 +33,13 @@ def replay(world, history):
 
 
 SUBMIT = "submit", "ann", "first"
+
+
+def test_a_label_fix_does_not_part_two_small_sets_with_the_same_labels(world):
+    fixes = [("fix_labels", "second")] * 2
+    replay(world, [SUBMIT, ("give_up", "ann", "first"), ("wait", 72), *fixes])
+
+
 FOUND = {
     old_rules.an_extension_hides_the_board: (
         "A visitor and the organiser disagree",
