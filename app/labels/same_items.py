@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from itertools import product
-from itertools import product
 
 import numpy as np
 from sqlalchemy import select

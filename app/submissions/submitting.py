@@ -8,7 +8,7 @@ import scorer
 from app.audit.log import record
 from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
-from app.core.errors import Conflict, Invalid
+from app.core.errors import Conflict, Forbidden, Invalid
 from app.core.site import Db
 from app.core.throttle import Throttle
 from app.datasets.manifests import manifest_of
@@ -88,7 +88,7 @@ def submit(
                 scored_transaction(db, round_, predictions) as (round_, evaluation),
             ):
                 outcome = spend_attempt(db, actor, round_, upload, evaluation, sending)
-    except (scorer.Refused, Conflict, Invalid):
+    except (scorer.Refused, Conflict, Forbidden, Invalid):
         UNSCORED_UPLOADS.count(db, actor.user_id)
         standing = standing_of(db, actor, _read_again(db, round_id), received_at)
         if refusal := standing.exclusion or standing.closure:

@@ -41,6 +41,8 @@ def walk(stage, has_script):
     participant.lacks("2AFC by class")
     confident = case("au", "with-confidences.zip")
     steps.submit(participant, "Action units", confident, "Confident", has_script)
+    participant.lacks("2AFC by class")
+    participant.insist("Show the full analysis")
     shows_everything_of_au(participant)
 
     steps.check(participant, "Action units", other_au_predictions(), has_script)

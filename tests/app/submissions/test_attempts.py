@@ -15,7 +15,7 @@ from app.models.submissions import Attempt
 from app.operations.background import tidy
 from app.operations.backup import back_up
 from app.operations.restore import restore
-from app.submissions import checking
+from app.submissions import checking, submitting
 from tests.deployment.populate import rows_of
 from tests.harness.data import case, emotions
 from tests.harness.portal import BENCHMARK, CLOSES, Portal, text_of
@@ -216,3 +216,9 @@ def test_a_check_after_a_restore_is_not_taken_for_an_earlier_one(portal, tmp_pat
         portal.app = restored.app
         result = person.do(person.do(SUBMIT, {"file": ("p.zip", emotions(1))}).url.path)
         assert person.get(f"{result.url.path}/file").content == emotions(1)
+
+
+def test_late_uploads_are_throttled_like_others_that_score_nothing(contest, monkeypatch):
+    monkeypatch.setattr(submitting, "UNSCORED_UPLOADS", Throttle("uploads", limit=2, minutes=1))
+    person, contest.now = contest.person("a"), CLOSES
+    assert [person.submit(emotions(1)).status_code for _ in range(3)] == [403, 403, 429]
