@@ -89,7 +89,7 @@ def test_everything_is_there_and_works(upgraded):
     for submission in rows["submissions"]:
         if not submission.is_reference:
             assert admin.text(f"/submissions/{submission.id}")
-    assert "videos of Emotions again, to remove their tags" in admin.text("/admin")
+    assert "videos of Emotions are withheld until their tags are removed" in admin.text("/admin")
     assert solo.get("/submissions/2/file").content == case("emotion")
     assert admin.get("/papers/1/file").content == PDF
     assert "Mate" in founder.text("/c/fera2011/team")

@@ -93,7 +93,7 @@ def prepare_form(context: Context) -> Response:
     tracks = [
         each for each in tracks_of(context.db, context.challenge) if each.rules.unit == "video"
     ]
-    choices = {"": "The one that the sheet fits, or a new one"} | {t.slug: t.name for t in tracks}
+    choices = {"": "Go by the sheet"} | {t.slug: t.name for t in tracks}
     return context.page("admin/prepare.html", challenge=context.challenge, tracks=choices)
 
 
