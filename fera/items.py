@@ -35,7 +35,7 @@ def _paths(folder: Path, table: Any) -> list[str | None]:
         for recording in recordings
         for number, path in recording.frames.items()
     }
-    frames = table["frame"] if "frame" in table else [None] * len(table)
+    frames = table["frame"] if "frame" in table else [-1] * len(table)
     rows = zip(table["video"], frames, strict=True)
     return [images.get(row) or whole.get(row[0]) for row in rows]
 

@@ -16,10 +16,11 @@ from baseline.channels import Channels
 from baseline.edva import edva
 from baseline.errors import BaselineError
 from baseline.learning.examples import Example
+from baseline.learning.selection import column_thresholds
 from baseline.methods.cert.emotion import Dynamics
 from baseline.methods.cert.experiments import Experiments
 from baseline.methods.cert.regression import INVERSE_PENALTY
-from baseline.methods.cert.validation import best_thresholds, cross_validate
+from baseline.methods.cert.validation import cross_validate
 
 CUES = {"anger": "AU4", "fear": "AU1", "joy": "AU12", "relief": "AU43", "sadness": "pitch"}
 EMOTIONS = list(CUES)
@@ -196,4 +197,4 @@ def test_an_emotion_of_one_subject_scores_zero_and_an_absent_one_nothing():
 def test_thresholds_at_the_extremes():
     truth = np.array([[True, False, False], [True, False, True]])
     outputs = np.array([[0.2] * 3, [0.6] * 3])
-    assert best_thresholds(truth, outputs).tolist() == [-np.inf, np.inf, 0.4]
+    assert column_thresholds(truth, outputs).tolist() == [-np.inf, np.inf, 0.4]

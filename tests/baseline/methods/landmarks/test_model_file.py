@@ -67,6 +67,7 @@ def test_a_wrong_reply_is_not_kept(serve, cached, status, cause):
 
 def test_a_wrong_proxy_is_named(serve, monkeypatch):
     serve(b"")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("all_proxy", "socks://127.0.0.1:1")
     with pytest.raises(BaselineError, match="ALL_PROXY"):
         find_model()
