@@ -89,6 +89,8 @@ def _labels(truth: scorer.Truth, other: scorer.Truth) -> Labels:
         rows = list(range(len(names)))
     if not rows:
         return {}
+    if truth.raw.dtype == np.object_:
+        return dict(zip(truth.manifest.videos, truth.raw[0], strict=True))
     has_row_per_class = len(truth.values) == len(names)
     cells = (truth.values if has_row_per_class else truth.positive)[rows] + 0  # -0.0 becomes 0.0
     return {

@@ -296,6 +296,8 @@ class Truth:
             rows = np.packbits(rows, axis=1)
         elif rows.dtype == np.float64:
             rows = rows + 0.0  # -0.0 becomes 0.0
+        elif rows.dtype == np.object_:
+            rows = self.rules.kind.packed(self.raw)
         return storage.pack(_TAG, header, rows)
 
     @classmethod
@@ -303,10 +305,14 @@ class Truth:
         """Opens the stored form, which holds the partitions but not the subjects."""
         header, body = storage.unpack(_TAG, data)
         manifest = Manifest.from_dict(header["manifest"])
-        rules, rows = manifest.rules, body.reshape(manifest.bounds[-1], -1)
-        if rules.kind.truth_type == np.bool_:
-            rows = np.unpackbits(rows, axis=1, count=rules.width)
-        labels = rows.view(rules.kind.truth_type).T
+        kind, count = manifest.rules.kind, manifest.bounds[-1]
+        if kind.truth_type == np.object_:
+            labels = kind.unpacked(body, count)
+        elif kind.truth_type == np.bool_:
+            bits = np.unpackbits(body.reshape(count, -1), axis=1, count=manifest.rules.width)
+            labels = bits.view(np.bool_).T
+        else:
+            labels = body.reshape(count, -1).view(kind.truth_type).T
         return cls(
             manifest,
             labels,
