@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack, closing
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -193,3 +194,20 @@ def test_a_track_of_parts_takes_decoys(empty_portal, tmp_path):
     result = person.scored(rows(IDS, 0.1).encode(), "mood", name="p.csv")["result"]
     manifest = person.api("GET", "tracks/mood/manifest").json()
     assert (result["score"], result["signature"]) == (0.99, manifest["signature"])
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_mer_case_gives_its_score_with_half_the_clips_as_decoys(
+    empty_portal, tmp_path, shared, monkeypatch, seed
+):
+    monkeypatch.syspath_prepend(shared / "tools")
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    cases = import_module("make_task_cases").Cases(seed)
+    expected = cases.mer(tmp_path)
+    (test := tmp_path / "set/mer/test").mkdir(parents=True)
+    (tmp_path / "truth.csv").rename(test / "truth.csv")
+    (test / "decoys.txt").write_text("\n".join(cases.ids))
+    person = empty_portal.load(folder=tmp_path / "set").person("a")
+    assert len(person.api("GET", "tracks/mer/manifest").json()["videos"]) == 240
+    receipt = person.scored((tmp_path / "predictions.csv").read_bytes(), "mer", name="p.csv")
+    assert receipt["result"]["score"] == round(expected, 4)
