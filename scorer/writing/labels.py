@@ -26,7 +26,9 @@ def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
         return
     wanted = Wanted(rules, is_truth=True)
     if rules.unit == "video":
-        header = csv_rows([wanted.names]) if rules.targets else b""
+        # In a single column, a space would pass for the separator.
+        names = wanted.names if wanted.names[1:] else [wanted.names[0].replace(" ", "_")]
+        header = csv_rows([names]) if rules.targets else b""
         lines = csv_columns(value_columns(truth.raw, rules)).splitlines(True)
         for video, line in zip(manifest.videos, lines, strict=True):
             yield video, f"{video}-labels.csv", header + line

@@ -296,3 +296,12 @@ def test_real_mpeg_clips_reach_a_participant_and_are_remembered(empty_portal, sh
         "cannot be unseen"
         in empty_portal.command(*options, tmp_path / "b", "--unseen", "s0").stderr
     )
+
+
+def test_a_track_whose_target_has_two_words_is_filled(empty_portal, tmp_path):
+    keys = {"unit": "video", "values": "real", "range": [0, 20], "metric": "mse"}
+    organiser = open_lab(empty_portal, pain=keys | {"targets": ["pain intensity"]})
+    layout = ("c{n}", "file,subject,Pain intensity\n", "c{n},{person},{k}")
+    organiser.do(f"{BASE}/prepare", upload_of(write_corpus(tmp_path / "clips", *layout)))
+    assert "All videos 4 4 4 12" in organiser.text(f"{BASE}/data")
+    assert list(rules_in(empty_portal)) == ["pain"]
