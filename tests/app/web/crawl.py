@@ -30,6 +30,7 @@ class Crawl:
             person: copy.deepcopy(list(person.http.cookies.jar)) for person in self.people
         }
         self._files = shutil.copytree(portal.site.store.folder, portal.folder / "files")
+        self._uploads = shutil.copytree(portal.site.scratch, portal.folder / "scratch")
         self._database = sqlite3.connect(":memory:")
         with self._connect() as live:
             live.backup(self._database)
@@ -43,6 +44,7 @@ class Crawl:
         with self._connect() as live:
             self._database.backup(live)
         shutil.copytree(self._files, self.portal.site.store.folder, dirs_exist_ok=True)
+        shutil.copytree(self._uploads, self.portal.site.scratch, dirs_exist_ok=True)
         self._forget_caches()
         for person in self.people:
             self.reset_cookies(person)
