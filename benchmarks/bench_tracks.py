@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 import scorer
 from benchmarks.bench_scorer import peak_memory
@@ -46,7 +48,32 @@ def preset_rows(folder, preset, target):
         yield Row("Load those labels", duration(seconds))
 
 
+def auc_row(folder):
+    """A million frames with one confidence each, in the manifest's order."""
+    rng, videos, frames = np.random.default_rng(0), 250, 4000
+    actual = rng.random(videos * frames) < 0.3
+    ids = tuple(f"video{number:03}" for number in range(videos))
+    rules = scorer.Rules(unit="frame", values="binary", targets=["humor"], metric="auc")
+    truth = scorer.Truth(scorer.Manifest(rules, ids, (frames,) * videos), actual[np.newaxis])
+    table, path = truth.manifest.to_frame(), folder / "humor.csv"
+    labels = table.assign(actual=actual)
+    table.assign(humor=(0.25 * actual + rng.uniform(0, 0.75, len(actual))).round(6)).to_csv(
+        path, index=False
+    )
+
+    def plain():
+        both = labels.merge(pd.read_csv(path), on=["video", "frame"], validate="1:1")
+        return roc_auc_score(both.actual, both.humor)
+
+    if not math.isclose(scorer.score(truth, path).score, plain()):
+        raise AssertionError("The two ways give different areas.")
+    return cpu_race(
+        "AUC of 1,000,000 frames", lambda: scorer.score(truth, path).to_dict(), plain, 3, repeats=3
+    )
+
+
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         for preset, target in TARGETS.items():
             yield from preset_rows(Path(folder), preset, target)
+        yield auc_row(Path(folder))

@@ -84,8 +84,10 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
 
 def _agree(kept: Evaluation, fresh: Evaluation) -> bool:
     """Compares every number on record. Another machine may round the last digit differently."""
+    # A final ranking may still hold the 0 that version 2.0 gave in place of no score.
     ours, theirs = (
-        {"": each.score} | dict(_numbers_in(each.result["partitions"])) for each in (kept, fresh)
+        {"": each.score or 0.0} | dict(_numbers_in(each.result["partitions"]))
+        for each in (kept, fresh)
     )
     # A newer version may report more than was recorded.
     return all(place in theirs and _is_close(value, theirs[place]) for place, value in ours.items())

@@ -84,7 +84,7 @@ def upgrade() -> None:
             query = sa.text("SELECT predictions FROM submissions WHERE id = :id")
             predictions = bytes(connection.scalar(query, {"id": submission}) or b"")
             counts = au_counts(stored_truth(version), predictions)
-        result = converted_result(result)
+        result = converted_result(result, is_final)
         new = {
             "score": None if result["score"] is None else score,
             "result": result,
@@ -93,7 +93,7 @@ def upgrade() -> None:
         connection.execute(_EVALUATIONS.update().where(is_this).values(new))
 
 
-def converted_result(result: Json) -> Json:
+def converted_result(result: Json, is_final: bool = False) -> Json:
     if "metric" not in result:
         result = _described(result)
     overall = result["partitions"]["overall"]
@@ -103,7 +103,7 @@ def converted_result(result: Json) -> Json:
     elif "confusion" in overall:
         details = [d | {"title": "Macro F1"} if d["key"] == "f1" else d for d in result["details"]]
         result = result | {"details": details}
-    if overall["score"] is None:
+    if overall["score"] is None and not is_final:
         result = result | {"score": None, "interval": None}
     return result | {"resampling": _RESAMPLING}
 

@@ -22,7 +22,8 @@ class _Agreement(Metric):
         if origin := np.clip(0, *truth.rules.range or (0, 0)):
             x, y = x - origin * truth.scored, y - origin * truth.scored
         by_video = truth.sum_by_video
-        squares = by_video(x * x), by_video(y * y), by_video(x * y)
+        product = np.empty(x.shape)  # one array for all three, as making it takes half the time
+        squares = [by_video(np.multiply(*pair, out=product)) for pair in ((x, x), (y, y), (x, y))]
         return np.array([truth.support, by_video(x), by_video(y), *squares])
 
     def by_class(self, totals: Array) -> Array:
@@ -64,35 +65,28 @@ class Pearson(_Agreement):
         return scale
 
 
-class _MeanError(Ratio):
-    values = "real"
+class MeanSquaredError(Ratio):
+    name, title, values = "mse", "MSE", "real"
     bounds = (0, None)
     higher_is_better = False
     is_linear = True
 
-
-def _errors(truth: Labels, predicted: Array) -> Array:
-    errors: Array = predicted - truth.values
-    errors *= truth.scored
-    return errors
-
-
-class MeanSquaredError(_MeanError):
-    name, title = "mse", "MSE"
-    in_full = "the mean squared error"
-
     def sums(self, truth: Labels, predicted: Array) -> Array:
-        errors = _errors(truth, predicted)
-        return np.array([truth.sum_by_video(np.square(errors, out=errors)), truth.support])
+        """Gives the squared errors, the cells, and the absolute errors."""
+        errors = predicted - truth.values
+        errors *= truth.scored
+        absolute = truth.sum_by_video(np.abs(errors, out=errors))
+        squared = truth.sum_by_video(np.square(errors, out=errors))
+        return np.array([squared, truth.support, absolute])
 
 
-class MeanAbsoluteError(_MeanError):
+class MeanAbsoluteError(MeanSquaredError):
     name, title = "mae", "MAE"
-    in_full = "the mean absolute error"
+    is_linear = False  # its errors are not the first of the sums
 
-    def sums(self, truth: Labels, predicted: Array) -> Array:
-        errors = _errors(truth, predicted)
-        return np.array([truth.sum_by_video(np.abs(errors, out=errors)), truth.support])
+    def terms(self, totals: Array) -> tuple[Array, Array, Array]:
+        _, cells, absolute = totals
+        return absolute, cells, cells
 
 
 class RootMeanSquaredError(MeanSquaredError):

@@ -45,7 +45,7 @@ class Metric(ABC):
     higher_is_better = True
     undefined = "for want of an annotated label"  # why a class can lack a score
     is_class_mean = True
-    # True if only the first statistic depends on the predictions, and the score is proportional
+    # True if the predictions move the score only through the first statistic, and in proportion
     # to it. A leaderboard then keeps one number for each video.
     is_linear = False
     needs_confidences = False  # if true, `sums` gets them in place of the answers

@@ -28,22 +28,26 @@ class Ranking(Ratio):
     ) -> Array:
         """Ranks each group of rows by itself. Gives the rows' parts of the score, and positives."""
         parts, counted = np.zeros(confidences.shape), np.zeros(confidences.shape, np.bool_)
-        every_row = np.arange(confidences.shape[1])
         for group in groups:
-            for target, (scored, actual) in enumerate(zip(truth.scored, truth.values, strict=True)):
-                rows = every_row[group][scored[group]]
-                positive = actual[rows]
+            for target, scored in enumerate(truth.scored):
+                rows = _narrowed(group, scored)
+                positive = truth.values[target, rows]
                 if positive.any() and not positive.all():
                     parts[target, rows] = self._by_row(confidences[target, rows], positive)
                     counted[target, rows] = positive
         return np.array([truth.sum_by_video(parts), truth.sum_by_video(counted)])
 
     def _by_row(self, confidences: Array, positive: Array) -> Array:
-        # Equal confidences share a level, and the levels rise.
-        levels, level = np.unique(confidences, return_inverse=True)
-        cells = 2 * level + positive
-        negatives, positives = np.bincount(cells, minlength=2 * len(levels)).reshape(-1, 2).T
-        return np.asarray(np.column_stack(self.parts(negatives, positives)).ravel()[cells])
+        order, rising = _sorted(confidences)
+        positive = positive[order]
+        # Equal confidences share a level.
+        starts = np.flatnonzero(np.append(True, rising[1:] != rising[:-1]))
+        sizes = np.diff(starts, append=len(order))
+        positives = np.diff(positive.cumsum()[starts + sizes - 1], prepend=0)
+        of_negative, of_positive = self.parts(sizes - positives, positives)
+        found = np.empty(len(order))
+        found[order] = np.where(positive, of_positive.repeat(sizes), of_negative.repeat(sizes))
+        return found
 
     @abstractmethod
     def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
@@ -53,6 +57,30 @@ class Ranking(Ratio):
         """Drops the last digits, which depend on the order of adding, so that equal scores tie."""
         found = super().score(totals, zeros)
         return None if found is None else round(found, 12) + 0.0
+
+
+def _sorted(values: Array) -> tuple[Array, Array]:
+    """Gives `argsort` and the sorted values, in a third of its time.
+
+    It sorts whole numbers that hold a value's leading bits and then its position. That leaves
+    only values that are nearly equal out of order.
+    """
+    bits, mask = values.astype(np.float64).view(np.int64), 2 ** len(values).bit_length() - 1
+    bits ^= (bits >> 63) & (2**63 - 1)  # a negative float's bits run backwards
+    bits &= ~mask
+    bits |= np.arange(len(values))
+    bits.sort()
+    order = bits & mask
+    rising = values[order]
+    if (rising[1:] < rising[:-1]).any():
+        order = order[np.argsort(rising, kind="stable")]
+        rising = values[order]
+    return order, rising
+
+
+def _narrowed(group: Array | slice, scored: Array) -> Array | slice:
+    """Picks a group's scored rows. It stays a slice where it can, which saves copying them."""
+    return group if scored[group].all() else np.arange(len(scored))[group][scored[group]]
 
 
 class Auc(Ranking):

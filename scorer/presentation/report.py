@@ -51,7 +51,9 @@ def _class_table(result: Scoring, found: Json) -> Table:
     """Gives the error analysis by class, with the score that ranks if it is not among that."""
     table, overall = errors.class_table(result), found["partitions"]["overall"]
     titles = {detail["title"]: detail["key"] for detail in found["details"]}
-    of_confidences = titles.keys() & {"2AFC", "Average precision"} - set(table.headings)
+    of_confidences = (
+        [] if result.metric.needs_confidences else {"2AFC", "Average precision"} & set(titles)
+    )
     extra = {title: titles[title] for title in of_confidences}
     if result.rules.average == "videos" and "Precision" in table.headings:  # which is pooled
         extra[f"{result.metric.class_title}, mean of videos"] = "score"

@@ -35,10 +35,14 @@ def average_precision_detail(
     truth: Truth, predictions: Predictions, videos: NDArray[np.bool_]
 ) -> Detail:
     assert predictions.confidences is not None
-    rows = truth.by_row(videos) & truth.scored[0]
-    actual, scores = truth.values[0][rows], list[float | None]()
-    for number, probabilities in enumerate(predictions.confidences):
-        _, hits, claimed = counts_by_cut(probabilities[rows], actual == number)
+    every_scored = np.broadcast_to(
+        truth.scored & truth.by_row(videos), predictions.confidences.shape
+    )
+    scores: list[float | None] = []
+    for values, positive, scored in zip(
+        predictions.confidences, truth.positive, every_scored, strict=True
+    ):
+        _, hits, claimed = counts_by_cut(values[scored], positive[scored])
         scores.append(float(np.mean(hits / claimed)) if len(hits) else None)
     return _with_mean(scores)
 

@@ -21,7 +21,7 @@ AVERAGE_PRECISION = {
     "title": "Average precision",
     "type": "by_class",
     "level": "everything",
-    "description": "Of each class's probabilities against the rest. It never affects rank.",
+    "description": "Of the confidences for each class, against the rest. It never affects rank.",
 }
 CONFUSION = {
     "key": "confusion",

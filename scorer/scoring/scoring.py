@@ -12,7 +12,7 @@ from scorer.data.truth import Truth
 from scorer.metrics import Metric, metrics_for
 from scorer.metrics.base import Array, or_none
 from scorer.metrics.counts import Recall
-from scorer.metrics.ranking import Ranking
+from scorer.metrics.ranking import Auc, Ranking
 from scorer.scoring.details import (
     Detail,
     average_precision_detail,
@@ -104,10 +104,8 @@ class Scoring:
         if self.by_part:
             parts = [part.sums_of(part.metric, videos) for part in self.by_part.values()]
             return VideoSums.joined(parts, [part.weight for part in self.rules.parts])
-        is_subset, confidences = (
-            videos is not None and not videos.all(),
-            self.predictions.confidences,
-        )
+        is_subset = videos is not None and not videos.all()
+        confidences = self.predictions.confidences
         if self.rules.average == "videos":
             sums = self.sums_by_video(metric)
         elif isinstance(metric, Ranking) and is_subset:
@@ -119,7 +117,13 @@ class Scoring:
 
     def unit(self, videos: Array | None = None) -> Resample:
         """Tells whether people or videos are resampled, among all videos or a mask's."""
+        if videos is None or self._unit == "videos":  # a part of the videos has no more people
+            return self._unit
         return unit_for(self.resample, count_subjects(self.truth, videos))
+
+    @cached_property
+    def _unit(self) -> Resample:
+        return unit_for(self.resample, count_subjects(self.truth))
 
     def clustered(self, sums: VideoSums, videos: Array | None = None) -> VideoSums:
         """Turns the sums of all videos, or of a mask's, into those of what is resampled."""
@@ -193,23 +197,24 @@ class Scoring:
 
     @cached_property
     def _other_metrics(self) -> list[Metric]:
-        """The other metrics that take the same answers. FERA 2011's results have none."""
+        """The other metrics of the answers, if there are any. FERA 2011's results have none."""
         others = metrics_for(self.rules.values).values() if self.rules.other_metrics else []
-        alike = [one for one in others if one.needs_confidences == self.metric.needs_confidences]
-        return [one for one in alike if one is not self.metric]
+        if self.metric.needs_confidences:
+            return []
+        return [one for one in others if one is not self.metric and not one.needs_confidences]
 
     @property
     def _shows_two_afc(self) -> bool:
-        """It is AUC by another name, which a track that ranks by confidences shows anyway."""
-        return self.rules.values == "binary" and not self.metric.needs_confidences
+        """It is AUC by another name, so a track that is ranked by AUC has it already."""
+        return self.rules.values == "binary" and not isinstance(self.metric, Auc)
 
     @property
     def _shows_average_precision(self) -> bool:
         has_probabilities = self.rules.values == "class" and self.predictions.has_confidences
-        return has_probabilities and self.rules.other_metrics
+        return self.rules.other_metrics and (has_probabilities or isinstance(self.metric, Auc))
 
     def _partition(self, name: str, videos: NDArray[np.bool_]) -> Json:
-        sums = self.sums_of(self.metric, videos)
+        sums = self.video_sums if name == "overall" else self.sums_of(self.metric, videos)
         columns: dict[str, list[Any]] = {"score": sums.class_scores()}
         if self._has_class_rates:
             columns["interval"] = self.class_intervals(sums, videos)

@@ -84,6 +84,10 @@ class VideoSums:
         return int(self.zeroed.sum()) if self.absent_is_zero else 0
 
     def score(self) -> float | None:
+        return self._score
+
+    @cached_property
+    def _score(self) -> float | None:
         return self.metric.score(self.totals, self.zeros)
 
     def class_scores(self) -> list[float | None]:

@@ -198,7 +198,7 @@ def test_ranking_metrics_are_exact_in_every_partition(metric, oracle, decimals, 
     subjects = scorer.Subjects({"seen": "0"}, {v: str(at % 3) for at, v in enumerate(labels)})
     result = scorer.score(scorer.load_truth(rules, labels, subjects), given, threshold=0)
 
-    def expected(videos):
+    def expected(videos, oracle=oracle):
         if average == "videos" and videos[1:]:
             return np.mean([expected([video]) for video in videos])
         x, y = (np.vstack([each[video] for video in videos]).T for each in (labels, given))
@@ -208,9 +208,12 @@ def test_ranking_metrics_are_exact_in_every_partition(metric, oracle, decimals, 
     for name, videos in result.truth.partitions.items():
         assert found["partitions"][name]["score"] == pytest.approx(expected(videos), abs=1e-11)
     assert result.by_subject().rows[0][2] == found["partitions"]["person_specific"]["score"]
-    assert [detail["key"] for detail in found["details"]] == list(
-        {"auc", "average_precision"} - {metric}
-    )
+    (detail,) = found["details"]
+    if average == "pooled":
+        other = {"auc": metrics.average_precision_score}.get(metric, metrics.roc_auc_score)
+        assert found["partitions"]["overall"][detail["key"]] == pytest.approx(
+            expected(list(labels), other)
+        )
 
 
 def test_the_interval_of_auc_over_clips_is_as_wide_as_the_exact_jackknifes():
@@ -230,3 +233,12 @@ def test_the_interval_of_auc_over_clips_is_as_wide_as_the_exact_jackknifes():
         clips[np.where(x, y, 9).argmin()],
         clips[np.where(x, -9, y).argmax()],
     )
+
+
+def test_confidences_that_differ_only_in_their_last_bits_keep_their_order():
+    rules = scorer.Rules(unit="frame", values="binary", targets=["a"], metric="auc")
+    rng = np.random.default_rng(0)
+    x = rng.integers(2, size=500)
+    y = rng.choice([-1, -0.0, 0.0, 1], 500) * (1 + rng.integers(20, size=500) * 2.0**-52)
+    result = scorer.score(scorer.load_truth(rules, {"v": x}), {"v": y})
+    assert result.score == pytest.approx(metrics.roc_auc_score(x, y), abs=1e-11)

@@ -56,3 +56,10 @@ def test_a_converted_profile_is_the_one_that_is_stored_today(stored, result):
     perfect = scorer.score(truth, scorer.Predictions(truth.manifest, truth.values)).stored_profile()
     as_converted, as_today = scorer.distances_from(perfect, [converted, today])
     assert as_converted == pytest.approx(as_today) != 0
+
+
+def test_a_stored_0_for_no_score_stays_only_in_a_final_ranking(stored):
+    result = MIGRATION["converted_result"](stored["result"]) | {"score": 0.0}
+    result["partitions"] = {"overall": result["partitions"]["overall"] | {"score": None}}
+    assert MIGRATION["converted_result"](result)["score"] is None
+    assert MIGRATION["converted_result"](result, is_final=True)["score"] == 0
