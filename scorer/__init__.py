@@ -16,6 +16,7 @@ from scorer.decoding import decoded, decoded_pieces
 from scorer.formatting import format_interval, format_score, round_interval, round_score
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.metrics import METRICS, Metric, metrics_for
+from scorer.metrics.own import MetricFailed, item_metric, own_metric_names
 from scorer.metrics.ranking import two_afc
 from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, is_video_file, words
 from scorer.presentation import terminal
@@ -97,6 +98,7 @@ __all__ = [
     "Manifest",
     "Mask",
     "Metric",
+    "MetricFailed",
     "Predictions",
     "Problem",
     "Refused",
@@ -133,6 +135,7 @@ __all__ = [
     "is_media_file",
     "is_sample",
     "is_video_file",
+    "item_metric",
     "label_file",
     "label_files",
     "listed",
@@ -144,6 +147,7 @@ __all__ = [
     "make_truth",
     "match_names",
     "metrics_for",
+    "own_metric_names",
     "preset",
     "presets",
     "read_archive",

@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from app.jobs import jobs
 from tests.harness.databases import fresh_database
+from tests.harness.packages import packages as packages
 from tests.harness.portal import RELEASE, TWO_PHASES, Portal
 from tests.support import ROOT, require
 

@@ -16,6 +16,7 @@ CASES = [
     "abaw-ah",
     "abaw-emi",
     "mer",
+    "mer2023",
     "muse-humor",
     "meld",
     "dfew",

@@ -1,10 +1,11 @@
 """Recognises a video by its content and its labels, whatever it is called."""
 
 import hashlib
+import json
 from collections.abc import Collection, Mapping
 from math import log
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -96,12 +97,17 @@ def with_labels(videos: Identities, truth: scorer.Truth) -> dict[str, Identity]:
     is_by_name = truth.rules.unit == "video" and truth.rules.values == "class"
     for video, span in truth.manifest.spans.items():
         rows = truth.raw[:, span].T
-        digest = label_digest(truth.labels(video) if is_by_name else rows)
+        digest = label_digest(truth.labels(video) if is_by_name else _comparable(rows))
         hashes = videos[video]["hashes"]
         if (rows[1:] != rows[:-1]).any(axis=1).sum() >= _CHANGES_OF_A_UNIQUE_TRACE:
             hashes = [*hashes, digest]
         labelled[video] = Identity(hashes=hashes, label=digest)
     return labelled
+
+
+def _comparable(rows: Any) -> Any:
+    """Gives numbers as they are, and an answer that is no number as its JSON."""
+    return json.dumps(rows.item()) if rows.dtype == np.object_ else rows
 
 
 def label_digest(labels: object) -> str:

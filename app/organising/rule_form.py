@@ -16,6 +16,7 @@ OWN_RULES: dict[str, Json] = {
     "binary": {"unit": "frame", "targets": ["AU1", "AU2"]},
     "class": {"unit": "video", "classes": ["first", "second"]},
     "real": {"unit": "video", "targets": ["rating"], "range": [0, 1]},
+    "text": {"unit": "video"},
     "parts": {
         "parts": [
             {"name": "emotion", "preset": "emotiw"},
@@ -28,6 +29,7 @@ OWN_TITLES = {
     "binary": "Present or absent",
     "class": "One of several classes",
     "real": "Numbers",
+    "text": "Text, scored by an installed package",
     "parts": "A weighted sum of several parts",
 }
 _KEYS_OF_EACH_PART = ("missing", "missing_drops", "average")
@@ -104,6 +106,11 @@ class RuleField:
     is_rare: bool = False
 
 
+def _own_metrics(rules: scorer.Rules) -> list[str]:
+    """Lists the installed packages' metrics, and the track's own even if that is missing."""
+    return [*scorer.own_metric_names(), *(metric.name for metric in rules.own_metrics)]
+
+
 def fields_for(rules: scorer.Rules) -> list[RuleField]:
     """Lists the fields that apply to these rules' kind of values."""
     if rules.parts:
@@ -112,6 +119,7 @@ def fields_for(rules: scorer.Rules) -> list[RuleField]:
         of_track = [each for each in _COMMON if each.key not in _KEYS_OF_EACH_PART]
         return [RuleField("title", "Name"), parts, *of_track, *_FILE_LAYOUT]
     metrics = {name: each.title for name, each in scorer.metrics_for(rules.values).items()}
+    metrics |= {name: f"{name}, from a package" for name in _own_metrics(rules)}
     names, parse = ("Targets", _targets) if rules.targets else ("Classes", _items)
     fields = [
         RuleField("title", "Name"),
@@ -119,6 +127,9 @@ def fields_for(rules: scorer.Rules) -> list[RuleField]:
         RuleField("unit", "A label for each", choices={"frame": "Frame", "video": "Clip or image"}),
         RuleField("metric", "Ranked by", choices=metrics),
     ]
+    if rules.has_free_answers:
+        of_track = [each for each in _COMMON if each.key in ("outside_data", "breakdowns")]
+        return [each for each in fields if each.key != "unit"] + of_track + _FILE_LAYOUT[:1]
     if rules.range:
         hint = "The lowest and the highest label, as in “-1 to 1”."
         fields.append(RuleField("range", "Range", hint, _range, lambda r: f"{r[0]} to {r[1]}"))
@@ -223,7 +234,14 @@ _NUMBERED_FROM = RuleField(
 def starting_rules(name: str) -> scorer.Rules:
     """Gives a preset's rules, or plain ones for a kind of values."""
     if name in OWN_RULES:
-        metric = next(iter(scorer.metrics_for(name)), "sum")
+        metrics = (
+            ["sum"] if name == "parts" else [*scorer.metrics_for(name), *scorer.own_metric_names()]
+        )
+        if not metrics:
+            raise Invalid(
+                "Text needs a metric of your own. Ask the administrator to install its package."
+            )
+        metric = metrics[0]
         return scorer.rules_from_dict(OWN_RULES[name] | {"values": name, "metric": metric})
     if name not in scorer.presets():
         raise Invalid("Choose a preset from the list.")

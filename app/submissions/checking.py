@@ -75,4 +75,6 @@ def is_large(db: Db, round_: Round) -> bool:
 def read_uploads(manifest: scorer.Manifest, uploads: Sequence[scorer.Upload]) -> scorer.Predictions:
     if not uploads:
         raise Invalid("Choose a zip, a folder or the files with your predictions.", "file")
+    for metric in manifest.rules.own_metrics:
+        metric.require_installed()
     return scorer.read_predictions(manifest, uploads)

@@ -13,6 +13,7 @@ from app.models.challenges import Round
 from app.models.labels import Evaluation
 from app.models.submissions import Submission
 from app.submissions.details import Details
+from app.submissions.metric_versions import require_unchanged_metric
 from app.submissions.uploads import StoredUpload
 
 
@@ -30,6 +31,8 @@ def scored_transaction(
             raise Conflict("The test set changed while you were uploading. Upload the file again.")
         test_set_id, version = round_.test_set.id, round_.label_version
         evaluation = evaluator(db, test_set_id, version)(predictions)
+        if predictions.rules.own_metrics:
+            require_unchanged_metric(db, round_)
         with db.writing():
             round_ = round_by_id(db, round_id)
             if (round_.test_set.id, round_.label_version) == (test_set_id, version):

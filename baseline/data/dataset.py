@@ -55,6 +55,10 @@ def find_tracks(folder: Path, only: str | None = None) -> dict[Path, scorer.Rule
                     f"{path} has no rules. Add the protocol.json of the portal's download, or a "
                     f"[tracks.{path.name}] table to challenge.toml, or choose another --track."
                 )
+            if rules.has_free_answers:
+                raise BaselineError(
+                    f"Choose another --track. No baseline gives the answers that {path.name} needs."
+                )
             tracks[path] = rules
     return tracks
 

@@ -65,6 +65,8 @@ def tracks_named(names: Iterable[str]) -> dict[str, scorer.Rules]:
                 f"{name} is neither a preset nor a file of rules. "
                 f"The presets are {', '.join(scorer.presets())}."
             )
+    if free := [name for name, rules in tracks.items() if rules.has_free_answers]:
+        raise BaselineError(f"Texts and JSON values cannot be acted, so leave out {free[0]}.")
     return tracks
 
 

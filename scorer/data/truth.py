@@ -276,6 +276,8 @@ class Truth:
         if not rules.targets:
             numbers = np.where(self.scored[0], self.values[0].astype(np.int16), -1)
             return {class_column: pd.Categorical.from_codes(numbers, rules.classes)}
+        if rules.has_free_answers:
+            return {rules.targets[0]: list(map(rules.kind.answer_of, self.raw[0]))}
         return dict(zip(rules.targets, np.where(self.scored, self.values, np.nan), strict=True))
 
     def to_bytes(self) -> bytes:

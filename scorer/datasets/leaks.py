@@ -76,6 +76,8 @@ def _reads_as_labels(source: Source, video: str, truth: Truth) -> bool:
         numbers = truth.manifest.frame_numbers[rows], read.manifest.frame_numbers
         _, here, there = np.intersect1d(*numbers, return_indices=True)
         ours, theirs = ours[:, here], theirs[:, there]
+    if ours.dtype == np.object_:
+        return bool((ours == theirs).all())
     differing = ~np.isclose(ours, theirs, atol=0.005)
     active = (ours != 0) | (theirs != 0)
     return bool(ours.size and differing.sum() <= _MOST_DIFFERING * active.sum())
@@ -107,6 +109,8 @@ def _label_of(video: str, truth: Truth) -> tuple[float, ...]:
 
 def _places_of_label(path: Path, label: tuple[float, ...], rules: Rules) -> Iterator[str]:
     """Yields where the label stands in a file's first rows."""
+    if rules.kind.truth_type == np.object_:
+        return
     lines = _top_of(path)
     rows = [cells_of(line, lines[-1]) for line in lines[1:] or lines]
     name, shift = None, 0

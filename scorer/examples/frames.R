@@ -11,8 +11,8 @@ rows_of <- function(video) {
 table <- do.call(rbind, lapply(find('\\{[^{}]*"id":[^{}]*\\}', json), rows_of))
 
 names <- c("valence", "arousal")
-choices <- c("-1", "1")
-for (name in names) {
-  table[[name]] <- sample(choices, nrow(table), replace = TRUE)  # your system's output goes here
+choices <- list(c("-1", "1"), c("-1", "1"))
+for (k in seq_along(names)) {
+  table[[names[k]]] <- sample(choices[[k]], nrow(table), replace = TRUE)  # your system's output goes here
 }
 write.csv(table, "predictions.csv", row.names = FALSE)

@@ -1,6 +1,6 @@
 manifest = jsondecode(fileread('manifest.json'));
 names = {'valence', 'arousal'};
-choices = {'-1', '1'};
+choices = {{'-1', '1'}, {'-1', '1'}};
 file = fopen('predictions.csv', 'w');
 fprintf(file, 'video,frame,%s\n', strjoin(names, ','));
 for k = 1:numel(manifest.videos)
@@ -10,7 +10,7 @@ for k = 1:numel(manifest.videos)
     if isfield(video, 'numbers'), stretches = video.numbers; end
     for stretch = stretches'
         for frame = stretch(1):stretch(2)
-            output = choices(randi(numel(choices), size(names)));  % your system's output goes here
+            output = cellfun(@(own) own(randi(numel(own))), choices);  % your system's output goes here
             fprintf(file, '"%s",%d,%s\n', video.id, frame, strjoin(output, ','));
         end
     end

@@ -2,6 +2,7 @@
 
 from scorer.metrics import agreement, counts, ranking
 from scorer.metrics.base import Metric
+from scorer.metrics.own import own_metric_names
 
 __all__ = ["METRICS", "Metric", "find_metric", "metrics_for"]
 
@@ -31,5 +32,6 @@ def metrics_for(values: str) -> dict[str, Metric]:
 def find_metric(values: str, name: str) -> Metric:
     known = metrics_for(values)
     if not isinstance(name, str) or name not in known:
-        raise ValueError(f"For {values} values, metric must be {' or '.join(known)}, not {name!r}.")
+        names = " or ".join([*known, *own_metric_names()]) or "that of an installed package"
+        raise ValueError(f"For {values} values, metric must be {names}, not {name!r}.")
     return known[name]

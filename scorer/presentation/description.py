@@ -1,5 +1,6 @@
 """A track's rules in words, for the pages that tell participants what to send."""
 
+import json
 from dataclasses import dataclass
 
 from scorer.presentation.result_tables import capital
@@ -117,6 +118,11 @@ def _scoring(rules: Rules) -> list[str]:
 
 
 def _format(rules: Rules) -> str:
+    if rules.has_free_answers:
+        return (
+            "Send one file of JSON Lines. Each line is an object with the keys video and"
+            f" {rules.targets[0]}, and any other key is ignored."
+        )
     if rules.columns and not rules.ranked_by.needs_confidences:
         return (
             f"Send a zip with a file for each video, named <video>-au.dat: a row for each frame and"
@@ -153,6 +159,8 @@ def _headings(rules: Rules) -> tuple[str, ...]:
 
 
 def _example(rules: Rules) -> str:
+    if rules.has_free_answers:
+        return json.dumps({"video": "clip_01", rules.targets[0]: "The brows are raised."})
     if rules.columns:
         return ",".join("1" if au == rules.aus[0] else "0" for au in range(1, rules.columns + 1))
     if rules.file_suffix:

@@ -7,6 +7,7 @@ from scorer.metrics.base import Array, divided, or_none
 from scorer.presentation.result_tables import capital
 from scorer.presentation.subjects import SubjectsOf, videos_by_subject
 from scorer.presentation.table import Table, Value
+from scorer.problems import shortened
 from scorer.scoring.scoring import Scoring
 
 
@@ -15,7 +16,13 @@ def class_table(result: Scoring) -> Table:
     columns: dict[str, list[Value]]
     if rules.parts:
         return _part_table(result)
-    if result.metric.needs_confidences:
+    if rules.has_free_answers:
+        columns, support, note = (
+            {result.metric.title: [result.score]},
+            truth.support.sum(axis=1),
+            "",
+        )
+    elif result.metric.needs_confidences:
         metrics = [one for one in metrics_for(rules.values).values() if one.needs_confidences]
         columns = {metric.title: [*result.sums_of(metric).class_scores()] for metric in metrics}
         support = truth.positives.sum(axis=1)
@@ -67,6 +74,8 @@ def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
 def worst_videos(result: Scoring, count: int) -> Table:
     """Ranks videos by their mean error. Unlike F1 or CCC, that is defined for every video."""
     truth, rules = result.truth, result.rules
+    if rules.has_free_answers:
+        return _worst_answers(result, count)
     predicted = result.predictions.values
     heading, errors = _errors(result)
     means = divided(truth.sum_by_video(errors).sum(axis=0), truth.support.sum(axis=0))
@@ -95,6 +104,16 @@ def worst_videos(result: Scoring, count: int) -> Table:
             columns["Confidence"] = _numbers(confidence[worst])
     rows = list(zip(videos, *columns.values(), strict=True))
     return Table("Worst videos", ["Video", *columns], rows)
+
+
+def _worst_answers(result: Scoring, count: int) -> Table:
+    scores, sign = result.per_video(), 1 if result.metric.higher_is_better else -1
+    videos = sorted(scores, key=lambda video: sign * (scores[video] or 0))[:count]
+    sides = result.truth, result.predictions
+    rows = [(v, *(shortened(str(side.labels(v))) for side in sides), scores[v]) for v in videos]
+    return Table(
+        "Worst videos", ["Video", "Truth", "Predicted", result.metric.title], rows, text_columns=3
+    )
 
 
 def _errors(result: Scoring) -> tuple[str, Array]:

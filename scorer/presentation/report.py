@@ -98,7 +98,7 @@ def _plots(result: Scoring, prefix: str = "") -> Iterator[Plot]:
         for name, part in result.by_part.items():
             yield from _plots(part, f"{capital(name)}: ")
         return
-    if rules.values != "real":
+    if rules.values in ("binary", "class"):
         yield plot("Precision against recall", plots.plot_precision_recall, _WIDTH, 4)
     if rules.values == "class":
         side = max(_WIDTH, 1.5 + 0.35 * min(len(rules.classes), 40))

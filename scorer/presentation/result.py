@@ -64,8 +64,10 @@ class Result(Scoring, Tabular):
     def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's precision against its recall, as a curve if it has confidences."""
         self._require_no_parts()
-        if self.rules.values == "real":
-            raise ValueError("Real values have no precision or recall.")
+        if self.rules.values not in ("binary", "class"):
+            raise ValueError(
+                f"{self.rules.values.capitalize()} values have no precision or recall."
+            )
         return plots.plot_precision_recall(self, ax or plots.new_axes(5.5, 4))
 
     def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorer.names import as_id
 from scorer.problems import Fault, Unreadable, quoted
+from scorer.reading.answers import answer_cells
 from scorer.reading.arrays import as_array, as_column
 from scorer.reading.blocks import Block, Cells, Column, Words, as_words, count_from
 from scorer.reading.header.columns import Known, find_columns
@@ -39,6 +40,9 @@ def table_block(part: Part, table: Any) -> Block:
     columns = find_columns(headings, list(map(str, row)), len(row), known)
     cells: Cells = {}
     for at in (*columns.texts, *columns.numbers):
+        if part.wanted.rules.has_free_answers and at in columns.values.values():
+            cells[at] = answer_cells(part, series[at])
+            continue
         try:
             if isinstance(row[at], list | tuple | Mapping) or np.ndim(row[at]):
                 raise ValueError

@@ -108,6 +108,11 @@ def missing_video(wanted: Wanted, example: str) -> Fault:
     if wanted.is_confidences:
         remedy = "Give confidences for every video, or for none."
         return Fault("missing_confidences", "Confidences are missing", remedy)
+    if wanted.rules.has_free_answers:
+        remedy = (
+            f"Give every video a line in one file of JSON Lines, with video and {wanted.names[0]}."
+        )
+        return Fault("missing_video", "A video is missing", remedy)
     name = f"{example}-{suffix}.dat" if (suffix := wanted.rules.file_suffix) else f"{example}.csv"
     remedy = (
         f"Give every video a file, named like {name}, or its rows in one table headed"

@@ -1,6 +1,7 @@
 """Finds the tables in what a program holds in memory, or has written as JSON."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,7 @@ from scorer.reading.fera import DUPLICATE
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.header.headings import usual_names
 from scorer.reading.parts import Wanted
+from scorer.rules.values.answers import LONGEST_ANSWER
 
 # JSON is parsed whole, and takes many times its size in memory.
 MOST_JSON_BYTES = 64 * MIB
@@ -27,6 +29,7 @@ BAD_JSON = Fault(
     "A JSON file cannot be read",
     "Write one object that gives each video its answer or its rows, or a list of rows as objects.",
 )
+_NOT_SPACE = re.compile(r"\S")
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 
 
@@ -49,6 +52,9 @@ def tables_in(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
 
 
 def _by_video(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
+    if wanted.rules.has_free_answers:
+        yield None, {"video": list(given), wanted.names[0]: list(given.values())}
+        return
     is_clips = wanted.rules.unit == "video"
     if is_clips and given and all(isinstance(values, _PLAIN) for values in given.values()):
         # Only a fault makes it worth looking at each clip.
@@ -102,6 +108,10 @@ def _in_batches(
             raise ValueError
         videos = [as_id(video) for batch in batches for video in batch[0]]
         _, *others = zip(*batches, strict=True)
+        if wanted.rules.has_free_answers:
+            (answers,) = others
+            yield None, {"video": videos, wanted.names[0]: [one for own in answers for one in own]}
+            return
         *frames, values = (np.concatenate(list(map(as_array, column))) for column in others)
     except (ValueError, TypeError):
         raise Unreadable(wrong_shape(wanted), "a batch needs one row for each id") from None
@@ -116,7 +126,13 @@ def _in_batches(
 
 
 def load_json(file: InputFile, wanted: Wanted, budget: Budget) -> Any:
-    """Gives a JSON file's content in a form that `tables_in` takes."""
+    """Gives the content of a file of JSON or JSON Lines in a form that `tables_in` takes."""
+    bad_json = BAD_JSON
+    if wanted.rules.has_free_answers:
+        row = json.dumps({"video": "clip_01", wanted.names[0]: "..."})
+        bad_json = BAD_JSON._replace(
+            remedy=f"Write JSON Lines, with a line such as {row} for each video."
+        )
 
     def refusal(limit: int, unit: str) -> Refused:
         remedy = "Send a CSV table or numpy arrays instead."
@@ -130,7 +146,7 @@ def load_json(file: InputFile, wanted: Wanted, budget: Budget) -> Any:
     if sum(map(text.count, ",[{")) > most:
         raise refusal(most, "values")
     try:
-        content = json.loads(text, object_pairs_hook=_without_repeats)
+        content = _parsed(text, is_lines=file.has_ending(".jsonl", ".ndjson"))
         if not (_are_records(content) or (content and isinstance(content, dict))):
             raise ValueError
         if (
@@ -146,10 +162,22 @@ def load_json(file: InputFile, wanted: Wanted, budget: Budget) -> Any:
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]
     except json.JSONDecodeError as error:
-        raise Unreadable(BAD_JSON, line=error.lineno) from error
+        raise Unreadable(bad_json, f"line {error.lineno} is not JSON") from error
     except (ValueError, TypeError, RecursionError) as error:
-        raise Unreadable(BAD_JSON, "it is not a table") from error
+        raise Unreadable(bad_json, "it is not a table") from error
     return content
+
+
+def _parsed(text: str, is_lines: bool) -> Any:
+    """Reads one value or, from JSON Lines, the list of all."""
+    decoder, values = json.JSONDecoder(object_pairs_hook=_without_repeats), []
+    start = _NOT_SPACE.search(text)
+    while start:
+        value, end = decoder.raw_decode(text, start.start())
+        values.append(value)
+        start = _NOT_SPACE.search(text, end)
+    is_one = len(values) == 1 and not (is_lines and isinstance(values[0], dict))
+    return values[0] if is_one else values
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -157,7 +185,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         if key in found:
             raise Unreadable(DUPLICATE, quoted(key))
-        if isinstance(value, str) and len(value) > 1000:
-            raise ValueError
+        if isinstance(value, str) and len(value) > LONGEST_ANSWER:
+            raise Unreadable(too_large("A text", LONGEST_ANSWER, "characters"), quoted(key))
         found[key] = value
     return found

@@ -203,7 +203,7 @@ def _not_probabilities(confidences: NDArray[np.float64] | None) -> list[str]:
 
 def _thresholds_for(threshold: Any, rules: Rules) -> NDArray[np.float64]:
     """Gives a threshold for each target, from one number, a list or a dictionary."""
-    if rules.values == "real" or len(rules.classes) > (len(rules.targets) or 2):
+    if rules.values not in ("binary", "class") or len(rules.classes) > (len(rules.targets) or 2):
         raise ValueError("Only binary values, such as AUs, and two classes take a threshold.")
     targets = rules.targets or rules.classes[1:]
     form = f"Give one threshold, or one for each of {', '.join(targets)}."

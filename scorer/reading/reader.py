@@ -20,7 +20,7 @@ from scorer.reading.memory import load_json, tables_in
 from scorer.reading.other_columns import OtherColumns
 from scorer.reading.parts import Part, Wanted
 from scorer.reading.rows import Rows, rows_of
-from scorer.reading.sources import Selection, Upload, open_inner_archives, open_source
+from scorer.reading.sources import JSON_ENDINGS, Selection, Upload, open_inner_archives, open_source
 from scorer.reading.text_tables import TextTables
 
 
@@ -56,7 +56,8 @@ class Reader:
         self, files: list[InputFile], wanted: Wanted, scores: Wanted | None, stack: ExitStack | None
     ) -> Iterator[Block]:
         """Reads the first form that holds any video, so that no stray file stands in for one."""
-        texts = [file for file in files if file.is_text]
+        is_free = wanted.rules.has_free_answers  # these come only as JSON, whatever its name
+        texts = [file for file in files if file.is_text and not is_free]
         tables = TextTables(self.ids, self._frames, self._budget, sum(f.size for f in texts))
         for part, file in self._parts_of(texts, wanted, scores):
             yield from tables.add(part, file)
@@ -65,7 +66,7 @@ class Reader:
             return
         arrays = ArrayTables(self._frames)
         for part, file in self._parts_of(
-            [f for f in files if f.has_ending(".npy")], wanted, scores
+            [f for f in files if f.has_ending(".npy") and not is_free], wanted, scores
         ):
             try:
                 yield from arrays.add_file(part, file, self._budget)
@@ -96,7 +97,10 @@ class Reader:
         # Beside what looks like data, a JSON file that is no table is some configuration.
         may_be_stray = bool(self.parts) or any(kind_by_ending(file.path) for file in files)
         for file in files:
-            if file.has_ending(".json") and "manifest" not in file.path.rpartition("/")[2].lower():
+            is_json = file.has_ending(*JSON_ENDINGS) or (
+                wanted.rules.has_free_answers and len(files) == 1
+            )
+            if is_json and "manifest" not in file.path.rpartition("/")[2].lower():
                 own = scores if scores and file.has_ending("scores.json") else wanted
                 whole = Part(file.path, own, is_video_certain=False)
                 try:

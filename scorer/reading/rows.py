@@ -169,6 +169,8 @@ def _values(
         return [0], classes[np.newaxis], {0: np.where(is_unread, np.nan, highest)}
     targets = sorted(columns.values)
     cells = [block.cells[columns.values[target]] for target in targets]
+    if columns.wanted.rules.has_free_answers:
+        return targets, np.array(cells), {}
     labels = [labels_of(cell, columns, at) for cell, at in zip(cells, targets, strict=True)]
     given = {
         at: column

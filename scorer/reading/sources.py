@@ -42,7 +42,8 @@ class Selection:
 Item = str | os.PathLike[str] | Upload
 Source = Item | Sequence[Item] | Selection
 
-SUBMISSION_ENDINGS = (*TABLE_ENDINGS, ".npy", ".npz", ".json")
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+SUBMISSION_ENDINGS = (*TABLE_ENDINGS, ".npy", ".npz", *JSON_ENDINGS)
 INNER_ENDINGS = (*ARCHIVE_ENDINGS, ".npz")
 CLUTTER_FOLDERS = frozenset({"__macosx", ".ipynb_checkpoints", ".git", "$recycle.bin"})
 CLUTTER = CLUTTER_FOLDERS | {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
@@ -94,7 +95,7 @@ def _lone_file(upload: Upload, budget: Budget) -> list[InputFile]:
     if upload.name.lower().endswith((*ARCHIVE_ENDINGS, ".gz", ".npz")) and _is_binary(upload):
         raise DAMAGED.refusal()
     (file,) = _loose(upload, budget)
-    is_other = file.has_ending(".npy", ".json") or kind_by_ending(file.path)
+    is_other = file.has_ending(".npy", *JSON_ENDINGS) or kind_by_ending(file.path)
     return [file._replace(is_text=not is_other)]
 
 

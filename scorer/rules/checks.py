@@ -10,7 +10,7 @@ MOST_CLASSES = 255
 MOST_PARTS = 10
 CHOICES = {
     "unit": ("frame", "video"),
-    "values": ("binary", "class", "real"),
+    "values": ("binary", "class", "real", "text", "json"),
     "average": ("pooled", "videos"),
     "missing_drops": ("cell", "row"),
     "absent": ("skip", "zero"),
@@ -51,8 +51,13 @@ def check_rules(rules: Keys) -> None:
     )
     if rules.parts or rules.values == "parts":
         _check_parts(rules)
-    else:
+    elif not rules.metric_info:
         find_metric(rules.values, rules.metric)
+    if rules.has_free_answers:
+        require(
+            rules.unit == "video" and len(rules.targets) == 1 and rules.missing is None,
+            f'{rules.values} values need unit = "video" and one target, and take no `missing`.',
+        )
     _check_names(rules)
     _check_levels(rules)
     _check_frames(rules)
@@ -76,7 +81,7 @@ def _check_parts(rules: Keys) -> None:
             f"{name} must have binary, class or real values, without FERA's `columns`.",
         )
         require(own.average == "pooled", f"{name} cannot be averaged over videos.")
-        raises.add(raises_the_sum(find_metric(own.values, own.metric), part.weight))
+        raises.add(raises_the_sum(own.ranking_metric, part.weight))
     names = [part.name.casefold() for part in rules.parts]
     require(len(set(names)) == len(names), "Give each part a name of its own.")
     require(

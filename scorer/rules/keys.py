@@ -6,6 +6,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
+from scorer.metrics import Metric, find_metric
+from scorer.metrics.own import ItemMetric, MetricInfo
+
 MOST_COLUMNS = 1000
 HIGHEST_INTENSITY = 5
 
@@ -57,7 +60,7 @@ class Keys:
     _: KW_ONLY
     track: str = "custom"  # the preset that the rules started from
     unit: Literal["frame", "video"]
-    values: Literal["binary", "class", "real", "parts"]
+    values: Literal["binary", "class", "real", "text", "json", "parts"]
     metric: str
     targets: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
@@ -73,6 +76,7 @@ class Keys:
     views: bool = False
     numbered_from: int = 0
     parts: tuple[WeightedPart, ...] = ()
+    metric_info: MetricInfo | None = None  # filled in, if the metric is a package's own
 
     # How files are laid out.
     id_columns: tuple[str, ...] = field(default=(), compare=False)
@@ -96,6 +100,18 @@ class Keys:
     def width(self) -> int:
         """The number of labels in a row of the truth."""
         return self.columns or len(self.targets) or 1
+
+    @property
+    def has_free_answers(self) -> bool:
+        """Whether an answer is a text or any JSON value, which no table of numbers can hold."""
+        return self.values in ("text", "json")
+
+    @cached_property
+    def ranking_metric(self) -> Metric:
+        """The metric of a track without parts."""
+        if self.metric_info:
+            return ItemMetric(self.metric_info, self.values)
+        return find_metric(self.values, self.metric)
 
     @property
     def headings(self) -> tuple[str, ...]:

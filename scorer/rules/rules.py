@@ -1,19 +1,21 @@
 """What a track scores and how, as data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any, cast
 
-from scorer.metrics import Metric, find_metric
+from scorer.metrics import Metric, metrics_for
+from scorer.metrics.own import ItemMetric, MetricFailed, MetricInfo, load_metric, own_metric_names
 from scorer.metrics.weighted_sum import Term, WeightedSum
 from scorer.rules.checks import check_rules
 from scorer.rules.keys import Keys, Mask, require
 from scorer.rules.preset_files import long_form, preset_keys, preset_names, scoring_keys, short_form
-from scorer.rules.values import Binary, Category, Mixed, Real, Values
+from scorer.rules.values import Answers, Binary, Category, Mixed, Real, Values
 
 __all__ = ["Mask", "Rules"]
 
+_SCORED_BY_ITEM = ("binary", "class", "real", "text", "json")
 _LISTS = (
     "targets",
     "classes",
@@ -50,6 +52,9 @@ class Rules(Keys):
         if self.parts:
             self._set("targets", tuple(name for part in self.parts for name in part.columns))
             self._set("classes", ())
+        if self.has_free_answers and not self.targets:
+            self._set("targets", ("answer",))
+        self._set("metric_info", self._own_metric())
         check_rules(self)
         part_names = tuple(part.name for part in self.parts)
         self._set("classes", part_names or self.classes or self.targets)
@@ -64,6 +69,19 @@ class Rules(Keys):
         for key in ("missing", "frame_seconds"):
             self._set(key, _plain(getattr(self, key)))
 
+    def _own_metric(self) -> MetricInfo | None:
+        """Describes a metric that is not built in: as the rules had it, or else as installed."""
+        if self.values not in _SCORED_BY_ITEM or not isinstance(self.metric, str):
+            return None
+        if self.metric in metrics_for(self.values):
+            return None
+        if self.metric_info and self.metric_info.name == self.metric:
+            return self.metric_info
+        try:
+            return load_metric(self.metric).info if self.metric in own_metric_names() else None
+        except MetricFailed as error:
+            raise ValueError(str(error)) from error
+
     def _set(self, key: str, value: object) -> None:
         object.__setattr__(self, key, value)
 
@@ -73,6 +91,8 @@ class Rules(Keys):
         if self.parts:
             confidences = [own.ranked_by.needs_confidences for own in self.by_part.values()]
             return Mixed(self, [own.kind for own in self.by_part.values()], confidences)
+        if self.has_free_answers:
+            return Answers(self)
         if self.values == "class":
             return Category(self, is_stored_as_bits="emotions" in self.scoring_dict())
         return Binary(self) if self.values == "binary" else Real(self)
@@ -86,7 +106,13 @@ class Rules(Keys):
     def ranked_by(self) -> Metric:
         if self.parts:
             return WeightedSum([Term(self.by_part[p.name].ranked_by, p.weight) for p in self.parts])
-        return find_metric(self.values, self.metric)
+        return self.ranking_metric
+
+    @property
+    def own_metrics(self) -> list[ItemMetric]:
+        """The metrics of the track or of its parts that come from other packages."""
+        metrics = [own.ranked_by for own in self.by_part.values()] or [self.ranked_by]
+        return [metric for metric in metrics if isinstance(metric, ItemMetric)]
 
     def scoring_dict(self) -> dict[str, Any]:
         """Gives the keys that can change a score. Digests are made from them."""
@@ -145,6 +171,8 @@ def _plain(number: float | None) -> float | None:
 
 
 def _as_json(value: Any) -> Any:
+    if isinstance(value, MetricInfo):
+        return {key: own for key, own in asdict(value).items() if own is not None}
     if isinstance(value, Mask):
         return {"when": value.when, "drops": list(value.drops)}
     return list(map(_as_json, value)) if isinstance(value, tuple) else value

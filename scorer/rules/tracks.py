@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from scorer.decoding import decoded
+from scorer.metrics.own import MetricInfo
 from scorer.metrics.weighted_sum import WeightedSum
 from scorer.problems import Fault, quoted, shortened
 from scorer.rules.keys import Mask, WeightedPart, require
@@ -80,7 +81,24 @@ def rules_from_dict(given: Mapping[str, Any]) -> Rules:
     lacking = [key for key in _NEEDED_KEYS if key not in keys]
     require(not lacking, f"The rules need a preset, or else {', '.join(lacking)}.")
     keys["masks"] = _masks(keys.get("masks", ()))
+    if "metric_info" in keys:
+        keys["metric_info"] = _metric_info(keys["metric_info"])
     return Rules(**keys)
+
+
+def _metric_info(given: Any) -> MetricInfo:
+    try:
+        info = MetricInfo(**given)
+    except TypeError:
+        info = None
+    require(
+        info
+        and all(isinstance(text, str) for text in (info.name, info.package, info.title))
+        and all(isinstance(end, int | float | None) for end in (info.lowest, info.highest)),
+        "Leave metric_info out. It is filled in from the metric's package.",
+    )
+    assert info
+    return info
 
 
 def _parts(given: Any, unit: object) -> tuple[WeightedPart, ...]:

@@ -74,7 +74,8 @@ class Scoring:
         }
         self.video_sums = self.sums_of(self.metric)
         # That of the labelled videos alone would let guesses of the decoys be tested.
-        self.signature = truth.asked.signature
+        sources = (f"|metric:{metric.source}" for metric in self.rules.own_metrics)
+        self.signature = truth.asked.signature + "".join(sources)
         self.score = self.video_sums.score()
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ can run on thousands of entries. All that it needs of an entry is its profile: i
 
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from scorer.data import storage
 from scorer.metrics import Metric, find_metric
 from scorer.metrics.base import Array
+from scorer.metrics.own import ItemMetric, MetricInfo
 from scorer.metrics.weighted_sum import Term, WeightedSum
 from scorer.statistics.permutation import LEVEL
 from scorer.statistics.video_sums import VideoSums
@@ -50,12 +52,16 @@ def stored_profile(clusters: VideoSums, sizes: Sequence[int] | None) -> bytes:
 def _stored_name(metric: Metric) -> list[Any]:
     if isinstance(metric, WeightedSum):
         return [metric.values, *([_stored_name(term.metric), *term[1:]] for term in metric.terms)]
+    if isinstance(metric, ItemMetric):
+        return [metric.values, asdict(metric.info)]
     return [metric.values, metric.name]
 
 
 def _stored_metric(name: list[Any]) -> Metric:
     if name[0] == WeightedSum.values:
         return WeightedSum([Term(_stored_metric(own), *rest) for own, *rest in name[1:]])
+    if isinstance(name[1], dict):
+        return ItemMetric(MetricInfo(**name[1]), name[0])
     return find_metric(*name)
 
 

@@ -1,5 +1,6 @@
 """Writes one file for each video, which `load_truth` reads back as it is."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,10 @@ def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
     if has_fera_files(manifest) and rules.missing is None and rules.active_from is None:
         for video, span in manifest.spans.items():
             yield video, *fera_file(video, truth.raw[:, span].T, rules)
+        return
+    if rules.has_free_answers:
+        for video in manifest.videos:
+            yield video, f"{video}-labels.jsonl", json_line(video, truth.labels(video), rules)
         return
     wanted = Wanted(rules, is_truth=True)
     if rules.unit == "video":
@@ -55,6 +60,10 @@ def label_file(
     # Columns that are not given are written as 0, those of the masks too.
     ((_, name, text),) = label_files(load_truth(replace(rules, masks=()), {video: labels}))
     return name, text
+
+
+def json_line(video: str, answer: Any, rules: Rules) -> bytes:
+    return json.dumps({"video": video, rules.targets[0]: answer}).encode() + b"\n"
 
 
 def has_fera_files(manifest: Manifest) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -12,10 +13,16 @@ from scorer.data.manifest import Manifest
 from scorer.data.predictions import Predictions
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
+from scorer.rules.values import Answers
+from scorer.rules.values.objects import as_cells
 from scorer.writing.submissions import write_submission
 
-# Each language's file ending, and how it writes a list of words.
-LANGUAGES = {"Python": ("py", '"', "[%s]"), "MATLAB": ("m", "'", "{%s}"), "R": ("R", '"', "c(%s)")}
+# Each language's file ending, its quotes, and how it writes a list of words and one of lists.
+LANGUAGES = {
+    "Python": ("py", '"', "[%s]", "[%s]"),
+    "MATLAB": ("m", "'", "{%s}", "{%s}"),
+    "R": ("R", '"', "c(%s)", "list(%s)"),
+}
 FRAMES_ALIKE = 8
 
 
@@ -41,6 +48,9 @@ def _sample_values(manifest: Manifest, videos: int) -> NDArray[Any]:
     rules, bounds = manifest.rules, np.array(manifest.bounds[: videos + 1], np.int32)
     video = np.repeat(np.arange(videos, dtype=np.int32), np.diff(bounds))
     spell = (np.arange(len(video), dtype=np.int32) - bounds[video]) // FRAMES_ALIKE + video
+    if isinstance(rules.kind, Answers):
+        answers = (f"An answer for {name}" for name in manifest.videos[:videos])
+        return as_cells(list(map(rules.kind.cell_for, answers)))[np.newaxis]
     if rules.parts:
         return np.vstack([_sample_values(own, videos) for own in manifest.by_part.values()])
     if rules.values == "class":
@@ -52,20 +62,32 @@ def _sample_values(manifest: Manifest, videos: int) -> NDArray[Any]:
 def examples(track: str | Rules = "au") -> dict[str, str]:
     """Returns short scripts that write a submission from a track's manifest, by language."""
     rules = as_rules(track)
-    name = "au" if rules.columns else f"{rules.unit}s"
-    allowed = rules.classes if rules.values == "class" else map(str, rules.range or (0, 1))
-    if rules.ranked_by.needs_confidences:
-        allowed = ("0.1", "0.4", "0.9")
-    lists = {"names": rules.targets or ("label",), "choices": list(allowed)}
+    name = "au" if rules.columns else "answers" if rules.has_free_answers else f"{rules.unit}s"
+    parts = rules.by_part.values() or [rules]
+    choices = [_choices(own) for own in parts for _ in own.scored_columns]
     scripts = {}
-    for language, (ending, quote, brackets) in LANGUAGES.items():
+    for language, (ending, quote, of_words, of_lists) in LANGUAGES.items():
         script = (files("scorer") / "examples" / f"{name}.{ending}").read_text("utf-8")
-        script = _with_setting(script, "columns", str(rules.columns))
-        for setting, words in lists.items():
-            listing = ", ".join(quote + word + quote for word in words)
-            script = _with_setting(script, setting, brackets % listing)
+        names, *lists = (
+            of_words % ", ".join(quote + word + quote for word in words)
+            for words in (rules.targets or ("label",), *choices)
+        )
+        settings = {
+            "columns": str(rules.columns),
+            "names": names,
+            "choices": of_lists % ", ".join(lists),
+        }
+        for setting, value in settings.items():
+            script = _with_setting(script, setting, value)
         scripts[language] = script
     return scripts
+
+
+def _choices(rules: Rules) -> Sequence[str]:
+    """Gives a few values that may stand in a column."""
+    if rules.ranked_by.needs_confidences:
+        return "0.1", "0.4", "0.9"
+    return rules.classes if rules.values == "class" else list(map(str, rules.range or (0, 1)))
 
 
 def _with_setting(script: str, name: str, value: str) -> str:

@@ -19,7 +19,7 @@ from scorer.reading.predictions import Threshold, manifest_for, read_predictions
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules, preset
 from scorer.writing.csv_text import csv_columns, csv_rows
-from scorer.writing.labels import fera_file, frame_column, has_fera_files, value_columns
+from scorer.writing.labels import fera_file, frame_column, has_fera_files, json_line, value_columns
 
 ROWS_AT_ONCE = 100_000
 MANY_FRAMES = 100_000
@@ -55,6 +55,8 @@ def write_submission(
     if has_fera_files(manifest):
         is_wide = isinstance(labels, Mapping) and threshold is None
         files = _fera_files(predictions, labels if is_wide else {})
+    elif manifest.rules.has_free_answers:
+        files = _json_lines(predictions)
     elif _has_many_floats(predictions):
         files = _array_files(predictions)
     else:
@@ -86,6 +88,12 @@ def _widened(scored: NDArray[Any], given: Any, rules: Rules) -> NDArray[Any]:
         wide = array == 1
     wide[:, rules.scored_columns] = scored
     return wide
+
+
+def _json_lines(predictions: Predictions) -> Files:
+    videos, rules = predictions.manifest.videos, predictions.rules
+    lines = (json_line(video, predictions.labels(video), rules) for video in videos)
+    yield "predictions.jsonl", b"".join(lines)
 
 
 def _table_files(predictions: Predictions) -> Files:

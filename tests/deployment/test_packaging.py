@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.app.test_own_metrics import write_questions
 from tests.deployment.image import copy_build_context
 from tests.deployment.remote import Remote
 from tests.deployment.services import s3_environment
+from tests.harness.portal import PASSWORD
 from tests.harness.servers import ServerProcess, free_port
 from tests.support import ROOT, program
 
@@ -19,6 +21,7 @@ from tests.support import ROOT, program
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +105,46 @@ def test_the_demo_scores_an_upload_and_leaves_nothing_behind(command, tmp_path, 
     assert "Traceback" not in demo.log.read_text()
     assert list(scratch.iterdir()) == []
     assert [path.read_text() for path in real.iterdir()] == ["a real installation"]
+
+
+RANK_BY_EXAMPLE = """
+import fera
+
+portal = fera.connect()
+right = portal.download("data").truth("qa").labels("old")
+answers = dict.fromkeys(portal.manifest("qa").videos, right)
+portal.submit("qa", answers, method="Always the same")
+(entry,) = portal.leaderboard("qa").entries
+print(entry.rank, entry.score)
+"""
+
+
+@pytest.mark.parametrize("command", ["wheel"], indirect=True)
+def test_the_example_metric_is_installed_and_ranks_a_challenge(command, tmp_path):
+    python = command.with_name("python")
+    example = shutil.copytree(ROOT / "examples/word-overlap", tmp_path / "example")
+    run(sys.executable, "-m", "pip", "--python", python, "install", example)
+    shutil.rmtree(example)
+    environment = {"FERA_DATA_DIR": str(tmp_path / "portal")}
+    options = {"cwd": tmp_path, "env": environment}
+    run(command, "admin", "import", write_questions(tmp_path / "set"), "--yes", **options)
+    run(
+        command,
+        "admin",
+        "user",
+        "add",
+        "a@example.org",
+        "--password-stdin",
+        input=PASSWORD,
+        **options,
+    )
+    run(command, "admin", "approve", "a@example.org", **options)
+    token = run(command, "admin", "token", "a@example.org", **options).strip()
+    with ServerProcess(tmp_path / "log", environment, (command, "serve"), cwd=tmp_path) as server:
+        login = {"FERA_URL": server.url, "FERA_TOKEN": token}
+        rank, score = run(python, "-c", RANK_BY_EXAMPLE, cwd=tmp_path, env=login).split()
+    # Of the three words of "the lips part", one is in each text of three, four or five words.
+    assert (rank, float(score)) == ("1", round((2 / 6 + 2 / 7 + 2 / 8) / 3, 4))
 
 
 @pytest.mark.parametrize(

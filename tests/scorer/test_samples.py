@@ -24,6 +24,8 @@ MANIFESTS = {
     "own words": scorer.Manifest(scorer.EmotionProtocol(("Hot anger", "calm")), CLIPS),
     "pain": scorer.Manifest(PAIN, CLIPS),
     "abaw-va": scorer.Manifest(scorer.preset("abaw-va"), ("46", "461"), (40, 1)),
+    "parts": scorer.Manifest(scorer.preset("mer2023"), CLIPS),
+    "parts by frame": scorer.Manifest(scorer.preset("abaw-mtl"), ("46", "461"), (200, 1)),
     "stretches": scorer.Manifest.numbered(scorer.preset("bp4d"), ("a", "b"), (49, 20), STRETCHES),
 }
 

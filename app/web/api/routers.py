@@ -20,6 +20,7 @@ ERRORS = {
     413: "Too large",
     416: "The range lies outside the file",
     422: "Refused; `problems` lists why",
+    424: "The package of the track's metric is missing or has failed; no attempt was spent",
     429: "Too many requests; see `Retry-After`",
     503: "Database or disk unavailable; trying again is safe",
 }

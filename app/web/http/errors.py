@@ -53,11 +53,11 @@ def handle_errors(app: FastAPI) -> None:
 async def answer(request: Request, error: Exception) -> Response:
     context: RequestContext = request.scope.get("context") or RequestContext(request)
     failure = _failure_of(error)
-    if isinstance(error, scorer.Refused) and request.scope["path"].startswith("/admin/"):
+    if failure.problems and request.scope["path"].startswith("/admin/"):
         failure = replace(failure, message="These files were not accepted. Nothing was stored.")
     if failure.status == HTTPStatus.METHOD_NOT_ALLOWED:
         failure = replace(failure, headers={"Allow": _allowed_methods(request)})
-    if failure.status >= 500:
+    if failure.status >= 500 or isinstance(error, scorer.MetricFailed):
         _log(error)
     if context.is_api:
         return _problem_document(failure)
@@ -136,6 +136,9 @@ def _allowed_methods(request: Request) -> str:
 
 def _failure_of(error: Exception) -> Failure:
     match error:
+        case scorer.MetricFailed():
+            advice = "No attempt was spent. Please pass this on to the organisers:"
+            return Failure(HTTPStatus.FAILED_DEPENDENCY, f"{advice} {error}")
         case scorer.Refused():
             status = 413 if any(each.code == "too_large" for each in error.problems) else 422
             message = "These files were not accepted. Nothing was stored and no attempt was spent."

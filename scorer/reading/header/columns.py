@@ -232,7 +232,8 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
             return None
         if list(columns.names) != list(rules.file_columns):
             free.update(dict.fromkeys(named.values(), "predicted"))
-    if label is None and len(required) == 1 and not named and len(_unknown(free)) == 1:
+    may_guess = len(required) == 1 and not named and not rules.has_free_answers
+    if label is None and may_guess and len(_unknown(free)) == 1:
         label = _take_one(free, _unknown(free))
     if label is None:
         for mask in rules.masks:
@@ -300,7 +301,7 @@ def _find_rivals(
         if says(_PREDICTED, name):
             both = f"{quoted(columns.names[read])} or {quoted(columns.names[at])}"
             raise Unreadable(TWO_ANSWERS, both)
-    if rules.width == 1 and rules.values != "real":
+    if rules.width == 1 and rules.values in ("binary", "class"):
         others = [at for at in _unknown(free) if not says(_TRUE, free[at])]
         columns.rivals = [
             at

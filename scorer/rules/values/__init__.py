@@ -1,9 +1,10 @@
 """The kinds of values that a track can ask for. Whatever depends on the kind is asked of it."""
 
+from scorer.rules.values.answers import Answers
 from scorer.rules.values.base import Values
 from scorer.rules.values.binary import Binary
 from scorer.rules.values.category import Category
 from scorer.rules.values.mixed import Mixed
 from scorer.rules.values.real import Real
 
-__all__ = ["Binary", "Category", "Mixed", "Real", "Values"]
+__all__ = ["Answers", "Binary", "Category", "Mixed", "Real", "Values"]

@@ -66,6 +66,10 @@ class Values(ABC):
         """Turns the truth's labels into the predictions that would be right."""
         return labels.astype(self.prediction_type, copy=False)
 
+    def answer_of(self, cell: Any) -> Any:
+        """Gives one cell as a package's own metric gets it."""
+        return cell
+
     def of_one_video(self, values: NDArray[Any]) -> Any:
         """Gives a copy of one video's values in the shape that users hold them in."""
         return (values.T if self.rules.unit == "frame" else values[:, 0]).copy()

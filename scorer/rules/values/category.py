@@ -43,6 +43,9 @@ class Category(Values):
             return words
         return f"{words}, or its number from {min(numbers)} to {max(numbers)}"
 
+    def answer_of(self, cell: Any) -> Any:
+        return self.rules.classes[cell]
+
     def of_one_video(self, values: NDArray[Any]) -> Any:
         if self.rules.unit == "frame" and self.rules.has_numerals:
             names = np.array([*self.rules.classes, str(self.rules.missing)])

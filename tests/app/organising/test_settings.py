@@ -15,13 +15,13 @@ from tests.harness.portal import CLOSES, text_of
 ADMIN = "/admin/c/fera2011"
 
 
-@pytest.mark.parametrize("start", [*scorer.presets(), *OWN_RULES])
+@pytest.mark.parametrize("start", [*scorer.presets(), *sorted(OWN_RULES.keys() - {"text"})])
 def test_an_untouched_form_gives_the_same_rules(start):
     rules = starting_rules(start)
     assert from_fields(rules, as_fields(rules)).to_dict() == rules.to_dict()
 
 
-@pytest.mark.parametrize("start", [*scorer.presets(), *OWN_RULES])
+@pytest.mark.parametrize("start", [*scorer.presets(), *sorted(OWN_RULES.keys() - {"text"})])
 def test_a_form_keeps_every_key_that_it_does_not_show_or_that_is_untouched(start):
     plain = starting_rules(start)
     switches = ("exact_frames", "secret_subjects", "other_metrics")
