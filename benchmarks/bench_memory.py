@@ -60,7 +60,7 @@ def action_units(size: str, videos: int, frames: int) -> Iterator[Row]:
 
     plain = cpu_seconds(lambda: f1_score(actual, guess, average="macro"), 3)
     for form, given in ("arrays", labels), ("a data frame", frame), ("shuffled rows", shuffled):
-        target = "20x" if is_large and given is labels else ""
+        target = {"arrays": "20x", "shuffled rows": "8x"}.get(form, "") if is_large else ""
         what = f"Score 12 AUs from {form}, {size}, against `f1_score`"
         yield against(what, lambda given=given: scorer.score(truth, given), plain, target)  # type: ignore[misc]
 
@@ -126,7 +126,10 @@ def leaderboard() -> Iterator[Row]:
         return by_video(rng.random((71 * 65, 50)) < 0.3, 71)
 
     truth = scorer.make_truth("au", labels())
-    results = sorted((scorer.score(truth, labels()) for _ in range(2000)), key=lambda r: -r.score)
+    results = sorted(
+        (scorer.score(truth, labels(), accept_suspicions=True) for _ in range(2000)),
+        key=lambda r: -r.score,
+    )
     scores, profiles = [r.score for r in results], [r.stored_profile() for r in results]
     seconds = cpu_seconds(lambda: scorer.tied_with_leader(scores, profiles))
     yield Row("Test 2,000 AU entries against the leader", duration(seconds))

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -97,6 +98,15 @@ def peak_memory(track, truth, predictions):
     return f"{kibibytes * 1024 / 1e6:.0f} MB"
 
 
+def without_libdeflate(case, path):
+    def through_zipfile():
+        with mock.patch("scorer.reading.archives.MOST_BYTES_AT_ONCE", 0):
+            case.ours(path)
+
+    what = "The same with `%.6f` confidences, against unpacking with zipfile alone"
+    return cpu_race(what, lambda: case.ours(path), through_zipfile, repeats=21)
+
+
 def real_size(folder):
     case = Case(folder, 4600)
     clean = list(inputs.label_files(case.guess))
@@ -112,6 +122,7 @@ def real_size(folder):
         )
         yield case.race(what, clean, values, target=6, repeats=9, reference=plain_with_confidences)
 
+    yield without_libdeflate(case, case.zip(clean, inputs.confidence_files(case.guess, "%.6f")))
     path, fera = case.zip(clean), Path(sys.executable).with_name("fera")
     yield race(
         "Whole `fera score` process, 71 videos",

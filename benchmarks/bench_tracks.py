@@ -19,7 +19,7 @@ from benchmarks.harness import Row, duration
 from benchmarks.timing import cpu_race, cpu_seconds
 from tests.scorer.track_cases import Cases
 
-TARGETS = {"abaw-au": 10, "abaw-expr": 8, "abaw-va": 3}
+TARGETS = {"abaw-au": 25, "abaw-expr": 25, "abaw-va": 5}
 
 
 def preset_rows(folder, preset, target):
@@ -39,13 +39,12 @@ def preset_rows(folder, preset, target):
     if sys.platform == "linux":
         what = "Peak memory of a process that loads and scores them"
         yield Row(what, peak_memory(preset, labels, path), target="500 MB")
-    if preset == "abaw-au":
-        header, *lines = path.read_bytes().splitlines(keepends=True)
-        np.random.default_rng(0).shuffle(lines)
-        path.write_bytes(b"".join([header, *lines]))
-        yield cpu_race("The same, rows shuffled", ours, lambda: cases.rescore(path), repeats=3)
-        seconds = cpu_seconds(lambda: scorer.load_truth(preset, labels))
-        yield Row("Load those labels", duration(seconds))
+    header, *lines = path.read_bytes().splitlines(keepends=True)
+    np.random.default_rng(0).shuffle(lines)
+    path.write_bytes(b"".join([header, *lines]))
+    yield cpu_race("The same, rows shuffled", ours, lambda: cases.rescore(path), repeats=3)
+    seconds = cpu_seconds(lambda: scorer.load_truth(preset, labels))
+    yield Row("Load those labels", duration(seconds))
 
 
 def auc_row(folder):

@@ -38,7 +38,7 @@ from scorer.reading.fera import match_names
 from scorer.reading.files import TABLE_ENDINGS, InputFile
 from scorer.reading.header.roles import role_of
 from scorer.reading.predictions import read_predictions
-from scorer.reading.sheets import Sheet, read_rows, read_sheet
+from scorer.reading.sheets import Sheet, read_sheet
 from scorer.reading.sources import (
     SUBMISSION_ENDINGS,
     Source,
@@ -152,7 +152,6 @@ __all__ = [
     "presets",
     "read_archive",
     "read_predictions",
-    "read_rows",
     "read_sheet",
     "resampled_people",
     "result_tables",

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 ANYWHERE_ON_EARTH = "Etc/GMT+12"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_SIGNED_WORD = re.compile(r"[-+][\w.,-]*")
 # These start as a formula may, but a spreadsheet only reads them.
 _SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
 
@@ -32,20 +33,27 @@ def readable_size(size: float) -> str:
     return f"{size:.3g} GiB"
 
 
-def csv_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """Writes CSV with a byte-order mark, without which Excel misreads names outside ASCII."""
+def csv_table(
+    header: Sequence[str], rows: Iterable[Iterable[object]], *, is_data: bool = False
+) -> bytes:
+    """Writes CSV with a byte-order mark, without which Excel misreads names outside ASCII.
+
+    Programs read a table that `is_data`, so there ids such as -iRBcNs9 stay as they are. They
+    cannot call anything in a spreadsheet.
+    """
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_csv_cell, header))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    writer.writerows([_csv_cell(cell, is_data) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
-def _csv_cell(value: object) -> object:
+def _csv_cell(value: object, is_data: bool = False) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime):
         return iso_time(value)
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return value if _SIGNED_NUMBER.fullmatch(value) else "'" + value
+        harmless = _SIGNED_WORD if is_data else _SIGNED_NUMBER
+        return value if harmless.fullmatch(value) else "'" + value
     return value

@@ -43,7 +43,7 @@ def _public_subjects(subjects: scorer.Subjects) -> bytes:
         for name, videos in (("train", subjects.train), ("val", subjects.val))
         for video, subject in videos.items()
     ]
-    return csv_table(("video", "subject", "split", *subjects.columns), sorted(rows))
+    return csv_table(("video", "subject", "split", *subjects.columns), sorted(rows), is_data=True)
 
 
 def digest_of(texts: Mapping[str, bytes]) -> str:

@@ -177,7 +177,9 @@ def _write_labels(
             (folder / split / video).mkdir(parents=True)
             (folder / split / video / name).write_bytes(content)
     if rows := [(ids[c], c.subject, split) for split in splits for c in splits[split] if c.subject]:
-        (folder / "subjects.csv").write_bytes(csv_table(("video", "subject", "split"), rows))
+        (folder / "subjects.csv").write_bytes(
+            csv_table(("video", "subject", "split"), rows, is_data=True)
+        )
     return truths
 
 

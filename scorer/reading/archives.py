@@ -41,8 +41,9 @@ BREAKAGE = (
     RecursionError,
 )
 ZIP_DIRECTORY_RECORD = b"PK\x01\x02"
-# libdeflate is two or three times as fast as zlib, but takes longer to start and holds all at once.
-LIBDEFLATE_SIZES = range(256, 8 * MIB)
+ZIP_MEMBER_HEADER = struct.Struct("<4s22xHH")
+# Smaller members go to libdeflate, which holds all at once. The scorer's benchmark has its gain.
+MOST_BYTES_AT_ONCE = CHUNK_BYTES
 ZIP_UTF8_FLAG = 0x800
 ZIP_DEFLATE64 = 9  # what Windows writes for large folders
 # Deflate64 can grow 29,000 times, and its library inflates all that it is given.
@@ -146,12 +147,12 @@ def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[b
     if member.flag_bits & 1:
         raise ENCRYPTED.refusal()
     try:
-        is_middling = max(member.file_size, member.compress_size) in LIBDEFLATE_SIZES
-        if member.compress_type == zipfile.ZIP_DEFLATED and is_middling:
-            data = deflate.deflate_decompress(archive.read(_as_stored(member)), member.file_size)
+        is_small = max(member.file_size, member.compress_size) <= MOST_BYTES_AT_ONCE
+        if member.compress_type == zipfile.ZIP_DEFLATED and is_small:
+            packed = _packed(archive, member).read(member.compress_size)
+            data = bytes(deflate.deflate_decompress(packed, member.file_size))
             _verify(member, len(data), deflate.crc32(data))
-            for start in range(0, len(data), CHUNK_BYTES):
-                yield bytes(memoryview(data)[start : start + CHUNK_BYTES])
+            yield data
         elif member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             with archive.open(member) as content:
                 for _ in range(0, member.file_size, CHUNK_BYTES):
@@ -164,12 +165,16 @@ def _zip_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[b
         raise DAMAGED.refusal(f"{quoted(member.filename)} cannot be unpacked") from error
 
 
-def _as_stored(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
-    """Returns the member under which zipfile hands over the bytes as they are packed."""
-    stored = zipfile.ZipInfo(member.orig_filename)
-    stored.header_offset, stored.flag_bits = member.header_offset, member.flag_bits
-    stored.file_size = stored.compress_size = member.compress_size
-    return stored
+def _packed(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    """Gives the archive's stream, at the start of a member's bytes as they are packed."""
+    stream = cast(IO[bytes], archive.fp)
+    stream.seek(member.header_offset)
+    mark, name_length, extra_length = ZIP_MEMBER_HEADER.unpack(stream.read(ZIP_MEMBER_HEADER.size))
+    name = stream.read(name_length + extra_length)[:name_length]
+    encoding = "utf-8" if member.flag_bits & ZIP_UTF8_FLAG else "cp437"
+    if mark != b"PK\x03\x04" or name.decode(encoding) != member.orig_filename:
+        raise zipfile.BadZipFile
+    return stream
 
 
 def _verify(member: zipfile.ZipInfo, size: int, checksum: int) -> None:
@@ -184,16 +189,20 @@ def _deflate64_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iter
         raise unsupported("a zip compressed with Deflate64").refusal() from None
 
     inflater, pending, size, checksum = inflate64.Inflater(), bytearray(), 0, 0
-    with archive.open(_as_stored(member)) as packed:
-        while not inflater.eof and (data := packed.read(DEFLATE64_STEP)):
-            piece = inflater.inflate(data)
-            size, checksum = size + len(piece), zlib.crc32(piece, checksum)
-            if size > member.file_size:
-                break
-            pending += piece
-            while len(pending) > CHUNK_BYTES:
-                yield bytes(pending[:CHUNK_BYTES])
-                del pending[:CHUNK_BYTES]
+    start = _packed(archive, member).tell()
+    stream, end = cast(IO[bytes], archive.fp), start + member.compress_size
+    for position in range(start, end, DEFLATE64_STEP):
+        stream.seek(position)
+        piece = inflater.inflate(stream.read(min(DEFLATE64_STEP, end - position)))
+        size, checksum = size + len(piece), zlib.crc32(piece, checksum)
+        if size > member.file_size:
+            break
+        pending += piece
+        while len(pending) > CHUNK_BYTES:
+            yield bytes(pending[:CHUNK_BYTES])
+            del pending[:CHUNK_BYTES]
+        if inflater.eof:
+            break
     _verify(member, size, checksum)
     yield bytes(pending)
 

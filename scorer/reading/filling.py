@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scorer.data.frame_numbers import Runs
 from scorer.data.manifest import Manifest, check_ids
 from scorer.limits import MOST_FRAMES, too_much
-from scorer.names import in_order, words
+from scorer.names import words
 from scorer.problems import Fault, Findings, counted, quoted
 from scorer.reading import faults, fera
 from scorer.reading.grid import Grid
@@ -100,18 +100,17 @@ def manifest_of(kept: list[Rows], names: Sequence[str], wanted: Wanted) -> Manif
     rules, occurs = wanted.rules, np.zeros(len(names) + 1, np.bool_)
     for rows in kept:
         occurs[rows.videos] = True
-    spellings = {words(names[at]): names[at] for at in np.flatnonzero(occurs[:-1])[::-1]}
-    videos = in_order(spellings.values())
+    keys = list(map(words, names))
+    spellings = {keys[at]: names[at] for at in np.flatnonzero(occurs[:-1])[::-1].tolist()}
+    numbers = {key: number for number, key in enumerate(sorted(spellings))}
+    videos = tuple(spellings[key] for key in numbers)
     if not videos:
         return None
     try:
         check_ids(videos)
     except ValueError as error:
         raise BAD_IDS.refusal(str(error).rstrip(".")) from error
-    numbers = {key: number for number, key in enumerate(sorted(spellings))}
-    renumbered = np.array(
-        [*(numbers.get(words(name), UNKNOWN) for name in names), UNKNOWN], np.int32
-    )
+    renumbered = np.array([*(numbers.get(key, UNKNOWN) for key in keys), UNKNOWN], np.int32)
     for rows in kept:
         rows.videos = renumbered.take(rows.videos)
         if rules.unit == "frame" and not rows.is_numbered:

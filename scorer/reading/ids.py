@@ -27,7 +27,7 @@ class VideoIds:
 
     def find(self, name: str, subject: str = "") -> int:
         """Gives a video's number, whatever the letter case, punctuation, folders and ending."""
-        if name in self._by_text and not (subject and self.is_open):
+        if name in self._by_text:
             return self._by_text[name]
         path = _path(name, subject)
         if self.is_open:
@@ -42,28 +42,27 @@ class VideoIds:
 
     def number(self, name: str, subject: str = "") -> int:
         """Gives the number of the video that a row or a key names, and notes it if it is new."""
-        number = self.find(name, subject)
-        if number == UNKNOWN and self.is_open:
-            if len(self._paths) == MOST_VIDEOS:
-                raise too_much(MOST_VIDEOS, "videos")
-            path = _path(name, subject)
-            number = self._by_path[tuple(map(words, path))] = len(self._paths)
+        if not self.is_open:
+            if (number := self.find(name, subject)) == UNKNOWN:
+                self.unknown[name] = None
+            return number
+        path = _path(name, subject)
+        number = self._by_path.setdefault(tuple(map(words, path)), len(self._paths))
+        if number == MOST_VIDEOS:
+            raise too_much(MOST_VIDEOS, "videos")
+        if number == len(self._paths):
             self._paths.append(path)
-            if not subject:
-                self._by_text[name] = number
-        elif number == UNKNOWN:
-            self.unknown[name] = None
         return number
 
     def is_known(self, name: str) -> bool:
-        return not self.is_open and self.find(name) != UNKNOWN
+        return words(name) in self._by_words
 
     def names(self) -> Sequence[str]:
         """Gives the id of each number. New ones keep the folders that tell them apart."""
         return distinct_ids(self._paths) if self.is_open else self.known
 
     def is_written_so(self, cell: str) -> bool:
-        return not self.is_open and cell in self._by_text
+        return cell in self._by_text
 
     @cached_property
     def _by_words(self) -> dict[Key, int]:

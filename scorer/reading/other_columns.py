@@ -101,15 +101,16 @@ def _could_be_frames(numbers: NDArray[Any]) -> bool:
 
 def _check_order(part: Part, columns: Columns, at: int, numbers: dict[Any, NDArray[Any]]) -> bool:
     column = numbers[at]
-    steps = np.diff(column, prepend=column[0] - 1)
+    steps = column[1:] - column[:-1]
     is_wrong = steps < 0 if at in columns.clocks else steps != 1
     if is_wrong.any():
-        row = int(is_wrong.argmax())
-        detail = f"{column[row]:.15g} follows {column[row - 1]:.15g}" if row else ""
+        row = int(is_wrong.argmax()) + 1
+        detail = f"{column[row]:.15g} follows {column[row - 1]:.15g}"
         if columns.is_named and columns.names[at]:
             detail += f" under {quoted(columns.names[at])}"
-        part.report(OUT_OF_ORDER, detail.strip(), int(numbers[LINES][row]))
-    return not is_wrong.any()
+        part.report(OUT_OF_ORDER, detail, int(numbers[LINES][row]))
+        return False
+    return bool(np.isfinite(column[0]))
 
 
 def _rises_by_frames(values: NDArray[Any], columns: Columns) -> bool:

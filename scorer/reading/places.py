@@ -30,7 +30,8 @@ def row_keys(videos: NDArray[Any], frames: NDArray[Any]) -> NDArray[np.int64]:
 def run_starts(videos: NDArray[np.int32], frames: NDArray[np.int32]) -> NDArray[np.bool_]:
     """Marks the rows that do not go on from the row before, and one more after the last."""
     is_start = np.ones(len(videos) + 1, np.bool_)
-    is_start[1:-1] = (videos[1:] != videos[:-1]) | (frames[1:] - frames[:-1] != 1)
+    np.not_equal(videos[1:], videos[:-1], out=is_start[1:-1])
+    is_start[1:-1] |= frames[1:] - frames[:-1] != 1
     return is_start
 
 

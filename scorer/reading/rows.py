@@ -20,6 +20,10 @@ from scorer.reading.parts import Part
 from scorer.reading.values import NUMBER, frame_number_in, number_in
 
 LAST_FRAME = 10**9
+_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+TOTAL_ROW = Fault(
+    "bad_video_id", "The last row seems to sum up the others", "Delete the row of totals."
+)
 BAD_FRAME = Fault(
     "bad_frame",
     "A frame number is unusable",
@@ -207,6 +211,9 @@ def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
     else:
         numbers, of_row = list(map(ids.number, names.words)), names.of_row
     videos = np.array(numbers, np.int32).take(of_row)
+    last = text_of(names, -1)
+    if ids.is_open and last.casefold() in _TOTALS and np.count_nonzero(videos == videos[-1]) == 1:
+        block.parts[-1].report(TOTAL_ROW, quoted(last), int(block.lines[-1]))
     start = 0
     for part, count in zip(block.parts, block.counts, strict=True):
         part.video = None

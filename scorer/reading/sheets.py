@@ -130,10 +130,3 @@ def _lines_of(source: Source, name: str, most: int, keep_empty: bool) -> list[Li
     if len(lines) > most:
         raise too_much(most, "rows")
     return lines
-
-
-def read_rows(source: Source) -> list[tuple[int, list[str]]]:
-    """Returns the line number and cells of each row. Any header or title is among them."""
-    lines = _lines_of(source, "labels", 2 * MOST_VIDEOS, keep_empty=False)
-    like = _usual_line([line.text for line in lines[:LINES_TO_JUDGE]] or [""])
-    return [(number, cells_of(text, like)) for number, text in lines]

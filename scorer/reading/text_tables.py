@@ -22,10 +22,11 @@ from scorer.reading.ids import VideoIds
 from scorer.reading.parsers.byte_grid import read_byte_grid
 from scorer.reading.parsers.plain import read_plain, split_row
 from scorer.reading.parts import Part
-from scorer.reading.text import blocks, cells_of, is_blank, is_comment, pieces_of
+from scorer.reading.text import blocks, cells_of, count_of, is_blank, is_comment, pieces_of
 from scorer.reading.values import is_value
 
-BATCH_BYTES = 1024 * 1024
+BATCH_BYTES = 3 * 1024 * 1024
+LONG_TEXT = 512 * 1024
 PLAIN_BATCH_BYTES = 128 * 1024  # line by line, text takes a hundred times its size in memory
 POLARS_FROM_BYTES = 4000  # below this, one call takes longer than plain Python does
 MARKED_ROW = Fault(
@@ -47,6 +48,7 @@ class TextTables:
         self._starts = Starts(self._is_comment)
         self._waiting: dict[Layout, list[Piece]] = {}
         self._waiting_bytes = 0
+        self._needed_polars = False
         self._next_line: dict[Part, int] = {}
 
     def add(self, part: Part, file: InputFile) -> Iterator[Block]:
@@ -60,7 +62,9 @@ class TextTables:
             for text in chain([top[start.offset :]], texts):
                 self._waiting.setdefault(start.layout, []).append((part, text.encode()))
                 self._waiting_bytes += len(text)
-                if self._waiting_bytes > BATCH_BYTES // 2:
+                # The byte grid is fastest while a text is in the cache, and Polars in few calls.
+                is_enough = len(text) > LONG_TEXT and not self._needed_polars
+                if is_enough or self._waiting_bytes > BATCH_BYTES:
                     yield from self.flush()
                 if len(part.faults) == MOST_FAULTS:
                     return
@@ -72,7 +76,7 @@ class TextTables:
         for layout, pieces in waiting.items():
             data = b"".join([data for _, data in pieces])
             if cells := self._fast_cells(data, layout):
-                yield self._whole_block(cells, layout, pieces, data)
+                yield self._whole_block(cells, layout, pieces)
             else:
                 for rows in self._rows_in(pieces, layout):
                     yield from self._tidied_block(rows, layout)
@@ -113,18 +117,18 @@ class TextTables:
         if cells is None and len(data) >= POLARS_FROM_BYTES and self._uses_polars:
             from scorer.reading.parsers.with_polars import read_with_polars
 
+            self._needed_polars = True
             return read_with_polars(data, layout)
         return cells
 
-    def _whole_block(self, cells: Cells, layout: Layout, pieces: list[Piece], data: bytes) -> Block:
+    def _whole_block(self, cells: Cells, layout: Layout, pieces: list[Piece]) -> Block:
         """Makes the block of a text in which every line was a row."""
-        counts = [length_of(next(iter(cells.values())))]
+        parts, counts = [pieces[0][0]], [length_of(next(iter(cells.values())))]
         self._budget.spend_lines(counts[0])
-        if pieces[1:]:
-            line_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-            ends = line_ends.searchsorted(np.cumsum([0, *(len(piece) for _, piece in pieces)]))
-            counts = np.diff(ends).tolist()
-        parts, firsts = [part for part, _ in pieces], []
+        if pieces[-1][0] is not parts[0]:
+            parts = [part for part, _ in pieces]
+            counts = [count_of(data, "\n") for _, data in pieces]
+        firsts = []
         for part, count in zip(parts, counts, strict=True):
             firsts.append(self._next_line[part])
             self._next_line[part] += count
@@ -171,6 +175,8 @@ class TextTables:
                     texts.append(own)
                 else:
                     detail = f"{counted(len(own), 'column')} instead of {len(layout.columns.names)}"
+                    if row[2].count('"') % 2:
+                        detail += "; a quote is not closed on this line"
                     row[0].report(faults.wrong_columns(row[0].wanted), detail, row[1])
             if not (rows := whole_rows):
                 return

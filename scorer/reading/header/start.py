@@ -35,6 +35,7 @@ NO_TABLE = Fault("no_table", "A file holds no table", NO_ROWS.remedy)
 
 _ONLY_NUMBERS = re.compile(r" *[-+.\d][-+.\deE,;|\t ]*")
 _SPACED_AU = re.compile(r"\b(au|ad) (?=\d)", re.IGNORECASE)
+_FRACTION = re.compile(r"\.0*+[1-9]\d*+(?![eE][+\d])")
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789+-")
 
 Kind = Literal["header", "values", "mixed", "words"]
@@ -58,13 +59,17 @@ class Starts:
     def __init__(self, is_comment: Callable[[str], bool]) -> None:
         self._is_comment = is_comment
         self._layouts: dict[object, Layout] = {}
-        self._headerless: dict[object, Start] = {}
+        self._starts: dict[object, Start] = {}
         self._kinds: dict[tuple[str, Wanted], Kind] = {}
 
     def find(self, text: str, known: Known) -> Start:
         """Reads the top of a text whose lines all end. Raises `Unreadable`."""
-        top = text[: text.find("\n")].replace("1", "0"), known
-        if start := self._headerless.get(top):
+        end = text.find("\n")
+        bare = _outline(text[:end]), known
+        if start := self._starts.get(bare):
+            return start
+        headed = text[:end], _outline(text[end + 1 : text.find("\n", end + 1)]), known
+        if start := self._starts.get(headed):
             return start
         header, rows = self._header_and_rows(text, known.wanted)
         first = rows[0]
@@ -84,8 +89,13 @@ class Starts:
             line = 1
         offset = sum(len(above) + 1 for above in text.split("\n", line - 1)[:-1])
         start = Start(layout, line, offset)
-        if first.number == 1 and self._kind(first.text, known.wanted) == "values":
-            self._headerless[top] = start
+        is_at_top = first.number == (2 if header else 1)
+        if (
+            is_at_top
+            and not layout.columns.ids
+            and self._kind(first.text, known.wanted) == "values"
+        ):
+            self._starts[headed if header else bare] = start
         return start
 
     def _has_titles(self, text: str, first: Line) -> bool:
@@ -154,6 +164,13 @@ class Starts:
                 self._kinds.clear()
             self._kinds[line, wanted] = _kind_of(line, wanted)
         return self._kinds[line, wanted]
+
+
+def _outline(line: str) -> object:
+    """Gives what is equal for rows of numbers that need not be looked at twice."""
+    if "." in line and _FRACTION.search(line):  # so it is no header of numbers
+        return line.translate(_WITHOUT_DIGITS), line[0] in ",;|\t", line[-1].isdigit()
+    return line.replace("1", "0")
 
 
 def _top_lines(text: str) -> Iterator[Line]:
@@ -229,7 +246,9 @@ def _is_title(line: str, row: str, wanted: Wanted, is_like_header: bool = False)
     if separator is None:
         fits = width - len(names) in (0, 1) or (len(names) < 3 and not is_like_header)
         return is_prose and not fits
-    return is_prose and len(list(filter(None, cells_of(line, row)))) == 1
+    # An id and an empty cell are a faulty row.
+    could_be_id = separator in line and not is_value(cells_of(row)[0])
+    return is_prose and len(list(filter(None, cells_of(line, row)))) == 1 and not could_be_id
 
 
 def _split_header(header: str, first: str, wanted: Wanted) -> tuple[list[str], str | None]:

@@ -20,6 +20,7 @@ MOST_BYTES_AT_ONCE = 256 * 1024  # so that the work stays in the processor's cac
 # A stretch of like rows costs as much to set up as this many bytes do to read in other ways.
 BYTES_PER_STRETCH = 8 * 1024
 SHORT_STRETCHES = 4
+_POWERS = 10 ** np.arange(8, 0, -1, dtype=np.int32)[:, np.newaxis]
 _AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _WHOLE_NUMBER = re.compile(r" *(0{1,9})(?:[.,]0*)?(?:[eE][-+]?0+)? *")
 
@@ -30,7 +31,7 @@ class _Shape(NamedTuple):
     room: bytes  # how far each byte may lie above the row of zeros
     texts: dict[int, slice]  # the cells that do not change within a stretch
     last_digits: NDArray[np.intp]  # of each number
-    higher_digits: dict[int, range]  # by the place in `last_digits`, where there are any
+    higher_digits: dict[int, slice]  # by the place in `last_digits`, where there are any
 
 
 class _Stretch(NamedTuple):
@@ -89,7 +90,7 @@ def _shape_of(
     for at in set(range(width)) - {*numbers, *texts}:
         room[spans[at]] = np.frombuffer(zeros[spans[at]], np.uint8) == ord("0")
     room[[at for number in digits for at in number]] = 1
-    higher = {at: number[:-1] for at, number in enumerate(digits) if number[:-1]}
+    higher = {at: slice(own[0], own[-1]) for at, own in enumerate(digits) if own[1:]}
     return _Shape((9 * room).tobytes(), fixed, np.array([n[-1] for n in digits]), higher)
 
 
@@ -106,21 +107,26 @@ def _read_stretch(data: bytes, start: int, row: bytes, shape: _Shape) -> _Stretc
 
     # This only guesses where the video ends. The subtraction below decides.
     most = min(len(data) - start, max(MOST_BYTES_AT_ONCE, width)) // width
-    count = bisect_left(range(most), True, lo=1, key=differs)
-    grid = np.frombuffer(data, np.uint8, count * width, start) - np.frombuffer(zeros * count, "u1")
-    is_other = grid > np.frombuffer(shape.room * count, np.uint8)
-    if is_other[first := int(is_other.argmax())]:
-        count = first // width
+    count = bisect_left(range(most), True, lo=1, key=differs) if differs(most - 1) else most
+    grid = np.frombuffer(zeros * count, np.uint8)
+    np.subtract(np.frombuffer(data, np.uint8, count * width, start), grid, out=grid)
+    room = np.frombuffer(bytearray(shape.room) * count, np.uint8)
+    is_other = np.greater(grid, room, out=room.view(np.bool_))
+    if is_other.any():
+        count = int(is_other.argmax()) // width
     if not count:
         return None
     by_byte = grid[: count * width].reshape(count, width).T
-    higher = {}
-    for at, positions in shape.higher_digits.items():
-        higher[at] = number = np.zeros(count, np.int32)
-        for position in positions:
-            number += by_byte[position]
-            number *= 10
-    return _Stretch(shape, row, np.array([by_byte[at] for at in shape.last_digits]), higher)
+    higher = {at: _tens(by_byte[positions]) for at, positions in shape.higher_digits.items()}
+    return _Stretch(shape, row, by_byte[shape.last_digits], higher)
+
+
+def _tens(digits: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Gives what all but the last digit of a number add to it, from digits x rows."""
+    weighted = digits.astype(np.int32, order="C")
+    weighted *= _POWERS[-len(digits) :]
+    tens: NDArray[np.int32] = np.add.reduce(weighted, axis=0, dtype=np.int32)
+    return tens
 
 
 def _joined(stretches: list[_Stretch], layout: Layout) -> Cells:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scorer.reading.blocks import KEY_FRAMES, Cells, Column, Words, split_key
 from scorer.reading.header.start import Layout
-from scorer.reading.text import PADDING, raw_cells
+from scorer.reading.text import PADDING, count_of, raw_cells
 from scorer.reading.values import NUMBER
 
 _KEY_ENDING = re.compile(r"([0-9]+)((?:\.[A-Za-z]\w*)?)$")
@@ -23,7 +23,8 @@ class _Irregular(Exception):
 def read_with_polars(data: bytes, layout: Layout) -> Cells | None:
     columns = layout.columns
     # Comments are not for Polars to judge, and it splits at one kind of space only.
-    if b"#" in data or b"%" in data or (not layout.separator and b"\t" in data):
+    has_other_spaces = not layout.separator and (b"\t" in data or not data.isascii())
+    if b"#" in data or b"%" in data or has_other_spaces:
         return None
     try:
         table = _table(data, layout)
@@ -78,18 +79,14 @@ def _table(data: bytes, layout: Layout) -> pl.DataFrame:
     is_right = [
         not any(nulls[at] for at in needed),
         all(nulls[at] == len(table) for at in range(filled, columns.width)),
-        not has_quotes or len(table) == _count(data, "\n"),  # a stray quote joins lines
+        not has_quotes or len(table) == count_of(data, "\n"),  # a stray quote joins lines
     ]
     if skips or any(nulls[at] for at in range(filled)):
-        separators = _count(data, separator) if separator and not has_quotes else 0
+        separators = count_of(data, separator) if separator and not has_quotes else 0
         is_right.append(separators == len(table) * (columns.width - 1))
     if not all(is_right):
         raise _Irregular
     return table
-
-
-def _count(data: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def _column(column: pl.Series) -> Column:
