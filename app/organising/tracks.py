@@ -70,11 +70,17 @@ def order_tracks(db: Db, challenge: Challenge, slugs: Sequence[str]) -> None:
         (next(ordered) if slug in slugs else track).position = position
 
 
+def _file_keys(rules: scorer.Rules | None) -> list[object]:
+    return [getattr(rules, key, None) for key in _FILE_KEYS]
+
+
 def require_changeable(db: Db, track: Track | None, rules: scorer.Rules) -> None:
     """Refuses to change how a track reads and scores while it holds data. Its texts may change."""
     if not track or not has_data(db, track):
         return
-    is_read_alike = all(getattr(track.rules, key) == getattr(rules, key) for key in _FILE_KEYS)
+    stored, new, preset = map(_file_keys, (track.rules, rules, scorer.presets().get(rules.track)))
+    # A preset may have learned to read its own files since the track was made from it.
+    is_read_alike = new == stored or (new == preset and not any(stored))
     if track.rules != rules or not is_read_alike:
         raise Conflict(
             f"The {track.slug} track's data was read under its present rules. "

@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 import scorer
-from app.core.errors import Invalid
+from app.core.errors import Conflict, Invalid
 from app.organising.rule_form import OWN_RULES, as_fields, from_fields, starting_rules
+from app.organising.tracks import require_changeable
 from tests.harness.data import emotions, write_tracks
 from tests.harness.portal import CLOSES, text_of
 
@@ -29,6 +31,15 @@ def test_a_form_keeps_every_key_that_it_does_not_show_or_that_is_untouched(start
     rules = replace(plain, breakdowns=("age, in years",), **flipped)
     saved = from_fields(rules, as_fields(rules) | {"title": "Other"})
     assert saved.keys_and_values() == rules.keys_and_values() | {"title": "Other"}
+
+
+def test_a_track_that_is_older_than_its_presets_layout_still_takes_that_preset(monkeypatch):
+    monkeypatch.setattr("app.organising.tracks.has_data", lambda *_: True)
+    preset = scorer.preset("megc2019")
+    track = SimpleNamespace(slug="megc", rules=replace(preset, file_columns=()))
+    require_changeable(None, track, preset)
+    with pytest.raises(Conflict):
+        require_changeable(None, track, replace(preset, file_columns=("video", "label")))
 
 
 def test_the_layout_of_files_is_fixed_while_a_track_holds_data(portal):

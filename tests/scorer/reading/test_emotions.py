@@ -114,7 +114,7 @@ def test_faulty_submissions(files, code):
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [
-        (table("test_{n},{w}"), "such as test_001.*test_1, joy"),
+        (table("test_{n},{w}"), "like test_001.*not in the manifest: .test_1"),
         (table("{v},{w}").encode("utf-16-le"), 'not UTF-8 text.*"t.csv"'),
     ],
 )

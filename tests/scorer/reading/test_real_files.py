@@ -96,7 +96,7 @@ def test_lists_of_clips(keys, table, expected):
         (CLIPS, "video,label\n#1,1\na,0\n", "in quotes"),
         (CLIPS, "video,label\na,0\nb,1\nTotal,1\n", "row of totals"),
         (CLIPS, 'video,text,label\na,"one\ntwo",0\n', "quote is not closed"),
-        (CLIPS, "clip 2,\nb,1\nc,0\n", "cell is empty"),
+        (CLIPS, "clip 2,\nb,1\nc,0\n", "Fill every cell"),
         (CLIPS, "#1,1\na,0\n", "in quotes"),
         (CLIPS | {"classes": [1, 2, 3]}, "video,label\na,0\n", "one of 1, 2, 3"),
         ("abaw-expr", "Neutral,Anger,Disgust,Fear,Happiness,Sadness,Surprise\n1\n", "same classes"),
