@@ -78,7 +78,9 @@ def _strengths(rules: scorer.Rules, rng: np.random.Generator, frames: int, role:
 
 def _labels(rules: scorer.Rules, strengths: Floats) -> Array:
     if rules.values == "class":
-        return np.asarray(strengths.argmax(axis=1))
+        numbers = list(rules.class_numbers)
+        names = numbers if len(numbers) == len(rules.classes) else rules.classes
+        return np.asarray(np.array(names)[strengths.argmax(axis=1)])
     if rules.range:
         low, high = rules.range
         return np.asarray(np.round(low + (high - low) * strengths, 0 if rules.aus else 3))

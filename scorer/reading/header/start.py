@@ -155,7 +155,7 @@ class Starts:
     def _is_row_of(self, line: Line, header: Line, wanted: Wanted) -> bool:
         """Says whether a line above a header is data, which must not be skipped as a title."""
         is_alike = separator_of(line.text) == separator_of(header.text)
-        is_as_wide = len(_names_in(line.text)) >= len(_names_in(header.text))
+        is_as_wide = len(_names_in(line.text, wanted)) >= len(_names_in(header.text, wanted))
         return is_alike and is_as_wide and self._kind(line.text, wanted) == "mixed"
 
     def _kind(self, line: str, wanted: Wanted) -> Kind:
@@ -184,7 +184,10 @@ def _top_lines(text: str) -> Iterator[Line]:
             yield Line(number, line)
 
 
-def _names_in(line: str) -> list[str]:
+def _names_in(line: str, wanted: Wanted) -> list[str]:
+    sought = wanted.rules.label_column or wanted.columns[0]
+    if " " in sought and name_key(line) == name_key(sought):  # a lone heading of several words
+        return [sought]
     if line.lstrip('"').startswith(("#", "%")) and line.lstrip('"')[1:2] not in ",;\t":
         line = line.lstrip(" #%")
     return cells_of(_SPACED_AU.sub(r"\1", line) if " " in line else line) or [""]
@@ -197,7 +200,7 @@ def _is_class(line: str, wanted: Wanted) -> bool:
 
 def _kind_of(line: str, wanted: Wanted) -> Kind:
     """Tells a header from a line of values, of other words, or of both."""
-    rules, cells = wanted.rules, _names_in(line)
+    rules, cells = wanted.rules, _names_in(line, wanted)
     if _is_class(line, wanted):
         return "values"
     if _is_header(cells, wanted):
@@ -235,7 +238,7 @@ def _is_header(cells: list[str], wanted: Wanted) -> bool:
 
 def _is_title(line: str, row: str, wanted: Wanted, is_like_header: bool = False) -> bool:
     """Says whether a line is prose, which says nothing of the columns of `row`."""
-    rules, names, separator = wanted.rules, _names_in(line), separator_of(row)
+    rules, names, separator = wanted.rules, _names_in(line, wanted), separator_of(row)
     width = 1 if _is_class(row, wanted) else len(cells_of(row))
     named = named_values(names, rules.headings)
     if rules.columns and 2 * len(names) < rules.columns <= width:
@@ -253,7 +256,7 @@ def _is_title(line: str, row: str, wanted: Wanted, is_like_header: bool = False)
 
 def _split_header(header: str, first: str, wanted: Wanted) -> tuple[list[str], str | None]:
     """Gives the headings, and what separates the cells of the rows."""
-    names = _names_in(header) if header else []
+    names = _names_in(header, wanted) if header else []
     separator = separator_of(header.lstrip(" #%")) if header else None
     if separator is None or separator not in first:
         separator = separator_of(first)

@@ -136,6 +136,13 @@ def test_avecs_folders_pick_their_columns_and_a_gap_is_named_by_its_time():
     assert "first time 0.1" in only_problem({"a.csv": header + "a;0;0;0;0"}, manifest).message
 
 
+@pytest.mark.parametrize("unit", ["frame", "video"])
+def test_a_lone_heading_of_several_words(unit):
+    rules = {"unit": unit, "values": "real", "metric": "mse", "range": [0, 10]}
+    labels = labels_in(rules | {"targets": ["pain intensity"]}, {"a.txt": "Pain intensity\n2,5\n"})
+    assert labels["a"].item() == 2.5
+
+
 def test_names_in_a_zip_without_the_flag_for_utf8():
     data = zip_bytes({"JosXX_1.txt": "Happy"}).replace(b"XX", "é".encode())
     assert scorer.load_truth("emotiw", upload(data)).manifest.videos == ("José_1",)
