@@ -1,4 +1,4 @@
-# The portal, PostgreSQL, and Caddy for TLS. Settings go in .env: see docs/operations.md.
+# The portal, PostgreSQL, and Caddy for TLS. Settings go in .env: see docs/settings.md.
 name: fera
 
 x-service: &service

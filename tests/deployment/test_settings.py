@@ -53,7 +53,7 @@ def test_an_unusable_database_is_reported(tmp_path):
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "operations.md").read_text()
+    page = (ROOT / "docs" / "settings.md").read_text()
     assert [
         name for name in Settings.model_fields if f"| `FERA_{name.upper()}` |" not in page
     ] == []
