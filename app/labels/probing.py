@@ -1,0 +1,50 @@
+"""Tells whether scores that are shown can be used to climb a ranking without a better method.
+
+The bound comes from the simulation in benchmarks/probing.py. docs/security.md gives its results.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import scorer
+from app.labels.drawing import recordings_of, sum_by_group
+from app.models.challenges import Feedback
+
+# With this many videos of a class for each number shown of it, probing gains under a point.
+VIDEOS_PER_NUMBER = 200
+
+
+def effective_videos(examples: NDArray[Any]) -> float:
+    """Gives the number of videos that a class's score rests on, from classes x videos examples.
+
+    Frames of one video are alike, so they are not counted apart. Unequal videos count as Kish's
+    effective sample size. The harmonic mean over the classes lets the rare ones decide.
+
+    >>> effective_videos(np.array([[5, 5, 5, 0], [0, 0, 0, 9]]))
+    1.5
+    """
+    shown = examples[examples.any(axis=1)].astype(np.float64)
+    inverses = (shown**2).sum(axis=1) / shown.sum(axis=1) ** 2
+    return float(1 / inverses.mean()) if len(inverses) else 0
+
+
+def safe_numbers(truth: scorer.Truth) -> float:
+    """Gives how many numbers may be shown for each class before probing gains a point."""
+    examples = sum_by_group(truth.positives, recordings_of(truth.manifest))
+    return effective_videos(examples) / VIDEOS_PER_NUMBER
+
+
+def numbers_shown(truth: scorer.Truth, feedback: Feedback) -> int:
+    """Counts the numbers that one attempt's result shows for each class.
+
+    An attempt without feedback counts as one, since the best of many gains by luck.
+    """
+    if feedback in ("none", "score"):
+        return 1
+    groups = [name for name, videos in truth.partitions.items() if videos and name != "overall"]
+    if feedback == "rationed":
+        return max(sum(name in scorer.PARTITIONS for name in groups), 1)
+    details = len(truth.rules.classes) if truth.rules.values == "class" else 2
+    return max(len(groups), 1) * details
