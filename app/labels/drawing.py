@@ -30,15 +30,17 @@ def draw_private_part(
         is_private = _draw(counts, subjects, random)
         if _is_even(truth, is_private):
             return is_private
-    recordings = recordings_of(truth.manifest)
+    recordings = recordings_of(truth)
     return _draw(counts, recordings, random) if recordings.any() else None
 
 
-def recordings_of(manifest: scorer.Manifest) -> Groups:
+def recordings_of(truth: scorer.Truth) -> Groups:
     """Groups the views of one recording, which share their labels. Other videos stand alone."""
-    if not manifest.rules.views:
-        return np.arange(len(manifest.videos))
-    return _numbered([scorer.recording_of(video) or video for video in manifest.videos])
+    if not truth.rules.views:
+        return np.arange(len(truth.manifest.videos))
+    spans = truth.manifest.spans.items()
+    # The last word of a view's id is its number.
+    return _numbered([(scorer.words(id_)[:-1], truth.raw[:, at].tobytes()) for id_, at in spans])
 
 
 def sum_by_group(counts: NDArray[Any], groups: Groups) -> NDArray[np.float64]:

@@ -32,7 +32,7 @@ def effective_videos(examples: NDArray[Any]) -> float:
 
 def safe_numbers(truth: scorer.Truth) -> float:
     """Gives how many numbers may be shown for each class before probing gains a point."""
-    examples = sum_by_group(truth.positives, recordings_of(truth.manifest))
+    examples = sum_by_group(truth.positives, recordings_of(truth))
     return effective_videos(examples) / VIDEOS_PER_NUMBER
 
 
