@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Standing(Reply):
-    """One row of a leaderboard. `rank` is None for a reference and for an unranked entry."""
+    """One row of a leaderboard. `rank` is None for a reference and for an unranked entry.
+
+    On a private part's board, `public_score` is the entry's score on the public part, and `move`
+    the places gained against the ranking there.
+    """
 
     rank: int | None
     name: str
@@ -27,6 +31,8 @@ class Standing(Reply):
     is_reference: bool
     institution: str = ""
     code_url: str = ""
+    public_score: float | None = None
+    move: int | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +44,7 @@ class Leaderboard(Reply, Exportable):
         references: Baselines and published results, which have no rank.
         total: How many entries there are, including any that `top` left out.
         resampling: For whom the intervals and ties hold, as a sentence.
+        part: What the scores rest on: the "whole" test set, or its "public" or "private" part.
     """
 
     track: str
@@ -50,6 +57,7 @@ class Leaderboard(Reply, Exportable):
     higher_is_better: bool = True
     signature: str = ""
     resampling: str = ""
+    part: str = "whole"
 
     @classmethod
     def from_dict(cls, json: Json, track: str) -> "Leaderboard":
@@ -70,6 +78,8 @@ class Leaderboard(Reply, Exportable):
         """Returns a pandas data frame with a row for each of `standings`."""
         pandas = import_module("pandas")
         columns = [each.name for each in fields(Standing) if each.repr]
+        if self.part != "private":
+            columns = [name for name in columns if name not in ("public_score", "move")]
         rows = [[getattr(row, column) for column in columns] for row in self.standings]
         return pandas.DataFrame(rows, columns=columns).astype({"rank": "Int64"})
 
@@ -88,18 +98,23 @@ class Leaderboard(Reply, Exportable):
         }
         if not any(columns["Institution"]):
             del columns["Institution"]
+        text_columns = len(columns) - 2
+        if self.part == "private":
+            columns["Public"] = [row.public_score for row in rows]
+            columns["Move"] = [f"{row.move:+}" if row.move else "" for row in rows]
+        part = "" if self.part == "whole" else f", {self.part} part"
         notes = [f"{len(self.entries)} of {self.total} entries."]
         if not self.higher_is_better:
             notes.append("Lower is better.")
         if any(map(_is_tied, rows)):
             notes.append(f"{tied} marks entries that a paired test cannot tell from the best.")
         return scorer.Table(
-            f"{self.track}, {self.phase}" + (", final" if self.is_final else ""),
+            f"{self.track}, {self.phase}{part}" + (", final" if self.is_final else ""),
             list(columns),
             list(zip(*columns.values(), strict=True)),
             note=" ".join([*notes, self.resampling]).rstrip(),
             digits=DIGITS,
-            text_columns=len(columns) - 2,
+            text_columns=text_columns,
         )
 
     def _blocks(self) -> list[Block]:

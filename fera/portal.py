@@ -268,22 +268,49 @@ class Portal:
             with pack_values(api.manifest(), predictions, confidences, threshold) as (file, parsed):
                 yield Draft(api, file, parsed, is_phase_named=bool(phase))
 
-    def leaderboard(self, track: str, *, phase: str | None = None, top: int = 5000) -> Leaderboard:
+    def leaderboard(
+        self, track: str, *, phase: str | None = None, top: int = 5000, part: str | None = None
+    ) -> Leaderboard:
         """Returns the ranking, once it is public.
 
         Args:
             top: How many entries to fetch, up to 5000.
+            part: "public" or "private", where the test set has parts. Default: the private one,
+                once it is shown.
 
         >>> _ = portal.submit("emotion", "emotion.zip", method="ViT")
         >>> [(entry.rank, entry.method) for entry in portal.leaderboard("emotion").entries]
         [(1, 'ViT')]
         """
         path = path_of("challenges", self.challenge, "tracks", track, "leaderboard")
-        query = {"limit": top} | ({"phase": phase} if phase else {})
+        query = {"limit": top} | {
+            key: value for key, value in (("phase", phase), ("part", part)) if value
+        }
         return Leaderboard.from_dict(self._connection.call("GET", path, params=query), track)
+
+    def choose(self, submission: int, *, for_good: bool = False) -> Receipt:
+        """Makes a submission one of your two entries on the private part.
+
+        Args:
+            submission: Its id.
+            for_good: Must be True in a phase without a deadline, where this scores it on the
+                private part at once and cannot be undone.
+        """
+        round_ = self._approved_status().round_of(submission)
+        if round_.has_private_part and not round_.closes_at and for_good is not True:
+            raise PortalError("In a phase without a deadline, a choice stays. Pass for_good=True.")
+        reply = self._api_of(round_).call("POST", f"submissions/{submission}/choose")
+        return Receipt.from_dict(reply, self.url)
+
+    def unchoose(self, submission: int) -> Receipt:
+        """Takes a choice back before the deadline, so that the default fills its place."""
+        api = self._api_of(self._approved_status().round_of(submission))
+        return Receipt.from_dict(api.call("POST", f"submissions/{submission}/unchoose"), self.url)
 
     def give_up(self, track: str, *, phase: str, for_good: bool = False) -> list[Receipt]:
         """Gives up your and your teammates' ranked attempts on a test set, for its full analysis.
+
+        In a phase with a private part, it is the public part's analysis, and costs no rank there.
 
         Args:
             phase: It must be named, so that running this again later cannot hit the next one.

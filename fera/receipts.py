@@ -68,6 +68,10 @@ class Receipt(Reply, Exportable):
         status: "active", or why it is off the leaderboard, such as "withdrawn".
         unranked: None, or why it is listed without a rank: "analysis" or "organiser".
         result: The result as `fera score --json` gives it, less what the phase withholds.
+        part: What `result` rests on: the "whole" test set, or its "public" part.
+        choice: Whether it is scored on the private part: None, by "default", by your "own"
+            choice, or "scored" for good.
+        private_result: Its result on the private part, once that is shown.
         url: Its page on the portal, where you can describe or withdraw it.
     """
 
@@ -88,6 +92,9 @@ class Receipt(Reply, Exportable):
     is_new: bool = False
     code_url: str = ""
     unranked: str | None = None
+    part: str = "whole"
+    choice: str | None = None
+    private_result: Json | None = None
 
     @classmethod
     def from_dict(cls, json: Json, portal_url: str, *, is_new: bool = False) -> "Receipt":
@@ -97,6 +104,11 @@ class Receipt(Reply, Exportable):
     def score(self) -> float | None:
         """The track's score, or None while the phase withholds it or no class has one."""
         return self.result["score"] if self.result else None
+
+    @property
+    def private_score(self) -> float | None:
+        """The score on the private part, which ranks, or None unless that is shown."""
+        return self.private_result["score"] if self.private_result else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -110,6 +122,16 @@ class Receipt(Reply, Exportable):
     def signature(self) -> str | None:
         """Equal for results that can be compared, or None while the score is withheld."""
         return self.result["signature"] if self.result else None
+
+    @property
+    def choice_in_words(self) -> str:
+        """Its score on the private part, or whether it is going to get one."""
+        if self.private_result:
+            return f"Score on the private part: {readable_score(self.private_score)}"
+        if not self.choice:
+            return "Only chosen entries are ranked on the private part. See `fera choose --help`."
+        how = " by default" if self.choice == "default" else ""
+        return f"It is chosen{how} for the private part, which decides the ranks."
 
     def table(self) -> "scorer.Table":
         """Returns the scores by class and partition."""
@@ -130,6 +152,8 @@ class Receipt(Reply, Exportable):
             lines.append(f"It is {self.status}, so it does not rank.")
         elif self.unranked:
             lines.append("It is listed without a rank.")
+        if self.part == "public":
+            lines.append(self.choice_in_words)
         if not self.is_new:
             lines.append(f"Nothing was spent. To rename or withdraw it: {self.url}")
         return lines
@@ -145,5 +169,6 @@ class Receipt(Reply, Exportable):
         if self.interval and not tables and "resampling" in self.result:
             notes.append(self.result["resampling"]["note"])
         signature = f"Signature: {self.result['signature']}"
-        score = f"Score: {readable_score(self.result['score'])}{interval}"
+        title = "Score on the public part" if self.part == "public" else "Score"
+        score = f"{title}: {readable_score(self.result['score'])}{interval}"
         return [*tables, score, *notes, signature, *self._lines()]

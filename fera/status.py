@@ -41,6 +41,8 @@ class Round(Reply):
         next_attempt_at: When you may submit again, if today's attempts are spent.
         rank: Your rank, if you have one and the leaderboard is public.
         unranked: Why your next submission would take no rank, if so.
+        has_private_part: Whether scores are from a public part, and a private one ranks.
+        choices_left: How many more entries you can choose for the private part.
     """
 
     track: str
@@ -57,6 +59,8 @@ class Round(Reply):
     next_attempt_at: datetime | None = None
     rank: int | None = None
     unranked: str | None = None
+    has_private_part: bool = False
+    choices_left: int = 0
 
     @classmethod
     def from_dict(cls, json: Json, portal_url: str) -> "Round":
@@ -111,6 +115,13 @@ class Status(Reply, Displayed):
             raise PortalError(f"This challenge has no such phase. Its phases: {', '.join(phases)}.")
         return [each for each in found if each.phase == phase]
 
+    def round_of(self, submission: int) -> Round:
+        """Returns the round of one of your submissions, given by its id."""
+        for each in self.rounds:
+            if any(receipt.id == submission for receipt in each.submissions):
+                return each
+        raise PortalError(f"You have no submission #{submission} in this challenge.")
+
     def _blocks(self) -> list[Block]:
         headings = ("Track", "Phase", "State", "Deadline", "Attempts left", "Rank")
         blocks: list[Block] = [f"EULA: {self.eula}", f"Next: {self.next_step}"]
@@ -124,9 +135,10 @@ def _submissions_table(receipts: list[Receipt]) -> Block:
     rows = []
     for each in receipts:
         score = "withheld" if each.score is None else readable_score(each.score)
-        rows.append(
-            (each.id, each.track, each.phase, each.attempt, score, each.status, each.method)
-        )
+        if each.private_result:
+            score += f", private {readable_score(each.private_score)}"
+        status = f"{each.status}, chosen" if each.choice else each.status
+        rows.append((each.id, each.track, each.phase, each.attempt, score, status, each.method))
     return text_table(("Id", "Track", "Phase", "Attempt", "Score", "Status", "Method"), rows)
 
 

@@ -24,7 +24,7 @@ from app.models.submissions import Attempt, Submission
 from app.models.teams import Membership, Team
 from app.papers.ownership import counts_for
 from app.papers.papers import all_papers
-from app.submissions.listing import ENTRANT_NAME
+from app.submissions.listing import ENTRANT_NAME, PRIVATE_SCORE
 from app.submissions.owners import OWNERS
 
 Scope = Literal["ranked", "all"]
@@ -66,7 +66,8 @@ def contents_of(db: Db, actor: Actor, challenge: Challenge, scope: Scope) -> Con
     files: list[Member] = []
     results: defaultdict[int, list[Cells]] = defaultdict(list)
     for round_ in rounds_of(db, actor, challenge.slug):
-        ranks = {each.submission_id: each.rank for each in get_board(db, actor, round_).entries}
+        board = get_board(db, actor, round_, round_.parts[-1])
+        ranks = {each.submission_id: each.rank for each in board.entries}
         ranked: dict[int, Cells] = {}
         for row in _submissions(db, round_):
             rank = ranks.get(row.id)
@@ -90,19 +91,23 @@ def contents_of(db: Db, actor: Actor, challenge: Challenge, scope: Scope) -> Con
             # They may have left the team since, or joined another.
             team = result.get("team", person.team)
             participants.append({**result, **person._mapping, "team": team, "paper": paper})
+    parts = ("public_score", "choice") if any("public_score" in row for row in submissions) else ()
     tables = {
         "participants.csv": _table((*_PERSON, *_RESULT), participants),
-        "submissions.csv": _table(("id", "entrant", *_RESULT, *_RECEIPT), submissions),
+        "submissions.csv": _table(("id", "entrant", *_RESULT, *_RECEIPT, *parts), submissions),
     }
     return Contents(tables, files)
 
 
 def _submissions(db: Db, round_: Round) -> Sequence[Any]:
     columns = ("id", "method", "paper_url", "code_url", "file_name", *_RECEIPT)
+    scores: list[Any] = [Evaluation.score]
+    if round_.private_part_id:
+        scores = [PRIVATE_SCORE.label("score"), Evaluation.score.label("public_score")]
     return db.execute(
         evaluations_in(round_, *(getattr(Submission, name) for name in columns))
         .add_columns(ENTRANT_NAME.label("entrant"), Team.name.label("team"))
-        .add_columns(Evaluation.score, StoredFile.key)
+        .add_columns(*scores, Submission.choice, StoredFile.key)
         .join(User, User.id == Submission.user_id)
         .outerjoin(Team, Team.id == Submission.team_id)
         .outerjoin(StoredFile, StoredFile.id == Submission.file_id)

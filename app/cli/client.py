@@ -168,6 +168,7 @@ def status(challenge: Challenge = "", as_json: JsonOption = False) -> None:
 def leaderboard(
     track: AnyTrack = None,
     top: Annotated[int, typer.Option(min=1, max=5000, help="How many entries to show.")] = 50,
+    part: Annotated[str, typer.Option(help="public or private, if the test set has parts.")] = "",
     challenge: Challenge = "",
     phase: Phase = "",
     as_json: JsonOption = False,
@@ -181,7 +182,7 @@ def leaderboard(
             found = portal.status()
             tracks = sorted(each.track for each in found.select(track, phase))
             opened = {each.phase for each in found.rounds if each.state != "upcoming"}
-        boards = [portal.leaderboard(name, phase=phase, top=top) for name in tracks]
+        boards = [portal.leaderboard(name, phase=phase, top=top, part=part) for name in tracks]
     if as_json:
         documents = {board.track: board.to_dict() for board in boards}
         _print_json(documents[track] if track else documents)
@@ -189,6 +190,31 @@ def leaderboard(
     print(*boards, sep="\n")
     for other in sorted(opened - {board.phase for board in boards}):
         print(f"See also: --phase {plain(other)}")
+
+
+@commands.command()
+def choose(
+    submission: Annotated[int, typer.Argument(help="Its id, as `fera status` shows it.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take the choice back.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    challenge: Challenge = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Choose one of your two entries for the private part of the test set, which ranks."""
+    with _portal(challenge) as portal:
+        round_ = portal.status().round_of(submission)
+        if round_.choices_left and not (round_.closes_at or undo or yes):
+            question = (
+                f"Score #{submission} on the private part now, and spend 1 of your "
+                f"{round_.choices_left} remaining choices? This cannot be undone."
+            )
+            if not typer.confirm(question, err=True):
+                fail("Nothing was chosen.")
+        receipt = portal.unchoose(submission) if undo else portal.choose(submission, for_good=True)
+    if as_json:
+        _print_json(receipt.to_dict())
+    else:
+        print(f"#{receipt.id}: {receipt.choice_in_words}")
 
 
 @commands.command("give-up")
@@ -210,6 +236,11 @@ def give_up(
             f"Give up all ranked attempts on the test set of {track} in {chosen.phase}, also "
             "your teammates' and in later phases that use it? This cannot be undone."
         )
+        if chosen.has_private_part:
+            question = (
+                f"Show the full analysis of the public part of {track}? It costs no rank in "
+                f"{chosen.phase}, but ends your ranks in any phase on the whole of this test set."
+            )
         if not yes and not typer.confirm(plain(question), err=True):
             fail("Nothing was given up.")
         receipts = portal.give_up(track, phase=chosen.phase, for_good=True)

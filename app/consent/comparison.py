@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from app.consent.data import data_losses, extra_changes, release_changes
-from app.consent.phases import finalisations, phase_changes
+from app.consent.phases import finalisations, phase_changes, probing
 from app.consent.snapshots import Snapshot
 from app.core.formats import readable_time
 from app.core.site import Db
@@ -28,13 +28,14 @@ def consequences(db: Db, before: Snapshot, after: Snapshot | None, now: datetime
         *_removals(before, after),
         *_cancelled_agreements(before, after),
         *finalisations(db, before, after),
+        *probing(db, before, after),
     ]
     if before.is_published and not after.is_published:
         lines.append("Hide the challenge. Nobody can then see it, download or submit.")
     elif before.is_published:
         lines += _identity_changes(before, after)
         lines += _track_changes(before, after)
-        lines += phase_changes(before, after, now)
+        lines += phase_changes(db, before, after, now)
         lines += extra_changes(before, after)
         lines += release_changes(before, after, now)
     if _is_unlicensed(after) and not _is_unlicensed(before):

@@ -1,4 +1,4 @@
-"""The consequences of changing a phase. More time and more attempts harm nobody."""
+"""The consequences of changing a phase. More time harms nobody."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -8,9 +8,10 @@ from sqlalchemy import select
 from app.consent.snapshots import Snapshot
 from app.core.formats import readable_time
 from app.core.site import Db
+from app.labels.exposure import probing_attempts
 from app.leaderboard.completeness import completeness_of
 from app.leaderboard.ranking import build_board
-from app.models.challenges import Phase, Round
+from app.models.challenges import CHOICES, Phase, Round
 from app.papers.requirements import REQUIREMENTS, in_words, required_by
 from app.submissions.grants import live_extensions
 from scorer import listed
@@ -45,7 +46,7 @@ def finalisations(db: Db, before: Snapshot, after: Snapshot) -> Iterator[str]:
 def _incomplete_entries(db: Db, phase: Phase) -> Iterator[str]:
     rounds = db.scalars(select(Round).filter_by(phase_id=phase.id).order_by(Round.id)).all()
     for round_ in rounds if required_by(phase) else ():
-        board = build_board(db, round_, round_.label_version, "organiser")
+        board = build_board(db, round_, round_.label_version, "organiser", round_.parts[-1])
         lacking: dict[str, list[str]] = {}
         for each in completeness_of(db, round_, board):
             if each.missing:
@@ -54,11 +55,34 @@ def _incomplete_entries(db: Db, phase: Phase) -> Iterator[str]:
             yield f"Rank in {round_.track.name} without {missing}: {listed(names, _MOST_NAMED)}."
 
 
-def phase_changes(before: Snapshot, after: Snapshot, now: datetime) -> Iterator[str]:
+def probing(db: Db, before: Snapshot, after: Snapshot) -> Iterator[str]:
+    """Lists the rounds that get more attempts, or lose their private part, and can be probed."""
+    for id_, new in after.phases.items():
+        old = before.phases.get(id_)
+        if old and new.attempts <= old.attempts and new.private_part == old.private_part:
+            continue
+        for round_ in db.scalars(select(Round).filter_by(phase_id=id_).order_by(Round.id)).all():
+            if (
+                new.attempts > CHOICES
+                and not round_.private_part_id
+                and probing_attempts(db, round_)
+            ):
+                yield (
+                    f"Rank {round_.track.name} in “{new.name}” without a private part. With "
+                    f"{new.attempts} attempts, an entrant can climb by probing the labels."
+                )
+
+
+def phase_changes(db: Db, before: Snapshot, after: Snapshot, now: datetime) -> Iterator[str]:
     for id_, old in before.phases.items():
         new = after.phases.get(id_, old)
         yield from _later_start(old, new, now)
         yield from _other_end(old, new, now)
+        if old.has_closed(now) and not new.has_closed(now) and _has_parts(db, new):
+            yield (
+                "Let entrants choose again for the private part, although they have seen the "
+                "private scores of their present choices."
+            )
         if not new.has_closed(now):
             yield from _lower_limits(old, new)
         if added := [title for title in required_by(new) if title not in required_by(old)]:
@@ -66,6 +90,10 @@ def phase_changes(before: Snapshot, after: Snapshot, now: datetime) -> Iterator[
         yield from _other_settings(old, new)
         if old.test_release_at <= now and new.has_public_leaderboard != old.has_public_leaderboard:
             yield _leaderboard_change(new)
+
+
+def _has_parts(db: Db, phase: Phase) -> bool:
+    return any(db.scalars(select(Round.private_part_id).filter_by(phase_id=phase.id)).all())
 
 
 def _later_start(old: Phase, new: Phase, now: datetime) -> Iterator[str]:

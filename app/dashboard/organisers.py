@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, func, select
 
 from app.challenges.lookup import organised_challenges, phases_of, tracks_of
+from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
 from app.core.loose_files import LooseFile
 from app.core.paging import organised_by
 from app.core.site import Db
 from app.eula.versions import STARTER_TEXT, get_version
+from app.labels.exposure import probing_attempts
 from app.labels.reports import track_report
 from app.mail.outbox import is_current
 from app.models.accounts import User
@@ -17,6 +19,7 @@ from app.models.challenges import Challenge, Round, Track
 from app.models.eula import Agreement
 from app.models.mail import Mail
 from app.models.submissions import Submission
+from app.organising.parts import is_entered
 from app.submissions.listing import IS_DUPLICATE
 
 
@@ -109,8 +112,22 @@ def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
             tasks.append(Task(f"Publish the leaderboard of “{phase.name}”", f"{base}/phases"))
         if phase.state(db.now) == "closed":
             tasks.append(Task(f"Make the ranking of “{phase.name}” final", f"{base}/phases"))
+    for round_ in rounds_of(db, actor, challenge.slug):
+        if not round_.phase.finalised_at and (attempts := probing_attempts(db, round_)):
+            tasks.append(Task(_probing_warning(db, round_, attempts), f"{base}/phases"))
     if not phases:
         tasks.append(Task("Add a phase with its dates", f"{base}/phases/new"))
     if not challenge.is_published:
         tasks.append(Task("Preview the challenge, then publish it", base))
     return tasks
+
+
+def _probing_warning(db: Db, round_: Round, attempts: int) -> str:
+    text = f"{round_.track.name} in “{round_.phase.name}” can be probed: an entrant can be scored "
+    if round_.private_part_id or attempts > round_.phase.attempts:
+        text += f"{attempts} times on the labels that rank, counting earlier phases."
+        remedy = "Give it a test set of its own."
+    else:
+        text += f"{attempts} times on the labels that rank."
+        remedy = "Give it a private part."
+    return text if is_entered(db, round_) else f"{text} {remedy}"

@@ -42,6 +42,7 @@ def next_step(challenge: Challenge, progress: Progress) -> Step:
         or _use_extension(rounds)
         or _replace_lost_entries(progress.current)
         or _complete_entry(progress)
+        or _choose(progress.current)
         or _try_again(progress.current)
         or _write_paper(progress)
         or _enter(progress.current)
@@ -103,8 +104,8 @@ def _replace_lost_entries(rounds: list[RoundProgress]) -> Step | None:
 def _complete_entry(progress: Progress) -> Step | None:
     """Asks for what the phase requires. A paper alone waits until no attempt is left."""
     for each in progress.current + progress.others:
-        receipt = _likely_to_rank(each)
-        missing = progress.missing_from(receipt, each.round) if receipt else []
+        lacking = ((one, progress.missing_from(one, each.round)) for one in _likely_to_rank(each))
+        receipt, missing = max(lacking, key=lambda pair: len(pair[1]), default=(None, []))
         if not receipt or not missing or (missing == [PAPER] and each.has_attempts):
             continue
         text = (
@@ -117,15 +118,30 @@ def _complete_entry(progress: Progress) -> Step | None:
     return None
 
 
-def _likely_to_rank(progress: RoundProgress) -> Receipt | None:
-    """Picks the entry that ranks, as far as the scores that the entrant is shown tell."""
+def _likely_to_rank(progress: RoundProgress) -> list[Receipt]:
+    """Picks the entry that ranks, as far as the entrant can tell, or else those that are chosen."""
     entries = [each for each in progress.receipts if each.status == "active" and not each.unranked]
+    if chosen := [each for each in entries if each.choice]:
+        return chosen
     if progress.round.phase.ranking == "last" or not all(each.result for each in entries):
-        return entries[-1] if entries else None
+        return entries[-1:]
     metric = progress.round.track.rules.ranked_by
-    return min(
-        entries, key=lambda each: sort_key(metric, (each.result or {})["score"]), default=None
-    )
+    return sorted(entries, key=lambda each: sort_key(metric, (each.result or {})["score"]))[:1]
+
+
+def _choose(rounds: list[RoundProgress]) -> Step | None:
+    """Covers a benchmark with a private part, where nobody has a rank before they choose."""
+    for each in rounds:
+        standing = each.standing
+        if standing.choices_left and not (standing.chosen or each.round.phase.closes_at):
+            ids = [one.id for one in each.receipts if one.status == "active" and not one.unranked]
+            if ids and not standing.exclusion:
+                text = (
+                    f"You have no rank in {each.round.track.name} until you choose an entry for "
+                    "the private part. You can do so twice, so take your time."
+                )
+                return Step(4, text, "See your latest entry", f"/submissions/{ids[-1]}#private")
+    return None
 
 
 def _try_again(rounds: list[RoundProgress]) -> Step | None:

@@ -19,6 +19,7 @@ from app.core.progress import Progress, reported
 from app.core.storage import CHUNK
 from app.datasets.media.finding import Media
 from app.datasets.media.tags import stripped_copies, stripped_name
+from app.datasets.part_column import part_column
 from app.datasets.splits import LabelledVideos
 
 
@@ -38,12 +39,15 @@ def training_texts(track: str, name: str, split: LabelledVideos) -> dict[str, by
 
 def _public_subjects(subjects: scorer.Subjects) -> bytes:
     """Leaves the test videos out. Both zips hold the same table, as they unpack into one folder."""
+    # Where the parts go by subject, a training video's cell would tell its subject's part.
+    columns = dict(subjects.columns)
+    columns.pop(part_column(subjects) or "", None)
     rows = [
-        (video, subject, name, *(column.get(video, "") for column in subjects.columns.values()))
+        (video, subject, name, *(column.get(video, "") for column in columns.values()))
         for name, videos in (("train", subjects.train), ("val", subjects.val))
         for video, subject in videos.items()
     ]
-    return csv_table(("video", "subject", "split", *subjects.columns), sorted(rows), is_data=True)
+    return csv_table(("video", "subject", "split", *columns), sorted(rows), is_data=True)
 
 
 def digest_of(texts: Mapping[str, bytes]) -> str:

@@ -7,6 +7,7 @@ import scorer
 from app.core.tables import Json
 from app.datasets.identities import Identity
 from app.datasets.media.finding import Media
+from app.datasets.part_column import private_videos
 from app.models.datasets import TestSet, TrainingSet
 
 
@@ -32,6 +33,11 @@ class LabelledVideos:
             for video, fingerprint in self.media.fingerprints.items()
             if video not in known or fingerprint not in (None, known[video])
         ]
+
+    @property
+    def private_videos(self) -> list[str]:
+        """A test set's private part, if the subjects table gives one."""
+        return private_videos(self.subjects, self.truth.manifest.videos)
 
     @property
     def report(self) -> Json:

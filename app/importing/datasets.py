@@ -10,7 +10,6 @@ from sqlalchemy import select
 
 import scorer
 from app.challenges.lookup import tracks_of
-from app.challenges.rounds import update_rounds
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.files import StoredFile, placeholder, storing
@@ -30,6 +29,7 @@ from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix, switch_version
 from app.models.challenges import Challenge
 from app.models.datasets import TestSet
+from app.organising.parts import settle_rounds
 from app.organising.tracks import set_track
 from scorer.datasets.layout import LAYOUT, dataset_root
 
@@ -166,6 +166,6 @@ def _store(
     for extra, file in zip(plan.extras, extras, strict=True):
         set_extra(db, actor, challenge, extra.title, extra.test_set, file=file)
     apply_file(db, actor, challenge, dataset.file, is_new=not existing)
-    update_rounds(db, challenge)
+    settle_rounds(db, challenge)
     challenge.ignored = {"names": dataset.ignored[:_MOST_NAMED], "count": len(dataset.ignored)}
     return challenge, fixes

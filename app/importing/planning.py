@@ -19,6 +19,7 @@ from app.datasets.extras import find_extra
 from app.datasets.splits import LabelledVideos
 from app.importing.inspection import TrackContents
 from app.importing.reading import Dataset, ExtraFile
+from app.labels.parts import is_given_anew
 from app.labels.versions import matching_versions
 from app.models.challenges import Challenge, Round
 from app.models.datasets import SPLIT_TITLES, Extra, OpenSplit, TestSet
@@ -45,6 +46,7 @@ class TrainingPlan(SplitPlan):
 class TestPlan(SplitPlan):
     stored: TestSet | None = None
     has_new_labels: bool = True
+    has_new_parts: bool = False
     # New labels wait as a label fix if the set has submissions. They may be waiting already.
     is_fix: bool = False
     waiting_number: int | None = None
@@ -78,7 +80,8 @@ class Plan:
     def changes_data(self) -> bool:
         has_zips = any(split.needs_zip for split in self.splits)
         tests = [test for track in self.tracks for test in track.test_sets.values()]
-        return has_zips or bool(self.extras) or any(test.has_new_labels for test in tests)
+        has_news = any(test.has_new_labels or test.has_new_parts for test in tests)
+        return has_zips or bool(self.extras) or has_news
 
 
 def plan_import(db: Db, challenge: Challenge | None, dataset: Dataset, state: list[object]) -> Plan:
@@ -110,6 +113,7 @@ def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
     split, stored = track.test_sets[name], stored_test_sets(db, track.stored).get(name)
     title = title_of_test_set(track.slug, name)
     plan = TestPlan(title, split, needs_zip=bool(split.media.files), stored=stored)
+    plan.has_new_parts = is_given_anew(db, stored, split.private_videos, split.truth.manifest)
     if not stored:
         return plan
     in_use = has_submissions(db, Round.test_set_id == stored.id)

@@ -17,6 +17,7 @@ from app.datasets.name_tables import withdraw_names
 from app.datasets.splits import LabelledVideos
 from app.datasets.subject_tables import keep_subject_table
 from app.importing.planning import TestPlan, TrackPlan, TrainingPlan
+from app.labels.parts import update_private_part
 from app.labels.versions import LabelFix, add_version, switch_version, update_report
 from app.models.challenges import Track
 from app.models.datasets import OpenSplit, TestSet, TrainingSet
@@ -55,6 +56,7 @@ def store_track(db: Db, actor: Actor, track: Track, plan: TrackPlan, note: str) 
     fixes = []
     for name, test in plan.test_sets.items():
         test_set = _store_test_set(db, actor, track, name, test)
+        update_private_part(db, test_set, test.split, test.has_new_labels)
         if not test.has_new_labels:
             update_report(db, test_set, test.split)
             continue

@@ -14,10 +14,11 @@ from app.label_fixes.rescoring import rescorable, score_under, test_set_of
 from app.labels.versions import LabelFix, stop_waiting, switch_version, waiting_fixes
 from app.mail.outbox import queue
 from app.models.accounts import User
-from app.models.challenges import Challenge, Track
+from app.models.challenges import Challenge, Round, Track
 from app.models.datasets import TestSet
 from app.models.jobs import JOB_LIFETIME, Job
 from app.models.submissions import Attempt
+from app.submissions.choices import update_choices
 
 
 def put_in_force(
@@ -39,6 +40,8 @@ def put_in_force(
         detail = f"{track.slug}, test set {test_set.name}: {test_set.label_version} → {fix.number}"
         record(db, actor, "labels.in_force", detail, challenge_id=challenge.id)
         switch_version(db, test_set, fix.number)
+        for round_ in db.scalars(select(Round).filter_by(test_set_id=test_set.id)).all():
+            update_choices(db, round_)
         mailed = _tell_participants(db, challenge, track, test_set)
         effect = _effect(db, test_set, mailed)
         return f"Label version {fix.number} of {track.name} is in force. {effect}"

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
-
 import scorer
 from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
 from app.core.site import Db
 from app.label_fixes.deciding import addresses_to_tell, rescored_count
 from app.label_fixes.rescoring import rescorable, test_set_of, unscored
+from app.labels.scoring import ranking_score
 from app.labels.versions import LabelFix, relabelled_between, waiting_fixes
 from app.leaderboard.entries import Entry
 from app.leaderboard.ranking import build_board
 from app.models.challenges import Challenge, Round, Track
 from app.models.datasets import TestSet
 from app.models.labels import Evaluation
+from app.models.submissions import Submission
 from app.submissions.uploads import load_predictions
 
 _SAMPLED = 5
@@ -64,7 +64,8 @@ def preview_fix(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> Pr
 
 def _moves(db: Db, round_: Round, number: int) -> list[Move]:
     versions = round_.label_version, number
-    before, after = (build_board(db, round_, each, "organiser").by_entrant for each in versions)
+    boards = (build_board(db, round_, each, "organiser", round_.parts[-1]) for each in versions)
+    before, after = (board.by_entrant for board in boards)
     return [Move(before.get(entrant), entry) for entrant, entry in after.items()]
 
 
@@ -74,16 +75,17 @@ def effect_of(db: Db, test_set: TestSet, truth: scorer.Truth) -> str:
     if not count:
         return "No score would change, since all its submissions are in final phases."
     latest = (
-        select(Evaluation.submission_id, Evaluation.score)
-        .where(Evaluation.submission_id.in_(rescorable(test_set.id)))
-        .where(Evaluation.label_version == test_set.label_version)
+        rescorable(test_set.id)
+        .add_columns(Round.private_part_id, Evaluation.score)
+        .join(Evaluation, Evaluation.submission_id == Submission.id)
+        .where(Evaluation.label_version == test_set.label_version, Evaluation.part != "public")
         .order_by(Evaluation.submission_id.desc())
         .limit(_SAMPLED)
     )
     moves = [
         f"{scorer.format_score(before, 4)} to "
-        + scorer.format_score(scorer.score(truth, load_predictions(db, id_)).score, 4)
-        for id_, before in db.execute(latest).all()
+        + scorer.format_score(ranking_score(db, truth, part_id, load_predictions(db, id_)), 4)
+        for id_, part_id, before in db.execute(latest).all()
     ]
     participants = scorer.counted(len(addresses_to_tell(db, test_set)), "participant")
     return (

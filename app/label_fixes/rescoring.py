@@ -1,6 +1,6 @@
 """Scores a test set's submissions under a label version that is not in force yet."""
 
-from collections.abc import Sequence
+from functools import cache, partial
 
 from sqlalchemy import Select, exists, select
 
@@ -14,11 +14,14 @@ from app.models.challenges import Challenge, Phase, Round, Track
 from app.models.datasets import TestSet
 from app.models.labels import Evaluation
 from app.models.submissions import Submission
+from app.submissions.recording import insert_evaluations
 from app.submissions.uploads import load_predictions
 
 # Evaluations are stored whenever this many cells have been scored, so a kill loses little.
 _CELLS_PER_COMMIT = 20_000_000
 _MOST_PER_COMMIT = 50
+# Unsaved evaluations, by the ids of their submission and of the private part.
+_Scored = dict[tuple[int, int | None], list[Evaluation]]
 
 
 def test_set_of(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> TestSet:
@@ -42,11 +45,13 @@ def rescorable(test_set_id: int) -> Select[int]:
     )
 
 
-def unscored(db: Db, fix: LabelFix) -> Sequence[int]:
+def unscored(db: Db, fix: LabelFix) -> dict[int, int | None]:
+    """Finds the submissions without a score under a version, each with its private part's id."""
     is_scored = exists().where(
         Evaluation.submission_id == Submission.id, Evaluation.label_version == fix.number
     )
-    return db.scalars(rescorable(fix.test_set_id).where(~is_scored).order_by(Submission.id)).all()
+    lacking = rescorable(fix.test_set_id).add_columns(Round.private_part_id).where(~is_scored)
+    return {row.id: row.private_part_id for row in db.execute(lacking.order_by(Submission.id))}
 
 
 def score_under(
@@ -61,10 +66,11 @@ def score_under(
     manifest = version_manifest(db, fix.test_set_id, fix.number)
     cells = manifest.bounds[-1] * len(manifest.rules.classes)
     per_commit = min(_MOST_PER_COMMIT, max(1, _CELLS_PER_COMMIT // cells))
-    evaluate = evaluator(db, fix.test_set_id, fix.number)
-    scored: dict[int, Evaluation] = {}
-    for submission_id in reported(unscored(db, fix), "Scoring the submissions", progress):
-        scored[submission_id] = evaluate(load_predictions(db, submission_id))
+    evaluator_for = cache(partial(evaluator, db, fix.test_set_id, fix.number))
+    scored: _Scored = {}
+    lacking = list(unscored(db, fix).items())
+    for id_, part_id in reported(lacking, "Scoring the submissions", progress):
+        scored[id_, part_id] = evaluator_for(part_id)(load_predictions(db, id_))
         if len(scored) == per_commit:
             _store(db, fix, scored)
             scored = {}
@@ -72,9 +78,8 @@ def score_under(
         _store(db, fix, scored)
 
 
-def _store(db: Db, fix: LabelFix, scored: dict[int, Evaluation]) -> None:
+def _store(db: Db, fix: LabelFix, scored: _Scored) -> None:
     """Adds the evaluations that another process has not added meanwhile."""
     with db.writing():
-        for submission_id in scored.keys() & set(unscored(db, fix)):
-            scored[submission_id].submission_id = submission_id
-            db.add(scored[submission_id])
+        for id_, part_id in scored.keys() & unscored(db, fix).items():
+            insert_evaluations(db, id_, scored[id_, part_id])

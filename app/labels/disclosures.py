@@ -39,14 +39,26 @@ class Seen(NamedTuple):
         """Tells whether this lets the user see the full analysis in a round."""
         if self.challenge_id:
             return self.challenge_id == round_.challenge.id
+        if self.cause == "public_part" and not round_.private_part_id:
+            return False
         return self.test_set_id == round_.test_set_id and self.round_id in (None, round_.id)
 
     def bars(self, round_: Round) -> bool:
         """Tells whether this ends the user's ranked attempts in a round on the same labels.
 
-        Full feedback does not in its own round, for as long as the phase has that setting.
+        A public part's analysis does not where that set's private part ranks. Nor does full
+        feedback in its own round, for as long as the phase has that setting.
         """
+        if self.cause == "public_part":
+            return not self.shows(round_)
         return self.round_id != round_.id or round_.phase.feedback != "full"
+
+
+def seen_at_no_cost(user_id: int, round_: Round) -> Seen:
+    """Gives the record for an analysis that leaves the round's ranks alone."""
+    if round_.private_part_id:
+        return Seen(user_id, "public_part", None, round_.test_set_id)
+    return Seen(user_id, "full_feedback", round_.id, round_.test_set_id)
 
 
 def seen_by(db: Db, user_ids: Collection[int], round_: Round) -> list[Seen]:

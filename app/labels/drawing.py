@@ -1,6 +1,6 @@
 """Draws the private part of a test set: about half of it, and as like the other half as can be."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,18 +16,15 @@ _DRAWS = 16
 _RATING_BANDS = 4
 
 
-def draw_private_part(
-    truth: scorer.Truth, subject_of: Mapping[str, str] | None, seed: int
-) -> NDArray[np.bool_] | None:
+def draw_private_part(truth: scorer.Truth, seed: int) -> NDArray[np.bool_] | None:
     """Marks the private videos, or gives None if the set is a single recording.
 
     A subject's videos stay together, so that the public labels teach nothing about the faces that
     rank. If the subjects are too few or too unequal for that, recordings are drawn instead.
     """
     random, counts = np.random.default_rng(seed), _counts_to_balance(truth)
-    if subject_of:
-        subjects = _numbered([subject_of[video] for video in truth.manifest.videos])
-        is_private = _draw(counts, subjects, random)
+    if truth.subject_numbers is not None:
+        is_private = _draw(counts, truth.subject_numbers, random)
         if _is_even(truth, is_private):
             return is_private
     recordings = recordings_of(truth)
@@ -40,7 +37,14 @@ def recordings_of(truth: scorer.Truth) -> Groups:
         return np.arange(len(truth.manifest.videos))
     spans = truth.manifest.spans.items()
     # The last word of a view's id is its number.
-    return _numbered([(scorer.words(id_)[:-1], truth.raw[:, at].tobytes()) for id_, at in spans])
+    return _numbered(
+        [(scorer.words(id_)[:-1], hash(tuple(truth.raw[:, at].flat))) for id_, at in spans]
+    )
+
+
+def class_examples(truth: scorer.Truth) -> NDArray[Any]:
+    """Counts examples as classes x videos, over all the scores that a track adds up."""
+    return np.vstack([each.positives for each in truth.each_part])
 
 
 def sum_by_group(counts: NDArray[Any], groups: Groups) -> NDArray[np.float64]:
@@ -57,7 +61,8 @@ def _counts_to_balance(truth: scorer.Truth) -> NDArray[np.float64]:
     """Gives rows x videos: each class's examples, then each partition's labels."""
     labels = truth.support.sum(axis=0)
     partitions = [labels * members for members in truth.members.values()]
-    return np.vstack([*_examples(truth), *partitions], dtype=np.float64)
+    examples = [row for each in truth.each_part for row in _examples(each)]
+    return np.vstack([*examples, *partitions], dtype=np.float64)
 
 
 def _examples(truth: scorer.Truth) -> list[NDArray[Any]]:
@@ -98,5 +103,6 @@ def _draw(
 def _is_even(truth: scorer.Truth, is_private: NDArray[np.bool_]) -> bool:
     """Tells whether both parts are large enough, and the private one has every class."""
     share = truth.support[:, is_private].sum() / truth.support.sum()
-    is_lost = truth.positives.any(axis=1) & ~truth.positives[:, is_private].any(axis=1)
+    examples = class_examples(truth)
+    is_lost = examples.any(axis=1) & ~examples[:, is_private].any(axis=1)
     return bool(_SMALLEST_SHARE <= share <= 1 - _SMALLEST_SHARE and not is_lost.any())

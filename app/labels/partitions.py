@@ -2,7 +2,9 @@
 
 import scorer
 from app.core.site import Db
+from app.datasets.part_column import private_videos
 from app.labels.hidden import truth_under
+from app.labels.parts import is_given_anew
 from app.labels.versions import matching_versions, waiting_fixes
 from app.models.challenges import Challenge, Track
 from app.models.datasets import TestSet
@@ -15,8 +17,11 @@ def partitions_of(db: Db, test_set: TestSet) -> dict[str, tuple[str, ...]]:
 
 
 def repartitioned(db: Db, test_set: TestSet, subjects: scorer.Subjects) -> scorer.Truth | None:
-    """Gives the labels in force with the table's partitions, if they have others now."""
+    """Gives the labels in force with the table's partitions, if they or the parts differ now."""
     present = truth_under(db, test_set.id, test_set.label_version)
+    given = private_videos(subjects, present.manifest.videos)
+    if is_given_anew(db, test_set, given, present.manifest):
+        return present.split_by(subjects)
     if UNSEEN not in present.partitions:
         return None
     new = present.split_by(subjects)

@@ -1,6 +1,6 @@
 """Tells whether scores that are shown can be used to climb a ranking without a better method.
 
-The bound comes from the simulation in benchmarks/probing.py. docs/security.md gives its results.
+The bound comes from benchmarks/probing.py, and docs/private-part.md explains it.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scorer
-from app.labels.drawing import recordings_of, sum_by_group
+from app.labels.drawing import class_examples, recordings_of, sum_by_group
 from app.models.challenges import Feedback
 
 # With this many videos of a class for each number shown of it, probing gains under a point.
@@ -32,7 +32,7 @@ def effective_videos(examples: NDArray[Any]) -> float:
 
 def safe_numbers(truth: scorer.Truth) -> float:
     """Gives how many numbers may be shown for each class before probing gains a point."""
-    examples = sum_by_group(truth.positives, recordings_of(truth))
+    examples = sum_by_group(class_examples(truth), recordings_of(truth))
     return effective_videos(examples) / VIDEOS_PER_NUMBER
 
 
@@ -46,5 +46,6 @@ def numbers_shown(truth: scorer.Truth, feedback: Feedback) -> int:
     groups = [name for name, videos in truth.partitions.items() if videos and name != "overall"]
     if feedback == "rationed":
         return max(sum(name in scorer.PARTITIONS for name in groups), 1)
-    details = len(truth.rules.classes) if truth.rules.values == "class" else 2
+    kinds = [each.rules for each in truth.each_part]
+    details = max(len(rules.classes) if rules.values == "class" else 2 for rules in kinds)
     return max(len(groups), 1) * details

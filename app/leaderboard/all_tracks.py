@@ -11,9 +11,9 @@ from app.core.site import Db
 from app.leaderboard.board import get_board
 from app.leaderboard.entries import Entrant, Entry
 from app.leaderboard.exports import Format, records_as
-from app.models.challenges import Challenge, Round
+from app.models.challenges import Challenge, Part, Round
 
-ORDER_NOTE = (
+_ORDER_NOTE = (
     "Each track is ranked by itself. Those who entered the most tracks are listed first, and then "
     "by their mean rank. Unranked entries are left out."
 )
@@ -34,6 +34,20 @@ class Row:
 class AllTracks:
     rounds: list[Round]
     rows: list[Row]
+    # The part that each round's scores are from.
+    parts: list[Part]
+
+    @property
+    def note(self) -> str:
+        """Explains the order, and which scores are not from a whole test set."""
+        notes = [_ORDER_NOTE]
+        for part in ("public", "private"):
+            tracks = [
+                r.track.name for r, own in zip(self.rounds, self.parts, strict=True) if own == part
+            ]
+            if tracks:
+                notes.append(f"Scored on the {part} part: {', '.join(tracks)}.")
+        return " ".join(notes)
 
 
 def rounds_in(db: Db, actor: Actor, challenge: Challenge, phase: str | None) -> list[Round]:
@@ -62,7 +76,7 @@ def all_tracks(db: Db, actor: Actor, rounds: list[Round]) -> AllTracks:
             named[-1][column] = entry
     rows = sorted((_row(entries, False) for entries in entrants.values()), key=_place)
     rows += [_row(entries, True) for named in references.values() for entries in named]
-    return AllTracks(rounds, rows)
+    return AllTracks(rounds, rows, [board.part for board in boards])
 
 
 def _row(entries: list[Entry | None], is_reference: bool) -> Row:
@@ -98,7 +112,7 @@ def _paper_table(table: AllTracks) -> scorer.Table:
         f"{phase.challenge.name}, {phase.name}: all tracks",
         ["Entrant", *(title for track in tracks for title in ("Rank", track.metric))],
         [[row.name, *_cells(row, ("rank", "score"))] for row in table.rows],
-        note=ORDER_NOTE,
+        note=table.note,
         digits=_DIGITS,
         groups=[("", 1), *((track.name, 2) for track in tracks)],
     )

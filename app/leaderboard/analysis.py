@@ -12,7 +12,7 @@ from app.core.errors import NotFound
 from app.core.site import Db
 from app.datasets.manifests import manifest_of
 from app.leaderboard.board import get_board
-from app.leaderboard.entries import sort_key
+from app.leaderboard.entries import Entry, sort_key
 from app.models.challenges import Round
 from app.models.labels import Evaluation
 from app.models.submissions import Submission
@@ -39,10 +39,19 @@ class Hardest:
     entries_for_videos: int
 
 
+@dataclass(frozen=True)
+class Gap:
+    """An entry on the private part, and by how much its entrant's public score is better."""
+
+    entry: Entry
+    public_score: float
+    size: float
+
+
 def hardest(db: Db, actor: Actor, round_: Round) -> Hardest:
     """Lists the classes and the hardest videos over the ranked entries, hardest first."""
     actor.require_organiser(round_.challenge.id)
-    board = get_board(db, actor, round_)
+    board = get_board(db, actor, round_, round_.parts[-1])
     if not board.by_entrant:
         return Hardest([], [], 0)
     by_class = (entry.partitions["overall"]["classes"] for entry in board.ranked)
@@ -56,13 +65,32 @@ def hardest(db: Db, actor: Actor, round_: Round) -> Hardest:
     )
 
 
+def public_gaps(db: Db, actor: Actor, round_: Round) -> list[Gap]:
+    """Compares each ranked entrant's scores on the two parts, and then each reference's."""
+    actor.require_organiser(round_.challenge.id)
+    if not round_.private_part_id:
+        return []
+    public, private = (get_board(db, actor, round_, part) for part in round_.parts)
+    pairs = [
+        (entry, public.by_entrant.get(entrant, Entry(None, "", entry.public_score)).score)
+        for entrant, entry in private.by_entrant.items()
+    ]
+    pairs += [(entry, entry.public_score) for entry in private.references]
+    return [
+        Gap(entry, shown, sort_key(private.metric, entry.score) - sort_key(private.metric, shown))
+        for entry, shown in pairs
+        if entry.score is not None and shown is not None
+    ]
+
+
 def video_scores(db: Db, actor: Actor, round_: Round, submission_id: int) -> Scores:
     """Gives a submission's score on each video, under the round's label version."""
     actor.require_organiser(round_.challenge.id)
     if db.find(Submission, submission_id).round_id != round_.id:
         raise NotFound
-    (scores,) = _video_scores(db, [submission_id], round_.label_version)
-    return scores
+    by_part = _video_scores(db, [submission_id], round_.label_version)
+    scores = {video: score for part in by_part for video, score in part.items()}
+    return {video: scores[video] for video in manifest_of(db, round_.test_set).videos}
 
 
 def worst_videos(
@@ -75,7 +103,10 @@ def worst_videos(
 
 
 def _video_scores(db: Db, ids: Sequence[int | None], label_version: int) -> Iterator[Scores]:
-    """Reads past the session, which would parse every row before it gave the first."""
+    """Gives the scores of each submission's parts.
+
+    It reads past the session, which would parse every row before it gave the first.
+    """
     stored = select(Evaluation.per_video).filter_by(label_version=label_version)
     yield from db.connection().scalars(stored.where(Evaluation.submission_id.in_(ids)))
 

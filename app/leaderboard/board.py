@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from app.core.actor import Actor
 from app.core.cache import Cache
-from app.core.errors import Forbidden, NotSignedIn
+from app.core.errors import Forbidden, NotFound, NotSignedIn
 from app.core.site import Db
 from app.labels.feedback import Detail, most_detail
 from app.leaderboard.entries import Board, View
 from app.leaderboard.evaluations import Evaluations
 from app.leaderboard.ranking import build_board
-from app.models.challenges import Phase, Round
+from app.models.challenges import Part, Phase, Round
 from app.models.submissions import Attempt, Submission
 from app.submissions.owners import OWNERS
 
@@ -25,6 +25,7 @@ class OwnRank(NamedTuple):
     of: int
     # The name of the team that holds the rank, if a team does.
     team: str | None
+    part: Part
 
 
 class _Cached(NamedTuple):
@@ -63,18 +64,29 @@ def may_see_board(db: Db, actor: Actor, round_: Round) -> bool:
     return view_for(db, actor, round_) is not None
 
 
-def get_board(db: Db, actor: Actor, round_: Round) -> Board:
+def parts_for(db: Db, actor: Actor, round_: Round) -> tuple[Part, ...]:
+    """Lists the parts whose boards the actor can ask for."""
+    return round_.parts if actor.organises(round_.challenge.id) else round_.visible_parts(db.now)
+
+
+def get_board(db: Db, actor: Actor, round_: Round, part: Part | None = None) -> Board:
+    """Gives one part's board: by default the one that ranks, or the public one until the close."""
     if not (view := view_for(db, actor, round_)):
         refusal = Forbidden if actor.id else NotSignedIn
         raise refusal("This leaderboard is hidden until the organisers publish it.")
-    return _cached_board(db, round_, view)
+    if part and part not in round_.parts:
+        raise NotFound(f"This leaderboard has no {part} part.")
+    if part and part not in parts_for(db, actor, round_):
+        raise Forbidden("The private part's leaderboard is shown when this phase has closed.")
+    return _cached_board(db, round_, view, part or round_.visible_parts(db.now)[-1])
 
 
 def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
     """Finds the actor's rank in this round, alone or in a team, if they may see the board."""
     if not (view := view_for(db, actor, round_)):
         return None
-    entries = _cached_board(db, round_, view).by_entrant
+    part = round_.visible_parts(db.now)[-1]
+    entries = _cached_board(db, round_, view, part).by_entrant
     owned = (
         OWNERS.with_only_columns(Submission.team_id)
         .where(Attempt.user_id == actor.user_id, Attempt.round_id == round_.id)
@@ -83,20 +95,20 @@ def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
     for team_id in db.scalars(owned).all():
         entry = entries.get(("team", team_id) if team_id else ("user", actor.id))
         if entry and entry.rank:
-            return OwnRank(entry.rank, len(entries), entry.name if team_id else None)
+            return OwnRank(entry.rank, len(entries), entry.name if team_id else None, part)
     return None
 
 
-def _cached_board(db: Db, round_: Round, view: View) -> Board:
+def _cached_board(db: Db, round_: Round, view: View, part: Part) -> Board:
     phase, number = round_.phase, round_.label_version
     # The round was read before the revision, so whatever the board takes from it is in the key.
     digest = round_.loaded_set.manifest_digest if round_.loaded_set else None
-    key = (round_.id, view, number, digest, phase.ranking, phase.finalised_at)
+    key = (round_.id, view, part, number, digest, phase.ranking, phase.finalised_at)
 
     def build() -> _Cached:
         stale = _BOARDS.peek(db.site, key)
         known = stale.evaluations if stale else Evaluations(view)
-        return _Cached(build_board(db, round_, number, view, known), known)
+        return _Cached(build_board(db, round_, number, view, part, known), known)
 
     return _BOARDS.get(db.site, key, build, db.revision()).board
 

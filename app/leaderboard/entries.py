@@ -6,6 +6,7 @@ from typing import Literal
 
 import scorer
 from app.core.tables import Json
+from app.models.challenges import Part
 from app.models.submissions import Unranked
 
 # How much a board shows: rounded overall scores, rounded class scores too, or every digit.
@@ -19,6 +20,10 @@ class Entry:
 
     A quoted reference has a name and a score, and no more. `score` is null, and so is `rank`, if
     no class has a score under the labels.
+
+    On a private part's board, `public_score` is the same entry's score on the public part. `move`
+    is how many places the entrant stands higher than the ranked entrants' public scores put them.
+    An entrant who is `not_chosen` has chosen no entry, and is listed with a public score alone.
     """
 
     rank: int | None
@@ -33,8 +38,10 @@ class Entry:
     partitions: Json = field(default_factory=dict)
     institution: str = ""
     code_url: str = ""
-    unranked: Unranked | None = None
+    unranked: Unranked | Literal["not_chosen"] | None = None
     code_checked: bool = False
+    public_score: float | None = None
+    move: int | None = None
 
     def score_in(self, partition: str, label: str = "") -> float | None:
         """Gives the score of one class in a partition or, without a label, of the partition."""
@@ -49,6 +56,7 @@ class Entry:
 @dataclass(frozen=True)
 class Board:
     view: View
+    part: Part
     metric: scorer.Metric
     classes: tuple[str, ...]
     # The title of each partition that the entries have scores for, by its name.

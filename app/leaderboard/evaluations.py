@@ -13,6 +13,7 @@ from app.core.tables import Json
 from app.leaderboard.entries import View
 from app.models.labels import Evaluation
 from app.models.submissions import Submission
+from scorer.formatting import round_score
 
 # A profile can take some hundred kilobytes.
 _BATCH = 50
@@ -55,9 +56,12 @@ class Evaluations:
             }
         self.scores = {id_: self.scores[id_] for id_ in ids}
 
-    def resampling(self) -> str:
+    def shown(self, score: float | None) -> float | None:
+        return score if self.view == "organiser" else round_score(score)
+
+    def resampling(self, ids: Sequence[int]) -> str:
         """Says for whom the intervals and ties hold. The newest evaluation knows it best."""
-        return self.scores[max(self.scores)].resampling if self.scores else ""
+        return self.scores[max(ids)].resampling if ids else ""
 
     def tied_with_leader(self, db: Db, ids: Sequence[int], scores: Sequence[float]) -> list[bool]:
         """Tells for each evaluation whether the paired test cannot tell it from the first."""

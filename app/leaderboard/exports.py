@@ -10,7 +10,7 @@ import scorer
 from app.core.formats import csv_table
 from app.core.tables import Json
 from app.leaderboard.entries import Board, Entry, sorted_by
-from app.models.challenges import Round
+from app.models.challenges import Part, Round
 
 Format = Literal["csv", "json", "tex"]
 TableName = Literal["leaderboard", "classes"]
@@ -21,13 +21,13 @@ _SUBJECT_PARTITIONS = {"person_independent": "PI", "person_specific": "PS"}
 # Scores that are already rounded to four decimals could be one off if printed with three.
 _DIGITS = 4
 _UNRANKED_MARK = "†"
-_UNRANKED_NOTE = f"{_UNRANKED_MARK} Not ranked: sent by an organiser, or after the full analysis."
 
 
 def export(board: Board, round_: Round, table: TableName, form: Format) -> bytes:
     entries = sorted_by(board)
     if form == "tex":
         caption = f"{round_.challenge.name}, {round_.phase.name}: {board.metric.title}"
+        caption += "" if board.part == "whole" else f" on the {board.part} part"
         paper_table = _ranking_table if table == "leaderboard" else _class_table
         return paper_table(board, entries, caption).to_latex().encode()
     records = _ranking_records if table == "leaderboard" else _class_records
@@ -41,10 +41,11 @@ def records_as(form: Format, fields: Sequence[str], rows: Sequence[Sequence[obje
     return pydantic_core.to_json([dict(zip(fields, row, strict=True)) for row in rows], indent=1)
 
 
-def result_as_latex(round_: Round, result: Json) -> str:
+def result_as_latex(round_: Round, result: Json, part: Part) -> str:
     """Writes one submission's tables, as far as its result shows them."""
     scores, *others = scorer.result_tables(result, _DIGITS) or [scorer.score_table(result, _DIGITS)]
-    caption = f"{round_.challenge.name}: {result['metric']['title']} on the test set"
+    where = "the test set" if part == "whole" else f"the {part} part of the test set"
+    caption = f"{round_.challenge.name}: {result['metric']['title']} on {where}"
     tables = [replace(scores, title=caption), *others]
     return "\n".join([f"% {result['signature']}", *(table.to_latex() for table in tables)])
 
@@ -75,7 +76,11 @@ def _ranking_records(board: Board, entries: list[Entry]) -> _Records:
         ]
         for entry in entries
     ]
-    return fields, rows
+    if board.part == "whole":
+        return fields, rows
+    for row, entry in zip(rows, entries, strict=True):
+        row += [board.part, entry.public_score, entry.move]
+    return [*fields, "part", "public_score", "move"], rows
 
 
 def _class_records(board: Board, entries: list[Entry]) -> _Records:
@@ -100,6 +105,7 @@ def _class_records(board: Board, entries: list[Entry]) -> _Records:
 
 def _ranking_table(board: Board, entries: list[Entry], caption: str) -> scorer.Table:
     partitions = [name for name in _SUBJECT_PARTITIONS if name in board.partitions]
+    has_public = board.part == "private"
     has_institutions = any(entry.institution for entry in entries)
 
     def row(entry: Entry) -> list[str | float | None]:
@@ -111,7 +117,8 @@ def _ranking_table(board: Board, entries: list[Entry], caption: str) -> scorer.T
             texts.append(entry.institution)
         scores = [entry.score_in(name) for name in (*partitions, "overall")]
         interval = scorer.format_interval(entry.interval) if entry.submitted_at else "quoted"
-        return [*texts, *scores, interval]
+        public = [entry.public_score, _move_text(entry.move)] if has_public else []
+        return [*texts, *scores, interval, *public]
 
     headings = ["Rank", "Entry", "Institution"] if has_institutions else ["Rank", "Entry"]
     notes = [
@@ -122,10 +129,11 @@ def _ranking_table(board: Board, entries: list[Entry], caption: str) -> scorer.T
     if not board.metric.higher_is_better:
         notes.append("Lower is better.")
     if any(entry.unranked for entry in entries):
-        notes.append(_UNRANKED_NOTE)
+        notes.append(_unranked_note(board))
+    numbers = [*(_SUBJECT_PARTITIONS[name] for name in partitions), "Overall", "95% interval"]
     return scorer.Table(
         caption,
-        [*headings, *(_SUBJECT_PARTITIONS[name] for name in partitions), "Overall", "95% interval"],
+        [*headings, *numbers, *(["Public", "Move"] if has_public else [])],
         [row(entry) for entry in entries],
         note=" ".join(notes),
         digits=_DIGITS,
@@ -144,9 +152,20 @@ def _class_table(board: Board, entries: list[Entry], caption: str) -> scorer.Tab
         if entry.partitions
     ]
     total = "Mean" if board.metric.is_class_mean else board.metric.title
-    note = _UNRANKED_NOTE if any(entry.unranked for entry in entries) else ""
+    note = _unranked_note(board) if any(entry.unranked for entry in entries) else ""
     headings = ["Entry", *board.classes, total]
     return scorer.Table(f"{caption} by class", headings, rows, note=note, digits=_DIGITS)
+
+
+def _unranked_note(board: Board) -> str:
+    unchosen = "not chosen, " if board.part == "private" else ""
+    return (
+        f"{_UNRANKED_MARK} Not ranked: {unchosen}sent by an organiser, or after the full analysis."
+    )
+
+
+def _move_text(move: int | None) -> str:
+    return "" if move is None else f"{move:+}" if move else "0"
 
 
 def _rank_text(entry: Entry) -> str:

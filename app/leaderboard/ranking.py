@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -10,11 +11,12 @@ import scorer
 from app.core.site import Db
 from app.datasets.manifests import manifest_of
 from app.labels.evaluations import evaluations_in
+from app.labels.scoring import signature_on
 from app.leaderboard.entries import Board, Entrant, Entry, View, sort_key
 from app.leaderboard.evaluations import EvaluationGone, Evaluations
 from app.leaderboard.institutions import institutions_in
 from app.models.accounts import User
-from app.models.challenges import Ranking, Round
+from app.models.challenges import Part, Ranking, Round
 from app.models.labels import Evaluation
 from app.models.leaderboard import QuotedScore
 from app.models.submissions import Submission, Unranked
@@ -66,23 +68,33 @@ class _Row(NamedTuple):
 
 
 def build_board(
-    db: Db, round_: Round, label_version: int, view: View, known: Evaluations | None = None
+    db: Db,
+    round_: Round,
+    label_version: int,
+    view: View,
+    part: Part,
+    known: Evaluations | None = None,
 ) -> Board:
     """Ranks by the unrounded scores, whatever the view. `known` saves reading them all again."""
     known = known or Evaluations(view)
     while True:
         with suppress(EvaluationGone):
-            return _build(db, round_, label_version, known)
+            return _build(db, round_, label_version, part, known)
 
 
-def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Board:
+def _build(db: Db, round_: Round, label_version: int, part: Part, known: Evaluations) -> Board:
     metric, ranking = round_.track.rules.ranked_by, round_.phase.ranking
-    rows = _rows_in_time_order(db, round_, label_version)
+    rows = _rows_in_time_order(db, round_, label_version, part)
+    public = _rows_in_time_order(db, round_, label_version, "public") if part == "private" else []
+    public_scores = {row.id: row.score for row in public}
     baselines = [row for row in rows if row.is_reference and row.status == "active"]
     entered = [row for row in rows if not row.is_reference]
     ranked = _one_per_entrant([row for row in entered if row.can_rank], ranking, metric)
     unranked = _one_per_entrant([row for row in entered if not row.can_rank], ranking, metric)
-    known.read_scores(db, [row.evaluation for row in ranked + unranked + baselines])
+    listed = {row.entrant for row in ranked + unranked}
+    others = [row for row in public if not (row.is_reference or row.entrant in listed)]
+    unchosen = _one_per_entrant(others, ranking, metric)
+    known.read_scores(db, [row.evaluation for row in ranked + unranked + baselines + unchosen])
     institutions = institutions_in(db, round_)
 
     def entry(row: _Row) -> Entry:
@@ -101,33 +113,42 @@ def _build(db: Db, round_: Round, label_version: int, known: Evaluations) -> Boa
             code_url=row.code_url,
             code_checked=row.is_code_checked and bool(row.code_url),
             unranked=row.unranked,
+            public_score=known.shown(public_scores.get(row.id)),
         )
+
+    def unchosen_entry(row: _Row) -> Entry:
+        reason = row.unranked or "not_chosen"
+        return replace(entry(row), score=None, interval=None, partitions={}, unranked=reason)
 
     by_entrant = {row.entrant: entry(row) for row in ranked}
     _rank(db, list(by_entrant.values()), ranked, known)
+    _note_moves(by_entrant, public, ranking, metric)
     references = [entry(row) for row in baselines] + _quoted(db, round_)
     return Board(
         view=known.view,
+        part=part,
         metric=metric,
         classes=round_.track.rules.classes,
         partitions=next((scores.titles for scores in known.scores.values()), {}),
         label_version=label_version,
-        signature=manifest_of(db, round_.test_set).signature if round_.loaded_set else "",
-        resampling=known.resampling(),
+        signature=signature_on(manifest_of(db, round_.test_set), part) if round_.loaded_set else "",
+        resampling=known.resampling([row.evaluation for row in ranked + unranked + baselines]),
         by_entrant=by_entrant,
-        unranked=[entry(row) for row in unranked],
+        unranked=[*map(entry, unranked), *map(unchosen_entry, unchosen)],
         references=sorted(references, key=lambda each: sort_key(metric, each.score)),
     )
 
 
-def _rows_in_time_order(db: Db, round_: Round, label_version: int) -> list[_Row]:
+def _rows_in_time_order(db: Db, round_: Round, label_version: int, part: Part) -> list[_Row]:
     query = (
-        evaluations_in(round_, *_COLUMNS, label_version=label_version)
+        evaluations_in(round_, *_COLUMNS, part=part, label_version=label_version)
         .join(User, User.id == Submission.user_id)
         .outerjoin(Team, Team.id == Submission.team_id)
         .where(Submission.status != "disqualified")
         .order_by(Submission.received_at, Submission.id)
     )
+    if part == "private":
+        query = query.where(Submission.choice.is_not(None) | Submission.is_reference)
     rows = list(map(_Row._make, db.connection().execute(query).all()))
     barred = entered_by_organisers(db, round_)
     if not barred:
@@ -156,10 +177,27 @@ def _one_per_entrant(
 def _rank(db: Db, entries: list[Entry], rows: list[_Row], known: Evaluations) -> None:
     scores = [row.score for row in rows if row.score is not None]
     tied = known.tied_with_leader(db, [row.evaluation for row in rows], scores)
-    for place, entry in enumerate(entries):
-        is_level = place > 0 and scores[place] == scores[place - 1]
-        entry.rank = entries[place - 1].rank if is_level else place + 1
-        entry.tied_with_leader = tied[place]
+    for entry, rank, is_tied in zip(entries, _ranks(rows), tied, strict=True):
+        entry.rank, entry.tied_with_leader = rank, is_tied
+
+
+def _ranks(best_first: list[_Row]) -> list[int]:
+    """Gives equal scores the rank of the first of them."""
+    first_places: dict[float | None, int] = {}
+    return [first_places.setdefault(row.score, place) for place, row in enumerate(best_first, 1)]
+
+
+def _note_moves(
+    ranked: dict[Entrant, Entry], public: list[_Row], ranking: Ranking, metric: scorer.Metric
+) -> None:
+    """Compares each entrant's rank with the one that the same entrants have on the public part."""
+    rows = [
+        row for row in public if row.can_rank and not row.is_reference and row.entrant in ranked
+    ]
+    rows = _one_per_entrant(rows, ranking, metric)
+    for row, public_rank in zip(rows, _ranks(rows), strict=True):
+        entry = ranked[row.entrant]
+        entry.move = public_rank - (entry.rank or 0)
 
 
 def _quoted(db: Db, round_: Round) -> list[Entry]:

@@ -31,11 +31,11 @@ def add_scored(
     predictions = check(db, actor, round_, uploads)
     with (
         storing_upload(db, uploads, predictions) as upload,
-        scored_transaction(db, round_, predictions) as (round_, evaluation),
+        scored_transaction(db, round_, predictions) as (round_, evaluations),
     ):
         _note_change(db, actor, round_, "reference.added", name)
         columns = {"received_at": db.now, "attempt": 0, "is_reference": True}
-        insert_submission(db, actor, round_, upload, evaluation, Details(method=name), **columns)
+        insert_submission(db, actor, round_, upload, evaluations, Details(method=name), **columns)
 
 
 def remove_scored(db: Db, actor: Actor, round_: Round, submission_id: int) -> None:

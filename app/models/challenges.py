@@ -18,8 +18,13 @@ from scorer.data import split_names
 Ranking = Literal["best", "last"]
 Feedback = Literal["rationed", "full", "score", "none"]
 Visibility = Literal["default", "hidden", "public"]
+PartSetting = Literal["default", "on", "off"]
+# The videos that a score rests on.
+Part = Literal["whole", "public", "private"]
 
 MAIN_TEST_SET = split_names.MAIN_TEST_SET
+# How many of an entrant's entries are scored on a private part. FERA 2011 allows as many attempts.
+CHOICES = 2
 # The challenge of a data set that names none.
 DEFAULT_SLUG, DEFAULT_NAME = "fera2011", "FERA 2011"
 
@@ -95,6 +100,7 @@ class Phase(Table):
     needs_description: Mapped[bool] = mapped_column(server_default=false())
     needs_code: Mapped[bool] = mapped_column(server_default=false())
     needs_paper: Mapped[bool] = mapped_column(server_default=false())
+    private_part: Mapped[PartSetting] = mapped_column(Text, server_default="off")
     finalised_at: Mapped[datetime | None]
     challenge: Mapped[Challenge] = relationship(lazy="joined", innerjoin=True, viewonly=True)
 
@@ -128,6 +134,10 @@ class Round(Table):
     test_set_id: Mapped[int | None] = mapped_column(ForeignKey("test_sets.id", ondelete="SET NULL"))
     # The number of the label version that a final ranking rests on.
     final_label_version: Mapped[int | None]
+    # Null if the whole test set ranks. It is fixed from the first attempt on.
+    private_part_id: Mapped[int | None] = mapped_column(
+        ForeignKey("private_parts.id", ondelete="SET NULL")
+    )
     phase: Mapped[Phase] = relationship(lazy="joined", innerjoin=True, viewonly=True)
     track: Mapped[Track] = relationship(lazy="joined", innerjoin=True, viewonly=True)
     loaded_set: Mapped[TestSet | None] = relationship(lazy="joined", viewonly=True)
@@ -147,6 +157,16 @@ class Round(Table):
         """Gives the number of the label version that this round's scores are shown under."""
         current = self.loaded_set.label_version if self.loaded_set else 0
         return self.final_label_version or current
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """What each submission is scored on: first what gives feedback, and last what ranks."""
+        return ("public", "private") if self.private_part_id else ("whole",)
+
+    def visible_parts(self, now: datetime) -> tuple[Part, ...]:
+        """Lists the parts whose leaderboards others than organisers may see."""
+        is_running = self.phase.closes_at and not self.phase.has_closed(now)
+        return self.parts[:1] if is_running else self.parts
 
     @property
     def label(self) -> str:

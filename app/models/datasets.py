@@ -68,6 +68,21 @@ class TestSet(Table):
     label_version: Mapped[int]
 
 
+class PrivatePart(Table):
+    """The videos of a test set that rank, in the rounds that have parts. The others are public."""
+
+    __tablename__ = "private_parts"
+    # It never changes and its id is never used again, so it can be cached.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    test_set_id: Mapped[int] = mapped_column(
+        ForeignKey("test_sets.id", ondelete="CASCADE"), unique=True
+    )
+    videos: Mapped[list[str]] = mapped_column(JSON, deferred=True)
+    # Whether the subjects table gave it. Otherwise it was drawn.
+    is_given: Mapped[bool]
+
+
 class Extra(Table):
     """A further file or a link that approved participants get, such as a starter kit."""
 

@@ -7,22 +7,28 @@ from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core.tables import Json, Table
+from app.models.challenges import Part
 
 # "teammate": another member asked for it. "upgrade": an earlier release showed it unasked.
-Cause = Literal["given_up", "teammate", "full_feedback", "organiser", "upgrade"]
+# "public_part": it was the analysis of the public part alone.
+Cause = Literal["given_up", "teammate", "full_feedback", "public_part", "organiser", "upgrade"]
 
 
 class Evaluation(Table):
-    """One submission under one label version. It never changes and its id is never used again."""
+    """One submission on one part under one label version.
+
+    It never changes and its id is never used again.
+    """
 
     __tablename__ = "evaluations"
     __table_args__ = (
-        UniqueConstraint("submission_id", "label_version"),
+        UniqueConstraint("submission_id", "label_version", "part"),
         {"sqlite_autoincrement": True},
     )
 
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"))
     label_version: Mapped[int]
+    part: Mapped[Part] = mapped_column(Text, server_default="whole")
     # Null if no class has a score under these labels. Such an entry never ranks.
     score: Mapped[float | None]
     result: Mapped[Json]

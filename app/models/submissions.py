@@ -11,6 +11,9 @@ from app.models.accounts import User
 
 Status = Literal["active", "withdrawn", "disqualified"]
 Unranked = Literal["analysis", "organiser"]
+# How an entry is chosen for the private part: by "default", by its entrant's "own" choice, or
+# for good, because it was "scored" there at once.
+Choice = Literal["default", "own", "scored"]
 
 
 class Submission(Table):
@@ -32,6 +35,7 @@ class Submission(Table):
     fixed_name: Mapped[str | None]
     # Why it takes no rank. It is settled when the submission is stored.
     unranked: Mapped[Unranked | None] = mapped_column(Text)
+    choice: Mapped[Choice | None] = mapped_column(Text)
     attempt: Mapped[int]
     received_at: Mapped[datetime]
     status: Mapped[Status] = mapped_column(Text, default="active")

@@ -1,17 +1,17 @@
 """Rehashes every file and rescores every submission."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sqlalchemy import func, select
 
-import scorer
 from app.core.actor import COMMAND_LINE
 from app.core.files import StoredFile, read_file
 from app.core.loose_files import failed_deletes
 from app.core.site import Db
 from app.core.tables import Json
-from app.labels.scoring import evaluator
+from app.labels.scoring import Evaluator, evaluator
+from app.models.challenges import Round
 from app.models.datasets import TestSet
 from app.models.labels import Evaluation
 from app.models.submissions import Attempt, Submission
@@ -51,9 +51,11 @@ def _file_faults(db: Db) -> Iterator[str]:
 
 
 def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
-    evaluators: dict[int, Callable[[scorer.Predictions], Evaluation] | None] = {}
-    entries = select(Submission.id, Submission.digest).filter_by(test_set_id=test_set.id)
-    for id_, digest in db.execute(entries).all():
+    evaluators: dict[tuple[int, int | None], Evaluator | None] = {}
+    entries = select(Submission.id, Submission.digest, Round.private_part_id).join(Round)
+    for id_, digest, part_id in db.execute(
+        entries.where(Submission.test_set_id == test_set.id)
+    ).all():
         try:
             predictions = load_predictions(db, id_)
         except (ValueError, FileNotFoundError):
@@ -64,22 +66,29 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
         evaluations = db.scalars(select(Evaluation).filter_by(submission_id=id_)).all()
         if not evaluations:
             yield f"Submission {id_} has no score."
-        for kept in evaluations:
-            number = kept.label_version
-            if number not in evaluators:
+        for number in sorted({each.label_version for each in evaluations}):
+            if (number, part_id) not in evaluators:
                 try:
-                    evaluators[number] = evaluator(db, test_set.id, number)
+                    evaluators[number, part_id] = evaluator(db, test_set.id, number, part_id)
                 except (ValueError, KeyError):
-                    evaluators[number] = None
+                    evaluators[number, part_id] = None
                     yield f"Test set {test_set.id}: label version {number} is damaged."
-            if not (evaluate := evaluators[number]):
-                continue
-            fresh = evaluate(predictions)
-            if not _agree(kept, fresh):
-                yield (
-                    f"Submission {id_}, label version {number}: the scores on record "
-                    f"(overall {kept.score}) differ from a fresh scoring ({fresh.score})."
-                )
+            if evaluate := evaluators[number, part_id]:
+                kept = [each for each in evaluations if each.label_version == number]
+                for fault in _differences(kept, evaluate(predictions)):
+                    yield f"Submission {id_}, label version {number}: {fault}."
+
+
+def _differences(on_record: list[Evaluation], scored_now: list[Evaluation]) -> Iterator[str]:
+    by_part = {each.part: each for each in on_record}
+    for fresh in scored_now:
+        if not (kept := by_part.get(fresh.part)):
+            yield f"its {fresh.part} score is missing"
+        elif not _agree(kept, fresh):
+            yield (
+                f"the scores on record (overall {kept.score}) differ from a fresh scoring "
+                f"({fresh.score})"
+            )
 
 
 def _agree(kept: Evaluation, fresh: Evaluation) -> bool:

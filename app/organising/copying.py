@@ -70,4 +70,7 @@ def _moved(phase: Phase, by: timedelta) -> PhaseSettings:
     # A leaderboard that was published after last year's deadline must not be public before this.
     is_published = phase.is_published_afterwards and phase.leaderboard == "public"
     leaderboard = "default" if is_published else phase.leaderboard
-    return settings_of(phase).model_copy(update=times | {"leaderboard": leaderboard})
+    # Whether a ranking can do without a private part depends on the new test set.
+    private_part = "on" if phase.private_part == "on" else "default"
+    changes = {"leaderboard": leaderboard, "private_part": private_part}
+    return settings_of(phase).model_copy(update=times | changes)

@@ -11,7 +11,7 @@ from app.core.errors import Invalid
 from app.core.formats import readable_time
 from app.core.tables import Json
 from app.core.text import Input, Line, Slug
-from app.models.challenges import MAIN_TEST_SET, Feedback, Phase, Ranking, Visibility
+from app.models.challenges import MAIN_TEST_SET, Feedback, PartSetting, Phase, Ranking, Visibility
 
 _WORKING_DAYS_WITH_TEST_SET = 7
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -54,6 +54,7 @@ class PhaseSettings(Input, frozen=True):
     needs_description: bool = False
     needs_code: bool = False
     needs_paper: bool = False
+    private_part: PartSetting = "default"
 
 
 def settings_of(phase: Phase) -> PhaseSettings:

@@ -8,14 +8,16 @@ from sqlalchemy import exists, func, select
 
 from app.audit.log import record
 from app.challenges.lookup import get_phase, phases_of
-from app.challenges.rounds import has_submissions, update_rounds
+from app.challenges.rounds import has_submissions, rounds_of
 from app.core.actor import Actor
 from app.core.errors import Conflict, Invalid
 from app.core.formats import iso_time, readable_time
 from app.core.site import Db
-from app.models.challenges import Challenge, Phase, Round
+from app.models.challenges import Challenge, PartSetting, Phase, Round
 from app.models.submissions import Grant, Submission
+from app.organising.parts import is_entered, settle_rounds
 from app.organising.phase_settings import PhaseSettings, check_phase, resolve_times, settings_of
+from app.submissions.choices import update_choices
 from app.teams.teams import pool_reopened
 
 
@@ -34,18 +36,21 @@ def save_phase(
     actor.require_organiser(challenge.id)
     with db.writing():
         phase = get_phase(db, challenge, slug) if slug else Phase(challenge_id=challenge.id)
-        is_entered = has_submissions(db, Round.phase_id == phase.id)
+        is_used = has_submissions(db, Round.phase_id == phase.id)
         was_closed, was_public = phase.has_closed(db.now), phase.has_public_leaderboard
         values = settings.model_dump() | resolve_times(phase, settings, db.now)
         # Clearing a deadline changes what "default" means, which must not publish hidden scores.
-        is_kept_hidden = is_entered and not phase.has_public_leaderboard
+        is_kept_hidden = is_used and not phase.has_public_leaderboard
         if is_kept_hidden and settings.leaderboard == "default" and not settings.closes_at:
             values["leaderboard"] = "hidden"
         changed = {name: new for name, new in values.items() if getattr(phase, name) != new}
         if phase.finalised_at and changed.keys() - {"leaderboard"}:
             raise Conflict("This phase is final. Only its leaderboard's visibility can change.")
-        if is_entered and "test_set" in changed:
+        if is_used and "test_set" in changed:
             raise Invalid("This phase has submissions, so its test set is fixed.", "test_set")
+        rounds = [each for each in rounds_of(db, actor, challenge.slug) if each.phase is phase]
+        if "private_part" in changed:
+            _require_same_parts(db, rounds, settings.private_part)
         detail = "; ".join(_described(phase, name, new) for name, new in changed.items())
         others = [
             p for p in phases_of(db, challenge) if p is not phase and p.slug not in saved_next
@@ -61,11 +66,13 @@ def save_phase(
             _require_consistent_feedback(phase, db.now)
         if changed:
             db.insert(phase)
-            update_rounds(db, challenge)
+            settle_rounds(db, challenge)
             action = "phase.changed" if slug else "phase.added"
             record(db, actor, action, f"{phase.slug}: {detail}", challenge_id=challenge.id)
         if is_reopened:
             pool_reopened(db, actor, challenge)
+        for round_ in rounds:
+            update_choices(db, round_)
 
 
 def show_leaderboard(db: Db, actor: Actor, challenge: Challenge, slug: str, public: bool) -> None:
@@ -87,6 +94,8 @@ def delete_phase(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
         if has_submissions(db, Round.phase_id == phase.id):
             raise Conflict("This phase has submissions, so it stays on record.")
         db.delete(phase)
+        db.flush()
+        settle_rounds(db, challenge)
         record(db, actor, "phase.deleted", slug, challenge_id=challenge.id)
 
 
@@ -111,6 +120,17 @@ def close_now(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
 def _note_publication(phase: Phase, was_public: bool, now: datetime) -> None:
     if phase.has_public_leaderboard and not was_public:
         phase.is_published_afterwards = phase.has_closed(now)
+
+
+def _require_same_parts(db: Db, rounds: list[Round], setting: PartSetting) -> None:
+    """Refuses a setting that the rounds with attempts could not follow."""
+    for round_ in rounds:
+        if setting == ("off" if round_.private_part_id else "on") and is_entered(db, round_):
+            raise Invalid(
+                f"This phase has submissions, so {round_.track.name} stays "
+                f"{'with' if round_.private_part_id else 'without'} a private part.",
+                "private_part",
+            )
 
 
 def _require_consistent_feedback(phase: Phase, now: datetime) -> None:

@@ -11,6 +11,7 @@ from app.models.accounts import User
 from app.models.challenges import Round
 from app.models.submissions import Attempt, Status, Submission
 from app.models.teams import Membership
+from app.submissions.choices import update_choices
 from app.submissions.details import Details
 from app.submissions.receipts import find_receipt
 
@@ -113,6 +114,8 @@ def _not_final(db: Db, actor: Actor, submission_id: int) -> tuple[Round, Submiss
 
 
 def _record(db: Db, actor: Actor, round_: Round, submission: Submission, verb: str) -> None:
+    """Follows up a change of status."""
+    update_choices(db, round_, submission.user_id, submission.team_id)
     detail = f"#{submission.id} {submission.status_reason}".strip()
     about = {"user_id": submission.user_id, "challenge_id": round_.challenge.id}
     record(db, actor, f"submission.{verb}", detail, **about)

@@ -120,9 +120,9 @@ def confirm_draft(
     if not (receipt := admit(db, actor, standing, draft.digest, sending)):
         predictions = _predictions_of(db, manifest, draft_id)
         labels_digest = predictions.labels_digest
-        with scored_transaction(db, round_, predictions) as (round_, evaluation):
+        with scored_transaction(db, round_, predictions) as (round_, evaluations):
             upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
-            receipt = spend_attempt(db, actor, round_, upload, evaluation, sending).receipt
+            receipt = spend_attempt(db, actor, round_, upload, evaluations, sending).receipt
     return Outcome(receipt, is_new=receipt.id == submitted_as(db, actor, draft_id))
 
 

@@ -12,7 +12,7 @@ from app.core.actor import Actor
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.eula.gate import require_reader
-from app.labels.disclosures import Seen, disclose
+from app.labels.disclosures import Seen, disclose, seen_at_no_cost
 from app.labels.evaluations import evaluations_in
 from app.labels.feedback import withheld_parts
 from app.labels.same_items import shares_items
@@ -43,7 +43,8 @@ def analysis_offer(db: Db, actor: Actor, round_: Round) -> AnalysisOffer:
 def give_up(db: Db, actor: Actor, round_: Round, shown: str = "") -> list[Receipt]:
     """Shows the actor's team the full analysis, and returns their submissions on the test set.
 
-    From then on, what any of its members submits on those labels takes no rank.
+    From then on, what any of its members submits on those labels takes no rank. In a round with
+    parts it is the public part's analysis, and the private part keeps ranking them.
     """
     round_id = round_.id
     with db.writing():
@@ -55,7 +56,8 @@ def give_up(db: Db, actor: Actor, round_: Round, shown: str = "") -> list[Receip
             require_as_shown(actor, offer.consequences, shown)
             _disclose(db, actor, standings[round_id])
         else:
-            _require_shown_already(list(standings.values()))
+            here = standings[round_id]
+            _require_shown_already([here] if round_.private_part_id else list(standings.values()))
     standings = _standings_on_test_set(db, actor, round_)
     return [receipt for each in standings.values() for receipt in receipts_of(db, actor, each)]
 
@@ -67,8 +69,9 @@ def _standings_on_test_set(db: Db, actor: Actor, round_: Round) -> dict[int, Sta
 
 
 def _keeps_rank(standing: Standing) -> bool:
-    """Tells whether the round's full feedback offers the analysis, of that round alone."""
-    return standing.round.phase.feedback == "full" and bool(standing.readable)
+    """Tells whether the analysis costs no rank here, by full feedback or as the public part's."""
+    has_full_feedback = standing.round.phase.feedback == "full" and bool(standing.readable)
+    return has_full_feedback or bool(standing.round.private_part_id)
 
 
 def _offer(db: Db, actor: Actor, round_: Round, standings: dict[int, Standing]) -> AnalysisOffer:
@@ -91,12 +94,14 @@ def _offer(db: Db, actor: Actor, round_: Round, standings: dict[int, Standing]) 
 def _consequences(db: Db, actor: Actor, here: Standing) -> str:
     if lost := _ranked_attempts(db, actor, here):
         text = f"You give up {' and '.join(lost)}."
+    elif here.round.private_part_id:
+        text = "It costs you no rank."
     else:
         where = "in another phase" if _keeps_rank(here) else "left"
         text = f"You have no ranked attempt {where} at present."
     text += " Whatever you, or a team with you in it, submit on these test labels"
     if _keeps_rank(here):
-        text += " in another phase is listed without a rank."
+        text += f"{_elsewhere(here.round)} is listed without a rank."
     else:
         text += (
             " from now on is listed without a rank, even if a deadline is extended, or a new "
@@ -107,12 +112,18 @@ def _consequences(db: Db, actor: Actor, here: Standing) -> str:
     return f"{text} This cannot be undone."
 
 
+def _elsewhere(round_: Round) -> str:
+    return (
+        " in a phase without this private part" if round_.private_part_id else " in another phase"
+    )
+
+
 def _ranked_attempts(db: Db, actor: Actor, here: Standing) -> list[str]:
     """Words the attempts on the same labels that could still take a rank, in any challenge."""
-    lost = []
+    lost, seen = [], _seen(actor, here, actor.user_id)
     for challenge in list_challenges(db, actor):
         for round_ in rounds_of(db, actor, challenge.slug):
-            if not round_.loaded_set or (round_.id == here.round.id and _keeps_rank(here)):
+            if not round_.loaded_set or not seen.bars(round_):
                 continue
             standing = standing_of(db, actor, round_)
             if standing.exclusion or standing.has_ended or standing.unranked or not standing.left:
@@ -140,19 +151,21 @@ def _require_shown_already(standings: list[Standing]) -> None:
     )
 
 
+def _seen(actor: Actor, here: Standing, member: int) -> Seen:
+    """Gives the record that the actor's request leaves on a member."""
+    if _keeps_rank(here):
+        return seen_at_no_cost(member, here.round)
+    cause: Cause = "given_up" if member == actor.id else "teammate"
+    return Seen(member, cause, None, here.round.test_set_id)
+
+
 def _disclose(db: Db, actor: Actor, here: Standing) -> None:
     round_, challenge = here.round, here.round.challenge
-
-    def seen(member: int) -> Seen:
-        if _keeps_rank(here):
-            return Seen(member, "full_feedback", round_.id, round_.test_set_id)
-        cause: Cause = "given_up" if member == actor.id else "teammate"
-        return Seen(member, cause, None, round_.test_set_id)
-
-    new = disclose(db, here.seen, map(seen, here.entrant.members))
+    new = disclose(db, here.seen, (_seen(actor, here, each) for each in here.entrant.members))
     record(db, actor, "analysis.shown", round_.label, challenge_id=challenge.id)
-    where = " in another phase" if _keeps_rank(here) else ""
-    subject = f"{challenge.name}: further submissions take no rank"
+    where = _elsewhere(round_) if _keeps_rank(here) else ""
+    news = "your full analysis" if round_.private_part_id else "further submissions take no rank"
+    subject = f"{challenge.name}: {news}"
     body = (
         f"{actor.name} asked for your team's full analysis in {round_.track.name}, which your "
         f"results now show. Whatever you submit on those test labels{where} is listed without a "

@@ -10,7 +10,7 @@ from app.core.errors import Forbidden
 from app.core.site import Db
 from app.models.accounts import Organiser, User
 from app.models.challenges import Round
-from app.models.submissions import Attempt, Grant, Submission
+from app.models.submissions import Attempt, Choice, Grant, Submission
 from app.models.teams import Membership, Team
 
 _USER, _CHALLENGE = bindparam("user", type_=Integer), bindparam("challenge", type_=Integer)
@@ -42,6 +42,7 @@ _SPENT = (
         Submission.user_id,
         Submission.digest,
         Submission.received_at,
+        Submission.choice,
         select(Grant.id).where(Grant.submission_id == Submission.id).exists(),
         Attempt.user_id,
         Attempt.is_readable,
@@ -91,6 +92,7 @@ class Spent(NamedTuple):
     sender_id: int
     digest: str
     received_at: datetime
+    choice: Choice | None
     # Whether a granted attempt paid for it, and not one of the phase's own.
     is_granted: bool
     # The ids of the users who were charged for it, and of those among them who may see it.
@@ -117,9 +119,9 @@ def spent_in(db: Db, entrant: Entrant, round_: Round) -> list[Spent]:
     """Lists the submissions that any member was charged for, and the team's own entries."""
     spent: dict[int, Spent] = {}
     rows = db.connection().execute(_SPENT, _place(entrant, round_))
-    for id_, sender_id, digest, received_at, is_granted, payer, is_readable in rows:
+    for id_, sender_id, digest, sent_at, choice, is_granted, payer, is_readable in rows:
         if id_ not in spent:
-            spent[id_] = Spent(id_, sender_id, digest, received_at, is_granted, set(), set())
+            spent[id_] = Spent(id_, sender_id, digest, sent_at, choice, is_granted, set(), set())
         spent[id_].payers.add(payer)
         if is_readable:
             spent[id_].readers.add(payer)

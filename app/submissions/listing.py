@@ -29,6 +29,15 @@ _IS_TWIN = (
     & ~Submission.is_reference
 )
 IS_DUPLICATE = exists().where(_IS_TWIN)
+_Private = aliased(Evaluation)
+# Beside an `Evaluation`, the same submission's score on the private part. For organisers only.
+PRIVATE_SCORE = (
+    select(_Private.score)
+    .filter_by(submission_id=Evaluation.submission_id, label_version=Evaluation.label_version)
+    .filter_by(part="private")
+    .scalar_subquery()
+    .label("private_score")
+)
 _SUBMISSIONS = (
     select(
         Submission.id,
@@ -43,7 +52,10 @@ _SUBMISSIONS = (
         Challenge.name.label("challenge"),
         Phase.name.label("phase"),
         Track.name.label("track"),
+        Submission.choice,
+        Evaluation.part,
         Evaluation.score,
+        PRIVATE_SCORE,
         IS_DUPLICATE.label("is_duplicate"),
     )
     .join(User, User.id == Submission.user_id)
@@ -72,13 +84,13 @@ def list_submissions(
 
 
 def describe_for_organiser(db: Db, actor: Actor, submission_id: int) -> dict[str, Any]:
-    """Gives its sender, who sent the same, every score it has had, and its score by video."""
+    """Gives its sender, who sent the same, and every score that it has had."""
     round_ = db.find(Round, db.find(Submission, submission_id).round_id)
     actor.require_organiser(round_.challenge.id)
     evaluations: Sequence[Any] = db.execute(
-        select(Evaluation.label_version, Evaluation.score, Evaluation.per_video)
+        select(Evaluation.label_version, Evaluation.part, Evaluation.score)
         .filter_by(submission_id=submission_id)
-        .order_by(Evaluation.label_version)
+        .order_by(Evaluation.label_version, Evaluation.id)
     ).all()
     twins = select(_Twin.id).where(Submission.id == submission_id, _IS_TWIN).order_by(_Twin.id)
     return {

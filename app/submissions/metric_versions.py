@@ -32,11 +32,12 @@ def require_unchanged_metric(db: Db, round_: Round) -> None:
 
 def _first_disagreeing(db: Db, round_: Round, sources: list[str]) -> str:
     """Gives the signature of a stored score that the installed version would change, or ""."""
-    evaluate = evaluator(db, round_.test_set.id, round_.label_version)
+    evaluate = evaluator(db, round_.test_set.id, round_.label_version, round_.private_part_id)
     columns = Submission.id, Evaluation.score, Evaluation.result["signature"].as_string()
-    for submission_id, score, signature in db.execute(evaluations_in(round_, *columns)).all():
-        if signature.split("|metric:")[1:] != sources:
-            again = evaluate(load_predictions(db, submission_id)).score
-            if not math.isclose(again or 0, score or 0, abs_tol=1e-12):
-                return str(signature)
+    for at, part in enumerate(round_.parts):
+        for id_, score, signature in db.execute(evaluations_in(round_, *columns, part=part)).all():
+            if signature.split("|metric:")[1:] != sources:
+                again = evaluate(load_predictions(db, id_))[at].score
+                if not math.isclose(again or 0, score or 0, abs_tol=1e-12):
+                    return str(signature)
     return ""

@@ -6,8 +6,10 @@ from sqlalchemy.orm import aliased
 from app.core.errors import Conflict
 from app.core.site import Db
 from app.models.accounts import User
+from app.models.challenges import CHOICES, Round
 from app.models.submissions import Attempt, Grant, Submission
 from app.models.teams import Membership, Team
+from app.submissions.choices import update_choices
 from app.submissions.ledger import Spent
 from app.submissions.standing import Standing
 
@@ -21,7 +23,17 @@ def over_the_limit(standing: Standing) -> list[Spent]:
 
 
 def pooling_refusal(standing: Standing) -> Conflict | None:
-    """Says why the members cannot pool their attempts, if their grants do not cover the excess."""
+    """Says why the members cannot pool their attempts, if their grants do not cover the excess.
+
+    Nor can they pool more private scores than one entrant may have.
+    """
+    scored = [each for each in standing.spent if each.choice == "scored"]
+    had = [sum(member in each.payers for each in scored) for member in standing.entrant.members]
+    if len(scored) > max(CHOICES, *had):
+        return Conflict(
+            f"Together you have had {len(scored)} entries scored on the private part in "
+            f"{standing.round.track.name}, {standing.round.phase.name}, and a team has {CHOICES}."
+        )
     excess, round_ = len(over_the_limit(standing)) - len(standing.grants), standing.round
     if excess <= 0:
         return None
@@ -54,6 +66,7 @@ def pool(db: Db, standing: Standing) -> None:
         db.execute(charges.where(Attempt.user_id.in_(members)).values(is_readable=True))
         own = update(Submission).where(Submission.id.in_(sent_here), Submission.team_id.is_(None))
         db.execute(own.values(team_id=standing.entrant.team_id))
+        update_choices(db, standing.round, standing.user_id, standing.entrant.team_id)
 
 
 def unpool(db: Db, team: Team, leaver: int, staying: list[int], round_ids: list[int]) -> None:
@@ -79,6 +92,8 @@ def unpool(db: Db, team: Team, leaver: int, staying: list[int], round_ids: list[
         .where(Submission.user_id.in_(select(User.id).where(User.deleted_at.is_(None))))
         .values(team_id=present_team.scalar_subquery())
     )
+    for round_id in round_ids:
+        update_choices(db, db.find(Round, round_id))
     if staying:
         grants = update(Grant).where(Grant.user_id == leaver, Grant.round_id.in_(round_ids))
         db.execute(grants.where(has_submitted(Grant)).values(user_id=staying[0]))

@@ -14,15 +14,21 @@ from app.core.tables import Json
 from app.eula.gate import require_reader
 from app.labels.evaluations import evaluations_in
 from app.labels.feedback import Detail, result_for
-from app.models.challenges import Round
+from app.models.challenges import Part, Round
 from app.models.labels import Evaluation
-from app.models.submissions import Attempt, Status, Submission, Unranked
+from app.models.submissions import Attempt, Choice, Status, Submission, Unranked
 from app.submissions.owners import entered_by_organisers
 from app.submissions.standing import Standing, standing_of
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """`result` is from the videos that `part` names: the whole test set, or its public part.
+
+    `choice` says whether the entry is scored on the private part: by `default`, by your `own`
+    choice, or `scored` for good. `private_result` is null until that score is shown.
+    """
+
     id: int
     challenge: str
     phase: str
@@ -46,14 +52,25 @@ class Receipt:
     label_version: int
     feedback: Detail
     result: Json | None
+    part: Part
+    choice: Choice | None
+    private_result: Json | None
 
 
 def new_receipt(
-    actor: Actor, standing: Standing, submission: Submission, evaluation: Evaluation
+    actor: Actor,
+    standing: Standing,
+    submission: Submission,
+    evaluation: Evaluation,
+    private: Evaluation | None = None,
 ) -> Receipt:
     round_, sender = standing.round, submission.user_id
     is_organiser = actor.organises(round_.challenge.id)
     detail: Detail = "everything" if is_organiser else standing.detail_of(sender)
+    choice = submission.choice
+    private_detail = standing.private_detail(choice)
+    if choice == "default" and detail == "nothing":
+        choice = None  # it would tell which entries are the best
     return Receipt(
         id=submission.id,
         challenge=round_.challenge.slug,
@@ -78,6 +95,11 @@ def new_receipt(
         label_version=evaluation.label_version,
         feedback=detail,
         result=result_for(actor, round_, evaluation.result, detail),
+        part=evaluation.part,
+        choice=choice,
+        private_result=result_for(actor, round_, private.result, private_detail)
+        if private
+        else None,
     )
 
 
@@ -129,8 +151,22 @@ def receipts_of(
     if not (ids := ids or [each.id for each in standing.readable]):
         return []
     rows = evaluations_in(standing.round, Submission, Evaluation).where(Submission.id.in_(ids))
+    private = _private_evaluations(db, actor, standing, ids)
     receipts = [
-        new_receipt(actor, standing, *row) for row in db.execute(rows.order_by(Submission.id))
+        new_receipt(actor, standing, submission, evaluation, private.get(submission.id))
+        for submission, evaluation in db.execute(rows.order_by(Submission.id))
     ]
     barred = entered_by_organisers(db, standing.round)
     return [replace(each, unranked="organiser") if each.id in barred else each for each in receipts]
+
+
+def _private_evaluations(
+    db: Db, actor: Actor, standing: Standing, ids: list[int]
+) -> dict[int, Evaluation]:
+    """Reads those that the actor may come to see, by the ids of their submissions."""
+    if not standing.round.private_part_id:
+        return {}
+    query = evaluations_in(standing.round, Evaluation, part="private").where(Submission.id.in_(ids))
+    if not actor.organises(standing.round.challenge.id):
+        query = query.where(Submission.choice.is_not(None))
+    return {each.submission_id: each for each in db.scalars(query)}

@@ -20,7 +20,7 @@ from app.submissions.uploads import StoredUpload
 @contextmanager
 def scored_transaction(
     db: Db, round_: Round, predictions: scorer.Predictions
-) -> Iterator[tuple[Round, Evaluation]]:
+) -> Iterator[tuple[Round, list[Evaluation]]]:
     """Scores first, then opens a write transaction in which those labels are still in force.
 
     If they changed in between, it lets go of the lock and scores again.
@@ -29,15 +29,19 @@ def scored_transaction(
     while True:
         if predictions.manifest.digest != round_.test_set.manifest_digest:
             raise Conflict("The test set changed while you were uploading. Upload the file again.")
-        test_set_id, version = round_.test_set.id, round_.label_version
-        evaluation = evaluator(db, test_set_id, version)(predictions)
+        labels = _labels_of(round_)
+        evaluations = evaluator(db, *labels)(predictions)
         if predictions.rules.own_metrics:
             require_unchanged_metric(db, round_)
         with db.writing():
             round_ = round_by_id(db, round_id)
-            if (round_.test_set.id, round_.label_version) == (test_set_id, version):
-                yield round_, evaluation
+            if _labels_of(round_) == labels:
+                yield round_, evaluations
                 return
+
+
+def _labels_of(round_: Round) -> tuple[int, int, int | None]:
+    return round_.test_set.id, round_.label_version, round_.private_part_id
 
 
 def insert_submission(
@@ -45,11 +49,11 @@ def insert_submission(
     actor: Actor,
     round_: Round,
     upload: StoredUpload,
-    evaluation: Evaluation,
+    evaluations: list[Evaluation],
     details: Details,
     **columns: object,
 ) -> Submission:
-    """Adds a submission with its score. `columns` say whose attempt or baseline it is."""
+    """Adds a submission with its scores. `columns` say whose attempt or baseline it is."""
     submission = Submission(
         round_id=round_.id,
         test_set_id=round_.test_set.id,
@@ -63,6 +67,11 @@ def insert_submission(
         **upload.insert_files(db),
         **details.model_dump(include=set(Details.model_fields)),
     )
-    evaluation.submission_id = db.insert_directly(submission).id
-    db.insert_directly(evaluation)
+    insert_evaluations(db, db.insert_directly(submission).id, evaluations)
     return submission
+
+
+def insert_evaluations(db: Db, submission_id: int, evaluations: list[Evaluation]) -> None:
+    for evaluation in evaluations:
+        evaluation.submission_id = submission_id
+        db.insert_directly(evaluation)

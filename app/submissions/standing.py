@@ -13,13 +13,17 @@ from app.core.site import Db
 from app.eula.gate import require_approval
 from app.labels.disclosures import Seen, seen_by
 from app.labels.feedback import Detail, most_detail
-from app.models.challenges import Challenge, Round
-from app.models.submissions import Unranked
+from app.models.challenges import CHOICES, Challenge, Round
+from app.models.submissions import Choice, Unranked
 from app.submissions.ledger import Entrant, Granted, Spent, entrant_of, spent_in, unspent_grants
 
 _FULL_FEEDBACK = (
     "This phase shows the full analysis at once. Anything that you submit on the same test set "
     "in another phase is then listed without a rank."
+)
+_FULL_FEEDBACK_ON_PART = (
+    "This phase shows the full analysis of the public part at once. Should another phase rank on "
+    "those labels too, what you submit there is listed without a rank."
 )
 
 
@@ -169,7 +173,9 @@ class Standing:
                 f"{self.unranked_reason}. It costs an attempt, and earlier entries keep their "
                 "ranks."
             )
-        return _FULL_FEEDBACK if self.round.phase.feedback == "full" else ""
+        if self.round.phase.feedback != "full":
+            return ""
+        return _FULL_FEEDBACK_ON_PART if self.round.private_part_id else _FULL_FEEDBACK
 
     @property
     def cost(self) -> str:
@@ -186,7 +192,46 @@ class Standing:
             text += " It is one that the organisers granted."
         if self.round.phase.ranking == "last" and self.spent and not self.unranked:
             text += " It replaces the earlier entry on the leaderboard, even if it scores worse."
+        if self.next_choice:
+            text += " As the deadline has passed, it is scored on the private part at once."
         return text
+
+    @property
+    def next_choice(self) -> Choice | None:
+        """An extension brings its own turn on the private part, since the choices are fixed."""
+        is_scored = self.round.private_part_id and self.is_extended and not self.unranked
+        return "scored" if is_scored else None
+
+    @property
+    def chosen(self) -> list[Spent]:
+        """The submissions that take up a choice. Defaults take up none until the close."""
+        has_closed = self.state in ("closed", "final")
+        return [
+            each for each in self.spent if each.choice and (has_closed or each.choice != "default")
+        ]
+
+    @property
+    def choices_left(self) -> int:
+        """How many more entries the entrant can choose for the private part."""
+        if not self.round.private_part_id or self.state in ("closed", "final"):
+            return 0
+        return max(0, CHOICES - len(self.chosen))
+
+    @property
+    def cost_of_choosing(self) -> str:
+        """What choosing an entry for the private part agrees to."""
+        if self.round.phase.closes_at:
+            return "It is scored on the private part at the close. Until then you can change this."
+        choice = "your last choice" if self.choices_left == 1 else f"one of your {CHOICES} choices"
+        return f"This scores it on the private part at once, and spends {choice}, for good."
+
+    def private_detail(self, choice: Choice | None) -> Detail:
+        """Gives how much the user sees of the private result of an entry with this choice."""
+        has_closed = self.state in ("closed", "final")
+        if not (choice == "scored" or (choice and has_closed)):
+            return "nothing"
+        most = most_detail(self.round.phase, self.has_ended)
+        return "classes" if most == "everything" else most
 
     @property
     def consequences(self) -> str:

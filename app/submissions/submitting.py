@@ -13,11 +13,12 @@ from app.core.site import Db
 from app.core.throttle import Throttle
 from app.datasets.manifests import manifest_of
 from app.eula.gate import require_approval
-from app.labels.disclosures import Seen, disclose
+from app.labels.disclosures import disclose, seen_at_no_cost
 from app.models.challenges import Round
 from app.models.labels import Evaluation
 from app.models.submissions import Attempt, Grant, Submission
 from app.submissions.checking import is_large, read_uploads
+from app.submissions.choices import update_choices
 from app.submissions.confirming import require_as_shown
 from app.submissions.details import Consent, Details, continued
 from app.submissions.ledger import Spent
@@ -85,9 +86,9 @@ def submit(
         else:
             with (
                 storing_upload(db, uploads, predictions) as upload,
-                scored_transaction(db, round_, predictions) as (round_, evaluation),
+                scored_transaction(db, round_, predictions) as (round_, evaluations),
             ):
-                outcome = spend_attempt(db, actor, round_, upload, evaluation, sending)
+                outcome = spend_attempt(db, actor, round_, upload, evaluations, sending)
     except (scorer.Refused, Conflict, Forbidden, Invalid):
         UNSCORED_UPLOADS.count(db, actor.user_id)
         standing = standing_of(db, actor, _read_again(db, round_id), received_at)
@@ -130,7 +131,7 @@ def spend_attempt(
     actor: Actor,
     round_: Round,
     upload: StoredUpload,
-    evaluation: Evaluation,
+    evaluations: list[Evaluation],
     sending: Sending,
 ) -> Outcome:
     """Charges every member and writes the submission down, inside `scored_transaction`."""
@@ -149,11 +150,12 @@ def spend_attempt(
         actor,
         round_,
         upload,
-        evaluation,
+        evaluations,
         details,
         received_at=sending.received_at,
         attempt=number,
         unranked=standing.unranked,
+        choice=standing.next_choice,
         team_id=team_id,
         made_by_team=bool(team_id),
         draft_id=sending.draft_id,
@@ -163,16 +165,25 @@ def spend_attempt(
         db.insert_directly(Attempt(user_id=member, **place))
     if grant:
         db.find(Grant, grant.id).submission_id = submission.id
+    changes = update_choices(db, round_, actor.user_id, team_id, standing.at)
+    submission.choice = changes.get(submission.id, submission.choice)
     seen = []
     if round_.phase.feedback == "full":
-        shown = (Seen(each, "full_feedback", round_.id, round_.test_set_id) for each in members)
+        shown = (seen_at_no_cost(member, round_) for member in members)
         seen = disclose(db, standing.seen, shown)
     detail = f"#{submission.id}, {round_.label}, attempt {number}"
     record(db, actor, "submission.scored", detail, challenge_id=round_.challenge.id)
     spent = Spent(
-        submission.id, actor.user_id, upload.digest, standing.at, bool(grant), members, members
+        submission.id,
+        actor.user_id,
+        upload.digest,
+        standing.at,
+        submission.choice,
+        bool(grant),
+        members,
+        members,
     )
-    receipt = new_receipt(actor, standing.after(spent, seen), submission, evaluation)
+    receipt = new_receipt(actor, standing.after(spent, seen), submission, *evaluations)
     return Outcome(receipt, is_new=True)
 
 

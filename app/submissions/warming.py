@@ -47,4 +47,4 @@ def _rehearse(db: Db, round_: Round) -> None:
     manifest = manifest_of(db, round_.test_set)
     sample = scorer.Upload("sample.zip", io.BytesIO(scorer.sample_submission(manifest)))
     predictions = scorer.read_predictions(manifest, [sample])
-    evaluator(db, round_.test_set.id, round_.label_version)(predictions)
+    evaluator(db, round_.test_set.id, round_.label_version, round_.private_part_id)(predictions)

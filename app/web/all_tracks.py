@@ -4,7 +4,7 @@ from fastapi import Response
 
 from app.challenges.rounds import rounds_of
 from app.core.paging import page_of_list
-from app.leaderboard.all_tracks import ORDER_NOTE, all_tracks, export_all_tracks, rounds_in
+from app.leaderboard.all_tracks import all_tracks, export_all_tracks, rounds_in
 from app.leaderboard.board import may_see_board
 from app.leaderboard.exports import MEDIA_TYPES, Format
 from app.web.api.routers import CHALLENGE, api_routes, binary
@@ -29,7 +29,7 @@ def show(context: Context, phase: str | None = None, page: int = 1) -> Response:
         phases=list(dict.fromkeys(each.phase for each in rounds_of(db, actor, challenge.slug))),
         rounds=rounds,
         rows=page_of_list(table.rows, page, _ROWS) if table else None,
-        note=ORDER_NOTE,
+        note=table.note if table else "",
     )
 
 

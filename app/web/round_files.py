@@ -5,6 +5,7 @@ from fastapi import Response
 from app.datasets.downloads import Split, download
 from app.leaderboard.board import get_board
 from app.leaderboard.exports import MEDIA_TYPES, Format, TableName, export
+from app.models.challenges import Part
 from app.submissions.checking import sample
 from app.web.api.routers import ROUND, api_routes, binary
 from app.web.http.access import Access, cached, routes
@@ -37,10 +38,12 @@ def download_sample(context: Context) -> Response:
 @public.get("/exports/{table}.{form}")
 @public_api.get("/exports/{table}.{form}", **binary(*MEDIA_TYPES.values()))
 @cached
-def export_leaderboard(context: Context, table: TableName, form: Format) -> Response:
+def export_leaderboard(
+    context: Context, table: TableName, form: Format, part: Part | None = None
+) -> Response:
     """The leaderboard, or its per-class table, as CSV, JSON or LaTeX."""
     round_ = context.round
-    board = get_board(context.db, context.actor, round_)
+    board = get_board(context.db, context.actor, round_, part)
     content = export(board, round_, table, form)
     name = f"{round_.challenge.slug}-{round_.phase.slug}-{round_.track.slug}-{table}.{form}"
     return send_bytes(content, name, MEDIA_TYPES[form])

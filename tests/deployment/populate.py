@@ -54,7 +54,9 @@ def _finish_another_challenge(portal, organiser, entrant):
     base, now = "/admin/c/lab", portal.now
     organiser.do("/admin/new", name="Made-up lab", slug="lab")
     organiser.do(f"{base}/prepare", clips_and_sheet())
-    organiser.do(f"{base}/phases/new", slug="open", name="Open", opens_at="2020-01-01T00:00")
+    organiser.do(
+        f"{base}/phases/new", slug="open", name="Open", opens_at="2020-01-01T00:00", attempts=3
+    )
     organiser.do(f"{base}/published?published=true")
     organiser.do(f"{base}/agreements/paper", email=entrant.email)
     entrant.do("/account/profile", name="第一, Équipe", institution="Made-up lab", country="None")

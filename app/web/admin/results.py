@@ -7,7 +7,7 @@ from fastapi import Form, Response
 from app.core.formats import csv_table
 from app.core.text import Line
 from app.leaderboard import references
-from app.leaderboard.analysis import hardest, video_scores
+from app.leaderboard.analysis import hardest, public_gaps, video_scores
 from app.leaderboard.axes import bar_axis
 from app.leaderboard.board import get_board
 from app.leaderboard.completeness import completeness_of
@@ -25,7 +25,7 @@ Name = Annotated[Line, Form()]
 @organiser.get("/results")
 def results(context: Context) -> Response:
     db, actor, round_ = context.db, context.actor, context.round
-    board, found = get_board(db, actor, round_), hardest(db, actor, round_)
+    board, found = get_board(db, actor, round_, round_.parts[-1]), hardest(db, actor, round_)
     means = [each.mean for each in found.classes + found.videos]
     return context.page(
         "admin/results.html",
@@ -34,6 +34,7 @@ def results(context: Context) -> Response:
         board=board,
         hardest=found,
         completeness=completeness_of(db, round_, board),
+        gaps=public_gaps(db, actor, round_),
         axis=bar_axis(board.metric.bounds, means),
         scored=references.scored_references(db, actor, round_),
         quoted=references.quoted_scores(db, actor, round_),

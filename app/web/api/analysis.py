@@ -18,5 +18,8 @@ def give_up_attempts(context: Context) -> Response:
     Your entries keep their ranks. Whatever you or your present teammates submit on these test
     labels afterwards is listed without a rank, in any team, phase or challenge. This cannot be
     undone.
+
+    In a phase with a private part, it returns that phase's submissions with the full analysis of
+    the public part, and costs no rank there.
     """
     return as_json(schemas.Submissions(give_up(context.db, context.actor, context.round)))

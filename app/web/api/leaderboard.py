@@ -8,6 +8,7 @@ from fastapi import Query, Response
 
 from app.leaderboard.board import get_board
 from app.leaderboard.entries import Entry
+from app.models.challenges import Part
 from app.web.api.routers import ROUND, api_routes
 from app.web.http.access import Access, cached
 from app.web.http.context import Context
@@ -19,6 +20,7 @@ _CLASS_SCORES = {"__all__": {"partitions": {"__all__": {"classes"}}}}
 @dataclass
 class Leaderboard:
     phase: str
+    part: Part
     is_final: bool
     label_version: int
     signature: str
@@ -37,16 +39,20 @@ def leaderboard(
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 5000,
     classes: Annotated[bool, Query(description="Add each entry's scores by class.")] = False,
+    part: Part | None = None,
 ) -> Response:
     """Ranked entries, best first, then unranked ones. It needs no token once public.
 
     Scores have four decimals and intervals two, but ranks rest on the unrounded scores.
+    Where the test set has parts, it is the public one's until the close and then the private one's.
+    `part` asks for the other.
     """
     phase = context.round.phase
-    board = get_board(context.db, context.actor, context.round)
+    board = get_board(context.db, context.actor, context.round, part)
     entries = board.entries
     reply = Leaderboard(
         phase=phase.slug,
+        part=board.part,
         is_final=bool(phase.finalised_at),
         label_version=board.label_version,
         signature=board.signature,

@@ -60,6 +60,8 @@ def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackSta
         refusal=str(standing.refusal or "") or None,
         unranked=standing.unranked,
         rank=progress.rank.rank if progress.rank else None,
+        has_private_part=bool(progress.round.private_part_id),
+        choices_left=standing.choices_left,
         downloads=progress.downloads,
         submissions=progress.receipts,
     )

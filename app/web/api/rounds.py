@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response, UploadFile
 
 from app.datasets.manifests import released_manifest
-from app.submissions import changes
+from app.submissions import changes, choosing
 from app.submissions.checking import check, summary_of
 from app.submissions.details import Details, SubmissionOptions
 from app.submissions.receipts import Receipt, own_receipt, own_receipts
@@ -98,6 +98,23 @@ def get_submission_as_latex(context: Context, submission_id: int) -> Response:
 def describe_submission(context: Context, submission_id: int, details: Details) -> Response:
     """Changes the fields that are sent."""
     changes.describe(context.db, context.actor, _receipt(context, submission_id).id, details)
+    return as_json(_receipt(context, submission_id))
+
+
+@approved.post("/submissions/{submission_id}/choose", response_model=Receipt)
+def choose_submission(context: Context, submission_id: int) -> Response:
+    """Makes this one of your two entries on the private part, in the place of a default.
+
+    In a phase without a deadline, the reply has its `private_result`, and the choice is for good.
+    """
+    choosing.choose(context.db, context.actor, _receipt(context, submission_id).id)
+    return as_json(_receipt(context, submission_id))
+
+
+@approved.post("/submissions/{submission_id}/unchoose", response_model=Receipt)
+def unchoose_submission(context: Context, submission_id: int) -> Response:
+    """Takes a choice back before the deadline, so that the default fills its place."""
+    choosing.unchoose(context.db, context.actor, _receipt(context, submission_id).id)
     return as_json(_receipt(context, submission_id))
 
 

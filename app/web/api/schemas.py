@@ -108,6 +108,8 @@ class TrackStatus:
     `refusal` says why you cannot submit now, and is null if you can.
     `unranked` says why your next submission would take no rank.
     `rank` is null while you have none, or the leaderboard is hidden.
+    With `has_private_part`, it is the rank on the public part until the close, and
+    `choices_left` says how many more entries you can choose for the private one.
     """
 
     track: str
@@ -125,6 +127,8 @@ class TrackStatus:
     refusal: str | None
     unranked: Unranked | None
     rank: int | None
+    has_private_part: bool
+    choices_left: int
     downloads: list[Offer]
     submissions: list[Receipt]
 

@@ -24,7 +24,9 @@ def send_bytes(content: bytes | str, name: str, media_type: str) -> Response:
 def send_latex(round_: Round, receipt: Receipt) -> Response:
     if not receipt.result:
         raise Forbidden("Scores are shown when this phase closes.")
-    table = result_as_latex(round_, receipt.result)
+    table = result_as_latex(round_, receipt.result, receipt.part)
+    if receipt.private_result:
+        table = f"{result_as_latex(round_, receipt.private_result, 'private')}\n{table}"
     return send_bytes(table, f"submission-{receipt.id}.tex", MEDIA_TYPES["tex"])
 
 

@@ -4,6 +4,7 @@ from fastapi import Response
 
 import scorer
 from app.challenges.lookup import list_challenges, phases_of, tracks_of
+from app.challenges.rounds import rounds_of
 from app.models.challenges import Challenge
 from app.organising.posts import get_post, posts_of
 from app.web.http.access import Access, routes
@@ -27,6 +28,7 @@ def challenge_home(context: Context) -> Response:
 
 def _front_page(context: RequestContext, challenge: Challenge) -> Response:
     phases = phases_of(context.db, challenge)
+    rounds = rounds_of(context.db, context.actor, challenge.slug)
     still_to_close = [phase for phase in phases if not phase.has_closed(context.db.now)]
     return context.page(
         "challenge/home.html",
@@ -34,6 +36,7 @@ def _front_page(context: RequestContext, challenge: Challenge) -> Response:
         tracks=tracks_of(context.db, challenge),
         describe=scorer.describe,
         phases=phases,
+        with_parts={each.phase_id for each in rounds if each.private_part_id},
         featured=next(iter(still_to_close or phases[::-1]), None),
         pages=posts_of(context.db, challenge, "page"),
         announcements=posts_of(context.db, challenge, "announcement"),

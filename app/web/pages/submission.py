@@ -9,7 +9,7 @@ from app.leaderboard.analysis import worst_videos
 from app.leaderboard.axes import result_axis
 from app.papers.papers import own_paper
 from app.papers.requirements import missing_from
-from app.submissions import changes
+from app.submissions import changes, choosing
 from app.submissions.details import Details
 from app.submissions.giving_up import analysis_offer, give_up
 from app.submissions.listing import describe_for_organiser
@@ -28,6 +28,7 @@ def result(context: Context, submission_id: int) -> Response:
     round_, receipt = find_receipt(db, actor, submission_id)
     is_organiser = actor.organises(round_.challenge.id)
     has_paper = bool(own_paper(db, actor, round_.challenge))
+    standing = standing_of(db, actor, round_)
     return context.page(
         "submission/result.html",
         challenge=round_.challenge,
@@ -35,7 +36,9 @@ def result(context: Context, submission_id: int) -> Response:
         receipt=receipt,
         axis=result_axis(receipt.result) if receipt.result else None,
         offer=analysis_offer(db, actor, round_) if receipt.feedback == "classes" else None,
-        can_submit=standing_of(db, actor, round_).can_submit,
+        standing=standing,
+        choice_refusal=choosing.choice_refusal(db, actor, standing, receipt.id),
+        private_axis=result_axis(receipt.private_result) if receipt.private_result else None,
         may_change=changes.may_change(db, actor, round_, receipt.id),
         missing=[] if is_organiser else missing_from(receipt, round_.phase, has_paper),
         inside=describe_for_organiser(db, actor, receipt.id) if is_organiser else None,
@@ -66,6 +69,18 @@ def show_analysis(
 def mark_code(context: Context, submission_id: int, checked: bool) -> Response:
     changes.mark_code(context.db, context.actor, submission_id, checked)
     return context.done("The code is marked as checked." if checked else "The mark is removed.")
+
+
+@signed_in.post("/choose")
+def choose(context: Context, submission_id: int, shown: Annotated[str, Form()] = "") -> Response:
+    choosing.choose(context.db, context.actor, submission_id, shown)
+    return context.done("The entry is chosen for the private part.")
+
+
+@signed_in.post("/unchoose")
+def unchoose(context: Context, submission_id: int) -> Response:
+    choosing.unchoose(context.db, context.actor, submission_id)
+    return context.done("The choice is taken back.")
 
 
 @signed_in.post("/details")

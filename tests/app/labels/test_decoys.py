@@ -11,10 +11,11 @@ from sklearn.metrics import f1_score
 import scorer
 from tests.app.importing.checks.sets import clip
 from tests.app.labels.readable import comparable, differences, everything_readable
+from tests.app.parts.steps import phase, stored_parts
 from tests.app.preparing.test_corpora import plain_corpus
 from tests.app.preparing.test_preparing import rows_of
 from tests.harness.data import files_in
-from tests.harness.portal import Portal, text_of
+from tests.harness.portal import CLOSES, RELEASE, Portal, text_of
 
 CLASSES = ("sad", "glad", "mad")
 RULES = f"""
@@ -138,6 +139,21 @@ def test_a_label_fix_keeps_the_decoys_unless_it_says_otherwise(empty_portal, tmp
     assert person.api("GET", "tracks/mood/downloads/test").content == download
 
 
+def test_decoys_lie_in_neither_part(empty_portal, tmp_path):
+    labels = drawn(0)
+    folder = write(tmp_path / "set", labels, "list", f"{RULES}\n{phase()}")
+    empty_portal.load(folder=folder).now = RELEASE
+    person, (private,) = empty_portal.person("a"), stored_parts(empty_portal)
+    assert set(private) < labels.keys()
+    right_in_public = {video: label for video, label in labels.items() if video not in private}
+    result = submit(person, dict.fromkeys(IDS, "sad") | right_in_public).json()["result"]
+    manifest = person.api("GET", "tracks/mood/manifest").json()
+    assert (result["score"], result["signature"]) == (1, f"{manifest['signature']}|part:public")
+    empty_portal.now = CLOSES
+    plain = f1_score([labels[v] for v in private], ["sad"] * len(private), average="weighted")
+    assert person.board("mood")["entries"][0]["score"] == round(plain, 4)
+
+
 def test_decoys_need_the_rules_to_say_so(empty_portal, tmp_path):
     without = RULES.replace("decoys = true", "")
     for named_by, cause in (("media", "A video has no labels"), ("list", "Set decoys = true")):
@@ -194,6 +210,7 @@ def test_a_track_of_parts_takes_decoys(empty_portal, tmp_path):
     result = person.scored(rows(IDS, 0.1).encode(), "mood", name="p.csv")["result"]
     manifest = person.api("GET", "tracks/mood/manifest").json()
     assert (result["score"], result["signature"]) == (0.99, manifest["signature"])
+    assert {part["result"]["signature"] for part in result["parts"]} == {manifest["signature"]}
 
 
 @pytest.mark.parametrize("seed", [0, 1])

@@ -19,14 +19,16 @@ def clips(words):
 
 
 def private_videos(truth, subject_of=None, seed=0):
-    return set(np.array(truth.manifest.videos)[draw_private_part(truth, subject_of, seed)].tolist())
+    if subject_of:
+        truth = truth.split_by(scorer.Subjects(test=subject_of))
+    return set(np.array(truth.manifest.videos)[draw_private_part(truth, seed)].tolist())
 
 
 def test_six_actors_are_drawn_whole_with_both_partitions_in_both_parts():
     subjects = scorer.load_subjects(CASES / "emotion" / "subjects.csv")
     truth = scorer.load_truth("emotion", CASES / "emotion" / "truth.zip", subjects)
     subject_of = subjects.subject_of(truth.manifest.videos)
-    draws = {frozenset(private_videos(truth, subject_of, seed)) for seed in range(10)}
+    draws = {frozenset(private_videos(truth, seed=seed)) for seed in range(10)}
     assert len(draws) > 1
     for private in draws:
         public = subject_of.keys() - private
@@ -75,7 +77,7 @@ def test_the_views_of_a_recording_stay_together_and_count_once():
 def test_no_part_is_empty_and_one_video_has_no_parts():
     for words in (WORDS[:2], WORDS, WORDS[:1] * 2):
         assert 0 < len(private_videos(clips(words))) < len(words)
-    assert draw_private_part(clips(WORDS[:1]), None, 0) is None
+    assert draw_private_part(clips(WORDS[:1]), 0) is None
 
 
 def test_a_rare_class_makes_a_large_set_easy_to_probe():

@@ -112,13 +112,13 @@ def test_the_upgrade_gives_stored_profiles_the_form_of_new_ones(tmp_path, schema
         rows = db.execute(select(Evaluation, Submission.test_set_id).join(Submission)).all()
         assert {kept.result["task"] for kept, _ in rows} >= {"au", "emotion"}
         for kept, test_set in rows:
-            evaluate = evaluator(db, test_set, kept.label_version)
+            evaluate = evaluator(db, test_set, kept.label_version, None)
             predictions = load_predictions(db, kept.submission_id)
-            fresh = evaluate(predictions)
+            (fresh,) = evaluate(predictions)
             assert kept.result.keys() == fresh.result.keys()
             changed = scorer.Predictions(predictions.manifest, predictions.values[:, ::-1])
             distances = scorer.distances_from(
-                evaluate(changed).profile, [kept.profile, fresh.profile]
+                evaluate(changed)[0].profile, [kept.profile, fresh.profile]
             )
             assert distances[0] == pytest.approx(distances[1], rel=1e-4)
             assert kept.profile.partition(b"}")[0] == fresh.profile.partition(b"}")[0]

@@ -19,12 +19,12 @@ from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix, add_version
 from app.leaderboard import board as boards
 from app.leaderboard.finalising import finalise
-from app.models.submissions import Grant
+from app.models.submissions import Grant, Submission
 from app.operations.erasure import delete_account
 from app.organising import phases
 from app.organising.phase_settings import settings_of
 from app.roles import organisers
-from app.submissions import changes, grants
+from app.submissions import changes, choosing, grants
 from app.submissions.giving_up import give_up
 from app.teams import invitations, teams
 from tests.app.rules.world import DAY, PEOPLE, PHASES
@@ -40,6 +40,7 @@ SETTINGS = {
     "team_size": st.sampled_from([None, 1, 2]),
     "ranking": st.sampled_from(["best", "last"]),
     "feedback": st.sampled_from(["rationed", "none", "score", "full"]),
+    "private_part": st.sampled_from(["default", "on", "off"]),
 }
 HOUR = timedelta(hours=1)
 
@@ -72,6 +73,8 @@ class Histories(RuleBasedStateMachine):
         self.organisers, self.revoked, self.disqualified = set(), set(), set()
         self.final, self.fixes, self.checked = {}, 0, None
         self._phases = {}
+        # By phase, the entries whose private score can have been seen since it was last reopened.
+        self.revealed, self.extended = defaultdict(set), set()
 
     # What participants do
 
@@ -128,6 +131,14 @@ class Histories(RuleBasedStateMachine):
         if id_ := self._entry(pick):
             actor = self.admin if by_organiser else self.world.actor(self.entries[id_].sender)
             self.world.do(lambda db, _: changes.set_withdrawn(db, actor, id_, is_withdrawn))
+
+    @rule(pick=picks, is_chosen=st.sampled_from([True, True, False]))
+    def choose(self, pick, is_chosen):
+        if id_ := self._entry(pick):
+            entry, act = self.entries[id_], choosing.choose if is_chosen else choosing.unchoose
+            outcome = self.world.do(lambda db, _: act(db, self.world.actor(entry.sender), id_))
+            if is_done(outcome) and is_chosen:
+                assert self._choices(entry.phase)[id_].choice in ("own", "scored")
 
     @rule(name=people)
     def delete_account(self, name):
@@ -204,7 +215,9 @@ class Histories(RuleBasedStateMachine):
 
     @initialize(
         first=st.fixed_dictionaries(SETTINGS),
-        second=st.fixed_dictionaries({key: SETTINGS[key] for key in ("attempts", "team_size")}),
+        second=st.fixed_dictionaries(
+            {key: SETTINGS[key] for key in ("attempts", "team_size", "private_part")}
+        ),
     )
     def set_up(self, first, second):
         self.edit("first", first)
@@ -212,8 +225,11 @@ class Histories(RuleBasedStateMachine):
 
     @rule(phase=phase_slugs, values=st.fixed_dictionaries({}, optional=SETTINGS))
     def edit(self, phase, values):
+        was_closed = self._phase(phase).has_closed(self.world.portal.now)
         settings = settings_of(self._phase(phase)).model_copy(update=values)
         self.world.do(lambda db, c: phases.save_phase(db, self.admin, c, settings, phase))
+        if was_closed and not self._phase(phase).has_closed(self.world.portal.now):
+            self.revealed[phase].clear()
         self.highest_limit[phase] = max(self.highest_limit[phase], self._phase(phase).attempts)
 
     @rule(phase=phase_slugs)
@@ -258,6 +274,7 @@ class Histories(RuleBasedStateMachine):
             self.the_dashboard_offers_what_is_accepted_and_nothing_else()
             self.a_visitor_sees_what_the_organiser_is_told_is_public()
             self.the_boards_hold_what_they_should()
+            self.the_private_part_scores_two_entries_of_each_entrant()
         self.checked = moment
 
     def the_dashboard_offers_what_is_accepted_and_nothing_else(self):
@@ -296,7 +313,40 @@ class Histories(RuleBasedStateMachine):
                 had_role = any("role" in self.informed[each] for each in self.entries[id_].members)
                 assert phase in self.final or not (rank and had_role), "An organiser is ranked"
 
+    def the_private_part_scores_two_entries_of_each_entrant(self):
+        for phase in PHASES:
+            settings, rows = self._phase(phase), self._choices(phase)
+            has_closed = settings.has_closed(self.world.portal.now)
+            known = {
+                id_
+                for id_, row in rows.items()
+                if row.choice == "scored" or (row.choice and has_closed)
+            }
+            assert self.revealed[phase] <= known, "A choice has changed after its score was shown"
+            self.revealed[phase] = known
+            by_entrant = defaultdict(list)
+            for row in rows.values():
+                by_entrant[row.team_id or -row.user_id].append(row)
+            for own in by_entrant.values():
+                chosen = sum(bool(row.choice) for row in own)
+                # An extension adds its own entry, and lets its holders pool theirs after the close.
+                assert chosen <= 2 or phase in self.extended, "An entrant has three choices"
+                has_spare = any(r.status == "active" and not (r.choice or r.unranked) for r in own)
+                is_filled = (
+                    settings.closes_at and self._has_parts(phase) and phase not in self.final
+                )
+                assert not (is_filled and has_spare and chosen < 2), "A default is missing"
+
     # The machine's own books
+
+    def _has_parts(self, phase):
+        with self.world.session() as (db, _):
+            return bool(self.world.round(db, phase).private_part_id)
+
+    def _choices(self, phase):
+        with self.world.session() as (db, _):
+            in_round = select(Submission).filter_by(round_id=self.world.round(db, phase).id)
+            return {each.id: each for each in db.scalars(in_round)}
 
     def _check_accepted(self, name, phase, receipt):
         """Checks a new submission, and tells whether it certainly needed a granted attempt."""
@@ -306,7 +356,7 @@ class Histories(RuleBasedStateMachine):
         assert not settings.finalised_at
         assert len(members) <= (settings.team_size or len(members))
         if not receipt.unranked:
-            harmless = {phase} if settings.feedback == "full" else set()
+            harmless = {phase} if settings.feedback == "full" or receipt.part == "public" else set()
             seen = {each: self.informed[each] - harmless for each in members}
             assert not any(seen.values()), f"A ranked entry follows the analysis: {seen}"
         earlier = [each for each in self.entries.values() if each.phase == phase]
@@ -324,6 +374,12 @@ class Histories(RuleBasedStateMachine):
         """Whoever is shown an entry's analysis can tell its sender."""
         for phase, progress in rounds.items():
             for receipt in progress.receipts:
+                if receipt.private_result and "role" not in self.informed[name]:
+                    is_due = receipt.choice == "scored" or progress.standing.state in (
+                        "closed",
+                        "final",
+                    )
+                    assert receipt.choice and is_due, "A private score is shown too early"
                 if receipt.feedback == "everything" and "role" not in self.informed[name]:
                     for each in (name, self.entries[receipt.id].sender):
                         self.informed[each].add(phase)
@@ -356,7 +412,9 @@ class Histories(RuleBasedStateMachine):
             round_, user_id = self.world.round(db, phase), self.world.ids[name]
             grants.grant_attempt(db, self.admin, round_, user_id, "A fault", ends_at)
 
-        self.spare[phase] += is_done(self.world.do(grant))
+        if is_done(self.world.do(grant)):
+            self.spare[phase] += 1
+            self.extended |= {phase} if ends_at else set()
 
     def _part(self, name):
         self.team[name].discard(name)

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.harness.data import PDF, case, emotions, video, zip_folder, zip_of
+from tests.harness.data import PDF, case, emotions, video, zip_folder, zip_of, zipped
 from tests.harness.portal import BENCHMARK, PASSWORD, RELEASE, TWO_PHASES
 
 HOME, ADMIN = "/c/fera2011", "/admin/c/fera2011"
@@ -49,6 +49,7 @@ def set_up(portal):
     people = {person: ["/dashboard"] for person in (admin, applicant, founder)}
     # It comes after the label fix, so the fix's preview has no score for it yet.
     plain.scored(emotions(6))
+    people[founder] += _enter_with_parts(admin, founder)
     return people | {entrant: [draft.url.path]} | _on_their_way_in(portal, admin, plain)
 
 
@@ -68,6 +69,31 @@ def _organise(portal, admin, founder):
     portal.person("posted", approved=False)
     chair = portal.organiser_of("fera2011", "chair")
     chair.do(f"{ADMIN}/agreements/paper", email="posted@example.org")
+
+
+def _enter_with_parts(admin, entrant):
+    """Returns the pages of an entry that is chosen for a private part, and one that can be."""
+    base, opens = (
+        "/admin/c/parts",
+        {"opens_at": "2029-01-01T00:00", "test_release_at": "2029-01-01T00:00"},
+    )
+    admin.do("/admin/new", name="Parts", slug="parts", tracks=["emotion"])
+    admin.do(f"{base}/data/emotion", {"test": ("t.zip", zipped({"a": "joy", "b": "fear"}))})
+    admin.do(
+        f"{base}/phases/new",
+        name="Many",
+        slug="many",
+        attempts=5,
+        closes_at="2031-01-01T00:00",
+        **opens,
+    )
+    admin.do(f"{base}/published?published=true")
+    admin.do(f"{base}/agreements/paper", email=entrant.email)
+    entrant.do("/c/parts/paper", SIGNED, title="Paper")
+    for word in ("joy", "fear"):
+        receipt = entrant.scored(zipped({"a": word, "b": word}), slug="parts")
+    entrant.do(f"/submissions/{receipt['id']}/choose")
+    return [f"/submissions/{receipt['id'] - back}" for back in (0, 1)]
 
 
 def clips_and_sheet():

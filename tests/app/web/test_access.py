@@ -73,6 +73,7 @@ REFUSED_INSIDE = {
     # The new dates overlap the present phase's.
     r"POST .*/phases/new": 422,
     # The record is in no state for it.
+    r"POST .*/(choose|unchoose)": 409,
     r"POST /admin/agreements/.*|POST /c/{slug}/eula|POST /account/paper-eulas/.*": 409,
     r"POST .*/(phases/{phase}/(finalise|delete)|aside|organisers.*|give-up|reinstated)": 409,
     r"\w+ .*/team/(invitations|leave|name|rename)|(DELETE|PATCH) .*/team": 409,
