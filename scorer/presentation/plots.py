@@ -183,7 +183,8 @@ def plot_lanes(
             axes.fill_between(times, floor, area, color=GREY, linewidth=0, rasterized=True)
         axes.plot(times, stepped(lines[lane], lane), color=colour, linewidth=0.9)
         if ends:
-            axes.axhline(floor, color=GREY, linewidth=0.6, zorder=1)
+            if low <= 0 <= high:
+                axes.axhline(floor, color=GREY, linewidth=0.6, zorder=1)
             has_room_for_zero = min(-low, high) > (high - low) / 4
             values = (low, 0, high) if has_room_for_zero else (low, high)
             ticks |= {heights(value, lane): f"{value + 0:.3g}" for value in values}

@@ -33,7 +33,7 @@ def test_nothing_before_a_score_depends_on_the_labels(portal, tmp_path):
     def replies(portal):
         person = portal.person("a")
         found = {}
-        for path in sorted(CASES.glob("*/*/*")):
+        for path in sorted([*CASES.glob("au/*/*"), *CASES.glob("emotion/*/*")]):
             for track in ("au", "emotion"):
                 would_score = path.parent.name == "same" and track == path.parent.parent.name
                 for call in ("check",) if would_score else ("check", "submissions"):
