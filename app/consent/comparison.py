@@ -52,8 +52,8 @@ def _is_unlicensed(snapshot: Snapshot) -> bool:
     """Tells whether data is on offer under the starter EULA, which has FERA 2011's terms."""
     if not (snapshot.is_published and snapshot.splits):
         return False
-    is_fera_2011 = (snapshot.slug, snapshot.name) == (DEFAULT_SLUG, DEFAULT_NAME)
-    return snapshot.eula.text == STARTER_TEXT.strip() and not is_fera_2011
+    is_default = (snapshot.slug, snapshot.name) == (DEFAULT_SLUG, DEFAULT_NAME)
+    return snapshot.eula.text == STARTER_TEXT.strip() and not is_default
 
 
 def _removals(before: Snapshot, after: Snapshot) -> Iterator[str]:

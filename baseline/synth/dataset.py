@@ -93,7 +93,7 @@ def synthesise(
             f"{t.video},actor{t.subject + 1:02d},{t.split}\n" for t in takes if t.track == track
         ]
         (folder / track / "subjects.csv").write_text("video,subject,split\n" + "".join(rows))
-    if not all(_is_fera_preset(track, rules) for track, rules in tracks.items()):
+    if not all(_needs_no_rules(track, rules) for track, rules in tracks.items()):
         tables = [_rules_table(track, rules) for track, rules in tracks.items()]
         (folder / "challenge.toml").write_text(CHALLENGE + "".join(tables), "utf-8")
 
@@ -111,7 +111,7 @@ def film(path: Path, person: Person, performance: Performance, pixels: tuple[int
         container.mux(stream.encode())
 
 
-def _is_fera_preset(track: str, rules: scorer.Rules) -> bool:
+def _needs_no_rules(track: str, rules: scorer.Rules) -> bool:
     return track in ("au", "emotion") and rules == scorer.preset(track)
 
 
@@ -144,7 +144,7 @@ def _cast(track: str, rules: scorer.Rules, size: Size, rng: np.random.Generator)
 def _act(take: Take, size: Size) -> tuple[Performance, Any]:
     rng = np.random.default_rng(take.seed)
     frames = int(rng.integers(*size.frames, endpoint=True))
-    if not _is_fera_preset(take.track, take.rules):
+    if not _needs_no_rules(take.track, take.rules):
         return scene(take.rules, rng, frames, size.pixels, take.role)
     if take.track == "au":
         return perform(rng, frames, size.pixels, None)
