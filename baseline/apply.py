@@ -57,6 +57,9 @@ def _features(
 def _summary(labels: Any, rules: scorer.Rules) -> str:
     if isinstance(labels, str):
         return labels
+    if rules.has_events:
+        events = [" ".join([*name, f"{onset} to {offset}"]) for onset, offset, *name in labels]
+        return ", ".join(events) or "no event"
     if rules.parts:
         return "; ".join(
             _summary(np.atleast_2d(labels)[:, span if own.targets else span.start], own)

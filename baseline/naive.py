@@ -9,8 +9,16 @@ from baseline.training import Answers
 
 
 def naive_answers(manifest: scorer.Manifest, training: scorer.Truth, seed: int) -> Answers:
-    """Mark every target active, draw classes uniformly, or give each target's training mean."""
+    """Mark every target active, draw classes uniformly, or give each target's training mean.
+
+    For events, each video gets those of a training video that is drawn at random.
+    """
     rules = manifest.rules
+    if rules.has_events:
+        drawn = np.random.default_rng(seed).choice(training.manifest.videos, len(manifest.videos))
+        return Answers(
+            manifest, dict(zip(manifest.videos, map(training.labels, drawn), strict=True))
+        )
     parts = [_naive_rows(part, manifest.bounds[-1], seed) for part in training.each_part]
     answers = np.column_stack(parts) if rules.parts else parts[0]
     if rules.unit == "video":

@@ -24,7 +24,7 @@ class Model(Protocol[Input]):
         """Give the answer for the video, or for each of its frames.
 
         A video's class is a word, and a frame's is a number. Real targets get their values, and
-        binary ones get margins, which are above 0 where the target is active.
+        binary ones get margins, which are above 0 where the target is active. Events are a list.
         """
 
     def describe(self) -> dict[str, dict[str, float]]:
@@ -45,7 +45,7 @@ class Answers:
             counts = {video: len(frames) for video, frames in outputs.items()}
             outputs = {v: outputs[v][split.frames_of_rows(v, counts[v])] for v in outputs}
         manifest = split.complete_manifest(counts)
-        if split.rules.values == "class":
+        if split.rules.values in ("class", "events"):
             return cls(manifest, outputs)
         # Six decimals keep the files small, and the labels agree with them.
         numbers = {video: np.round(values.astype(float), 6) for video, values in outputs.items()}

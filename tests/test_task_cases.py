@@ -18,6 +18,8 @@ CASES = [
     "mer",
     "mer2023",
     "muse-humor",
+    "megc-spotting",
+    "megc-strs",
     "meld",
     "dfew",
     "own-average-precision",

@@ -66,6 +66,9 @@ def guesses(
 
 
 def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Generator) -> Any:
+    if rules.has_events:
+        alarms = [event for event in _events(rules, rng) if rng.random() >= skill]
+        return [event for event in labels if rng.random() < skill] + alarms
     if rules.parts:
         parts = zip(rules.by_part.values(), _split(rules, labels), strict=True)
         return _joined(rules, [_guess(own, cells, skill, rng) for own, cells in parts])
@@ -81,12 +84,24 @@ def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Genera
 
 
 def _made_up(rules: scorer.Rules, rng: np.random.Generator, stretch: int = 1) -> Any:
+    if rules.has_events:
+        return _events(rules, rng)
     if rules.parts and rules.unit == "video":
         return _joined(rules, [_made_up(own, rng) for own in rules.by_part.values()])
     if rules.unit == "video":
         return _rows(rules, 1, rng)[0] if rules.targets else str(rng.choice(rules.classes))
     rows = _rows(rules, int(rng.integers(40, 91)) * stretch, rng)
     return rows if rules.targets else rows[:, 0]
+
+
+def _events(rules: scorer.Rules, rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    """Draws up to three events that do not overlap."""
+    events = []
+    for start in rng.choice(10, rng.integers(4), replace=False) * 100:
+        onset = int(start + rng.integers(1, 60))
+        event = onset, onset + int(rng.integers(8, 30)), str(rng.choice(rules.classes))
+        events.append(event if rules.classes[1:] else event[:2])
+    return sorted(events)
 
 
 def _with_gaps(rules: scorer.Rules, labels: Any, rng: np.random.Generator) -> Any:

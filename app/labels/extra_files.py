@@ -88,5 +88,7 @@ def _are_labels(source: scorer.Source, truth: scorer.Truth) -> bool:
     except scorer.Refused:
         return False
     ours = set(truth.manifest.videos)
+    if truth.rules.has_events:  # A table of events need not list the videos without any.
+        ours = set(filter(truth.labels, ours)) or ours
     shared, same = ours & set(read.manifest.videos), ours - set(truth.changed_videos(read))
     return len(same) >= max(min(_FEWEST_SAME, len(ours)), _SAME_SHARE * len(shared))

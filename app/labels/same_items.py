@@ -84,6 +84,9 @@ def _labels(truth: scorer.Truth, other: scorer.Truth) -> Labels:
     names, others = ([name.casefold() for name in each.rules.classes] for each in (truth, other))
     if (truth.rules.values, truth.rules.unit) != (other.rules.values, other.rules.unit):
         return {}
+    if truth.rules.has_events:
+        videos = truth.manifest.videos
+        return {video: tuple(event[:2] for event in truth.labels(video)) for video in videos}
     rows = [names.index(name) for name in sorted(set(names) & set(others))]
     if not rows and len(names) == len(others):
         rows = list(range(len(names)))
@@ -107,6 +110,8 @@ def _by_file(media: Mapping[str, str | None]) -> dict[str, str]:
 
 def _changing(truth: scorer.Truth) -> list[str]:
     """Lists the videos whose labels change more than once from frame to frame."""
+    if truth.rules.has_events:
+        return [video for video in truth.manifest.videos if len(truth.labels(video)) > 1]
     changes = (truth.values[:, 1:] != truth.values[:, :-1]).any(axis=0)
     spans = truth.manifest.spans.items()
     return [video for video, at in spans if np.count_nonzero(changes[at.start : at.stop - 1]) > 1]

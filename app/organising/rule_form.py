@@ -17,6 +17,7 @@ OWN_RULES: dict[str, Json] = {
     "class": {"unit": "video", "classes": ["first", "second"]},
     "real": {"unit": "video", "targets": ["rating"], "range": [0, 1]},
     "text": {"unit": "video"},
+    "events": {"unit": "video"},
     "parts": {
         "parts": [
             {"name": "emotion", "preset": "emotiw"},
@@ -30,9 +31,11 @@ OWN_TITLES = {
     "class": "One of several classes",
     "real": "Numbers",
     "text": "Text, scored by an installed package",
+    "events": "Events with an onset and an offset",
     "parts": "A weighted sum of several parts",
 }
 _KEYS_OF_EACH_PART = ("missing", "missing_drops", "average")
+_KEYS_OF_EVENTS = ("outside_data", "breakdowns", "views", "decoys")
 _LONGEST = 20_000
 
 
@@ -119,6 +122,17 @@ def fields_for(rules: scorer.Rules) -> list[RuleField]:
         of_track = [each for each in _COMMON if each.key not in _KEYS_OF_EACH_PART]
         return [RuleField("title", "Name"), parts, *of_track, *_FILE_LAYOUT]
     metrics = {name: each.title for name, each in scorer.metrics_for(rules.values).items()}
+    if rules.has_events:
+        hint = "With commas between them. With just one, files need no column for the class."
+        return [
+            RuleField("title", "Name"),
+            RuleField("classes", "Classes", hint, _items, ", ".join, rows=2),
+            RuleField("metric", "Ranked by", choices=metrics),
+            *(each for each in _COMMON if each.key in _KEYS_OF_EVENTS),
+            *_FILE_LAYOUT,
+            _LABEL_COLUMN,
+            _NUMBERED_FROM,
+        ]
     metrics |= {name: f"{name}, from a package" for name in _own_metrics(rules)}
     names, parse = ("Targets", _targets) if rules.targets else ("Classes", _items)
     fields = [

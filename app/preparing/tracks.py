@@ -60,6 +60,11 @@ def read_for_track(
     if chosen:
         if chosen.rules.unit != "video":
             raise Invalid(f"The track {chosen.slug} needs a label for each frame, not each clip.")
+        if chosen.rules.has_events:
+            raise Invalid(
+                f"The track {chosen.slug} needs events, not one label for each clip."
+                " Upload its table of events with the videos as a data set."
+            )
         sheet = read_clip_sheet(path, chosen.rules, label)
         _require_fit(chosen, sheet)
         return chosen, sheet

@@ -10,13 +10,18 @@ from baseline.arrays import Flags, Matrix
 from baseline.channels import Channels
 from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
+from baseline.data.split import reaches
 from baseline.edva import edva, table_of
+from baseline.errors import BaselineError
+from baseline.learning.events import LinearEvents, frame_targets
 from baseline.learning.examples import Example
 from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel, LinearParts
 from baseline.learning.ridge import LabelledInputs, Targets
 from baseline.methods.interface import Job
 from baseline.methods.papers import number_list
 from baseline.training import Outcome, train_and_predict
+
+Linear = LinearModel | LinearParts | LinearEvents
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Inputs:
 
 @dataclass(frozen=True)
 class _Trained:
-    linear: LinearModel | LinearParts
+    linear: Linear
 
     def predict(self, video: Inputs) -> object:
         return self.linear.predict(video.values)
@@ -40,7 +45,7 @@ class _Trained:
 
 def inputs_of(channels: Channels, names: Sequence[str], rules: scorer.Rules) -> Inputs:
     """Give a video's EDVA, or each frame's channels and their difference from the median."""
-    if rules.unit == "video":
+    if rules.unit == "video" and not rules.has_events:
         return Inputs(table_of([edva(channels)], names), np.array([channels.has_face.any()]))
     frames = np.arange(channels.frames[-1] + 1)
     values, has_face = channels.at(frames, names).T.astype(np.float32), channels.face_at(frames)
@@ -49,9 +54,7 @@ def inputs_of(channels: Channels, names: Sequence[str], rules: scorer.Rules) -> 
     return Inputs(np.hstack([values, values - usual]), has_face)
 
 
-def run_linear(
-    corpus: Corpus[Inputs], job: Job, title: str
-) -> tuple[LinearModel | LinearParts, Outcome]:
+def run_linear(corpus: Corpus[Inputs], job: Job, title: str) -> tuple[Linear, Outcome]:
     track = corpus.track
     labelled = {
         truth: {example.video: _labelled(track, truth, example) for example in corpus.examples}
@@ -62,11 +65,20 @@ def run_linear(
         subjects, models = [example.subject or example.video for example in examples], []
         for truth, by_video in labelled.items():
             videos = [by_video[example.video] for example in examples]
+            if track.rules.has_events:
+                events = [example.labels for example in examples]
+                return _Trained(
+                    LinearEvents.train(videos, events, subjects, track.rules, job.options.folds)
+                )
             models.append(LinearModel.train(videos, subjects, truth.rules, job.options.folds))
         return _Trained(LinearParts(track.rules, tuple(models)) if track.rules.parts else models[0])
 
     folds = job.validation_folds(track)
     model, outcome = train_and_predict(train, corpus, folds, job.workers, f"{title}, {track.name}")
+    if track.rules.has_events:
+        outcome.notes.append(
+            "this is a simple baseline, which takes each run of active frames for one event"
+        )
     return model.linear, outcome
 
 
@@ -86,6 +98,15 @@ def linear_choices(folds: int) -> dict[str, str]:
 
 def _labelled(track: Track, truth: scorer.Truth, example: Example[Inputs]) -> LabelledInputs:
     inputs = example.source
+    if truth.rules.has_events:
+        last = max((event[1] for event in example.labels), default=0)
+        if inputs.has_face.any() and not reaches(len(inputs.values), last):
+            raise BaselineError(
+                f"{example.video} has {len(inputs.values)} frames, but an event runs to frame"
+                f" {last}. Number the events' frames as the video does, from 1."
+            )
+        targets = frame_targets(example.labels, truth.rules, len(inputs.values))
+        return LabelledInputs(inputs.values, inputs.has_face, targets)
     rows = truth.manifest.spans[example.video]
     values, scored = truth.values[:, rows].T, truth.scored[:, rows].T
     if truth.rules.values == "class":

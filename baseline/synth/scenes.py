@@ -38,6 +38,8 @@ def scene(
     for cue, strength in zip(cues, np.hstack(strengths).T, strict=True):
         for au in cue:
             levels[au] = np.maximum(levels[au], strength)
+    if rules.has_events:
+        return staged(levels, rng, size), _events(rules, strengths[0])
     by_part = [_labels(part, own) for part, own in zip(parts, strengths, strict=True)]
     for part, own in zip(parts, by_part, strict=True):
         if rules.unit == "frame" and part.missing is not None:
@@ -67,6 +69,13 @@ def _strengths(rules: scorer.Rules, rng: np.random.Generator, frames: int, role:
         turns = 3 if rules.unit == "frame" else 1
         shown = (role + np.arange(frames) * turns // frames) % count
         return np.asarray(np.eye(count)[np.roll(shown, rng.integers(frames))] * rng.uniform(0.8, 1))
+    if rules.has_events:  # None, one or two, each within its own half of the video.
+        strengths, half = np.zeros((frames, count)), frames // 2
+        for turn, start in enumerate(rng.permutation([0, half])[: role % 3]):
+            length = int(rng.integers(half // 3, 2 * half // 3))
+            onset = start + int(rng.integers(1, half - length))
+            strengths[onset : onset + length, (role // 3 + turn) % count] = rng.uniform(0.8, 1)
+        return strengths
     peaks = rng.random(count)
     if rules.values == "binary":
         peaks = (peaks < 0.6).astype(float)
@@ -74,6 +83,15 @@ def _strengths(rules: scorer.Rules, rng: np.random.Generator, frames: int, role:
         return np.tile(peaks, (frames, 1))
     lengths = rng.uniform(0.25, 0.45, count) * frames
     return np.column_stack([episode(rng, frames, length) for length in lengths]) * peaks
+
+
+def _events(rules: scorer.Rules, strengths: Floats) -> list[tuple[Any, ...]]:
+    edges = np.flatnonzero(np.diff(strengths.any(axis=1), prepend=False, append=False))
+    events = [
+        (start + 1, end, rules.classes[strengths[start].argmax()])
+        for start, end in edges.reshape(-1, 2).tolist()
+    ]
+    return [event if rules.classes[1:] else event[:2] for event in events]
 
 
 def _labels(rules: scorer.Rules, strengths: Floats) -> Array:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from scorer.data.frame_numbers import Runs, checked_runs, numbers_of, runs_of
 from scorer.decoding import decoded
-from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
+from scorer.limits import MOST_EVENT_ROWS, MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.names import Key, VideoIndex, as_id, words
 from scorer.problems import Fault, quoted, shortened
 from scorer.rules.keys import is_count
@@ -130,6 +130,8 @@ class Manifest:
         rules = self.rules
         if rules.file_suffix:  # a file for each video, without keys
             return Limits.for_size(len(self.videos), sum(self.frames or ()), rules.columns)
+        if rules.has_events:
+            return Limits.for_size(len(self.videos), MOST_EVENT_ROWS, columns=3)
         columns = max(rules.width, len(rules.classes)) + 3  # room for a row's keys
         return Limits.for_size(len(self.videos), self.bounds[-1], columns, 2 * len(rules.targets))
 

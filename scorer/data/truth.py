@@ -12,6 +12,7 @@ from scorer.data import storage
 from scorer.data.manifest import Manifest
 from scorer.data.partitions import partitions_of
 from scorer.data.subjects import Subjects
+from scorer.metrics.matching import EventTable
 from scorer.names import as_ids, in_order, words
 from scorer.problems import listed
 from scorer.rules.tracks import rules_from_dict
@@ -258,13 +259,25 @@ class Truth:
     def to_frame(self) -> Any:
         """Gives a pandas data frame of video, frame, subject if known, and the right answers.
 
-        The answers are as they should be predicted, and NaN where they are not scored.
+        The answers are as they should be predicted, and NaN where they are not scored. Each event
+        has a row, and so has each video without any.
         """
         frame = self.manifest.to_frame()
         if self.subjects:
             subjects = self.subjects.names_of(self.manifest.videos).values()
             frame["subject"] = self.by_row(np.array(list(subjects), object))
+        if self.rules.has_events:
+            return frame.join(self._events()).reset_index(drop=True)
         return frame.assign(**self._answers("label"))
+
+    def _events(self) -> Any:
+        import pandas as pd
+
+        events, classes = EventTable.of(self.values[0]), self.rules.classes
+        columns = {"onset": events.onsets, "offset": events.offsets}
+        ends = pd.DataFrame(columns, index=events.videos, dtype="Int64")
+        labels = pd.Categorical.from_codes(events.classes, classes)
+        return ends.assign(label=labels) if classes[1:] else ends
 
     def _answers(self, class_column: str) -> dict[str, Any]:
         import pandas as pd

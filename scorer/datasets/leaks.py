@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -68,14 +69,25 @@ def _holds_labels(path: Path, video: str, truth: Truth) -> bool:
 def _reads_as_labels(source: Source, video: str, truth: Truth) -> bool:
     try:
         read = read_truth(truth.rules, source, [video])
-    except Refused:
-        return False
+    except Refused as refusal:
+        # The ends of events give most of them away, also without their classes.
+        lacks_classes = truth.rules.has_events and refusal.problems[0].code == "missing_columns"
+        if not (lacks_classes and truth.rules.classes[1:]):
+            return False
+        rules = replace(truth.rules, classes=(), metric="spotting_f1")
+        alone = truth.subset([video])
+        return _reads_as_labels(
+            source, video, Truth(replace(alone.manifest, rules=rules), alone.raw)
+        )
     rows = truth.manifest.spans[video]
     ours, theirs = truth.values[:, rows], read.values
     if truth.rules.unit == "frame":
         numbers = truth.manifest.frame_numbers[rows], read.manifest.frame_numbers
         _, here, there = np.intersect1d(*numbers, return_indices=True)
         ours, theirs = ours[:, here], theirs[:, there]
+    if truth.rules.has_events:  # many a file reads as having none
+        true, found = ({event[:2] for event in cells.item()} for cells in (ours, theirs))
+        return bool(true) and len(true ^ found) <= _MOST_DIFFERING * len(true)
     if ours.dtype == np.object_:
         return bool((ours == theirs).all())
     differing = ~np.isclose(ours, theirs, atol=0.005)

@@ -1,6 +1,6 @@
 """The metrics that a track can be ranked by. To add one, subclass `Metric` and list it here."""
 
-from scorer.metrics import agreement, counts, ranking
+from scorer.metrics import agreement, counts, ranking, spotting
 from scorer.metrics.base import Metric
 from scorer.metrics.own import own_metric_names
 
@@ -21,6 +21,8 @@ METRICS: list[Metric] = [
     agreement.MeanSquaredError(),
     agreement.MeanAbsoluteError(),
     agreement.RootMeanSquaredError(),
+    spotting.SpottingF1(),
+    spotting.Strs(),
 ]
 
 

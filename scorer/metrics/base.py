@@ -43,12 +43,14 @@ class Metric(ABC):
     values: str
     bounds: tuple[float | None, float | None] = (0, 1)
     higher_is_better = True
-    undefined = "for want of an annotated label"  # why a class can lack a score
+    # Why a class can lack a score. It is empty if the overall score makes no allowance for that.
+    undefined = "for want of an annotated label"
     is_class_mean = True
     # True if the predictions move the score only through the first statistic, and in proportion
     # to it. A leaderboard then keeps one number for each video.
     is_linear = False
     needs_confidences = False  # if true, `sums` gets them in place of the answers
+    needs_classes = False  # if true, predicted events must have one
 
     @property
     def class_title(self) -> str:

@@ -3,7 +3,9 @@
 import json
 from dataclasses import dataclass
 
+from scorer.limits import MOST_EVENT_ROWS
 from scorer.presentation.result_tables import capital
+from scorer.reading.parts import Wanted
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
 
@@ -51,6 +53,13 @@ def _task(rules: Rules) -> str:
     if rules.parts:
         tasks = [f"{capital(name)}: {_task(own)}" for name, own in rules.by_part.items()]
         return " ".join([f"It has {len(tasks)} parts, which go in one file.", *tasks])
+    if rules.has_events:
+        task = "In every video, find the first and the last frame of each event"
+        if rules.ranked_by.needs_classes:
+            return f"{task}, and choose one of {_joined(rules.classes, 'or')} for it."
+        if rules.classes[1:]:
+            return f"{task}, whether it is {_joined(rules.classes, 'or')}."
+        return f"{task}."
     if not rules.targets:
         return f"For every {rules.unit}, choose one of {_joined(rules.classes, 'or')}."
     targets = f"each of {_joined(rules.targets)}" if rules.targets[1:] else rules.targets[0]
@@ -93,6 +102,12 @@ def _scoring(rules: Rules) -> list[str]:
         found.append(f"{metric.title} is {metric.in_full}.")
     if not metric.higher_is_better:
         found.append("Lower is better.")
+    if rules.has_events:
+        found.append(
+            "A predicted event matches a true one of the same video if their intersection over"
+            " union is 0.5 or more. Matching is one to one, the largest overlap first. Predictions"
+            " in a video without true events count as false alarms."
+        )
     if rules.active_from:
         found.append(f"An intensity of {rules.active_from} or more in the labels counts as active.")
     for mask in rules.masks:
@@ -134,6 +149,13 @@ def _format(rules: Rules) -> str:
             "Send a zip with a file for each video, named <video>-emotion.dat, that holds one word."
             " One table of video and emotion will do as well."
         )
+    if rules.has_events:
+        return (
+            f"Send one table with the columns {_joined(_headings(rules))}, and a row for each"
+            " event. Onset and offset are its first and its last frame, numbered as in the"
+            " training labels. Leave out the videos in which you find no event."
+            f" The table may have up to {MOST_EVENT_ROWS:,} rows."
+        )
     text = (
         f"Send one table with the columns {_joined(_headings(rules))}, or a zip with a file for"
         " each video that is named after it."
@@ -154,6 +176,8 @@ def _format(rules: Rules) -> str:
 
 
 def _headings(rules: Rules) -> tuple[str, ...]:
+    if rules.has_events:
+        return tuple(Wanted(rules).usual_header)
     keys = ("video", "frame") if rules.unit == "frame" else ("video",)
     return (*keys, *(rules.targets or ("label",)))
 
@@ -172,6 +196,8 @@ def _example(rules: Rules) -> str:
 def _example_cells(rules: Rules) -> list[str]:
     if rules.parts:
         return [cell for own in rules.by_part.values() for cell in _example_cells(own)]
+    if rules.has_events:
+        return ["120", "134", rules.classes[0]][: len(Wanted(rules).required)]
     value = f"{sum(rules.range) / 2:.2f}" if rules.range else "0"
     value = "0.73" if rules.ranked_by.needs_confidences else value
     return [value] * len(rules.targets) if rules.targets else [rules.classes[0]]

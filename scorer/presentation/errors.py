@@ -4,6 +4,7 @@ import numpy as np
 
 from scorer.metrics import find_metric, metrics_for
 from scorer.metrics.base import Array, divided, or_none
+from scorer.presentation import events
 from scorer.presentation.result_tables import capital
 from scorer.presentation.subjects import SubjectsOf, videos_by_subject
 from scorer.presentation.table import Table, Value
@@ -16,6 +17,8 @@ def class_table(result: Scoring) -> Table:
     columns: dict[str, list[Value]]
     if rules.parts:
         return _part_table(result)
+    if rules.has_events:
+        return events.class_table(result)
     if rules.has_free_answers:
         columns, support, note = (
             {result.metric.title: [result.score]},
@@ -76,6 +79,8 @@ def worst_videos(result: Scoring, count: int) -> Table:
     truth, rules = result.truth, result.rules
     if rules.has_free_answers:
         return _worst_answers(result, count)
+    if rules.has_events:
+        return events.worst_videos(result, count)
     predicted = result.predictions.values
     heading, errors = _errors(result)
     means = divided(truth.sum_by_video(errors).sum(axis=0), truth.support.sum(axis=0))

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorer.metrics import find_metric
 from scorer.metrics.base import Array
+from scorer.metrics.matching import EventTable, matched
 from scorer.metrics.thresholds import counts_by_cut
 from scorer.presentation.result_tables import capital
 from scorer.scoring.details import confusion_detail
@@ -40,6 +41,8 @@ def height_for(result: Scoring, inches_per_class: float = 0.25) -> float:
 
 
 def lanes_height(result: Scoring) -> float:
+    if result.rules.has_events:
+        return max(height_for(result, 0.45), 2.2)
     return max(height_for(result, 0.9 if result.rules.range else 0.25), 2.5)
 
 
@@ -120,6 +123,8 @@ def plot_precision_recall(result: Scoring, axes: "Axes") -> "Axes":
 def plot_video(result: Scoring, axes: "Axes", video: str) -> "Axes":
     """Draws a lane for each class: the truth as an area, and the prediction as a line."""
     truth, rules = result.truth, result.rules
+    if rules.has_events:
+        return plot_events(result, axes, video)
     span = truth.manifest.spans[video]
     actual, predicted = truth.values[:, span], result.predictions.values[:, span]
     ends = None
@@ -144,6 +149,51 @@ def plot_video(result: Scoring, axes: "Axes", video: str) -> "Axes":
     corner: Any = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
     axes.legend(handles, ["Truth", "Predicted"], ncols=2, frameon=False, **corner)
     return axes
+
+
+def plot_events(result: Scoring, axes: "Axes", video: str) -> "Axes":
+    """Draws a time line with the true events above the predicted ones, in a lane for each class.
+
+    Without predicted classes, all predictions share a last lane.
+    """
+    from matplotlib.patches import Patch
+
+    span = result.truth.manifest.spans[video]
+    true = EventTable.of(result.truth.values[0, span])
+    predicted = EventTable.of(result.predictions.values[0, span])
+    names = list(map(capital, result.rules.classes))
+    lanes = predicted.classes
+    if not result.metric.needs_classes:
+        names, lanes = [*names, "Predicted"], np.full(len(lanes), len(names))
+    found, used = matched(true, predicted)
+    shift = 0.2 if result.metric.needs_classes else 0
+    kinds = [
+        (true, true.classes - shift, found, {"True, spotted": "#57606a", "True, missed": "white"}),
+        (predicted, lanes + shift, used, {"Match": BLUE, "False alarm": ORANGE}),
+    ]
+    handles = []
+    for events, heights, matches, colours in kinds:
+        is_matched = np.isin(np.arange(len(heights)), matches)
+        for (label, colour), at in zip(colours.items(), (is_matched, ~is_matched), strict=True):
+            # An edge keeps a short event in a long video visible.
+            style: Any = {"facecolor": colour, "edgecolor": "#57606a" if events is true else colour}
+            handles.append(Patch(label=label, **style))
+            for height in np.unique(heights[at]):
+                own = at & (heights == height)
+                onsets, offsets = events.onsets[own], events.offsets[own]
+                bars: Any = np.column_stack([onsets - 0.5, offsets - onsets + 1])
+                axes.broken_barh(bars, (height - 0.17, 0.34), label=label, linewidth=0.8, **style)
+    for border in np.arange(len(names) - 1) + 0.5:
+        axes.axhline(border, color=GREY, linewidth=0.6)
+    axes.set_yticks(range(len(names)), names)
+    axes.tick_params(axis="y", length=0)
+    last = max(true.offsets.max(initial=1), predicted.offsets.max(initial=1))
+    axes.set(xlabel="Frame", xlim=(0, 1.03 * last + 1), ylim=(len(names) - 0.5, -0.5))
+    axes.locator_params(axis="x", integer=True)
+    axes.set_title(video, loc="left", fontsize=10, parse_math=False)
+    corner: Any = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
+    axes.legend(handles=handles, ncols=len(handles), frameon=False, fontsize=9, **corner)
+    return _tidied(axes)
 
 
 def plot_lanes(

@@ -103,7 +103,7 @@ def _plots(result: Scoring, prefix: str = "") -> Iterator[Plot]:
     if rules.values == "class":
         side = max(_WIDTH, 1.5 + 0.35 * min(len(rules.classes), 40))
         yield plot("Confusion matrix", plots.plot_confusion, side, 0.9 * side)
-    if rules.unit == "frame":
+    if rules.unit == "frame" or rules.has_events:
         for video, *_ in errors.worst_videos(result, _WORST_VIDEOS_PLOTTED).rows:
             draw = partial(plots.plot_video, video=str(video))
             yield plot("One of the worst videos", draw, _FULL_WIDTH, plots.lanes_height(result))

@@ -64,6 +64,8 @@ class Result(Scoring, Tabular):
     def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's precision against its recall, as a curve if it has confidences."""
         self._require_no_parts()
+        if self.rules.has_events:
+            raise ValueError("For the precision and recall of events, see by_class().")
         if self.rules.values not in ("binary", "class"):
             raise ValueError(
                 f"{self.rules.values.capitalize()} values have no precision or recall."
@@ -73,8 +75,8 @@ class Result(Scoring, Tabular):
     def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":
         """Plots one video's truth and predictions over time."""
         self._require_no_parts()
-        if self.rules.unit != "frame":
-            raise ValueError("Only a track by frame can be plotted over time.")
+        if self.rules.unit != "frame" and not self.rules.has_events:
+            raise ValueError("Only a track by frame or of events can be plotted over time.")
         if as_id(video) not in self.truth.manifest.spans:
             raise ValueError(f"The truth has no video {video!r}.")
         axes = ax or plots.new_axes(9, plots.lanes_height(self))

@@ -17,6 +17,7 @@ from scorer.reading.blocks import Block, Column, as_words, count_from, narrowed
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.formats import unsupported
 from scorer.reading.header.columns import NO_VIDEO, Columns, Known, find_columns
+from scorer.reading.header.start import NO_ROWS
 from scorer.reading.parts import Part
 
 BATCH_CELLS = 1024 * 1024
@@ -107,8 +108,11 @@ class ArrayTables:
         wanted, size = part.wanted, math.prod(shape)
         if part.video is None:
             raise Unreadable(NO_VIDEO)
-        is_clip = wanted.rules.unit == "video"
-        rows = 1 if not shape or (is_clip and len(shape) == 1) else shape[0]
+        if wanted.rules.has_events and not size:
+            raise Unreadable(NO_ROWS)
+        is_by_video = wanted.rules.unit == "video"
+        is_clip = is_by_video and not wanted.rules.has_events
+        rows = 1 if not shape or (is_by_video and len(shape) == 1) else shape[0]
         frames = 1 if is_clip else self._frames.get(part.video)
         misshapen = Unreadable(faults.wrong_shape(wanted), f"shape {tuple(shape)}")
         if len(shape) > 2 or min(shape, default=1) < 1 or (is_clip and rows != 1):

@@ -38,6 +38,8 @@ def lacks_columns(wanted: Wanted) -> Fault:
     remedy = f"Name the columns as in {','.join(wanted.usual_header)}."
     if wanted.is_truth and wanted.rules.width == 1:
         remedy += " Or give the heading of the labels as `label_column` in the rules."
+    if wanted.is_truth and wanted.rules.has_events:
+        remedy += " If the events have no classes, set `classes = []` there."
     return Fault("missing_columns", "The header lacks columns", remedy)
 
 
@@ -66,6 +68,10 @@ def wrong_shape(wanted: Wanted) -> Fault:
     rules = wanted.rules
     count, order = len(rules.headings), ", ".join(rules.headings)
     numbers = f"frames x {count}" if rules.unit == "frame" else f"{count} for each video"
+    if rules.has_events:
+        row = ", ".join(wanted.usual_header[1:])
+        remedy = f"Give each video a list of its events, each as ({row})."
+        return Fault("wrong_columns", "An array has the wrong shape or type", remedy)
     if rules.values == "class":
         remedy = f"Give a word or a class number for each {rules.unit}, or probabilities as"
     else:
@@ -113,10 +119,21 @@ def missing_video(wanted: Wanted, example: str) -> Fault:
             f"Give every video a line in one file of JSON Lines, with video and {wanted.names[0]}."
         )
         return Fault("missing_video", "A video is missing", remedy)
+    header = ",".join(wanted.usual_header)
+    if wanted.rules.has_events and wanted.is_truth:
+        remedy = (
+            f"Give every video its rows in a table headed {header}. A video without events has one"
+            " row with empty ends."
+        )
+        return Fault("missing_video", "A video is missing", remedy)
+    if wanted.rules.has_events:
+        remedy = (
+            f"Name the videos as the manifest does, such as {example}, in a table headed {header}."
+        )
+        return Fault("missing_video", "No row names any of the videos", remedy)
     name = f"{example}-{suffix}.dat" if (suffix := wanted.rules.file_suffix) else f"{example}.csv"
     remedy = (
-        f"Give every video a file, named like {name}, or its rows in one table headed"
-        f" {','.join(wanted.usual_header)}."
+        f"Give every video a file, named like {name}, or its rows in one table headed {header}."
     )
     return Fault("missing_video", "A video is missing", remedy)
 

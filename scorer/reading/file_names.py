@@ -37,7 +37,7 @@ def parts_of(
         if rules.kind.takes_confidences and _is_marked(stem, ids):
             part.wanted, stem = scores or labels, _SCORES.sub("", stem)
             is_data = is_data and scores is not None
-        if len(part.wanted.names) > 1 or rules.aus:
+        if (rules.targets and len(part.wanted.names) > 1) or rules.aus:
             folders, stem, is_scored = _take_target(part, folders, stem, ids)
             is_data = is_data and is_scored
         parts.append(part if is_data else None)

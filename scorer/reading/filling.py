@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from scorer.data.frame_numbers import Runs
 from scorer.data.manifest import Manifest, check_ids
-from scorer.limits import MOST_FRAMES, too_much
+from scorer.limits import MOST_EVENT_ROWS, MOST_FRAMES, too_much
 from scorer.names import words
 from scorer.problems import Fault, Findings, counted, quoted
 from scorer.reading import faults, fera
+from scorer.reading.events import TOO_MANY, grid_for
 from scorer.reading.grid import Grid
 from scorer.reading.ids import UNKNOWN
 from scorer.reading.parts import Part, Wanted
@@ -45,7 +46,7 @@ def _check_parts(reader: Reader, manifest: Manifest) -> None:
     for part in reader.parts:
         count, video = part.rows_in_order, part.video or ""
         frames = 1 if rules.unit == "video" else manifest.frame_counts.get(video, count)
-        if count is None or count == frames or part.faults or frames is None:
+        if count is None or count == frames or part.faults or frames is None or rules.has_events:
             continue
         if (rules.unit, rules.values) == ("video", "class"):
             part.report(faults.several_words(part.wanted), counted(count, "row"))
@@ -87,6 +88,8 @@ def keep_rows(rows: Iterable[Rows]) -> list[Rows]:
         counts[block.targets[0]] = counts.get(block.targets[0], 0) + known
         if counts[block.targets[0]] > MOST_FRAMES:
             raise too_much(MOST_FRAMES, "frames")
+        if block.columns.wanted.rules.has_events and counts[block.targets[0]] > MOST_EVENT_ROWS:
+            raise TOO_MANY.refusal()
         values = block.values
         if values.dtype == np.float64 and (np.abs(values) < 128).all():
             small = values.astype(np.int8)
@@ -167,7 +170,7 @@ def read_freely(reader: Reader, given: object, wanted: Wanted, findings: Finding
     if manifest is None:
         return None
     findings.videos = len(manifest.videos)
-    grid = Grid(wanted, manifest, findings)
+    grid = grid_for(wanted, manifest, findings)
     kept.reverse()
     while kept:
         grid.add(kept.pop())

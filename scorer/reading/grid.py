@@ -135,7 +135,7 @@ class Grid:
         self._findings.add(fault, self.manifest.videos[rows.videos[row]], *part.place(detail, line))
 
     def _report_repeats(self, rows: Rows, repeated: NDArray[np.intp]) -> None:
-        for row in _few_of_each_video(rows, repeated):
+        for row in few_of_each_video(rows, repeated):
             part = rows.origin(row)[0]
             detail = f"again in {quoted(part.name)}" if part.is_text else "again"
             if rows.is_numbered:
@@ -146,7 +146,7 @@ class Grid:
         is_asked = np.zeros(len(rows.videos), np.bool_)
         for move in moves:
             is_asked[move.rows] = True
-        for row in _few_of_each_video(rows, np.flatnonzero(is_invalid.any(axis=0) & is_asked)):
+        for row in few_of_each_video(rows, np.flatnonzero(is_invalid.any(axis=0) & is_asked)):
             # Cells with the same value have the same fault.
             faulty = np.flatnonzero(is_invalid[:, row])[::-1].tolist()
             firsts = {float(rows.values[at, row]): at for at in faulty}
@@ -198,7 +198,7 @@ class Grid:
         self._findings.add(FROM_ZERO if is_one_short else MISSING_FRAMES, video, detail)
 
 
-def _few_of_each_video(rows: Rows, chosen: NDArray[np.intp]) -> list[int]:
+def few_of_each_video(rows: Rows, chosen: NDArray[np.intp]) -> list[int]:
     """Picks the first few of the chosen rows, and the first of every video."""
     _, firsts = np.unique(rows.videos[chosen], return_index=True)
     picked: list[int] = np.union1d(chosen[:MOST_FAULTS], chosen[firsts]).tolist()

@@ -24,11 +24,14 @@ class VideoIds:
         self._by_text = {video: number for number, video in enumerate(self.known)}
         self._by_path: dict[tuple[Key, ...], int] = {}
         self._paths: list[tuple[str, ...]] = []
+        self._first_names: dict[int, tuple[str, str]] = {}
 
     def find(self, name: str, subject: str = "") -> int:
         """Gives a video's number, whatever the letter case, punctuation, folders and ending."""
         if name in self._by_text:
             return self._by_text[name]
+        if subject and (joined := f"{subject}_{name}") in self._by_text:
+            return self._by_text[joined]
         path = _path(name, subject)
         if self.is_open:
             return self._by_path.get(tuple(map(words, path)), UNKNOWN)
@@ -44,7 +47,7 @@ class VideoIds:
         """Gives the number of the video that a row or a key names, and notes it if it is new."""
         if not self.is_open:
             if (number := self.find(name, subject)) == UNKNOWN:
-                self.unknown[name] = None
+                self.unknown[f"{subject}/{name}" if subject else name] = None
             return number
         path = _path(name, subject)
         number = self._by_path.setdefault(tuple(map(words, path)), len(self._paths))
@@ -53,6 +56,23 @@ class VideoIds:
         if number == len(self._paths):
             self._paths.append(path)
         return number
+
+    def mistaken_for_one(
+        self, numbers: Sequence[int], names: Sequence[tuple[str, str]]
+    ) -> list[list[str]]:
+        """Lists the names, with their subjects, that differ from an earlier one of their number.
+
+        Only the folders and subjects that both have can differ.
+        """
+        found = []
+        for number, name in zip(numbers, names, strict=True):
+            first = self._first_names.setdefault(number, name)
+            if first != name and number != UNKNOWN:
+                paths = _path(*first), _path(*name)
+                folders = zip(*(path[-2::-1] for path in paths), strict=False)
+                if any(words(one) != words(other) for one, other in folders):
+                    found.append(["/".join(path) for path in paths])
+        return found
 
     def is_known(self, name: str) -> bool:
         return words(name) in self._by_words

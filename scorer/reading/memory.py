@@ -55,7 +55,7 @@ def _by_video(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
     if wanted.rules.has_free_answers:
         yield None, {"video": list(given), wanted.names[0]: list(given.values())}
         return
-    is_clips = wanted.rules.unit == "video"
+    is_clips = wanted.rules.unit == "video" and not wanted.rules.has_events
     if is_clips and given and all(isinstance(values, _PLAIN) for values in given.values()):
         # Only a fault makes it worth looking at each clip.
         with suppress(Unreadable, ValueError):
@@ -66,6 +66,8 @@ def _by_video(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
             values = _as_columns(values)
         elif is_clips and isinstance(values, Mapping):
             values = _as_columns([values])
+        elif wanted.rules.has_events and values is None:
+            values = []
         yield as_id(key), values
 
 

@@ -24,6 +24,8 @@ class Wanted:
         """The columns of values in a table without a header."""
         if self.rules.columns:
             return tuple(f"AU{au}" for au in range(1, self.rules.columns + 1))
+        if self.rules.has_events:
+            return ("onset", "offset", "label")
         return self.rules.targets or ("label",)
 
     @cached_property
@@ -36,6 +38,11 @@ class Wanted:
         """Which of `names` must be given."""
         if self.is_confidences:
             return list(range(len(self.names)))
+        if self.rules.has_events:
+            is_named = (
+                self.rules.classes[1:] if self.is_truth else self.rules.ranked_by.needs_classes
+            )
+            return [0, 1, 2] if is_named else [0, 1]
         masks = self.rules.masks if self.is_truth else ()
         return self.rules.scored_columns + [mask.when - 1 for mask in masks]
 
@@ -47,6 +54,12 @@ class Wanted:
             is_confidences = rules.ranked_by.needs_confidences and not self.is_truth
             found += [Wanted(rules, self.is_truth, is_confidences)] * rules.width
         return found or [self] * len(self.names)
+
+    def is_class(self, at: int) -> bool:
+        """Says whether one of `names` holds a class."""
+        if self.rules.has_events:
+            return self.names[at] == "label"
+        return self.by_column[at].rules.values == "class"
 
     def invalid(self, values: NDArray[Any]) -> NDArray[np.bool_]:
         """Marks the numbers that cannot stand here."""

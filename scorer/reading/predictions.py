@@ -13,6 +13,7 @@ from scorer.data.predictions import Predictions
 from scorer.limits import LABEL_LIMITS
 from scorer.problems import Findings, Refused, counted, listed, quoted, shortened
 from scorer.reading.arrays import as_array
+from scorer.reading.events import EventGrid, grid_for
 from scorer.reading.files import Budget
 from scorer.reading.filling import Claims, finish, read_freely
 from scorer.reading.grid import FROM_ZERO, Grid
@@ -101,7 +102,7 @@ def _read(
     reader = Reader(VideoIds(manifest.videos), manifest.frame_counts, Budget(manifest.limits))
     wanted = Wanted(rules, is_confidences=thresholds is not None)
     scores = Wanted(rules, is_confidences=True) if rules.kind.takes_confidences else None
-    grids, claims = {wanted: Grid(wanted, manifest, findings)}, Claims()
+    grids, claims = {wanted: grid_for(wanted, manifest, findings)}, Claims()
     inputs = [reader.rows(source, wanted, scores)]
     if scores and confidences is not None:
         grids[scores] = Grid(scores, manifest, findings)
@@ -138,7 +139,10 @@ def _read(
     if any(one.counts_from_zero() for one in grids.values()):
         suspicions.append(f"{FROM_ZERO.remedy} {FROM_ZERO.cause}, so all would be one frame off.")
     for target in grid.numbered_classes:
-        suspicions += _counted_wrongly(values[target], wanted.by_column[target].rules)
+        answers = grid.events.classes if isinstance(grid, EventGrid) else values[target]
+        suspicions += _counted_wrongly(answers, wanted.by_column[target].rules)
+    if isinstance(grid, EventGrid):
+        suspicions += grid.lost_events(reader)
     ignored = list(map(shortened, reader.ignored()))
     return Predictions(manifest, values, read_scores, ignored, _warnings(grid, reader), suspicions)
 

@@ -1,7 +1,9 @@
 """Yields the rows of any input, and keeps what is needed to explain a gap in them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -48,9 +50,24 @@ class Reader:
                 blocks = self._in_first_form(list(self.files), wanted, scores, stack)
             else:
                 blocks = self._in_memory(given, Part("", wanted, is_video_certain=False))
-            for block in blocks:
+            for block in chain(blocks, self._without_events() if wanted.rules.has_events else ()):
                 self.other_columns.add(block)
                 yield rows_of(block, self.ids)
+
+    def _without_events(self) -> Iterator[Block]:
+        """Gives a row with empty ends for each video whose own file or list holds no rows."""
+        arrays = ArrayTables(self._frames)
+        for part in self.parts:
+            if [one.fault.code for one in part.faults] != ["empty_file"]:
+                continue
+            # A label file without even a header may have been cut off.
+            may_be_cut = part.wanted.is_truth and part.is_text and not part.faults[0].detail
+            if part.video is None and self.parts[1:]:
+                part.faults.clear()
+            elif part.video is not None and not may_be_cut:
+                part.faults.clear()
+                yield from arrays.add(part, [math.nan] * len(part.wanted.names))
+        yield from arrays.flush()
 
     def _in_first_form(
         self, files: list[InputFile], wanted: Wanted, scores: Wanted | None, stack: ExitStack | None

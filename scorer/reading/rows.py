@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.limits import LAST_FRAME
 from scorer.problems import MOST_FAULTS, Fault, quoted
 from scorer.reading import faults
 from scorer.reading.blocks import KEY_FRAMES, Block, Column, Words, count_from, narrowed, split_key
@@ -19,7 +20,6 @@ from scorer.reading.ids import UNKNOWN, VideoIds, id_of
 from scorer.reading.parts import Part
 from scorer.reading.values import NUMBER, frame_number_in, number_in
 
-LAST_FRAME = 10**9
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 TOTAL_ROW = Fault(
     "bad_video_id", "The last row seems to sum up the others", "Delete the row of totals."
@@ -33,6 +33,11 @@ OTHER_VIDEO = Fault(
     "conflicting_names",
     "A file's name and one of its rows point to different videos",
     "Correct the row, or give a table of several videos a name such as predictions.csv.",
+)
+TWO_VIDEOS_AS_ONE = Fault(
+    "conflicting_names",
+    "Rows of different subjects or folders name the same video",
+    "Keep only the rows of the videos in the manifest, and name each in one way.",
 )
 
 
@@ -84,7 +89,7 @@ def labels_of(column: Column, columns: Columns, target: int) -> NDArray[Any]:
     """Reads a column of values. A class becomes its index, or NaN if there is no such class."""
     wanted = columns.wanted.by_column[target]
     rules = wanted.rules
-    if rules.values != "class":
+    if not columns.wanted.is_class(target):
         return numbers_of(column)
     indices: dict[float, float] = {} if columns.needs_words else dict(rules.class_numbers.items())
     if wanted.is_truth and rules.missing is not None:
@@ -115,8 +120,7 @@ def rows_of(block: Block, ids: VideoIds) -> Rows:
     numbered = [
         target
         for target, at in columns.values.items()
-        if columns.wanted.by_column[target].rules.values == "class"
-        and _has_numbers(block.cells[at])
+        if columns.wanted.is_class(target) and _has_numbers(block.cells[at])
     ]
     videos = frames = np.zeros(count, np.int32)
     rows = Rows(
@@ -205,11 +209,15 @@ def _id_column(block: Block) -> Words:
 
 def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
     names, subject = _id_column(block), block.columns.subject
-    if subject is not None and (ids.is_open or UNKNOWN in map(ids.find, names.words)):
+    has_events = block.columns.wanted.rules.has_events
+    if subject is not None and (ids.is_open or has_events or UNKNOWN in map(ids.find, names.words)):
         pairs, of_row = _combined(names, _text_column(block, subject))
-        numbers = [ids.number(*pair) for pair in pairs]
     else:
-        numbers, of_row = list(map(ids.number, names.words)), names.of_row
+        pairs, of_row = [(name, "") for name in names.words], names.of_row
+    numbers = [ids.number(name, own) for name, own in pairs]
+    if has_events:  # other tracks refuse a video's second row, whoever's it is
+        for both in ids.mistaken_for_one(numbers, pairs)[:MOST_FAULTS]:
+            block.parts[0].report(TWO_VIDEOS_AS_ONE, " and ".join(map(quoted, both)))
     videos = np.array(numbers, np.int32).take(of_row)
     last = text_of(names, -1)
     if ids.is_open and last.casefold() in _TOTALS and np.count_nonzero(videos == videos[-1]) == 1:

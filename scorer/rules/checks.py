@@ -10,7 +10,7 @@ MOST_CLASSES = 255
 MOST_PARTS = 10
 CHOICES = {
     "unit": ("frame", "video"),
-    "values": ("binary", "class", "real", "text", "json"),
+    "values": ("binary", "class", "real", "events", "text", "json"),
     "average": ("pooled", "videos"),
     "missing_drops": ("cell", "row"),
     "absent": ("skip", "zero"),
@@ -58,6 +58,8 @@ def check_rules(rules: Keys) -> None:
             rules.unit == "video" and len(rules.targets) == 1 and rules.missing is None,
             f'{rules.values} values need unit = "video" and one target, and take no `missing`.',
         )
+    if rules.has_events:
+        _check_events(rules)
     _check_names(rules)
     _check_levels(rules)
     _check_frames(rules)
@@ -91,8 +93,24 @@ def _check_parts(rules: Keys) -> None:
     )
 
 
+def _check_events(rules: Keys) -> None:
+    require(
+        rules.unit == "video", 'Events need unit = "video", since each video has a list of them.'
+    )
+    require(not rules.targets, "Events take classes, not targets.")
+    require(
+        rules.missing is None, "Events take no missing. Leave out a video that is not annotated."
+    )
+    require(rules.absent == "skip", "absent applies to binary and class values only.")
+    if find_metric(rules.values, rules.metric).needs_classes:
+        require(rules.classes[1:], f"{rules.metric} needs at least 2 classes.")
+
+
 def _check_names(rules: Keys) -> None:
-    if rules.values == "class":
+    if rules.has_events:
+        names = rules.classes
+        require(len(names) <= MOST_CLASSES, f"List at most {MOST_CLASSES} classes.")
+    elif rules.values == "class":
         names = rules.classes
         require(not rules.targets, "Class values take classes, not targets.")
         require(2 <= len(names) <= MOST_CLASSES, f"List between 2 and {MOST_CLASSES} classes.")
@@ -102,7 +120,7 @@ def _check_names(rules: Keys) -> None:
         require(1 <= len(names) <= MOST_COLUMNS, f"List between 1 and {MOST_COLUMNS} targets.")
     seen = set()
     for name in names:
-        is_numeral = rules.values == "class" and re.fullmatch(r"[0-9]{1,4}", str(name))
+        is_numeral = not rules.targets and re.fullmatch(r"[0-9]{1,4}", str(name))
         require(
             isinstance(name, str) and (is_numeral or _NAME.fullmatch(name)),
             f"{name!r} cannot be a name: start with a letter, and use only letters, digits, "
@@ -151,7 +169,7 @@ def _check_layout(rules: Keys) -> None:
     first = rules.numbered_from
     require(type(first) is int and first in (0, 1), "numbered_from must be 0 or 1.")
     if first:
-        require(rules.values == "class", "numbered_from applies to class values only.")
+        require(not rules.targets, "numbered_from applies to class values only.")
         require(not rules.has_numerals, "Classes that are named by numerals take no numbered_from.")
 
 

@@ -60,7 +60,7 @@ class Keys:
     _: KW_ONLY
     track: str = "custom"  # the preset that the rules started from
     unit: Literal["frame", "video"]
-    values: Literal["binary", "class", "real", "text", "json", "parts"]
+    values: Literal["binary", "class", "real", "events", "text", "json", "parts"]
     metric: str
     targets: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
@@ -116,7 +116,11 @@ class Keys:
     @property
     def headings(self) -> tuple[str, ...]:
         """The names that may stand above columns of values: the targets, or else the classes."""
-        return self.targets or self.classes
+        return ("onset", "offset") if self.has_events else self.targets or self.classes
+
+    @property
+    def has_events(self) -> bool:
+        return self.values == "events"
 
     @cached_property
     def part_spans(self) -> list[slice]:

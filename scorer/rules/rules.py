@@ -11,7 +11,7 @@ from scorer.metrics.weighted_sum import Term, WeightedSum
 from scorer.rules.checks import check_rules
 from scorer.rules.keys import Keys, Mask, require
 from scorer.rules.preset_files import long_form, preset_keys, preset_names, scoring_keys, short_form
-from scorer.rules.values import Answers, Binary, Category, Mixed, Real, Values
+from scorer.rules.values import Answers, Binary, Category, Events, Mixed, Real, Values
 
 __all__ = ["Mask", "Rules"]
 
@@ -52,6 +52,8 @@ class Rules(Keys):
         if self.parts:
             self._set("targets", tuple(name for part in self.parts for name in part.columns))
             self._set("classes", ())
+        if self.has_events and not self.classes:
+            self._set("classes", ("event",))
         if self.has_free_answers and not self.targets:
             self._set("targets", ("answer",))
         self._set("metric_info", self._own_metric())
@@ -93,6 +95,8 @@ class Rules(Keys):
             return Mixed(self, [own.kind for own in self.by_part.values()], confidences)
         if self.has_free_answers:
             return Answers(self)
+        if self.has_events:
+            return Events(self, self.ranked_by.needs_classes)
         if self.values == "class":
             return Category(self, is_stored_as_bits="emotions" in self.scoring_dict())
         return Binary(self) if self.values == "binary" else Real(self)

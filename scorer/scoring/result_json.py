@@ -64,6 +64,8 @@ def partition_notes(partition: Mapping[str, Any], metric: Mapping[str, Any]) -> 
     if partition["score"] is None:
         return [f"{title}: these labels give no score."]
     absent = [name for name, found in partition["classes"].items() if found["score"] is None]
+    if absent and not metric["undefined"]:
+        return [f"{title}: these labels have no example of {', '.join(absent)}."]
     if absent:
         return [f"{title}: left out of the mean {metric['undefined']}: {', '.join(absent)}."]
     return []

@@ -202,6 +202,7 @@ class Scoring:
         others = metrics_for(self.rules.values).values() if self.rules.other_metrics else []
         if self.metric.needs_confidences:
             return []
+        others = [one for one in others if self.metric.needs_classes or not one.needs_classes]
         return [one for one in others if one is not self.metric and not one.needs_confidences]
 
     @property

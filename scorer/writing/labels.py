@@ -30,6 +30,14 @@ def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
             yield video, f"{video}-labels.jsonl", json_line(video, truth.labels(video), rules)
         return
     wanted = Wanted(rules, is_truth=True)
+    if rules.has_events:
+        for video in manifest.videos:
+            yield (
+                video,
+                f"{video}-labels.csv",
+                csv_rows([wanted.usual_header[1:], *truth.labels(video)]),
+            )
+        return
     if rules.unit == "video":
         # In a single column, a space would pass for the separator.
         names = wanted.names if wanted.names[1:] else [wanted.names[0].replace(" ", "_")]

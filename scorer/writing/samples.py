@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from scorer.data.manifest import Manifest
 from scorer.data.predictions import Predictions
+from scorer.metrics.matching import NO_CLASS, EventTable
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
 from scorer.rules.values import Answers
+from scorer.rules.values.events import cells_of_events
 from scorer.rules.values.objects import as_cells
 from scorer.writing.submissions import write_submission
 
@@ -53,6 +55,13 @@ def _sample_values(manifest: Manifest, videos: int) -> NDArray[Any]:
         return as_cells(list(map(rules.kind.cell_for, answers)))[np.newaxis]
     if rules.parts:
         return np.vstack([_sample_values(own, videos) for own in manifest.by_part.values()])
+    if rules.has_events:
+        classes = (
+            spell % len(rules.classes) if rules.ranked_by.needs_classes else [NO_CLASS] * videos
+        )
+        onsets = 1 + FRAMES_ALIKE * (spell % 3)
+        events = video.astype(np.int64), onsets, onsets + FRAMES_ALIKE, np.array(classes)
+        return cells_of_events(EventTable(*events), videos)
     if rules.values == "class":
         return spell[np.newaxis] % len(rules.classes)
     levels = np.linspace(*rules.range, 3) if rules.range else np.array([True, False, False])
@@ -63,6 +72,8 @@ def examples(track: str | Rules = "au") -> dict[str, str]:
     """Returns short scripts that write a submission from a track's manifest, by language."""
     rules = as_rules(track)
     name = "au" if rules.columns else "answers" if rules.has_free_answers else f"{rules.unit}s"
+    if rules.has_events:
+        name = "events"
     parts = rules.by_part.values() or [rules]
     choices = [_choices(own) for own in parts for _ in own.scored_columns]
     scripts = {}
@@ -75,6 +86,7 @@ def examples(track: str | Rules = "au") -> dict[str, str]:
         settings = {
             "columns": str(rules.columns),
             "names": names,
+            "classes": lists[0],
             "choices": of_lists % ", ".join(lists),
         }
         for setting, value in settings.items():
@@ -87,7 +99,7 @@ def _choices(rules: Rules) -> Sequence[str]:
     """Gives a few values that may stand in a column."""
     if rules.ranked_by.needs_confidences:
         return "0.1", "0.4", "0.9"
-    return rules.classes if rules.values == "class" else list(map(str, rules.range or (0, 1)))
+    return list(map(str, rules.range or (0, 1))) if rules.targets else rules.classes
 
 
 def _with_setting(script: str, name: str, value: str) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from scorer.data.manifest import Manifest
 from scorer.data.predictions import Predictions
+from scorer.metrics.matching import EventTable
 from scorer.names import words
 from scorer.reading.arrays import as_array
 from scorer.reading.blocks import Column, Words
@@ -165,6 +166,13 @@ def _one_table(
     yield csv_rows([header])
     # Ids are matched without their punctuation, and these marks would start a comment or a formula.
     ids = [video.lstrip("#%=+-@ ") for video in manifest.videos]
+    if rules.has_events:
+        events = EventTable.of(values[0])
+        cells: list[Column] = [Words(ids, events.videos), events.onsets, events.offsets]
+        cells.append(Words(rules.classes, events.classes))
+        # A table without any row would be refused.
+        yield csv_columns(cells[: len(header)]) or csv_rows([[ids[0], *[""] * len(header[1:])]])
+        return
     videos = np.repeat(np.arange(len(ids)), np.diff(manifest.bounds))
     for start in range(0, len(videos), ROWS_AT_ONCE):
         span = slice(start, start + ROWS_AT_ONCE)

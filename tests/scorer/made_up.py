@@ -12,7 +12,16 @@ def each_part(rules):
     return list(rules.by_part.values()) or [rules]
 
 
+def events(rules, rng):
+    """Gives one video's events. Those of two draws often overlap, and one video in 8 has none."""
+    onsets = (100 * np.flatnonzero(rng.random(3) < 0.5) + rng.integers(1, 12)).tolist()
+    return [(onset, onset + 20, str(rng.choice(rules.classes))) for onset in onsets]
+
+
 def values(rules, rng, rows, is_truth):
+    if rules.has_events:
+        given = {f"v{number:05}": events(rules, rng) for number in range(rows)}
+        return scorer.make_predictions(scorer.Manifest(rules, tuple(given)), given).values.T
     if rules.parts:
         return np.hstack([values(own, rng, rows, is_truth) for own in rules.by_part.values()])
     shape = rows, rules.width if is_truth else len(rules.scored_columns)
@@ -26,6 +35,8 @@ def values(rules, rng, rows, is_truth):
 def by_video(rules, seed, is_truth=False):
     """Gives the same videos and frame counts for every seed, as rows x columns."""
     rng, tables = np.random.default_rng(seed), {}
+    if rules.has_events:
+        return {video: events(rules, rng) for video in VIDEOS}
     for number, video in enumerate(VIDEOS):
         table = values(rules, rng, 8 + number if rules.unit == "frame" else 1, is_truth)
         table += rules.numbered_from
@@ -41,6 +52,9 @@ def truth_for(rules, seed=0):
 
 
 def long_frame(rules, tables):
+    if rules.has_events:
+        rows = [(video, *row) for video, own in tables.items() for row in own or [[None] * 3]]
+        return pd.DataFrame(rows, columns=["video", "onset", "offset", "label"])
     names = list(rules.targets) or ["label"]
     if next(iter(tables.values())).shape[1] == rules.columns:
         names = [f"AU{au}" for au in range(1, rules.columns + 1)]

@@ -172,7 +172,9 @@ def test_two_real_systems_from_their_probabilities(shared):
 def test_without_any_label_there_is_no_score(metric):
     rules = rules_for(metric)
     guess = by_video(rules, 1)
-    labels = {video: np.full(rows.shape, rules.missing) for video, rows in guess.items()}
+    labels = {
+        v: [] if rules.has_events else np.full(x.shape, rules.missing) for v, x in guess.items()
+    }
     threshold = 0.5 if rules.values == "binary" else None
     result = scorer.score(scorer.make_truth(rules, labels), guess, threshold=threshold)
     found = scorer.disclosed(result.to_dict(), "classes")

@@ -47,7 +47,7 @@ def test_the_order_and_the_form_of_rows_do_not_matter(rules, truth, guess):
     forms = [
         frame,
         frame.set_index(keys),
-        pl.DataFrame(frame.to_dict("list")),
+        pl.DataFrame(frame.astype(object).where(frame.notna(), None).to_dict("list")),
         upload(frame.to_csv(index=False), "predictions.csv"),
         dict(reversed(guess.items())),
     ]
@@ -62,6 +62,10 @@ def test_labels_may_be_one_data_frame(rules, truth):
 
 def test_a_truths_data_frame_holds_the_right_answers(truth):
     frame, rows = truth.to_frame(), truth.manifest.to_frame()
+    if truth.rules.has_events:
+        assert scorer.load_truth(truth.rules, frame).to_bytes() == truth.to_bytes()
+        assert scorer.score(truth, frame).score == 1
+        return
     answers = frame.drop(columns=rows.columns)
     assert np.array_equal(answers.isna().T, ~truth.scored)
     result = scorer.score(truth, rows.join(answers.ffill().bfill()))
@@ -120,6 +124,7 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
     shown = scorer.disclosed(result, level)
     assert all(x == round(x, 2 if key == "interval" else 4) for key, x in numbers_in(shown))
     has_details = rules.values not in ("binary", "parts") or rules.ranked_by.needs_confidences
+    has_details = has_details and rules.metric != "spotting_f1"
     assert bool(shown["details"]) == (level == "everything" and has_details)
     table = scorer.score_table(shown)
     assert len(table.rows) == (0 if level == "score" else len(rules.classes))

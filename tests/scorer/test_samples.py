@@ -26,6 +26,7 @@ MANIFESTS = {
     "abaw-va": scorer.Manifest(scorer.preset("abaw-va"), ("46", "461"), (40, 1)),
     "parts": scorer.Manifest(scorer.preset("mer2023"), CLIPS),
     "parts by frame": scorer.Manifest(scorer.preset("abaw-mtl"), ("46", "461"), (200, 1)),
+    "events": scorer.Manifest(scorer.preset("megc-strs"), CLIPS),
     "stretches": scorer.Manifest.numbered(scorer.preset("bp4d"), ("a", "b"), (49, 20), STRETCHES),
 }
 
@@ -59,5 +60,5 @@ def test_the_sample_is_known_again(manifest):
     sample = scorer.read_predictions(manifest, upload(scorer.sample_submission(manifest)))
     assert scorer.is_sample(sample)
     changed = sample.values.copy()
-    changed[0, -1] = not changed[0, -1]
+    changed[0, -1] = () if manifest.rules.has_events else not changed[0, -1]
     assert not scorer.is_sample(scorer.Predictions(manifest, changed))

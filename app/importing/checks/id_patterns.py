@@ -53,6 +53,9 @@ def _labels_by_video(truth: scorer.Truth) -> list[Codes]:
     """Gives each target's label of each video. Of classes by frame, it takes the commonest."""
     if truth.rules.unit == "frame":
         return [] if truth.rules.targets else [as_codes(truth.positives.argmax(axis=0).tolist())]
+    if truth.rules.has_events:  # Whether it has any, and whether any of each class.
+        shown = np.vstack([truth.positive.any(axis=0), truth.positive])
+        return list(map(as_codes, shown.tolist()))
     columns = []
     for labels in truth.raw:
         if truth.rules.values != "class" and len(np.unique(labels)) > _MOST_LEVELS:

@@ -91,7 +91,9 @@ def upload_track(
 @organiser.get("/prepare")
 def prepare_form(context: Context) -> Response:
     tracks = [
-        each for each in tracks_of(context.db, context.challenge) if each.rules.unit == "video"
+        each
+        for each in tracks_of(context.db, context.challenge)
+        if each.rules.unit == "video" and not each.rules.has_events
     ]
     choices = {"": "Go by the sheet"} | {t.slug: t.name for t in tracks}
     return context.page("admin/prepare.html", challenge=context.challenge, tracks=choices)

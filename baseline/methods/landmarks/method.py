@@ -10,6 +10,7 @@ from baseline.cache import Extractor, Features
 from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
 from baseline.errors import BaselineError
+from baseline.learning.events import LinearEvents
 from baseline.learning.linear_model import LinearModel, LinearParts
 from baseline.learning.ridge import Ridge
 from baseline.methods.interface import Job, Method
@@ -17,7 +18,7 @@ from baseline.methods.landmarks.centring import PRIOR_VIDEOS, centred
 from baseline.methods.landmarks.extractor import CHANNELS, LandmarkExtractor, channels_of
 from baseline.methods.landmarks.model_file import SHA256, find_model
 from baseline.methods.landmarks.skipping import STRIDE
-from baseline.methods.linear import Inputs, inputs_of, linear_choices, run_linear
+from baseline.methods.linear import Inputs, Linear, inputs_of, linear_choices, run_linear
 from baseline.settings import Extraction, Options
 from baseline.subjects.clustering import MOST_VIDEOS, NO_FACE
 from baseline.subjects.looks import subjects_by_face
@@ -29,7 +30,7 @@ PRETRAINED = "Google's MediaPipe Face Landmarker"
 
 @dataclass(frozen=True)
 class LandmarkModel:
-    linear: LinearModel | LinearParts
+    linear: Linear
 
     def predict(self, video: Features) -> Any:
         return self.linear.predict(_inputs(self.linear.rules, video).values)
@@ -43,7 +44,7 @@ class Landmarks(Method):
     compared_with = ("lbp", "cert")
     is_pretrained = True
     centred = "landmarks-centred"
-    model_parts = (LandmarkModel, LinearModel, LinearParts, Ridge)
+    model_parts = (LandmarkModel, LinearModel, LinearParts, LinearEvents, Ridge)
 
     def suits(self, tracks: Sequence[Track], options: Options) -> bool:
         return not options.channels

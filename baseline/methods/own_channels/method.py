@@ -10,6 +10,7 @@ from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
 from baseline.data.split import reaches
 from baseline.errors import BaselineError
+from baseline.learning.events import frame_targets
 from baseline.methods.interface import Job, Method
 from baseline.methods.linear import inputs_of, linear_choices, run_linear
 from baseline.settings import Options
@@ -87,6 +88,8 @@ def _require_no_labels(track: Track, channels: Mapping[str, Channels], names: li
 
 def _repeats_labels(track: Track, channels: Mapping[str, Channels], name: str, target: int) -> bool:
     truth, matches = track.training_truth, 0
+    if track.rules.has_events:
+        return _marks_events(track, channels, name)
     for video, rows in truth.manifest.spans.items():
         own, frames = channels[video], np.zeros(1, np.intp)
         if track.rules.unit == "frame":
@@ -97,6 +100,18 @@ def _repeats_labels(track: Track, channels: Mapping[str, Channels], name: str, t
             return False
         matches += int(np.count_nonzero(labels))  # Zeros alone may agree by chance.
     return matches > 0
+
+
+def _marks_events(track: Track, channels: Mapping[str, Channels], name: str) -> bool:
+    """Tell whether a channel is 0 in just the frames that lie in no event."""
+    truth = track.training_truth
+    for video in truth.manifest.videos:
+        own = channels[video]
+        frames = own.frames[own.has_face]
+        active = frame_targets(truth.labels(video), track.rules, int(own.frames[-1]) + 1).values
+        if len(frames) and not np.array_equal(own.at(frames, [name])[0] != 0, active[frames, 0]):
+            return False
+    return bool(truth.positive.any())
 
 
 def _require_whole_videos(track: Track, channels: Mapping[str, Channels]) -> None:

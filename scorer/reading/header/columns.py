@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scorer.problems import Fault, Unreadable, listed, quoted
 from scorer.reading.faults import TWO_ANSWERS, lacks_columns, lacks_mask
+from scorer.reading.header.events import end_of, is_remark
 from scorer.reading.header.headings import (
     AU_NAME,
     counts_columns,
@@ -105,7 +106,11 @@ def find_columns(header: Sequence[str], row: Sequence[str], width: int, known: K
     free = dict(enumerate(names))  # the columns that have no use yet
 
     ids = [_take(free, name) for name in rules.id_columns if _has_all(names, rules.id_columns)]
-    label = _find_values(columns, free, known)
+    label = None
+    if rules.has_events:
+        _find_events(columns, free, has_header=names == list(header))
+    else:
+        label = _find_values(columns, free, known)
     if rules.unit == "frame":
         columns.frame = _take_role(free, "frame")
         if columns.frame is None and rules.frame_seconds:
@@ -245,6 +250,20 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
     return label
 
 
+def _find_events(columns: Columns, free: dict[int, str], has_header: bool) -> None:
+    """Finds both ends and the class. One that is not needed is only read to check its place."""
+    wanted, heading = columns.wanted, columns.wanted.rules.label_column
+    found = [_take_one(free, [at for at in free if end_of(free[at]) == end]) for end in (0, 1)]
+    said = _take(free, heading) if heading else None
+    if len(wanted.required) > len(found) or not has_header:
+        found.append(_take_role(free, "label") if said is None else said)
+    columns.values = {target: at for target, at in enumerate(found) if at is not None}
+    if absent := [wanted.names[at] for at in wanted.required if at not in columns.values]:
+        raise Unreadable(lacks_columns(wanted), listed(absent))
+    for at in [at for at, name in free.items() if is_remark(name)]:
+        del free[at]
+
+
 def _find_id(columns: Columns, free: dict[int, str], row: Sequence[str], known: Known) -> list[int]:
     if (video := _take_role(free, "video")) is not None:
         return [video]
@@ -261,6 +280,12 @@ def _find_id(columns: Columns, free: dict[int, str], row: Sequence[str], known: 
             raise Unreadable(
                 UNCLEAR_ID, " or ".join(quoted(free[at] or "index") for at in found[:3])
             )
+    # A file of events that is named like one video may hold many. No repeated row would show it.
+    may_hold_many = columns.wanted.rules.has_events and not (found or known.is_video_certain)
+    if may_hold_many and (
+        others := _unknown(free) + best_for("id", free) + best_for("subject", free)
+    ):
+        raise Unreadable(UNCLEAR_ID, " or ".join(quoted(free[at]) for at in others[:3]))
     _take_one(free, found)
     return found
 

@@ -9,6 +9,7 @@ import numpy as np
 from scorer.names import Key, words
 from scorer.problems import Fault, Unreadable, counted
 from scorer.reading.faults import wrong_columns
+from scorer.reading.header.events import usual_event_names
 from scorer.reading.header.roles import role_of
 from scorer.reading.parts import Wanted
 from scorer.reading.values import NUMBER, is_fraction, is_value, number_in
@@ -97,6 +98,8 @@ def could_be_a_row(cells: Sequence[str], wanted: Wanted) -> bool:
     """Says whether numbers that would do as a header would do as a row too."""
     if not all(map(NUMBER.fullmatch, cells)):
         return False
+    if wanted.rules.has_events:
+        return False  # an event from frame 0 to frame 1 is far rarer than pandas' header
     if wanted.rules.values == "class":
         return len(cells) <= 3
     if wanted.is_confidences:
@@ -118,8 +121,12 @@ def usual_names(
     rules = wanted.rules
     values = list(wanted.columns if target is None else [wanted.names[target]])
     count = len(rules.headings)
+    if rules.has_events and len(row) < width == len(rules.file_columns):
+        row = [*row, *[""] * (width - len(row))]
     if _fits_file_columns(row, wanted) and not is_array:
         return list(rules.file_columns)
+    if rules.has_events:
+        return usual_event_names(row, width, wanted, is_array)
     if is_array and len(row) == count and target is None:
         return list(rules.headings)
     if rules.values == "class" and len(row) >= count and any(map(is_fraction, row[-count:])):

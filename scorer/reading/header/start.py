@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from scorer.problems import Fault, Unreadable, quoted
 from scorer.reading.header.columns import Columns, Known, find_columns
+from scorer.reading.header.events import end_of, has_empty_ends
 from scorer.reading.header.headings import (
     could_be_a_row,
     counts_columns,
@@ -77,7 +78,7 @@ class Starts:
         is_list = (
             known.wanted.rules.unit == "video" and rows[1:] and raw_cells(first.text, separator)[1:]
         )
-        if is_list and not known.is_video_certain:
+        if is_list and not (known.is_video_certain or known.wanted.rules.has_events):
             known = known._replace(has_video=False)  # it holds many videos, whatever its name
         try:
             layout = self._layout(names, separator, first.text, known)
@@ -140,6 +141,8 @@ class Starts:
 
     def _without_header(self, rows: list[Line], wanted: Wanted) -> tuple[Line | None, list[Line]]:
         """Skips titles. A line of unknown words or of column numbers may still be a header."""
+        if wanted.rules.has_events and _is_without_events(rows[0].text):
+            return None, rows
         while rows[1:] and _is_title(rows[0].text, rows[-1].text, wanted):
             rows = rows[1:]
         first, kinds = rows[0], {self._kind(row.text, wanted) for row in rows}
@@ -198,11 +201,17 @@ def _is_class(line: str, wanted: Wanted) -> bool:
     return rules.values == "class" and rules.index_of(line.strip(TRAILING + PADDING)) is not None
 
 
+def _is_without_events(line: str) -> bool:
+    return has_empty_ends(cells_of(line), full_width(line, separator_of(line)))
+
+
 def _kind_of(line: str, wanted: Wanted) -> Kind:
     """Tells a header from a line of values, of other words, or of both."""
     rules, cells = wanted.rules, _names_in(line, wanted)
     if _is_class(line, wanted):
         return "values"
+    if rules.has_events and _is_without_events(line) and {0, 1} != set(map(end_of, cells)):
+        return "mixed"
     if _is_header(cells, wanted):
         return "header"
     if _ONLY_NUMBERS.fullmatch(line):
@@ -221,6 +230,8 @@ def _is_header(cells: list[str], wanted: Wanted) -> bool:
         return not could_be_a_row(cells, wanted)
     if _ONLY_NUMBERS.fullmatch(",".join(cells)):
         return False
+    if rules.has_events and {0, 1} <= set(map(end_of, cells)):
+        return True
     said = set(
         map(name_key, filter(None, (*rules.id_columns, *rules.file_columns, rules.label_column)))
     )

@@ -51,13 +51,14 @@ def _table(data: bytes, layout: Layout) -> pl.DataFrame:
         needed.add(filled - 1)
     values = {at: columns.wanted.by_column[target] for target, at in columns.values.items()}
     values |= dict.fromkeys(columns.probabilities, columns.wanted)
+    small = () if columns.wanted.rules.has_events else values
     reals = {at for at, own in values.items() if own.rules.values == "real" or own.is_confidences}
 
     def read(whole: type[pl.DataType], value: type[pl.DataType]) -> pl.DataFrame:
         types: list[type[pl.DataType]] = [pl.String] * columns.width
         for at in columns.numbers:
             if first[at].lstrip("-").isdecimal() and at not in reals:
-                types[at] = value if at in values else whole
+                types[at] = value if at in small else whole
             elif NUMBER.fullmatch(first[at]):
                 types[at] = pl.Float64
         return pl.read_csv(

@@ -6,6 +6,8 @@ TRACKS = {
     "va": {"preset": "abaw-va"},
     "intensity": {"preset": "fera2015-intensity", "breakdowns": ["view"]},
     "clips": {"preset": "emotiw"},
+    "spotting": {"preset": "megc-spotting"},
+    "strs": {"preset": "megc-strs"},
     "tags": {"unit": "video", "values": "binary", "targets": ["name", "mean"], "metric": "f1"},
     "pain": {
         "name": "Pain",

@@ -49,6 +49,8 @@ def other_labels_and_gaps(track):
         labels = {video: track.labels[video][::-1] for video in videos}
     else:
         labels = dict(zip(videos, reversed(track.labels.values()), strict=True))
+    if rules.has_events:  # Other videos have none, and there are fewer in all.
+        labels = {video: events[1:] for video, events in labels.items()}
     if rules.missing is not None and not isinstance(labels[videos[0]], str):
         labels[videos[0]] = np.full_like(labels[videos[0]], rules.missing)
     return labels
@@ -66,6 +68,8 @@ def test_nothing_before_a_score_depends_on_labels_or_gaps(pair):
                 "short": zipped(dict(list(guesses.items())[1:]), protocol=track.rules),
                 "sample": person.api("GET", f"tracks/{slug}/sample").content,
             }
+            if track.rules.has_events:  # It may lack videos, but not all of them.
+                files["short"] = zipped({"other": []}, protocol=track.rules)
             for name, content in files.items():
                 found[slug, name] = person.upload("check", content, slug)
             assert [found[slug, name].status_code for name in files] == [200, 422, 200]

@@ -12,7 +12,7 @@ import scorer
 from tests.scorer.builders import upload, zipped
 from tests.scorer.made_up import each_part, long_frame, values
 
-RULES = scorer.presets() | {
+RULES = {name: rules for name, rules in scorer.presets().items() if not rules.has_events} | {
     "from 1": scorer.rules_from_dict({"preset": "abaw-expr", "numbered_from": 1}),
     "numerals": scorer.rules_from_dict({"preset": "emotiw", "classes": [5, 3, 1]}),
     "parts of a clip": scorer.rules_from_dict(
@@ -215,3 +215,58 @@ def test_labels(name):
         with pytest.raises(scorer.Refused) as refusal:
             scorer.load_truth(rules, write(with_value(table, np.nan)))
         assert [problem.code for problem in refusal.value.problems] == ["nan"], form
+
+
+EVENTS = pd.DataFrame(
+    [("46", 3, 9, 2), ("46", 200, 300, 0), ("46", 5, 9, 0), ("461", 70_000, 70_020, 1)],
+    columns=["video", "onset", "offset", "label"],
+)
+NO_EVENTS = pd.DataFrame({"video": ["clip_1"]})
+# What each change must give in predictions, and in labels.
+EVENT_CHANGES = {
+    "clean": (lambda t: t, SAME, SAME),
+    "shuffled": (lambda t: t.sample(frac=1, random_state=1), SAME, SAME),
+    "the video without events first": (lambda t: t[::-1], SAME, SAME),
+    "that video left out": (lambda t: t.dropna(), SAME, ...),
+    "a further video": (further, SAME, ...),
+    "only other videos": (lambda t: t.assign(video=t.video + "x"), "missing_video", ...),
+    "one end lost": (lambda t: with_value(t, np.nan), "bad_frame", "bad_frame"),
+    "seconds": (lambda t: with_value(t, 1.5), "bad_frame", "bad_frame"),
+    "a negative frame": (lambda t: with_value(t, -1), "bad_frame", "bad_frame"),
+    "backwards": (lambda t: with_value(t, 301), "bad_event", "bad_event"),
+    "no such class": (lambda t: t.replace({"label": {1: 7}}), "unknown_class", "unknown_class"),
+    "an event twice": (lambda t: pd.concat([t, t[:1]]), ..., "duplicate_row"),
+    "events and none": (lambda t: t.replace("clip_1", "46"), SAME, "duplicate_row"),
+}
+EVENT_FORMS = {
+    "no header": lambda t: upload(t.to_csv(index=False, header=False), "all.csv"),
+    "empty cells": lambda t: upload(t.to_csv(index=False), "all.csv"),
+    "files without rows": lambda t: zipped(
+        {f"{v}.csv": own.dropna(how="all").to_csv(index=False) for v, own in by_video(t).items()}
+    ),
+    "empty arrays": lambda t: npz({v: a[~np.isnan(a).all(axis=1)] for v, a in arrays(t).items()}),
+}
+
+
+@pytest.mark.parametrize("change", EVENT_CHANGES)
+def test_events(change):
+    rules, table = scorer.preset("megc-strs"), pd.concat([EVENTS, NO_EVENTS], ignore_index=True)
+    truth = scorer.load_truth(rules, table)
+    assert [len(truth.labels(video)) for video in truth.manifest.videos] == [3, 1, 0]
+    digest = scorer.Predictions(truth.manifest, truth.values).digest
+
+    def as_labels(given):
+        try:
+            return scorer.load_truth(rules, given).to_bytes() == truth.to_bytes() and digest
+        except scorer.Refused as refusal:
+            return " ".join(sorted({problem.code for problem in refusal.problems}))
+
+    spoil, *expected = EVENT_CHANGES[change]
+    forms = NUMBERED | IN_ORDER | EVENT_FORMS
+    readers = [lambda given: answer(truth.manifest, given), as_labels]
+    if change == "events and none":  # such a form cannot say both
+        del forms["files without rows"], forms["empty arrays"]
+    for read, wanted in zip(readers, expected, strict=True):
+        if wanted is not ...:
+            answers = {form: read(write(spoil(table))) for form, write in forms.items()}
+            assert answers == dict.fromkeys(forms, wanted or digest)

@@ -7,7 +7,7 @@ from scipy import stats
 import scorer
 from tests.scorer.simulations import Challenge, RareAus, ties
 
-PRESET_FOR = {"binary": "abaw-au", "class": "abaw-expr", "real": "abaw-va"}
+PRESET_FOR = {"binary": "abaw-au", "class": "abaw-expr", "real": "abaw-va", "events": "megc-strs"}
 
 
 def rules_for(metric, **keys):
