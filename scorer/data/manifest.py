@@ -161,6 +161,13 @@ class Manifest:
         return numbers_of(self.runs or [((1, count),) for count in counts])
 
     @cached_property
+    def run_table(self) -> NDArray[np.int64] | None:
+        """`runs` as three rows: each run's video, its first frame and its last."""
+        if self.runs is None:
+            return None
+        return np.array([(at, *run) for at, own in enumerate(self.runs) for run in own]).T
+
+    @cached_property
     def index(self) -> VideoIndex:
         return VideoIndex(self.videos)
 

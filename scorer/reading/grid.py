@@ -51,7 +51,7 @@ class Grid:
 
     @cached_property
     def _by_number(self) -> Places:
-        return Places(self.manifest.bounds, self.manifest.runs, first=1)
+        return Places(self.manifest.bounds, self.manifest.run_table, first=1)
 
     @cached_property
     def _by_order(self) -> Places:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scorer.limits import MOST_VIDEOS, too_much
 from scorer.names import Key, distinct_ids, path_of, words
@@ -86,14 +86,19 @@ class VideoIds:
 
     @cached_property
     def _by_words(self) -> dict[Key, int]:
-        """Indexes ids of digits also without their leading zeros, which spreadsheets drop."""
-        shortened: dict[Key, int] = {}
-        for number, video in enumerate(self.known):
-            if video.isdecimal():
-                key = (video.lstrip("0") or "0",)
-                shortened[key] = UNKNOWN if key in shortened else number
-        composed = (unicodedata.normalize("NFC", video) for video in self.known)
-        return shortened | {words(video): number for number, video in enumerate(composed)}
+        return _index_of(self.known)
+
+
+@lru_cache(maxsize=8)  # a test set is read against many times
+def _index_of(known: tuple[str, ...]) -> dict[Key, int]:
+    """Indexes ids of digits also without their leading zeros, which spreadsheets drop."""
+    shortened: dict[Key, int] = {}
+    for number, video in enumerate(known):
+        if video.isdecimal():
+            key = (video.lstrip("0") or "0",)
+            shortened[key] = UNKNOWN if key in shortened else number
+    composed = (unicodedata.normalize("NFC", video) for video in known)
+    return shortened | {words(video): number for number, video in enumerate(composed)}
 
 
 def id_of(cell: str) -> str:

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.data.frame_numbers import Runs
-
 FRAME_BITS = 32
 NOT_ASKED = -1
 # Runs of consecutive frames are copied whole if they are this long on average.
@@ -36,23 +34,22 @@ def run_starts(videos: NDArray[np.int32], frames: NDArray[np.int32]) -> NDArray[
 
 
 class Places:
-    """The rows that are asked for. Without `runs`, every video counts up from `first`."""
+    """The rows that are asked for. Without a manifest's `run_table`, they count from `first`."""
 
-    def __init__(self, bounds: Sequence[int], runs: Sequence[Runs] | None, first: int) -> None:
+    def __init__(self, bounds: Sequence[int], runs: NDArray[np.int64] | None, first: int) -> None:
         self._keys = None
         if runs is None:
             lengths = np.diff(bounds)
             firsts = np.full(len(lengths), first)
         else:
-            firsts, lasts = np.array([run for video in runs for run in video]).T
+            videos, firsts, lasts = runs
             lengths = lasts - firsts + 1
-            if len(firsts) > len(runs):
-                videos = np.arange(len(runs)).repeat(list(map(len, runs)))
+            if len(firsts) >= len(bounds):
                 self._videos, self._keys = videos, row_keys(videos, firsts)
         # A last run of no frames takes the rows of unknown videos.
         self._firsts = np.append(firsts, 0).astype(np.int32)
         self._lengths = np.append(lengths, 0).astype(np.uint32)
-        self._starts = np.cumsum([0, *lengths.tolist()])
+        self._starts = np.append(0, lengths.cumsum())
 
     def find(self, videos: NDArray[np.int32], frames: NDArray[np.int32]) -> NDArray[np.intp]:
         """Gives each row's place, or `NOT_ASKED`."""
