@@ -11,12 +11,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 import scorer
 from benchmarks.bench_scorer import peak_memory
 from benchmarks.harness import Row, duration
+from benchmarks.reference_tracks import ccc
 from benchmarks.timing import cpu_race, cpu_seconds
+from tests.scorer import task_cases
 from tests.scorer.track_cases import Cases
 
 TARGETS = {"abaw-au": 25, "abaw-expr": 25, "abaw-va": 5}
@@ -71,8 +73,34 @@ def auc_row(folder):
     )
 
 
+def parts_row(folder):
+    """ABAW's multi-task track: 220,000 selected frames of 5,500 videos."""
+    task_cases.Cases(seed=0, items=220_000).write(folder, "abaw-mtl")
+    labels, path = (folder / "abaw-mtl" / name for name in ("truth.txt", "predictions.txt"))
+    truth, options = (
+        scorer.load_truth("abaw-mtl", labels),
+        {"header": None, "skiprows": 1, "index_col": 0},
+    )
+    table = pd.read_csv(labels, **options)
+
+    def plain():
+        right, given = table.to_numpy(), pd.read_csv(path, **options).loc[table.index].to_numpy()
+        has_va, has_class, has_aus = right[:, 0] != -5, right[:, 2] != -1, right[:, 3] != -1
+        return (
+            np.mean([ccc(right[has_va, at], given[has_va, at]) for at in (0, 1)])
+            + f1_score(right[has_class, 2], given[has_class, 2], average="macro")
+            + f1_score(right[has_aus, 3:], given[has_aus, 3:], average="macro")
+        )
+
+    if not math.isclose(scorer.score(truth, path).score, plain()):
+        raise AssertionError("The two ways give different sums.")
+    what = "Score `abaw-mtl`, 220,000 frames"
+    return cpu_race(what, lambda: scorer.score(truth, path).to_dict(), plain, 5, repeats=5)
+
+
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         for preset, target in TARGETS.items():
             yield from preset_rows(Path(folder), preset, target)
         yield auc_row(Path(folder))
+        yield parts_row(Path(folder))

@@ -1,4 +1,4 @@
-"""Three other challenges, from an empty portal to a final ranking, held to the plain scorers."""
+"""Other challenges, from an empty portal to a final ranking, held to the plain scorers."""
 
 import io
 import shutil
@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import scorer
 from tests.browser import steps
+from tests.browser.audit import Audit
 from tests.browser.visitor import file_of
 from tests.harness.data import files_in, zip_folder, zip_of
 from tests.harness.portal import CLOSES, OPENS, RELEASE
+from tests.scorer import task_cases
 
 ABAW = {
     "abaw-au": "ABAW action units",
@@ -98,6 +101,37 @@ def test_abaw_with_three_tracks(stage, tools, tmp_path):
     finalise(stage, organiser)
     for preset in ABAW:
         shows_ranking(entrant, preset, {"entrant": expected[preset]})
+
+
+def test_abaw_11_with_its_sum_of_parts_and_its_clips(stage, tmp_path):
+    titles = {preset: scorer.preset(preset).title for preset in ("abaw-mtl", "abaw-ah")}
+    cases, expected, audit = task_cases.Cases(), {}, Audit()
+    for preset in titles:
+        expected[preset] = cases.write(tmp_path / "cases", preset)
+        (tmp_path / "set" / preset / "test").mkdir(parents=True)
+        shutil.copy(tmp_path / "cases" / preset / "truth.txt", tmp_path / "set" / preset / "test")
+    organiser = create(stage, titles.values())
+    organiser.open("/admin/c/now/rules/abaw-mtl")
+    audit.check(organiser.page, "parts-rules")
+    upload(organiser, tmp_path / "set")
+    entrant, _ = open_to_entrants(stage, organiser)
+    for preset, title in titles.items():
+        steps.check(entrant, title, (tmp_path / "cases" / preset / "predictions.txt").read_bytes())
+        audit.check(entrant.page, f"{preset}-check")
+        entrant.press(steps.CONFIRM)
+        audit.check(entrant.page, f"{preset}-result")
+        if preset == "abaw-mtl":
+            *parts, total = entrant.table("Score by part")
+            assert [row[0] for row in parts] == ["valence-arousal", "expression", "action units"]
+            assert sum(float(row[1]) for row in parts) == pytest.approx(float(total[1]), abs=2e-4)
+            assert len(entrant.table("F1 by class, action units")) == 13
+    finalise(stage, organiser)
+    for preset in titles:
+        shows_ranking(entrant, preset, {"entrant": expected[preset]})
+        audit.check(entrant.page, f"{preset}-leaderboard")
+    entrant.open("/c/now/format")
+    audit.check(entrant.page, "parts-format")
+    assert audit.faults == []
 
 
 def test_fera_2017_intensity_by_view(stage, tools, tmp_path):
