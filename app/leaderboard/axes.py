@@ -42,7 +42,8 @@ def result_axis(result: Json) -> Axis:
     """Gives the axis for the bars of a result's class scores."""
     partitions = [each for each in result["partitions"].values() if not each["breakdown"]]
     scores = [found["score"] for each in partitions for found in each["classes"].values()]
-    return bar_axis(result["metric"]["bounds"], scores)
+    # The bounds of a sum are not those of its parts.
+    return bar_axis((None, None) if "parts" in result else result["metric"]["bounds"], scores)
 
 
 def _round_up(value: float) -> float:

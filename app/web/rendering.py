@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 import scorer
 from app.core.formats import iso_time, readable_size, readable_time
+from app.leaderboard.axes import result_axis
 from app.leaderboard.board import why_hidden
 from app.models.challenges import Round
 from app.papers.requirements import in_words, required_by
@@ -71,6 +72,7 @@ TEMPLATES.globals.update(
     static=_static_address,
     link=round_address,
     key_of=key_of,
+    result_axis=result_axis,
     why_hidden=why_hidden,
     PARTITIONS=scorer.PARTITIONS,
 )

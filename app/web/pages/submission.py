@@ -6,7 +6,6 @@ from fastapi import Form, Response
 
 from app.core.text import OptionalParagraph
 from app.leaderboard.analysis import worst_videos
-from app.leaderboard.axes import result_axis
 from app.papers.papers import own_paper
 from app.papers.requirements import missing_from
 from app.submissions import changes, choosing
@@ -34,11 +33,9 @@ def result(context: Context, submission_id: int) -> Response:
         challenge=round_.challenge,
         round=round_,
         receipt=receipt,
-        axis=result_axis(receipt.result) if receipt.result else None,
         offer=analysis_offer(db, actor, round_) if receipt.feedback == "classes" else None,
         standing=standing,
         choice_refusal=choosing.choice_refusal(db, actor, standing, receipt.id),
-        private_axis=result_axis(receipt.private_result) if receipt.private_result else None,
         may_change=changes.may_change(db, actor, round_, receipt.id),
         missing=[] if is_organiser else missing_from(receipt, round_.phase, has_paper),
         inside=describe_for_organiser(db, actor, receipt.id) if is_organiser else None,
