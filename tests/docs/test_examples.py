@@ -20,9 +20,8 @@ _BLOCK = re.compile(r"(.*?)^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 class Reader:
     """Runs the commands in this process. Only the port differs, and every question gets a yes."""
 
-    def __init__(self, servers):
-        self.servers, self.url = servers, ""
-        self.environment = {"FERA_DATA_DIR": "data", "XDG_CONFIG_HOME": "config"}
+    def __init__(self, servers, set_variable):
+        self.servers, self.set_variable, self.url = servers, set_variable, ""
         self.variables, self.printed = {}, {}
 
     def follow(self, page):
@@ -42,7 +41,7 @@ class Reader:
         elif line.startswith("export "):
             name, value = line.removeprefix("export ").split("=")
             value = self.run(value[2:-1]).strip() if value.startswith("$(") else value
-            self.environment[name] = value.replace("http://127.0.0.1:8000", self.url)
+            self.set_variable(name, value.replace("http://127.0.0.1:8000", self.url))
         else:
             self.printed[line] = self.run(line)
 
@@ -52,7 +51,7 @@ class Reader:
         if words[:2] == ["admin", "phase"]:  # these ask only on a terminal
             words.append("--yes")
         answers = f"{PASSWORD}\n" * 2 if "user add" in line else "y\n"
-        finished = CliRunner().invoke(cli, words, answers, self.environment, catch_exceptions=False)
+        finished = CliRunner().invoke(cli, words, answers, catch_exceptions=False)
         assert finished.exit_code == 0, f"{line}\n{finished.output}"
         return finished.stdout
 
@@ -60,8 +59,10 @@ class Reader:
 @pytest.fixture
 def reader(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FERA_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     with ExitStack() as servers:
-        yield Reader(servers)
+        yield Reader(servers, monkeypatch.setenv)
 
 
 def test_hosting_abaw(reader):
@@ -71,6 +72,15 @@ def test_hosting_abaw(reader):
     assert entry["score"] == pytest.approx(0.8, abs=0.01)
     assert {path.suffix for path in Path("tables").rglob("*.*")} >= {".csv", ".json", ".tex"}
     assert any("Halved" in page.read_text("utf-8") for page in Path("site").rglob("*.html"))
+
+
+def test_hosting_your_own_clips(reader):
+    reader.follow("example-clips.md")
+    board = json.loads(reader.run("fera leaderboard emotion --json"))
+    (entry,) = board["entries"]
+    assert (board["part"], entry["rank"]) == ("private", 1)
+    assert [entry["score"], entry["public_score"]] == pytest.approx([1 / 3] * 2, abs=1e-4)
+    assert "Public" in reader.printed["fera leaderboard emotion"]
 
 
 def test_scoring_an_experiment(reader):
