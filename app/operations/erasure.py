@@ -63,7 +63,8 @@ def _erase_documents(db: Db, user: User) -> None:
         if agreement.state in ("pending", "approved", "outdated"):
             agreement.state = "erased"
         erase(db, file_id)
-    for paper in db.scalars(select(Paper).filter_by(user_id=user.id)).all():
+    # A team's paper stays with the team. Its last member has been handed it, so then it goes.
+    for paper in db.scalars(select(Paper).filter_by(user_id=user.id, team_id=None)).all():
         db.delete(paper)
         erase(db, paper.file_id)
 

@@ -68,6 +68,18 @@ def test_the_paper_goes_with_the_account_of_its_teams_last_member(portal):
     assert "No papers yet" in portal.organiser().text("/admin/c/fera2011/papers")
 
 
+def test_the_paper_outlasts_its_uploaders_account_but_not_the_whole_teams(portal):
+    a, b, organiser = portal.person("a"), portal.person("b"), portal.organiser()
+    form_team(a, b)
+    upload(a, "Final")
+    a.do("/account/delete", password=PASSWORD)
+    assert b.get("/papers/1/file").content == PDF + b"Final"
+    assert "Final Team, sent by Deleted account" in organiser.text("/admin/c/fera2011/papers")
+    assert files_in(organiser.get(ARCHIVE).content)["papers/1-Team.pdf"] == PDF + b"Final"
+    b.do("/account/delete", password=PASSWORD)
+    assert "No papers yet" in organiser.text("/admin/c/fera2011/papers")
+
+
 def test_an_upgrade_gives_each_team_its_members_newest_paper(tmp_path):
     shutil.unpack_archive(KEPT / "schema-0002.zip", tmp_path)
     with closing(sqlite3.connect(tmp_path / "data" / "fera.sqlite")) as old, old:
