@@ -44,7 +44,7 @@ def remember_served(db: Db, file: StoredFile) -> None:
     if db.scalar(select(ServedSet.id).filter_by(zip_sha256=file.sha256)):
         return
     if training := db.scalar(select(TrainingSet).filter_by(archive_id=file.id)):
-        known = _open_set(db, training)
+        known = open_set(db, training)
         served = {"title": known.title, "classes": known.classes, "identities": known.videos}
         db.add(ServedSet(zip_sha256=file.sha256, **served))
 
@@ -58,7 +58,7 @@ def served_sets(db: Db) -> list[KnownSet]:
 def open_sets(db: Db) -> list[KnownSet]:
     """Lists the training and validation sets that are loaded, in all challenges."""
     query = select(TrainingSet).order_by(TrainingSet.id)
-    return [_open_set(db, each) for each in db.scalars(query).all()]
+    return [open_set(db, each) for each in db.scalars(query).all()]
 
 
 def hidden_sets(db: Db, also_of: Iterable[int] = ()) -> list[KnownSet]:
@@ -79,7 +79,7 @@ def is_over(db: Db, test_set: TestSet) -> bool:
     return bool(rounds) and all(round_.phase.has_closed(db.now) for round_ in rounds)
 
 
-def _open_set(db: Db, training: TrainingSet) -> KnownSet:
+def open_set(db: Db, training: TrainingSet) -> KnownSet:
     return _known(db, training, SPLIT_TITLES[training.split], training.split)
 
 

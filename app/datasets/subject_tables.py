@@ -1,28 +1,42 @@
 """A track's subjects table, which grows as its splits are uploaded."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from sqlalchemy import select
 
 import scorer
 from app.core.site import Db
+from app.core.tables import Json
 from app.models.challenges import Track
 from app.models.datasets import SubjectTable
 from scorer import words
 
 _SPLITS = ("train", "val", "test", "unsplit")
+_SERVED = "served"
 
 
 def subject_table(db: Db, track: Track | None) -> scorer.Subjects | None:
-    content = db.scalar(select(SubjectTable.content).filter_by(track_id=track.id if track else 0))
+    content = {key: rows for key, rows in _content(db, track).items() if key != _SERVED}
     return scorer.Subjects(**content) if content else None
 
 
-def keep_subject_table(db: Db, track: Track, subjects: scorer.Subjects) -> None:
+def served_people(db: Db, track: Track | None) -> dict[str, str]:
+    """Gives the subjects of the videos that were served and have gone, by each video's mark."""
+    return dict(_content(db, track).get(_SERVED, {}))
+
+
+def _content(db: Db, track: Track | None) -> Json:
+    query = select(SubjectTable.content).filter_by(track_id=track.id if track else 0)
+    return db.scalar(query) or {}
+
+
+def keep_subject_table(
+    db: Db, track: Track, subjects: scorer.Subjects | None, served: Mapping[str, str]
+) -> None:
     row = db.scalar(select(SubjectTable).filter_by(track_id=track.id))
     row = row or SubjectTable(track_id=track.id)
-    row.content = asdict(subjects)
+    row.content = (asdict(subjects) if subjects else {}) | {_SERVED: dict(served)}
     db.add(row)
 
 
@@ -30,24 +44,21 @@ def joined(
     stored: scorer.Subjects | None,
     uploaded: scorer.Subjects | None,
     videos: Mapping[str, Sequence[str]],
-    served: Iterable[str],
 ) -> scorer.Subjects | None:
     """Adds the stored rows that an uploaded table lacks. `videos` holds each split's ids.
 
     A row stays while its video is loaded. So do the rows of a split that the upload does not
-    list, unless it is a whole table and their videos were never `served`. Rows that name no
-    split get that of their video.
+    list, unless it is a whole table. Rows that name no split get that of their video.
     """
     if not (stored and uploaded):
         return uploaded or stored
     split_of = {words(video): split for split, ids in videos.items() for video in ids}
-    listed, held = set(map(words, uploaded.by_video)), set(map(words, served))
+    listed, is_whole = set(map(words, uploaded.by_video)), bool(uploaded.train and uploaded.test)
 
     def stays(split: str, video: str) -> bool:
         if words(video) in listed:
             return False
-        is_needed = words(video) in held or not (uploaded.train and uploaded.test)
-        return words(video) in split_of or (is_needed and not getattr(uploaded, split))
+        return words(video) in split_of or not (is_whole or getattr(uploaded, split))
 
     rows = [
         (stored, split, v) for split in _SPLITS for v in getattr(stored, split) if stays(split, v)

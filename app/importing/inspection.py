@@ -34,9 +34,13 @@ class TrackContents:
     stored: Track | None
     # The table that came with the data. The checks join it with the stored one.
     subjects: scorer.Subjects | None = None
+    # The subjects of the videos that participants hold with labels, and that will not be loaded.
+    served_people: dict[str, str] = field(default_factory=dict)
     training: dict[OpenSplit, LabelledVideos] = field(default_factory=dict)
     test_sets: dict[str, LabelledVideos] = field(default_factory=dict)
     problems: list[scorer.Problem] = field(default_factory=list)
+    # By test set, how its ids predict the labels, where they may only name people.
+    doubtful_ids: dict[str, str] = field(default_factory=dict)
     # What was not read as labels, and the media that splits may share.
     others: list[Path] = field(default_factory=list)
 

@@ -50,7 +50,7 @@ def pack(db: Db, stack: ExitStack, plan: TrackPlan, progress: Progress) -> None:
 def store_track(db: Db, actor: Actor, track: Track, plan: TrackPlan, note: str) -> list[LabelFix]:
     """Stores a packed plan, inside the caller's transaction. Returns the label fixes that wait."""
     if plan.contents.subjects:
-        keep_subject_table(db, track, plan.contents.subjects)
+        keep_subject_table(db, track, plan.contents.subjects, plan.contents.served_people)
     for split, training in plan.training.items():
         _store_training_set(db, actor, track, split, training)
     fixes = []

@@ -39,7 +39,7 @@ class ServedSet(Table):
 
 
 class SubjectTable(Table):
-    """The subjects of all of a track's videos, as a `scorer.Subjects`. For imports only."""
+    """The subjects of a track's videos, and of those that it served earlier. For imports only."""
 
     __tablename__ = "subject_tables"
 

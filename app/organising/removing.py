@@ -13,13 +13,14 @@ from app.core.files import erase
 from app.core.site import Db
 from app.core.tables import Table
 from app.datasets.name_tables import withdraw_names
+from app.datasets.served_people import people_held
+from app.datasets.subject_tables import keep_subject_table, subject_table
 from app.models.audit import AuditEvent
 from app.models.challenges import Challenge, Round, Track
 from app.models.datasets import (
     SPLIT_TITLES,
     NameTable,
     OpenSplit,
-    SubjectTable,
     TestSet,
     TrainingSet,
 )
@@ -43,9 +44,10 @@ def remove_open_split(
     """Removes the training or the validation set. No score rests on either."""
     actor.require_organiser(challenge.id)
     with db.writing():
-        stored = stored_training_sets(db, get_track(db, challenge, slug)).get(split)
-        if not stored:
+        track = get_track(db, challenge, slug)
+        if not (stored := stored_training_sets(db, track).get(split)):
             raise NotFound(f"This track has no {SPLIT_TITLES[split]}.")
+        keep_subject_table(db, track, subject_table(db, track), people_held(db, track))
         withdraw_names(db, stored.track_id, stored.videos)
         _delete(db, TrainingSet, TrainingSet.id == stored.id)
         record(db, actor, "data.removed", f"{slug}, {split}", challenge_id=challenge.id)
@@ -56,7 +58,8 @@ def remove_data(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
     with db.writing():
         track = get_track(db, challenge, slug)
         _require_unused(db, Round.track_id == track.id, "This track")
-        for table in (TestSet, TrainingSet, NameTable, SubjectTable):
+        keep_subject_table(db, track, None, people_held(db, track))
+        for table in (TestSet, TrainingSet, NameTable):
             _delete(db, table, table.track_id == track.id)
         record(db, actor, "data.removed", slug, challenge_id=challenge.id)
 

@@ -1,13 +1,13 @@
 """Keeps a track's subjects table whole across uploads, and its partitions true to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import scorer
 from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.errors import Conflict
 from app.core.site import Db
-from app.datasets.known_sets import served_sets
 from app.datasets.media.finding import Media
+from app.datasets.served_people import marks_of, people_held, with_people
 from app.datasets.splits import LabelledVideos
 from app.datasets.subject_tables import joined, subject_table
 from app.importing.inspection import TrackContents
@@ -24,17 +24,45 @@ _UNLISTED = Fault(
 def complete_subjects(db: Db, track: TrackContents) -> None:
     """Gives every split the whole table, and adds the stored test sets whose partitions move."""
     videos = _videos_after_import(db, track)
-    served = [video for each in served_sets(db) for video in each.videos]
-    table = track.subjects = joined(subject_table(db, track.stored), track.subjects, videos, served)
+    table = track.subjects = joined(subject_table(db, track.stored), track.subjects, videos)
     if not table:
         return
     for split in track.training.values():
         split.subjects = table
+    track.served_people = _people_of_gone_videos(db, track)
+    table = with_people(table, track.served_people)
     for split in track.test_sets.values():
         if split.subjects or not _unlisted(split.truth.manifest.videos, table):
             split.truth, split.subjects = split.truth.split_by(table), table
     if track.splits:
         _add_repartitioned(db, track, table)
+
+
+def _people_of_gone_videos(db: Db, track: TrackContents) -> dict[str, str]:
+    """Gives the subjects of the served videos that the track will not have after the import.
+
+    If the import keeps no video at all, it is another corpus, whose names mean other people.
+    """
+    if not (held := people_held(db, track.stored)):
+        return {}
+    training = {name: s.videos for name, s in stored_training_sets(db, track.stored).items()}
+    tests = {name: s.videos for name, s in stored_test_sets(db, track.stored).items()}
+    before = _marks([*training.values(), *tests.values()]) | held.keys()
+    training |= {name: split.media.fingerprints for name, split in track.training.items()}
+    # A label fix comes without media, and the stored ones stay.
+    tests |= {
+        name: split.media.fingerprints
+        for name, split in track.test_sets.items()
+        if name not in tests or split.new_videos(stored_test_sets(db, track.stored)[name])
+    }
+    loaded = _marks(training.values())
+    if before.isdisjoint(loaded | _marks(tests.values())):
+        return {}
+    return {mark: subject for mark, subject in held.items() if mark not in loaded}
+
+
+def _marks(splits: Iterable[Mapping[str, str | None]]) -> set[str]:
+    return {mark for videos in splits for mark in marks_of(videos).values()}
 
 
 def _add_repartitioned(db: Db, track: TrackContents, table: scorer.Subjects) -> None:

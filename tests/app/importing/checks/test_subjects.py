@@ -1,7 +1,11 @@
 """However the splits arrive, the partitions are those of the whole subjects table."""
 
 import pytest
+from sqlalchemy import select
 
+from app.labels.partitions import UNSEEN, partitions_of
+from app.models import datasets
+from tests.app.importing.checks.sets import clip, write_set
 from tests.harness.data import files_in, zipped
 from tests.harness.portal import text_of
 
@@ -101,6 +105,56 @@ def test_a_removed_split_s_people_stay_seen_if_it_was_served(
     organiser.do(f"{BASE}/data/emotion/splits/val/remove")
     upload(organiser, "test", WHOLE.replace(ROWS["val"], ""))
     assert f"All videos {counts}" in organiser.text(f"{BASE}/data")
+
+
+def load(portal, folder, **splits):
+    """Imports clips, each given as its number and its subject. Returns the unseen test ids."""
+    rows, labelled = [], {}
+    for split, clips in splits.items():
+        ids = [f"{split}_{place}" for place in range(len(clips))]
+        labelled[split] = {v: ("joy", clip(n)) for v, (n, _) in zip(ids, clips, strict=True)}
+        rows += [f"{v},{who},{split}\n" for v, (_, who) in zip(ids, clips, strict=True)]
+    (write_set(folder, labelled) / "emotion/subjects.csv").write_text(HEADER + "".join(rows))
+    with portal.load(folder=folder).site.session() as db:
+        return partitions_of(db, db.scalars(select(datasets.TestSet)).one())[UNSEEN]
+
+
+TRAIN, TEST = [(0, "ann"), (1, "bo")], [(2, "ann"), (3, "bo"), (4, "cy")]
+
+
+@pytest.mark.parametrize(
+    ("removal", "later", "unseen"),
+    [
+        # Ann's clip goes, and its id is used again.
+        ("", {"train": [(1, "bo")]}, ("test_2",)),
+        ("", {"train": [(5, "bo")], "test": TEST}, ("test_2",)),
+        ("splits/train/remove", {"train": [(5, "bo")]}, ("test_2",)),
+        ("remove", {"train": [(1, "bo")], "test": TEST}, ("test_2",)),
+        # The table was wrong: the clip is Cy's.
+        ("", {"train": [(0, "cy"), (1, "bo")]}, ("test_0",)),
+        ("splits/train/remove", {"train": [(0, "cy"), (1, "bo")]}, ("test_0",)),
+        # Another corpus has the same names for other people.
+        ("", {"train": [(5, "bo")], "test": [(6, "ann")]}, ("test_0",)),
+        ("remove", {"train": [(5, "bo")], "test": [(6, "ann")]}, ("test_0",)),
+    ],
+)
+def test_people_stay_seen_after_their_served_clips_have_gone(
+    empty_portal, tmp_path, removal, later, unseen
+):
+    assert load(empty_portal, tmp_path / "a", train=TRAIN, test=TEST) == ("test_2",)
+    person, download = empty_portal.person("a"), ("GET", "tracks/emotion/downloads/train", "lab")
+    assert person.api(*download).is_success
+    if removal:
+        empty_portal.organiser().do(f"{BASE}/data/emotion/{removal}")
+    assert load(empty_portal, tmp_path / "b", **later) == unseen
+    assert load(empty_portal, tmp_path / "again", **later) == unseen
+    table = files_in(person.api(*download).content)["emotion/subjects.csv"]
+    assert len(table.splitlines()) == 1 + len(later["train"])
+
+
+def test_people_whose_clips_nobody_downloaded_become_unseen(empty_portal, tmp_path):
+    load(empty_portal, tmp_path / "a", train=TRAIN, test=TEST)
+    assert load(empty_portal, tmp_path / "b", train=[(1, "bo")]) == ("test_0", "test_2")
 
 
 def test_a_download_keeps_a_negative_number_and_disarms_a_formula(organiser):
