@@ -111,19 +111,27 @@ TELLING: tuple[Scheme, ...] = (
 )
 
 
-def alarms(scheme: Scheme, count: int, runs: int) -> int:
-    """Counts the test sets that are refused, with each number of classes in turn."""
-    rng, found = np.random.default_rng(count), 0
+def alarms(scheme: Scheme, count: int, runs: int) -> tuple[int, int]:
+    """Counts the test sets that are refused, and those that are asked about."""
+    rng, refused, asked = np.random.default_rng(count), 0, 0
     for run in range(runs):
-        ids, labels, subjects = scheme(rng, count, CLASSES[run % len(CLASSES)])
-        found += bool(IdPatterns(ids, subjects).find(labels))
-    return found
+        classes = CLASSES[run % len(CLASSES)]
+        ids, labels, subjects = scheme(rng, count, classes)
+        patterns = IdPatterns(ids, subjects)
+        if not patterns.find(labels):
+            continue
+        if patterns.may_name_people(labels, classes):
+            asked += 1
+        else:
+            refused += 1
+    return refused, asked
 
 
 def main(runs: int) -> None:
-    print(f"Refused of {runs}, by number of videos".ljust(40), *(f"{n:6}" for n in SIZES))
+    print(f"Refused + asked of {runs}, by videos".ljust(40), *(f"{n:9}" for n in SIZES))
     for scheme in (*HARMLESS, *TELLING):
-        print(scheme.__name__.ljust(40), *(f"{alarms(scheme, n, runs):6}" for n in SIZES))
+        counts = [alarms(scheme, count, runs) for count in SIZES]
+        print(scheme.__name__.ljust(40), *(f"{no} + {asked}".rjust(9) for no, asked in counts))
 
 
 if __name__ == "__main__":

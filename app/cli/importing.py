@@ -27,6 +27,12 @@ def import_data(
             help="Accept labels with more or fewer rows than their video has frames.",
         ),
     ] = False,
+    ids: Annotated[
+        bool,
+        typer.Option(
+            "--accept-ids", help="Accept test ids that predict the labels by naming their people."
+        ),
+    ] = False,
     slug: Annotated[
         str,
         typer.Option("--challenge", help="The short name of an existing challenge to load into."),
@@ -43,8 +49,9 @@ def import_data(
         with progress_bar() as progress:
             return import_dataset(db, actor, dataset, progress, chosen)
 
+    flags = {"--yes": yes, "--accept-misaligned": misaligned, "--accept-ids": ids}
     with installation() as db:
-        outcome = with_consent(db, {"--yes": yes, "--accept-misaligned": misaligned}, run)
+        outcome = with_consent(db, flags, run)
         challenge = outcome.challenge
         for track in tracks_of(db, challenge):
             _print_report(track_report(db, COMMAND_LINE, track))

@@ -36,6 +36,8 @@ def ask_about(
     rehearse(db, store, name, more)
     if misaligned := _misaligned_labels(plan):
         actor.require_confirmed(question_about({name: misaligned}), "--accept-misaligned")
+    if telling := _doubtful_ids(plan):
+        actor.require_confirmed(question_about({name: telling}), "--accept-ids")
 
 
 def _doubts(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool) -> list[str]:
@@ -59,6 +61,17 @@ def _misaligned_labels(plan: Plan) -> list[str]:
         f"{listed_counts(each.split.miscounts)}."
         for each in plan.splits
         if each.split.miscounts and each.needs_zip
+    ]
+
+
+def _doubtful_ids(plan: Plan) -> list[str]:
+    return [
+        f"Show the ids of {test.title} to participants, although {found}. That is harmless only "
+        "if the ids start with a person or a recording, whose label nobody can look up. "
+        "Otherwise, number the videos in a random order."
+        for track in plan.tracks
+        for name, test in track.test_sets.items()
+        if test.has_new_labels and (found := track.contents.doubtful_ids.get(name))
     ]
 
 

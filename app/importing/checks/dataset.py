@@ -60,7 +60,8 @@ def _check_test_sets(db: Db, track: TrackContents, findings: Findings) -> None:
         if name not in stored or not has_submissions(db, Round.test_set_id == stored[name].id):
             check_test_split(split, findings)
             check_test_ids(split, findings)
-            check_id_patterns(split, findings)
+            if doubt := check_id_patterns(split, findings):
+                track.doubtful_ids[name] = doubt
             doubt_decoys(f"the {track.slug} test set “{name}”", split)
 
 

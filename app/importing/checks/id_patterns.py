@@ -37,16 +37,27 @@ _PATTERN = Fault(
 )
 
 
-def check_id_patterns(split: LabelledVideos, findings: Findings) -> None:
+def check_id_patterns(split: LabelledVideos, findings: Findings) -> str:
+    """Refuses a pattern. One that may only be people with a label each is returned instead."""
     ids = split.truth.manifest.videos
-    columns = [labels for part in split.truth.each_part for labels in _labels_by_video(part)]
+    columns = [
+        (labels, len(np.unique(labels)) if part.rules.targets else len(part.rules.classes))
+        for part in split.truth.each_part
+        for labels in _labels_by_video(part)
+    ]
     if not columns:
-        return
+        return ""
     subjects = list(split.subjects.subject_of(ids).values()) if split.subjects else None
-    patterns = IdPatterns(ids, subjects)
-    for labels in columns:
-        if found := patterns.find(labels, FALSE_ALARMS / len(columns)):
-            findings.add(_PATTERN, None, f"{found} (the first is {ids[0]})")
+    patterns, false_alarms, doubt = IdPatterns(ids, subjects), FALSE_ALARMS / len(columns), ""
+    for labels, classes in columns:
+        if not (found := patterns.find(labels, false_alarms)):
+            continue
+        found = f"{found} (the first is {ids[0]})"
+        if patterns.may_name_people(labels, classes, false_alarms):
+            doubt = found
+        else:
+            findings.add(_PATTERN, None, found)
+    return doubt
 
 
 def _labels_by_video(truth: scorer.Truth) -> list[Codes]:
@@ -90,7 +101,31 @@ class IdPatterns:
 
     def find(self, labels: Codes, false_alarms: float = FALSE_ALARMS) -> str:
         """Says in words what predicts the labels, or gives "" if nothing does."""
-        kept = self._independent(labels)
+        groups = self._grouping(labels)
+        if groups is None:
+            return self._find_among(self.order, labels, false_alarms)
+        is_few = groups.max() < _VALUES_PER_CLASS * len(np.unique(labels))
+        may_be_code = is_few and groups is not self.subjects
+        kept = self.order if may_be_code else self._one_of_each(groups)
+        return self._find_among(kept, labels, false_alarms)
+
+    def may_name_people(
+        self, labels: Codes, classes: int, false_alarms: float = FALSE_ALARMS
+    ) -> bool:
+        """Tells whether no pattern is left if ids that start alike are one person's or recording's.
+
+        Exactly one such group for each of the track's `classes` is a code, and no coincidence.
+        """
+        groups = self._grouping(labels)
+        if groups is None:
+            return False
+        usual = {np.bincount(labels[groups == group]).argmax() for group in np.unique(groups)}
+        if len(usual) == groups.max() + 1 == classes:
+            return False
+        return not self._find_among(self._one_of_each(groups), labels, false_alarms)
+
+    def _find_among(self, kept: Codes, labels: Codes, false_alarms: float) -> str:
+        """Looks at the videos at the places `kept`, which are in the order of their ids."""
         classes = len(np.unique(labels[kept]))
         if classes < 2:
             return ""
@@ -109,16 +144,14 @@ class IdPatterns:
                 return "; ".join([*found, f"in {name}, {how}"])
         return "".join(found)
 
-    def _independent(self, labels: Codes) -> Codes:
-        """Lists the videos in order. Of a person or recording with one label, it lists just one."""
-        most_values = _VALUES_PER_CLASS * len(np.unique(labels))
-        for groups in self.groupings:
-            if errors_avoided(groups, labels) >= _STRONG_PART:
-                if groups is not self.subjects and groups.max() < most_values:
-                    break
-                _, firsts = np.unique(groups[self.order], return_index=True)
-                return self.order[np.sort(firsts)]
-        return self.order
+    def _grouping(self, labels: Codes) -> Codes | None:
+        """Finds the people or recordings, if each of them has mostly one label."""
+        telling = (each for each in self.groupings if errors_avoided(each, labels) >= _STRONG_PART)
+        return next(telling, None)
+
+    def _one_of_each(self, groups: Codes) -> Codes:
+        _, firsts = np.unique(groups[self.order], return_index=True)
+        return self.order[np.sort(firsts)]
 
 
 def _places(noun: str, count: int) -> list[tuple[str, int]]:

@@ -63,12 +63,29 @@ def test_the_order_of_a_table_s_rows_does_not_reach_participants(empty_portal, t
 
 @pytest.mark.parametrize("scheme", telling_ids.HARMLESS)
 def test_labels_that_are_merely_alike_raise_no_alarm(scheme):
-    assert telling_ids.alarms(scheme, 134, runs=30) == 0
+    assert telling_ids.alarms(scheme, 134, runs=30) == (0, 0)
 
 
 @pytest.mark.parametrize("scheme", telling_ids.TELLING)
 def test_each_telling_scheme_is_found(scheme):
-    assert telling_ids.alarms(scheme, 134, runs=15) == 15
+    assert telling_ids.alarms(scheme, 134, runs=15) == (15, 0)
+
+
+def test_a_few_people_with_one_label_each_are_never_refused():
+    assert telling_ids.alarms(telling_ids.one_label_a_recording, 48, runs=60)[0] == 0
+
+
+def test_ids_that_may_name_people_or_be_a_code_have_a_question_of_their_own(empty_portal, tmp_path):
+    moods = enumerate((2, 0, 4, 2, 1, 3, 0, 4))
+    test = {f"s{n}_{take}": EMOTIONS[mood] for n, mood in moods for take in range(6)}
+    folder = write_set(tmp_path / "set", {"test": test})
+    refusal = empty_portal.command("import", folder, "--yes")
+    assert refusal.exit_code == 1
+    assert "although field 2 of the id predicts the label" in refusal.stderr
+    assert "again with --accept-ids" in refusal.stderr
+    assert empty_portal.guest().get("/c/lab").status_code == 404
+    assert empty_portal.command("import", folder, "--accept-ids").exit_code == 0
+    assert "Nothing was changed" in empty_portal.command("import", folder).stdout
 
 
 def test_the_evidence_averages_at_most_one_over_all_orders():
