@@ -12,7 +12,7 @@ from app.models.challenges import CHOICES, Round
 from app.models.datasets import PrivatePart
 
 
-def earlier_rounds(db: Db, round_: Round) -> list[Round]:
+def rounds_on_same_labels(db: Db, round_: Round) -> list[Round]:
     """Lists the other rounds on the same labels, in any challenge, that open before it ends."""
     rules, end = round_.track.rules, round_.phase.closes_at
     others = select(Round).where(Round.id != round_.id, Round.test_set_id.is_not(None))
@@ -41,7 +41,9 @@ def probing_attempts(db: Db, round_: Round) -> int:
     """Counts the attempts with which a round's ranking can be probed, or gives 0 if it is safe."""
     if not round_.loaded_set:
         return 0
-    attempts = {each: _touches(db, each, round_) for each in [round_, *earlier_rounds(db, round_)]}
+    attempts = {
+        each: _touches(db, each, round_) for each in [round_, *rounds_on_same_labels(db, round_)]
+    }
     total = sum(attempts.values())
     return total if total > CHOICES and _is_too_much(db, round_, attempts) else 0
 

@@ -34,16 +34,20 @@ def shares_items(db: Db, seen_set_id: int, test_set: TestSet) -> bool:
     if seen_set_id == test_set.id:
         return True
     seen_set = db.find(TestSet, seen_set_id)
+    media = test_set.archive_id, seen_set.archive_id
 
     def versions(of: TestSet) -> Sequence[LabelVersion]:
         return db.scalars(select(LabelVersion).filter_by(test_set_id=of.id)).all()
 
+    def key(ours: LabelVersion, theirs: LabelVersion) -> Hashable:
+        # An import that is rolled back leaves its ids to the next one, which has another time.
+        return ours.id, ours.uploaded_at, theirs.id, theirs.uploaded_at, media
+
     def compare(ours: LabelVersion, theirs: LabelVersion) -> bool:
         return overlap(truth_of(db, ours), test_set.videos, truth_of(db, theirs), seen_set.videos)
 
-    media = test_set.archive_id, seen_set.archive_id
     return any(
-        _OVERLAPS.get(db.site, (ours.id, theirs.id, media), partial(compare, ours, theirs))
+        _OVERLAPS.get(db.site, key(ours, theirs), partial(compare, ours, theirs))
         for ours, theirs in product(versions(test_set), versions(seen_set))
     )
 

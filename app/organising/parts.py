@@ -5,10 +5,10 @@ from sqlalchemy import delete, select
 from app.challenges.rounds import has_submissions, rounds_of, update_rounds
 from app.core.actor import COMMAND_LINE
 from app.core.site import Db
-from app.labels.exposure import earlier_rounds, needs_private_part
+from app.labels.exposure import needs_private_part, rounds_on_same_labels
 from app.labels.parts import ensure_private_part, private_part_of
 from app.labels.scoring import evaluator
-from app.models.challenges import Challenge, Round
+from app.models.challenges import CHOICES, Challenge, Phase, Round
 from app.models.datasets import PrivatePart
 from app.models.labels import Evaluation
 from app.models.submissions import Submission
@@ -39,10 +39,19 @@ def _wanted_part(db: Db, round_: Round) -> PrivatePart | None:
     setting = round_.phase.private_part
     if setting == "off" or not round_.loaded_set:
         return None
-    stored, earlier = private_part_of(db, round_.test_set), earlier_rounds(db, round_)
-    if setting == "on" or (stored and stored.is_given) or needs_private_part(db, round_, earlier):
+    stored = private_part_of(db, round_.test_set)
+    is_asked_for = setting == "on" or bool(stored and stored.is_given)
+    if not (is_asked_for or _any_round_has_many_attempts_or_parts(db)):
+        return None  # which saves comparing labels
+    earlier = rounds_on_same_labels(db, round_)
+    if is_asked_for or needs_private_part(db, round_, earlier):
         return ensure_private_part(db, round_.test_set, [each.test_set for each in earlier])
     return None
+
+
+def _any_round_has_many_attempts_or_parts(db: Db) -> bool:
+    found = (Phase.attempts > CHOICES) | Round.private_part_id.is_not(None)
+    return bool(db.scalar(select(Round.id).join(Round.phase).where(found).limit(1)))
 
 
 def _score_references_anew(db: Db, round_: Round) -> None:

@@ -81,8 +81,9 @@ def _whole(*parts: object) -> Values:
     return {WHOLE: repr([_columns(each) if isinstance(each, Table) else each for each in parts])}
 
 
-def _columns(row: Table) -> list[object]:
-    return [getattr(row, each.key) for each in inspect(type(row)).column_attrs if not each.deferred]
+def _columns(row: Table, but: str = "") -> list[object]:
+    columns = inspect(type(row)).column_attrs
+    return [getattr(row, each.key) for each in columns if not each.deferred and each.key != but]
 
 
 def _fields(row: object, names: Iterable[str]) -> Values:
@@ -160,6 +161,11 @@ def _submission(at: _Address) -> Submission:
     return at.db.find(Submission, at.id)
 
 
+def _entry(submission: Submission) -> Values:
+    """Leaves out the choice, which moves with other entries' scores and would tell of them."""
+    return _whole(_columns(submission, but="choice"))
+
+
 _ADMIN = "/admin/c/{slug}"
 # The first address that fits counts.
 _READERS: dict[str, Callable[[_Address], Values]] = {
@@ -195,7 +201,7 @@ _READERS: dict[str, Callable[[_Address], Values]] = {
     "/c/{slug}/team/(?!invitations).+": lambda at: _team_of(at, at.actor.user_id),
     "/c/{slug}/paper": lambda at: _whole(own_paper(at.db, at.actor, at.challenge)),
     "/submissions/{id}/details": lambda at: _fields(_submission(at), Details.model_fields),
-    "/submissions/{id}/.+": lambda at: _whole(_submission(at)),
+    "/submissions/{id}/.+": lambda at: _entry(_submission(at)),
 }
 
 

@@ -21,7 +21,7 @@ from tests.app.parts.steps import (
     shown_privately,
 )
 from tests.harness.data import files_in, zipped
-from tests.harness.portal import BENCHMARK, CLOSES, OPENS, text_of
+from tests.harness.portal import BENCHMARK, CLOSES, OPENS, text_of, without_nonces
 
 HOUR = timedelta(hours=1)
 BOARD = "/c/fera2011/tracks/emotion/leaderboard"
@@ -150,11 +150,14 @@ def test_where_the_last_entry_ranks_the_latest_two_are_chosen(empty_portal):
 
 def test_without_feedback_the_defaults_do_not_tell_which_entries_are_best(empty_portal):
     person = load(empty_portal, phase(feedback="none", leaderboard="hidden")).person("a")
-    for wrong in (0, 5, 10):
+    page = f"/submissions/{send(person, 10, 0)['id']}"
+    before = without_nonces(person.get(page).text)
+    for wrong in (5, 0):
         send(person, wrong, 0)
     assert choices(person) == [None] * 3
+    assert without_nonces(person.get(page).text) == before
     empty_portal.now = CLOSES
-    assert shown_privately(person) == [1, 2]
+    assert shown_privately(person) == [2, 3]
 
 
 def test_a_new_team_has_two_choices_between_its_members(divided):

@@ -8,6 +8,7 @@ import pytest
 import scorer
 from app.core.errors import Conflict
 from app.labels import probing
+from tests.app.labels.test_analysis_upgrade import upgraded
 from tests.app.parts.steps import (
     ADMIN,
     PRIVATE,
@@ -15,6 +16,7 @@ from tests.app.parts.steps import (
     TRUTH,
     answers,
     choices,
+    edit_phase,
     has_parts,
     load,
     phase,
@@ -92,6 +94,13 @@ def test_turning_it_off_asks_rescores_baselines_and_ends_with_the_first_attempt(
     )
     organiser.do(EDIT, **FORM)
     assert has_parts(person) == {"challenge": False}
+
+
+def test_an_upgraded_phase_stays_whole_and_is_warned_of(tmp_path):
+    with upgraded(tmp_path, "UPDATE phases SET attempts = 50") as portal:
+        edit_phase(portal, "open", name="Renamed")
+        assert (portal.guest().board()["part"], stored_parts(portal)) == ("whole", [])
+        assert "“Renamed” can be probed" in portal.organiser("chair").text("/admin")
 
 
 def test_each_portal_draws_its_own_parts(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from app.submissions import choices
 from tests.app.rules import old_rules
 from tests.app.rules.machine import Histories
 from tests.app.rules.world import World
@@ -72,6 +73,16 @@ FOUND = {
         ],
     ),
 }
+
+
+def test_the_machine_fails_if_a_withdrawal_after_the_close_frees_a_choice(world, monkeypatch):
+    history = [("edit", "first", {"attempts": 3, "ranking": "last"}), *[SUBMIT] * 3]
+    history += [("close", "first"), ("withdraw", 0, True, False)]
+    replay(world, history)
+    as_written = choices._chosen
+    monkeypatch.setattr(choices, "_chosen", lambda round_, rows, _: as_written(round_, rows, False))
+    with pytest.raises(AssertionError, match="A choice has changed"):
+        replay(world, history)
 
 
 @pytest.mark.parametrize("put_back", old_rules.OLD_RULES)
