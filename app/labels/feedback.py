@@ -29,11 +29,13 @@ def result_for(actor: Actor, round_: Round, result: Json, detail: Detail) -> Jso
     return None if detail == "nothing" else scorer.disclosed(result, detail)
 
 
-def withheld_parts(result: Json) -> list[str]:
+def withheld(result: Json) -> list[str]:
     """Names what the full analysis would add to a result's scores by class."""
-    parts = [detail["title"] for detail in result["details"] if detail["level"] == "everything"]
+    titles = [detail["title"] for detail in result["details"] if detail["level"] == "everything"]
     columns = [partition["breakdown"] for partition in result["partitions"].values()]
-    parts += [f"Scores by {column}" for column in dict.fromkeys(columns) if column]
+    titles += [f"Scores by {column}" for column in dict.fromkeys(columns) if column]
     if columns.count(None) > 1:
-        parts.append("An interval for each partition")
-    return parts
+        titles.append("An interval for each partition")
+    for part in result.get("parts", ()):
+        titles += withheld(part["result"])
+    return list(dict.fromkeys(titles))

@@ -34,10 +34,7 @@ class PartLabels(NamedTuple):
         # The sender has acknowledged any suspicion by now.
         own = self._pick(predictions)
         result = scorer.score(self.truth, own, resample=resample, accept_suspicions=True)
-        signature = result.signature.replace(self.truth.asked.signature, self.signature)
-        # The results that a weighted sum adds up have signatures too, which hash their videos.
-        for each in (result, *result.by_part.values()):
-            each.signature = signature
+        result.signature = result.signature.replace(self.truth.asked.signature, self.signature)
         return Evaluation(
             label_version=number,
             part=self.part,

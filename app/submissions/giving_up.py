@@ -14,7 +14,7 @@ from app.core.site import Db
 from app.eula.gate import require_reader
 from app.labels.disclosures import Seen, disclose, seen_at_no_cost
 from app.labels.evaluations import evaluations_in
-from app.labels.feedback import withheld_parts
+from app.labels.feedback import withheld
 from app.labels.same_items import shares_items
 from app.mail.outbox import queue
 from app.models.accounts import User
@@ -86,7 +86,7 @@ def _offer(db: Db, actor: Actor, round_: Round, standings: dict[int, Standing]) 
         submissions += opened
         results = evaluations_in(standing.round, Evaluation.result)
         for result in db.scalars(results.where(Submission.id.in_(opened))):
-            gains += withheld_parts(result)
+            gains += withheld(result)
     consequences = _consequences(db, actor, here) if gains else ""
     return AnalysisOffer(submissions, list(dict.fromkeys(gains)), consequences)
 

@@ -24,6 +24,7 @@ class Description:
     metric_title: str
     census_heading: str  # what `Truth.census` counts
     outside_data: str  # empty unless the rules say something
+    parts: list[str]  # a paragraph for each, in a track of parts
 
 
 def describe(track: str | Rules) -> Description:
@@ -42,6 +43,10 @@ def describe(track: str | Rules) -> Description:
         metric_title=rules.ranked_by.title,
         census_heading=rules.kind.census_heading,
         outside_data=rules.outside_data,
+        parts=[
+            " ".join([f"{capital(name)}:", _task(own), *_scoring(own)])
+            for name, own in rules.by_part.items()
+        ],
     )
 
 
@@ -51,8 +56,7 @@ def _joined(names: tuple[str, ...], word: str = "and") -> str:
 
 def _task(rules: Rules) -> str:
     if rules.parts:
-        tasks = [f"{capital(name)}: {_task(own)}" for name, own in rules.by_part.items()]
-        return " ".join([f"It has {len(tasks)} parts, which go in one file.", *tasks])
+        return f"For every {rules.unit}, answer {len(rules.parts)} parts in one file."
     if rules.has_events:
         task = "In every video, find the first and the last frame of each event"
         if rules.ranked_by.needs_classes:
@@ -76,9 +80,6 @@ def _scoring_of_parts(rules: Rules) -> list[str]:
     found = [f"The score is the sum of the scores for {_joined(tuple(terms))}."]
     if not rules.ranked_by.higher_is_better:
         found.append("Lower is better.")
-    for name, own in rules.by_part.items():
-        first, *others = _scoring(own)
-        found += [first.replace("Metric", capital(name), 1), *others]
     return found
 
 

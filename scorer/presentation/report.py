@@ -30,7 +30,12 @@ def report_html(result: Scoring, name: str = "", source: str = "") -> str:
     if result.truth.subjects:
         tables.append(errors.subject_table(result, None))
     tables.append(errors.worst_videos(result, 10))
-    texts = [about.scoring, *found["notes"], *result.predictions.summary()["warnings"]]
+    texts = [
+        about.scoring,
+        *about.parts,
+        *found["notes"],
+        *result.predictions.summary()["warnings"],
+    ]
     if not (can_plot := bool(find_spec("matplotlib"))):
         texts.append(plots.NO_MATPLOTLIB)
     track = result.rules.title or f"{about.metric_title} by {result.rules.unit}"

@@ -190,8 +190,9 @@ class Scoring:
             "details": details,
         }
         if self.by_part:
+            signed = {"signature": self.signature}  # a part's own would tell the decoys
             found["parts"] = [
-                {"name": part.name, "weight": part.weight, "result": own.to_dict()}
+                {"name": part.name, "weight": part.weight, "result": own.to_dict() | signed}
                 for part, own in zip(self.rules.parts, self.by_part.values(), strict=True)
             ]
         return found

@@ -122,6 +122,13 @@ def test_the_parts_are_shown_no_further_than_the_level_allows():
     assert [level for level, text in shown.items() if "confusion" in text] == ["everything"]
 
 
+def test_no_parts_signature_tells_the_decoys():
+    truth, guess = clips(30, seed=1)
+    labels = scorer.load_truth(RULES, truth[:20]).with_decoys(truth.video)
+    result = scorer.score(labels, guess).to_dict()
+    assert {part["result"]["signature"] for part in result["parts"]} == {labels.asked.signature}
+
+
 def test_the_interval_covers_and_the_tests_raise_few_false_alarms():
     truth, guess = clips(12_000, seed=0)
     _, rival = clips(12_000, seed=1)

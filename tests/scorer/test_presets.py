@@ -135,7 +135,11 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
 
 def test_the_description_names_every_class(rules):
     about = scorer.describe(rules)
-    assert all(name in about.task for own in each_part(rules) for name in own.classes)
+    assert all(
+        name in " ".join([about.task, *about.parts])
+        for own in each_part(rules)
+        for name in own.classes
+    )
     assert bool(about.outside_data) == (rules.track in ("au", "emotion"))
     manifest = scorer.Manifest(rules, ("clip_01",), (1,))
     name = "clip_01.dat" if rules.file_suffix else "predictions.csv"

@@ -6,6 +6,7 @@ TRACKS = {
     "va": {"preset": "abaw-va"},
     "intensity": {"preset": "fera2015-intensity", "breakdowns": ["view"]},
     "clips": {"preset": "emotiw"},
+    "sum": {"preset": "abaw-mtl"},
     "spotting": {"preset": "megc-spotting"},
     "strs": {"preset": "megc-strs"},
     "tags": {"unit": "video", "values": "binary", "targets": ["name", "mean"], "metric": "f1"},

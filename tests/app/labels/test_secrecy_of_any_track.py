@@ -39,7 +39,8 @@ def rewrite_test_labels(track, labels):
         (track.folder / "test" / video / name).write_bytes(content)
     after = track.truth
     assert after.changed_videos(before)
-    assert track.rules.missing is None or not np.array_equal(after.scored, before.scored)
+    has_gaps = track.rules.missing is not None or track.rules.parts
+    assert not has_gaps or not np.array_equal(after.scored, before.scored)
 
 
 def other_labels_and_gaps(track):
@@ -83,7 +84,7 @@ def test_nothing_before_a_score_depends_on_labels_or_gaps(pair):
 
 def test_not_even_the_full_analysis_tells_where_in_a_video_the_gaps_are(pair):
     """An answer that is constant in each video scores the same however its frames are ordered."""
-    by_frame = {slug: TRACKS[slug] for slug in ("aus", "expr", "va", "intensity")}
+    by_frame = {slug: TRACKS[slug] for slug in ("aus", "expr", "va", "intensity", "sum")}
     portals, tracks = pair(
         by_frame, lambda track: {video: rows[::-1] for video, rows in track.labels.items()}
     )
