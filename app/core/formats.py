@@ -11,7 +11,7 @@ ANYWHERE_ON_EARTH = "Etc/GMT+12"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED_WORD = re.compile(r"[-+][\w.,-]*")
 # These start as a formula may, but a spreadsheet only reads them.
-_SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
 def iso_time(instant: datetime) -> str:
@@ -54,6 +54,6 @@ def _csv_cell(value: object, is_data: bool = False) -> object:
     if isinstance(value, datetime):
         return iso_time(value)
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        harmless = _SIGNED_WORD if is_data else _SIGNED_NUMBER
+        harmless = _SIGNED_WORD if is_data else _NEGATIVE_NUMBER
         return value if harmless.fullmatch(value) else "'" + value
     return value

@@ -201,9 +201,8 @@ def organising(tour, browser, organiser):
     tour.look_at_all(browser, "settings", SETTINGS, (*pages, "/tracks/emotion/results"))
     tour.look(browser, "reset", link)
     browser.open(f"{SETTINGS}/phases/benchmark/edit")
-    tour.send(
-        browser, "phase-question", "Save the phase", {"Opening": "2030-03-01T03:00"}, "at once"
-    )
+    later = {"Opening": "2031-03-01T03:00"}
+    tour.send(browser, "phase-question", "Save the phase", later, "Yes, go ahead")
     browser.open(f"{SETTINGS}/phases/challenge/edit")
     too_early = {"Deadline": "2029-01-01T00:00"}
     tour.send(browser, "phase-refused", "Save the phase", too_early, "must come after")
