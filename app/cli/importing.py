@@ -39,7 +39,7 @@ def import_data(
     ] = "",
 ) -> None:
     """Load media and labels, whole or not at all. It asks before anything is lost."""
-    from app.challenges.lookup import get_challenge, tracks_of
+    from app.challenges.lookup import get_challenge, phases_of, tracks_of
     from app.dashboard.organisers import open_tasks
     from app.importing.datasets import Outcome, import_dataset
     from app.labels.reports import track_report
@@ -58,6 +58,9 @@ def import_data(
         print_ignored(outcome.ignored)
         for rescoring in outcome.rescorings:
             typer.echo(rescoring)
+        for phase in phases_of(db, challenge) if challenge.is_published else ():
+            if phase.state(db.now) == "open" and not phase.closes_at:
+                typer.echo(f"“{phase.name}” is open to approved participants, with no deadline.")
         for task in open_tasks(db, COMMAND_LINE, challenge):
             typer.echo(f"Still to do, under Organise: {task.text}.")
         unchanged = "" if outcome.has_changes else " Nothing was changed."

@@ -6,6 +6,7 @@ Whatever organisers have set in the browser since, such as a later deadline, the
 from collections.abc import Sequence
 
 from app.challenges.lookup import phases_of
+from app.challenges.rounds import has_submissions
 from app.core.actor import Actor
 from app.core.errors import Invalid
 from app.core.site import Db
@@ -13,7 +14,7 @@ from app.core.text import Input
 from app.datasets.extras import set_extra
 from app.eula.versions import NewVersion, publish_version
 from app.importing.challenge_file import ChallengeFile, last_imported
-from app.models.challenges import Challenge, Phase
+from app.models.challenges import Challenge, Phase, Round
 from app.organising.editing import (
     NewChallenge,
     Texts,
@@ -22,12 +23,13 @@ from app.organising.editing import (
     set_published,
     texts_of,
 )
-from app.organising.phase_settings import PhaseSettings, settings_of
-from app.organising.phases import save_phase
+from app.organising.phase_settings import PhaseSettings, resolve_times, settings_of
+from app.organising.phases import delete_phase, save_phase
 from app.organising.posts import PostText, add_post, edit_post, posts_of
 from app.organising.tracks import order_tracks
 
 _TIMES = {"time_zone", "opens_at", "test_release_at", "closes_at"}
+_DEFAULT_PHASE = "benchmark"
 
 
 def create_from_file(db: Db, actor: Actor, file: ChallengeFile) -> Challenge:
@@ -72,12 +74,30 @@ def apply_file(
         set_extra(db, actor, challenge, link.title, link.test_set, url=link.url)
     phases: Sequence[PhaseSettings] = file.phases
     if is_new and not phases:
-        phases = [PhaseSettings(slug="benchmark", name="Benchmark", opens_at=db.now)]
+        phases = [PhaseSettings(slug=_DEFAULT_PHASE, name="Benchmark", opens_at=db.now)]
+    elif not before.phases and _displace_default_phase(db, challenge, phases):
+        delete_phase(db, actor, challenge, _DEFAULT_PHASE)
     _apply_phases(db, actor, challenge, before.phases, phases)
     if is_new:
         set_published(db, actor, challenge, True)
     as_json = file.model_dump(mode="json", exclude_unset=True)
     challenge.imported = (challenge.imported or {}) | as_json
+
+
+def _displace_default_phase(db: Db, challenge: Challenge, phases: Sequence[PhaseSettings]) -> bool:
+    """Tells whether a file's first phases overlap the one that stood in for them, still unused."""
+    stored = {phase.slug: phase for phase in phases_of(db, challenge)}
+    if list(stored) != [_DEFAULT_PHASE] or any(phase.slug in stored for phase in phases):
+        return False
+    default = stored[_DEFAULT_PHASE]
+    if default.closes_at or has_submissions(db, Round.phase_id == default.id):
+        return False
+    ends = [
+        resolve_times(Phase(), phase, db.now)["closes_at"]
+        for phase in phases
+        if phase.test_set == default.test_set
+    ]
+    return any(not end or end > default.opens_at for end in ends)
 
 
 def _apply_pages(db: Db, actor: Actor, challenge: Challenge, pages: Sequence[PostText]) -> None:

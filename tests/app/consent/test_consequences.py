@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from tests.app.importing.checks.sets import write_set
 from tests.app.web.busy_portal import clips_and_sheet, other_training_set
-from tests.harness.data import emotions, video, write_tracks, zip_folder, zip_of
+from tests.harness.data import emotions, video, write_tracks, zip_folder, zip_of, zipped
 from tests.harness.forms import form_on
 from tests.harness.portal import CLOSES, RELEASE, text_of
 
@@ -178,6 +179,27 @@ def test_data_is_not_offered_under_the_starter_eula_unasked(empty_portal, tmp_pa
     file = tmp_path / "set/challenge.toml"
     file.write_text('eula = "Our terms"\n' + file.read_text())
     assert empty_portal.command("import", tmp_path / "set").exit_code == 0
+
+
+@pytest.mark.parametrize("is_used", [False, True])
+def test_dates_that_come_later_replace_the_default_phase_unless_it_is_used(
+    empty_portal, tmp_path, is_used
+):
+    empty_portal.now, labels = None, {"a": "joy", "b": "fear"}
+    folder = write_set(tmp_path / "set", {"test": labels})
+    first = empty_portal.command("import", folder)
+    assert "“Benchmark” is open to approved participants, with no deadline." in first.stdout
+    person = empty_portal.person("a")
+    if is_used:
+        person.scored(zipped(labels), slug="lab")
+    with (folder / "challenge.toml").open("a") as file:
+        file.write('[[phases]]\nslug = "c"\nname = "Contest"\n')
+        file.write("opens_at = 2099-04-01T09:00:00\ncloses_at = 2099-05-01T09:00:00\n")
+    said = "This overlaps “Benchmark”" if is_used else "Delete the phase “Benchmark”"
+    assert said in empty_portal.command("import", folder).stderr
+    assert empty_portal.command("import", folder, "--yes").exit_code == int(is_used)
+    phases = [each["phase"] for each in person.api("GET", "status", "lab").json()["tracks"]]
+    assert phases == (["benchmark"] if is_used else ["c"])
 
 
 def test_yes_does_not_accept_misaligned_labels(empty_portal, tmp_path):

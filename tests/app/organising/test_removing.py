@@ -22,7 +22,7 @@ def test_an_unused_test_set_is_listed_and_can_be_removed(portal):
     assert organiser.post(f"{ADMIN}/data/emotion/test-sets/main/remove").status_code == 409
     organiser.do(f"{ADMIN}/data/emotion/test-sets/secnod/remove")
     assert "secnod" not in organiser.text(f"{ADMIN}/data")
-    assert stored_files(portal) == before + 1  # the submission
+    assert stored_files(portal) == before  # a small submission is kept in the database
 
 
 def test_a_track_goes_with_its_data_unless_it_has_submissions(portal):

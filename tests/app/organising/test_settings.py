@@ -146,6 +146,7 @@ def test_a_copy_skips_no_year_and_keeps_a_running_leaderboard(contest, days, dea
     contest.now += timedelta(days=days)
     organiser = contest.organiser("later")
     organiser.do(f"{ADMIN}/copy", slug="next", name="Next year")
+    organiser.do("/admin/c/next/published?published=true")
     phases = organiser.text("/admin/c/next/phases")
     assert re.search(r"Deadline \d+ Mar (\d+)", phases)[1] == deadline
     assert "Leaderboard public" in phases
