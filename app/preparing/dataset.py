@@ -18,6 +18,7 @@ from app.datasets.media.decoding import UNREADABLE, decoded_lengths, hash_of
 from app.datasets.media.tags import stripped_copies
 from app.preparing.clips import Clip, find_clips
 from app.preparing.companions import find_companions, write_companions
+from app.preparing.labels import as_stored
 from app.preparing.splitting import Bound, named_subjects, split_clips
 from app.preparing.summary import Splits, counts_of, notes_on
 from app.preparing.surroundings import Surroundings
@@ -82,7 +83,7 @@ def prepare(
         copies = _clean_copies(folder, sha256, work, scratch or work, progress)
         bound = Bound()
         if around.public or around.hidden:
-            bound = around.bound(track, _identities(clips, sha256, copies, progress))
+            bound = around.bound(track, _identities(track.rules, clips, sha256, copies, progress))
         # With the clips' hashes in the seed, nobody can repeat the shuffle from a list of names.
         rng = random.Random(" ".join([str(choices.seed), *(sha256[c.path] for c in clips)]))
         splits = split_clips(clips, unseen, bound, rng)
@@ -133,6 +134,7 @@ def _clean_copies(
 
 
 def _identities(
+    rules: scorer.Rules,
     clips: Sequence[Clip],
     sha256: Mapping[Path, str],
     copies: Mapping[Path, Path],
@@ -140,7 +142,8 @@ def _identities(
 ) -> dict[Clip, Identity]:
     def identity(clip: Clip) -> Identity:
         hashes = [sha256[clip.path], hash_of(copies[clip.path]), content_hash(copies[clip.path])]
-        return Identity(hashes=list(filter(None, hashes)), label=label_digest(clip.label))
+        label = label_digest(as_stored(rules, clip.label))
+        return Identity(hashes=list(filter(None, hashes)), label=label)
 
     return dict(in_threads(identity, clips, "Recognising the clips", progress))
 

@@ -9,8 +9,8 @@ import scorer
 from app.preparing.sheets import Row
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?")
-# A class by its name, or a number for each target.
-Label = str | tuple[float, ...]
+# A class by its name, or a number for each target. In a track of parts, some may be classes.
+Label = str | tuple[float | str, ...]
 
 
 def as_number(cell: str) -> float:
@@ -21,6 +21,8 @@ def label_of(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool = True
     """Gives the label, or None if the rules do not allow it. `by_number` is about classes."""
     if rules.unit != "video" or len(cells) != rules.width:
         return None
+    if rules.parts:
+        return _label_of_parts(rules, cells, by_number)
     if not rules.targets and (index := rules.index_of(cells[0])) is not None:
         return rules.classes[index]
     if not all(map(NUMBER.fullmatch, cells)):
@@ -30,6 +32,27 @@ def label_of(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool = True
         return None if rules.kind.invalid(np.array(numbers), True).any() else numbers
     is_class_number = (by_number or rules.has_numerals) and numbers[0] in rules.class_numbers
     return rules.classes[rules.class_numbers[int(numbers[0])]] if is_class_number else None
+
+
+def _label_of_parts(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool) -> Label | None:
+    labels: list[float | str] = []
+    for part in rules.by_part.values():
+        label = label_of(part, cells[len(labels) : len(labels) + part.width], by_number)
+        if label is None:
+            return None
+        labels += [label] if isinstance(label, str) else label
+    return tuple(labels)
+
+
+def as_stored(rules: scorer.Rules, label: Label) -> Label:
+    """Gives the classes among a label's parts by their positions, as a `Truth` holds them."""
+    if isinstance(label, str) or not rules.parts:
+        return label
+    owners = [part for part in rules.by_part.values() for _ in range(part.width)]
+    return tuple(
+        part.classes.index(cell) if isinstance(cell, str) else cell
+        for part, cell in zip(owners, label, strict=True)
+    )
 
 
 def misfits(rules: scorer.Rules, rows: Iterable[Row], by_number: bool = True) -> list[str]:

@@ -87,7 +87,13 @@ def _named(headings: Sequence[str], names: Sequence[str]) -> list[int]:
 
 
 def _said_to_be_labels(headings: Sequence[str], rules: scorer.Rules) -> list[int]:
-    return _named(headings, [rules.label_column] if rules.label_column else rules.targets)
+    if not rules.parts:
+        return _named(headings, [rules.label_column] if rules.label_column else rules.targets)
+    found = [
+        _said_to_be_labels(headings, part) or _named(headings, part.targets or [name])
+        for name, part in rules.by_part.items()
+    ]
+    return [at for own in found for at in own] if all(found) else []
 
 
 def _is_header(cells: Sequence[str], rules: scorer.Rules | None) -> bool:
@@ -134,7 +140,7 @@ def _label_columns(
         at for at, name in enumerate(headings) if at not in taken and role_of(name) != "index"
     ]
     if rules and rules.width > 1:
-        if not (found := _named(headings, rules.targets)):
+        if not (found := _named(headings, rules.targets) or _said_to_be_labels(headings, rules)):
             raise Invalid(f"The sheet needs one column each for {', '.join(rules.targets)}.")
         return found
     if not others:

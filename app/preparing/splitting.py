@@ -63,7 +63,7 @@ def split_clips(
     rng.shuffle(subjects)
     unseen = _unseen(subjects, unseen, {clip.subject for clip in bound.public})
     conditions = _crossed_conditions(clips)
-    is_measured = not isinstance(clips[0].label, str) and len(_labels(clips)) > _MOST_LEVELS
+    is_measured = not _classes(clips[0]) and len(_labels(clips)) > _MOST_LEVELS
     tested = {*bound.hidden, *decoys}
     for subject, own in _grouped(shuffled, lambda clip: clip.subject).items():
         if subject in unseen:
@@ -105,7 +105,7 @@ def _balanced_draw(own: list[Clip], conditions: list[int], public: Collection[Cl
         drawn = [clip for block in free[: _quarter(len(blocks))] for clip in block]
     else:
         drawn = []
-        for alike in _grouped(own, lambda clip: clip.label).values():
+        for alike in _grouped(own, _designed).values():
             drawn += [clip for clip in alike if clip not in public][: _quarter(len(alike))]
     is_fair = len(_labels(drawn)) > 1 and _top_share(drawn) <= _top_share(own) + _MOST_EXCESS
     return drawn if is_fair else []
@@ -140,8 +140,18 @@ def _quarter(count: int) -> int:
     return (count + _TESTED_EVERY // 2) // _TESTED_EVERY
 
 
+def _classes(clip: Clip) -> tuple[str, ...]:
+    cells = (clip.label,) if isinstance(clip.label, str) else clip.label
+    return tuple(cell for cell in cells if isinstance(cell, str))
+
+
+def _designed(clip: Clip) -> Hashable:
+    """Gives the label without any ratings beside its classes, since only those are set out."""
+    return _classes(clip) or clip.label
+
+
 def _labels(clips: Iterable[Clip]) -> Counter[Hashable]:
-    return Counter(clip.label for clip in clips)
+    return Counter(map(_designed, clips))
 
 
 def _top_share(clips: Sequence[Clip]) -> float:

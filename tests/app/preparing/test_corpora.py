@@ -1,6 +1,7 @@
 """Corpora as they are published can be prepared, under the rules of their tracks."""
 
 import io
+import re
 import shutil
 import wave
 from itertools import product
@@ -192,6 +193,33 @@ def test_the_command_takes_rules_with_several_targets(empty_portal, tmp_path):
     each = DESIGN[int(row["file"][1:-4])]
     assert list(truth.labels("test_001")) == [-float(f"0.{each['n']}"), each["k"] / 10]
     assert "CCC" in empty_portal.load(folder=tmp_path / "out").guest().text("/")
+
+
+@pytest.mark.parametrize("heading", ["emotion", "discrete"])
+def test_a_sheet_fills_a_track_of_a_class_and_a_rating(empty_portal, tmp_path, heading):
+    header = f"file,subject,valence,{heading}\n"
+    folder = write_corpus(tmp_path / "clips", "c{n}", header, "c{n},{person},-0.{n},{word}")
+    sheet, out = folder / "sheet.csv", tmp_path / "out"
+    named = dict(zip(CLASSES, ("happy", "sad"), strict=True))
+    sheet.write_text(re.sub("|".join(named), lambda word: named[word[0]], sheet.read_text()))
+    run = empty_portal.command(
+        "prepare", folder, "--labels", sheet, "--out", out, "--rules", "mer2023"
+    )
+    assert run.exit_code == 0, run.stderr
+    truth = scorer.load_truth("mer2023", out / "mer2023/test")
+    rows = [r for r in rows_of((tmp_path / "out-names.csv").read_bytes()) if r["split"] == "test"]
+    designs = {row["video"]: DESIGN[int(row["file"][1:-4])] for row in rows}
+    for id_, each in designs.items():
+        assert truth.labels(id_) == [named[each["word"]], -float(f"0.{each['n']}")]
+    # Every person is tested on both classes alike, whatever the ratings.
+    assert sorted(each["k"] for each in designs.values()) == [0] * 4 + [1] * 4
+    person = empty_portal.load(folder=out).person("a")
+    assert person.api("GET", "tracks/mer2023/downloads/train", "out").is_success
+    again = ("--out", tmp_path / "again", "--rules", "mer2023", "--seed", 1)
+    assert (
+        "labels: 4 clips"
+        in empty_portal.command("prepare", folder, "--labels", sheet, *again).stdout
+    )
 
 
 def test_preparing_again_never_tests_what_was_served(empty_portal, tmp_path):
