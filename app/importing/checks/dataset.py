@@ -9,6 +9,7 @@ from app.challenges.rounds import has_submissions
 from app.challenges.stored_sets import stored_test_sets
 from app.core.progress import Progress
 from app.core.site import Db
+from app.datasets.splits import LabelledVideos
 from app.importing.checks.copies import check_copies, identify_videos
 from app.importing.checks.decoys import doubt_decoys
 from app.importing.checks.extras import check_extras
@@ -18,7 +19,9 @@ from app.importing.checks.mixed_splits import check_open_split, check_test_split
 from app.importing.checks.subjects import check_subjects_known, complete_subjects
 from app.importing.inspection import TrackContents
 from app.importing.reading import Dataset
+from app.labels.versions import stored_decoys
 from app.models.challenges import Challenge, Round
+from app.models.datasets import TestSet
 from scorer import Fault, Findings
 
 _NOTHING_TO_SCORE = Fault(
@@ -62,7 +65,15 @@ def _check_test_sets(db: Db, track: TrackContents, findings: Findings) -> None:
             check_test_ids(split, findings)
             if doubt := check_id_patterns(split, findings):
                 track.doubtful_ids[name] = doubt
-            doubt_decoys(f"the {track.slug} test set “{name}”", split)
+            if not _has_same_decoys(db, split, stored.get(name)):
+                doubt_decoys(f"the {track.slug} test set “{name}”", split)
+
+
+def _has_same_decoys(db: Db, split: LabelledVideos, stored: TestSet | None) -> bool:
+    """Tells whether any question about them has been answered already."""
+    if not stored or split.new_videos(stored):
+        return False
+    return split.truth.decoys == stored_decoys(db, stored)
 
 
 @contextmanager

@@ -173,6 +173,8 @@ def test_the_import_asks_if_decoys_stand_out(empty_portal, tmp_path):
     for video in set(IDS) - labels.keys():
         (folder / f"mood/test/{video}.srt").unlink()
     assert "by the kinds of files" in empty_portal.command("import", folder).stderr
+    assert empty_portal.command("import", folder, "--yes").exit_code == 0
+    assert "Nothing was changed." in empty_portal.command("import", folder).stdout
 
 
 def test_rows_without_a_label_are_prepared_as_decoys(empty_portal, tmp_path):
