@@ -54,6 +54,15 @@ def test_it_ranks_and_its_results_outlast_its_package(portal, packages):
     assert send(person, "brows").json()["attempts_left"] == 1
 
 
+def test_a_test_set_whose_answers_all_differ_is_imported(empty_portal, packages, tmp_path):
+    packages.install(WORD_OVERLAP, "word_overlap")
+    folder = write_questions(tmp_path / "set")
+    answers = {f"clip{number}": f"take {number}" for number in range(40)}
+    (folder / "qa/test/answers.jsonl").write_bytes(jsonl(answers))
+    person = empty_portal.load(folder=folder).person("a")
+    assert person.scored(jsonl(answers), "qa", name="all.jsonl")["result"]["score"] == 1
+
+
 def test_a_new_version_may_score_only_if_it_changes_no_score(portal, packages):
     person = portal.person("late")
     for version, change, said in (

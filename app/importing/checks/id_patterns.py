@@ -4,6 +4,7 @@ A pattern must be both strong and beyond chance. Strength matters because real l
 independent: those of one person, dialogue or recording are alike, and that is no leak.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from math import log
 
@@ -67,6 +68,10 @@ def _labels_by_video(truth: scorer.Truth) -> list[Codes]:
     if truth.rules.has_events:  # Whether it has any, and whether any of each class.
         shown = np.vstack([truth.positive.any(axis=0), truth.positive])
         return list(map(as_codes, shown.tolist()))
+    if truth.raw.dtype == np.object_:
+        answers = as_codes(json.dumps(answer, sort_keys=True) for answer in truth.raw[0])
+        # A few answers that recur are as good as classes. No id spells out a free text.
+        return [answers] if answers.max() < _MOST_LEVELS else []
     columns = []
     for labels in truth.raw:
         if truth.rules.values != "class" and len(np.unique(labels)) > _MOST_LEVELS:
