@@ -97,12 +97,13 @@ def with_labels(videos: Identities, truth: scorer.Truth) -> dict[str, Identity]:
     is_by_name = truth.rules.unit == "video" and truth.rules.values == "class"
     for video, span in truth.manifest.spans.items():
         rows = truth.raw[:, span].T
-        digest = label_digest(truth.labels(video) if is_by_name else _comparable(rows))
         hashes = videos[video]["hashes"]
         if truth.rules.has_events:
             # Classes may go by other names, and that a video has no events is no mark of it.
             ends = [event[:2] for event in truth.labels(video)]
             rows, digest = np.reshape(ends, (-1, 1)), label_digest(ends) if ends else ""
+        else:
+            digest = label_digest(truth.labels(video) if is_by_name else _comparable(rows))
         if (rows[1:] != rows[:-1]).any(axis=1).sum() >= _CHANGES_OF_A_UNIQUE_TRACE:
             hashes = [*hashes, digest]
         labelled[video] = Identity(hashes=hashes, label=digest)

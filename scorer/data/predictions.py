@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from scorer.data import storage
 from scorer.data.manifest import Manifest
+from scorer.metrics.matching import EventTable
 from scorer.problems import Problem, Refused, counted
 from scorer.rules.values.base import sentences
 from scorer.rules.values.real import spread_of
@@ -132,6 +133,9 @@ class Predictions:
         sent = [counted(len(self.manifest.videos), "video")]
         if frames:
             sent.append(counted(frames, "frame"))
+        if rules.has_events:
+            videos = EventTable.of(self.values[0]).videos
+            sent.append(f"with {counted(len(videos), 'event')} in {len(set(videos))} of them")
         if rules.kind.takes_confidences:
             sent.append("with confidences" if self.has_confidences else "without confidences")
         elif self.has_confidences:

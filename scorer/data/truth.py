@@ -110,6 +110,11 @@ class Truth:
         values: NDArray[Any] = self.rules.kind.from_labels(self._target_labels) * self.scored
         return values
 
+    @cached_property
+    def events(self) -> EventTable:
+        """The events of all videos as columns, in a track of events."""
+        return EventTable.of(self.raw[0])
+
     @property
     def positive(self) -> NDArray[np.bool_]:
         """Classes x rows: the scored cells that show each class."""
@@ -267,13 +272,13 @@ class Truth:
             subjects = self.subjects.names_of(self.manifest.videos).values()
             frame["subject"] = self.by_row(np.array(list(subjects), object))
         if self.rules.has_events:
-            return frame.join(self._events()).reset_index(drop=True)
+            return frame.join(self._events_by_video()).reset_index(drop=True)
         return frame.assign(**self._answers("label"))
 
-    def _events(self) -> Any:
+    def _events_by_video(self) -> Any:
         import pandas as pd
 
-        events, classes = EventTable.of(self.values[0]), self.rules.classes
+        events, classes = self.events, self.rules.classes
         columns = {"onset": events.onsets, "offset": events.offsets}
         ends = pd.DataFrame(columns, index=events.videos, dtype="Int64")
         labels = pd.Categorical.from_codes(events.classes, classes)

@@ -86,7 +86,7 @@ def _reads_as_labels(source: Source, video: str, truth: Truth) -> bool:
         _, here, there = np.intersect1d(*numbers, return_indices=True)
         ours, theirs = ours[:, here], theirs[:, there]
     if truth.rules.has_events:  # many a file reads as having none
-        true, found = ({event[:2] for event in cells.item()} for cells in (ours, theirs))
+        true, found = ({event[:2] for event in each.labels(video)} for each in (truth, read))
         return bool(true) and len(true ^ found) <= _MOST_DIFFERING * len(true)
     if ours.dtype == np.object_:
         return bool((ours == theirs).all())

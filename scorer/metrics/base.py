@@ -10,6 +10,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.metrics.matching import EventTable
+
 Array = NDArray[Any]
 
 
@@ -26,6 +28,8 @@ class Labels(Protocol):
     def positives(self) -> Array: ...
     @property
     def support(self) -> Array: ...
+    @property
+    def events(self) -> EventTable: ...
     def sum_by_video(self, cells: Array) -> Array: ...
     def count_by_video(self, codes: Array, size: int) -> Array: ...
 

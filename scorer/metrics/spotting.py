@@ -28,7 +28,7 @@ class SpottingF1(Metric):
     undefined = ""
 
     def sums(self, truth: Labels, predicted: Array) -> Array:
-        ours, theirs = EventTable.of(truth.values[0]), EventTable.of(predicted[0])
+        ours, theirs = truth.events, EventTable.of(predicted[0])
         shape = len(truth.rules.classes), predicted.shape[1]
         true, claimed = (each.classes.clip(0) * shape[1] + each.videos for each in (ours, theirs))
         found, used = matched(ours, theirs)

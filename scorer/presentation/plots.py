@@ -192,7 +192,8 @@ def plot_events(result: Scoring, axes: "Axes", video: str) -> "Axes":
     axes.locator_params(axis="x", integer=True)
     axes.set_title(video, loc="left", fontsize=10, parse_math=False)
     corner: Any = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
-    axes.legend(handles=handles, ncols=len(handles), frameon=False, fontsize=9, **corner)
+    is_narrow = axes.bbox.width < 6 * axes.figure.dpi
+    axes.legend(handles=handles, ncols=2 if is_narrow else 4, frameon=False, fontsize=8, **corner)
     return _tidied(axes)
 
 

@@ -17,7 +17,7 @@ from scorer.reading.parts import Part, Wanted
 from scorer.reading.reader import Reader
 from scorer.reading.rows import Rows, text_of
 from scorer.reading.values import MISSING_WORDS
-from scorer.rules.values.events import cells_of_events
+from scorer.rules.values.base import whole_up_to
 
 _TELL_APART = "If the rows are of different videos, name the columns that tell them apart as"
 TOO_MANY = Fault(
@@ -83,13 +83,12 @@ class EventGrid(Grid):
         is_invalid = np.zeros(rows.values.shape, np.bool_)
         is_invalid[:_LABEL] = self.wanted.invalid(rows.values[:_LABEL])
         if _LABEL in rows.targets:
-            is_invalid[_LABEL] = ~np.isin(
-                rows.values[_LABEL], range(len(self.wanted.rules.classes))
-            )
+            last_class = len(self.wanted.rules.classes) - 1
+            is_invalid[_LABEL] = ~whole_up_to(rows.values[_LABEL], last_class)
             is_empty &= is_invalid[_LABEL]  # with a class, it is an event that has lost its ends
         if _LABEL in self.wanted.required:
             classes = rows.values[_LABEL]
-            if rows.numbered_classes:
+            if rows.numbered_classes and not is_empty.all():
                 self.numbered_classes.add(_LABEL)
         self._has_empty_row[rows.videos[is_asked & is_empty]] = True
         is_event = is_asked & ~is_empty
@@ -106,11 +105,9 @@ class EventGrid(Grid):
         videos, parts = rows.videos[asked], np.repeat(numbers, rows.counts)[asked]
         is_new = self._part_of[videos] == UNKNOWN
         self._part_of[videos[is_new]] = parts[is_new]
-        names = (
-            [part.name for part in self._parts] if (self._part_of[videos] != parts).any() else []
-        )
+        known = list(self._parts)
         for row in few_of_each_video(rows, asked[self._part_of[videos] != parts]):
-            both = sorted([names[self._part_of[rows.videos[row]]], rows.origin(row)[0].name])
+            both = sorted([known[self._part_of[rows.videos[row]]].name, rows.origin(row)[0].name])
             self._report(rows, row, TWO_FILES, " and ".join(map(quoted, both)))
 
     def _fault_in(self, rows: Rows, row: int, is_invalid: NDArray[np.bool_]) -> tuple[Fault, str]:
@@ -127,7 +124,7 @@ class EventGrid(Grid):
     def report_gaps(self, excused: Collection[str]) -> list[str]:
         """Returns all videos if none was given. Otherwise, one that is left out has no events."""
         self.events = EventTable(*np.hstack(self._events))
-        self.values = cells_of_events(self.events, len(self.manifest.videos))
+        self.values = self.events.cells(len(self.manifest.videos))
         if self.wanted.is_truth:
             self._check_truth()
         return list(self.manifest.videos) if self.is_empty and not excused else []

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import repeat
 
 from scorer.limits import MOST_VIDEOS, too_much
 from scorer.names import Key, distinct_ids, path_of, words
@@ -21,7 +22,8 @@ class VideoIds:
         self.is_open = known is None
         self.known = tuple(known or ())
         self.unknown: dict[str, None] = {}  # the names that were met and are no video's
-        self._by_text = {video: number for number, video in enumerate(self.known)}
+        self.taken_for_one: list[list[str]] = []  # pairs of paths that may be two videos
+        self._by_text = _places_of(self.known)
         self._by_path: dict[tuple[Key, ...], int] = {}
         self._paths: list[tuple[str, ...]] = []
         self._first_names: dict[int, tuple[str, str]] = {}
@@ -30,8 +32,6 @@ class VideoIds:
         """Gives a video's number, whatever the letter case, punctuation, folders and ending."""
         if name in self._by_text:
             return self._by_text[name]
-        if subject and (joined := f"{subject}_{name}") in self._by_text:
-            return self._by_text[joined]
         path = _path(name, subject)
         if self.is_open:
             return self._by_path.get(tuple(map(words, path)), UNKNOWN)
@@ -57,22 +57,23 @@ class VideoIds:
             self._paths.append(path)
         return number
 
-    def mistaken_for_one(
-        self, numbers: Sequence[int], names: Sequence[tuple[str, str]]
-    ) -> list[list[str]]:
-        """Lists the names, with their subjects, that differ from an earlier one of their number.
+    def numbers(self, names: Sequence[str], subjects: Sequence[str]) -> list[int]:
+        """Gives `number` for each name and its subject. Most are spelled just as their id is."""
+        joined = map("_".join, zip(subjects, names, strict=True)) if any(subjects) else names
+        numbers = list(map(self._by_text.get, joined, repeat(UNKNOWN)))
+        for at in [at for at, number in enumerate(numbers) if number == UNKNOWN]:
+            numbers[at] = self.number(names[at], subjects[at])
+            self._note_spelling(numbers[at], (names[at], subjects[at]))
+        return numbers
 
-        Only the folders and subjects that both have can differ.
-        """
-        found = []
-        for number, name in zip(numbers, names, strict=True):
-            first = self._first_names.setdefault(number, name)
-            if first != name and number != UNKNOWN:
-                paths = _path(*first), _path(*name)
-                folders = zip(*(path[-2::-1] for path in paths), strict=False)
-                if any(words(one) != words(other) for one, other in folders):
-                    found.append(["/".join(path) for path in paths])
-        return found
+    def _note_spelling(self, number: int, name: tuple[str, str]) -> None:
+        """Notes two names of one video that differ in a folder or a subject that both have."""
+        first = self._first_names.setdefault(number, name)
+        if first != name and number != UNKNOWN:
+            paths = _path(*first), _path(*name)
+            folders = zip(*(path[-2::-1] for path in paths), strict=False)
+            if any(words(one) != words(other) for one, other in folders):
+                self.taken_for_one.append(["/".join(path) for path in paths])
 
     def is_known(self, name: str) -> bool:
         return words(name) in self._by_words
@@ -90,6 +91,11 @@ class VideoIds:
 
 
 @lru_cache(maxsize=8)  # a test set is read against many times
+def _places_of(known: tuple[str, ...]) -> dict[str, int]:
+    return {video: number for number, video in enumerate(known)}
+
+
+@lru_cache(maxsize=8)
 def _index_of(known: tuple[str, ...]) -> dict[Key, int]:
     """Indexes ids of digits also without their leading zeros, which spreadsheets drop."""
     shortened: dict[Key, int] = {}

@@ -188,21 +188,21 @@ def _values(
     return targets, narrowed(np.array(labels)), given
 
 
-def _combined(first: Words, second: Words) -> tuple[list[tuple[str, str]], NDArray[Any]]:
-    """Gives the distinct pairs of two columns' words, and which of them each row has."""
+def _combined(first: Words, second: Words) -> tuple[list[str], list[str], NDArray[Any]]:
+    """Gives both halves of two columns' distinct pairs of words, and each row's pair."""
     size = len(second.words)
     codes, of_row = np.unique(
         first.of_row.astype(np.int64) * size + second.of_row, return_inverse=True
     )
-    return [
-        (first.words[code // size], second.words[code % size]) for code in codes.tolist()
-    ], of_row
+    firsts, seconds = np.array(first.words, object), np.array(second.words, object)
+    return firsts[codes // size].tolist(), seconds[codes % size].tolist(), of_row
 
 
 def _id_column(block: Block) -> Words:
     names, *others = (_text_column(block, at) for at in block.columns.ids)
     for other in others:
-        pairs, of_row = _combined(names, other)
+        lefts, rights, of_row = _combined(names, other)
+        pairs = zip(lefts, rights, strict=True)
         names = Words([f"{id_of(left)}_{id_of(right)}" for left, right in pairs], of_row)
     return names
 
@@ -211,13 +211,14 @@ def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
     names, subject = _id_column(block), block.columns.subject
     has_events = block.columns.wanted.rules.has_events
     if subject is not None and (ids.is_open or has_events or UNKNOWN in map(ids.find, names.words)):
-        pairs, of_row = _combined(names, _text_column(block, subject))
+        distinct, subjects, of_row = _combined(names, _text_column(block, subject))
     else:
-        pairs, of_row = [(name, "") for name in names.words], names.of_row
-    numbers = [ids.number(name, own) for name, own in pairs]
+        distinct, subjects, of_row = list(names.words), [""] * len(names.words), names.of_row
+    numbers = ids.numbers(distinct, subjects)
     if has_events:  # other tracks refuse a video's second row, whoever's it is
-        for both in ids.mistaken_for_one(numbers, pairs)[:MOST_FAULTS]:
+        for both in ids.taken_for_one[:MOST_FAULTS]:
             block.parts[0].report(TWO_VIDEOS_AS_ONE, " and ".join(map(quoted, both)))
+    ids.taken_for_one.clear()
     videos = np.array(numbers, np.int32).take(of_row)
     last = text_of(names, -1)
     if ids.is_open and last.casefold() in _TOTALS and np.count_nonzero(videos == videos[-1]) == 1:

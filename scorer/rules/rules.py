@@ -30,7 +30,7 @@ _LISTS = (
 
 @dataclass(frozen=True)
 class Rules(Keys):
-    """The rules of one track. docs/scoring.md explains each key; a faulty one is a ValueError.
+    """The rules of one track. docs/rules.md explains each key; a faulty one is a ValueError.
 
     `classes` names whatever gets a score of its own, so it repeats `targets` where there are any.
     In a track of `parts` it names those, and `targets` names all their columns.

@@ -15,7 +15,6 @@ from scorer.metrics.matching import NO_CLASS, EventTable
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
 from scorer.rules.values import Answers
-from scorer.rules.values.events import cells_of_events
 from scorer.rules.values.objects import as_cells
 from scorer.writing.submissions import write_submission
 
@@ -61,7 +60,7 @@ def _sample_values(manifest: Manifest, videos: int) -> NDArray[Any]:
         )
         onsets = 1 + FRAMES_ALIKE * (spell % 3)
         events = video.astype(np.int64), onsets, onsets + FRAMES_ALIKE, np.array(classes)
-        return cells_of_events(EventTable(*events), videos)
+        return EventTable(*events).cells(videos)
     if rules.values == "class":
         return spell[np.newaxis] % len(rules.classes)
     levels = np.linspace(*rules.range, 3) if rules.range else np.array([True, False, False])

@@ -4,7 +4,6 @@ import numpy as np
 
 import scorer
 from scorer.metrics.matching import EventTable
-from scorer.rules.values.events import cells_of_events
 
 
 class Challenge:
@@ -28,7 +27,7 @@ class Challenge:
             videos, places = np.nonzero(self.rng.random(shape) < 0.5)
             onsets = 100 * places + self.rng.integers(20, size=len(videos))
             classes = self.rng.integers(len(self.rules.classes), size=len(videos))
-            return cells_of_events(EventTable(videos, onsets, onsets + 20, classes), shape[0])
+            return EventTable(videos, onsets, onsets + 20, classes).cells(shape[0])
         if self.rules.values == "real":
             level = self.spells(self.rng.uniform(-0.5, 0.5, self.shape))
             return level + self.rng.uniform(-0.5, 0.5, level.shape)

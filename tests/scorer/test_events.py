@@ -129,6 +129,15 @@ def test_further_videos_are_only_counted_if_none_is_left_out():
     assert '1 video ("s3/a")' in read.warnings[0]
 
 
+def test_only_class_numbers_can_seem_to_count_from_1():
+    def suspicions(labels):
+        events = [(10 * at, 10 * at + 5, label) for at, label in enumerate(labels * 6)]
+        return scorer.read_predictions(TRUTH.manifest, {"s1_a": events, "s2_a": []}).suspicions
+
+    assert "seem to count from 1" in suspicions([1, 2])[0]
+    assert suspicions(["positive", "surprise"]) == []
+
+
 def test_another_subjects_video_of_the_same_name_adds_no_events():
     truth = scorer.load_truth("megc-strs", table(f"{HEADER}s1,a,10,19,negative"))
     assert '"s1/a" and "s2/a"' in refusal(truth, table(HEADER + ROWS))

@@ -60,5 +60,5 @@ def test_the_sample_is_known_again(manifest):
     sample = scorer.read_predictions(manifest, upload(scorer.sample_submission(manifest)))
     assert scorer.is_sample(sample)
     changed = sample.values.copy()
-    changed[0, -1] = () if manifest.rules.has_events else not changed[0, -1]
+    changed[0, -1] = b"" if manifest.rules.has_events else not changed[0, -1]
     assert not scorer.is_sample(scorer.Predictions(manifest, changed))

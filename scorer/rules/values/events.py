@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.limits import LAST_FRAME
-from scorer.metrics.matching import NO_CLASS, EventTable
+from scorer.metrics.matching import EVENT_BYTES, NO_CLASS, NUMBER, EventTable, cut_into_cells
 from scorer.problems import counted
 from scorer.rules.keys import Keys
 from scorer.rules.values.base import Overview, sentences, whole_up_to
-from scorer.rules.values.objects import Objects, as_cells
+from scorer.rules.values.objects import Objects
 
 
 class Events(Objects):
-    """A video's cell holds its events in order, each as (onset, offset, class).
+    """A video's cell holds its events in order, as the bytes that `EventTable` reads.
 
     A class is its number from 0, or `NO_CLASS` in predictions for a metric that needs none.
     """
@@ -35,14 +35,23 @@ class Events(Objects):
     def _expected(self, is_truth: bool) -> str:
         return "whole frame numbers"
 
-    def cell_of(self, stored: Any) -> Any:
-        return tuple(map(tuple, stored))
+    def packed(self, values: NDArray[Any]) -> NDArray[np.uint8]:
+        """Gives each video's number of events, and then all the events."""
+        counts = np.array([len(cell) // EVENT_BYTES for cell in values[0]], NUMBER)
+        return np.frombuffer(b"".join([counts.tobytes(), *values[0]]), np.uint8)
+
+    def unpacked(self, data: NDArray[np.uint8], rows: int) -> NDArray[Any]:
+        counts = np.frombuffer(data.tobytes(), NUMBER, rows)
+        events = data[counts.nbytes :].tobytes()
+        if len(events) != counts.sum() * EVENT_BYTES:
+            raise ValueError("The number of bytes is wrong.")
+        return cut_into_cells(events, counts)
 
     def of_one_video(self, values: NDArray[Any]) -> Any:
         names = self.rules.classes
         return [
             (onset, offset, names[number]) if names[1:] and number != NO_CLASS else (onset, offset)
-            for onset, offset, number in values[0, 0]
+            for onset, offset, number in np.frombuffer(values[0, 0], NUMBER).reshape(-1, 3).tolist()
         ]
 
     def shown(self, values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -61,7 +70,7 @@ class Events(Objects):
         warnings = sentences({"No event is labelled {}.": never})
         if not total:
             warnings = ["No video has any event, so the score will be 0."]
-        if repeats := sum(len(cell) - len({event[:2] for event in cell}) for cell in values[0]):
+        if repeats := int(np.count_nonzero(~np.diff(events[:3]).any(axis=0))):
             warnings.append(
                 "Each event can match only one true event, and some are given more than once:"
                 f" {counted(repeats, 'repeat')}."
@@ -69,12 +78,3 @@ class Events(Objects):
         texts = [f"{count:,}" for count in counts]
         bars = (counts / max(total, 1)).tolist()
         return Overview("Events", counts.tolist(), texts, bars, warnings, names)
-
-
-def cells_of_events(events: EventTable, videos: int) -> NDArray[np.object_]:
-    """Reverses `EventTable.of`, for events in any order. Gives one row of cells."""
-    order = np.lexsort((events.classes, events.offsets, events.keys(events.onsets)))
-    triples = tuple(zip(*(column[order].tolist() for column in events[1:]), strict=True))
-    ends = np.bincount(events.videos, minlength=videos).cumsum().tolist()
-    cells = [triples[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-    return as_cells(cells)[np.newaxis]

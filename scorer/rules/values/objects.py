@@ -10,7 +10,7 @@ from scorer.rules.values.base import Values
 
 
 class Objects(Values):
-    """Holds one row of cells. Each is a string or nested tuples, so that it can be compared."""
+    """Holds one row of cells. Each is a string or bytes, so that it can be compared."""
 
     prediction_type = np.object_
 
@@ -18,16 +18,12 @@ class Objects(Values):
     def truth_type(self) -> type[np.generic]:
         return np.object_
 
-    def cell_of(self, stored: Any) -> Any:
-        """Turns what JSON has made of a cell into that cell again."""
-        return stored
-
     def packed(self, values: NDArray[Any]) -> NDArray[np.uint8]:
         text = json.dumps(values[0].tolist(), separators=(",", ":"))
         return np.frombuffer(text.encode(), np.uint8)
 
     def unpacked(self, data: NDArray[np.uint8], rows: int) -> NDArray[Any]:
-        return as_cells(list(map(self.cell_of, json.loads(data.tobytes())))).reshape(1, rows)
+        return as_cells(json.loads(data.tobytes())).reshape(1, rows)
 
 
 def as_cells(items: list[Any]) -> NDArray[np.object_]:

@@ -24,6 +24,11 @@ from tests.scorer.made_up import truth_for
 
 def write_labels(track, labels):
     shutil.rmtree(track.folder / "test")
+    if track.rules.has_events:  # Predictions leave out the videos without any.
+        (track.folder / "test").mkdir()
+        table = scorer.load_truth(track.rules, labels).to_frame()
+        table.to_csv(track.folder / "test/labels.csv", index=False)
+        return
     with (track.folder / "test.zip").open("wb") as file:
         scorer.write_submission(file, labels, protocol=track.rules)
     shutil.unpack_archive(track.folder / "test.zip", track.folder / "test")
@@ -55,7 +60,7 @@ def history(portal, slug, track, fixed):
     return comparable(replies) | {"mail": mails}
 
 
-@pytest.mark.parametrize("slug", ["intensity", "clips"])
+@pytest.mark.parametrize("slug", ["intensity", "clips", "strs"])
 def test_two_portals_that_differ_only_in_their_private_labels(tmp_path, slug):
     """The first draws the parts. The second is given them, with other private labels."""
     ours, theirs = (
