@@ -32,6 +32,8 @@ _PAGES_WITHOUT = {
 }
 _UPLOADS = 40
 
+NEEDS = ["wrk"]
+
 
 def measure():
     with population() as people:

@@ -29,6 +29,8 @@ from tests.harness.data import zipped
 MIB = 2**20
 TARGET_RATES = {200: 3000, 2000: 1540}
 
+NEEDS = ["wrk"]
+
 
 def measure():
     for database in DATABASES:

@@ -4,8 +4,10 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import settings
 
+from app.accounts import passwords
 from app.jobs import jobs
 from tests.harness.databases import fresh_database
 from tests.harness.packages import packages as packages
@@ -21,6 +23,8 @@ for name in [name for name in os.environ if name.startswith("FERA_")]:
 
 # On a busy machine, too, a small import ends within its request.
 jobs.WAIT_SECONDS = 300
+# Tests make thousands of accounts. Servers in other processes keep the real cost.
+passwords._hasher = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
 
 def pytest_collection_modifyitems(items):

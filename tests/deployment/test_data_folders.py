@@ -15,7 +15,7 @@ from tests.deployment.remote import faults_of, installed
 from tests.harness.data import PDF, case, emotions
 from tests.harness.portal import PASSWORD
 
-RELEASED = ("0002", VERSIONS[-1])
+RELEASED = ("0002", "0008", VERSIONS[-1])
 
 
 def cut_down(found, like):
