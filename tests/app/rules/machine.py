@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -130,7 +131,10 @@ class Histories(RuleBasedStateMachine):
     def withdraw(self, pick, is_withdrawn, by_organiser):
         if id_ := self._entry(pick):
             actor = self.admin if by_organiser else self.world.actor(self.entries[id_].sender)
-            self.world.do(lambda db, _: changes.set_withdrawn(db, actor, id_, is_withdrawn))
+            change = self.world.do(
+                lambda db, _: changes.set_withdrawn(db, actor, id_, is_withdrawn)
+            )
+            assert not (is_done(change) and id_ in self.disqualified), "A disqualification is gone"
 
     @rule(pick=picks, is_chosen=st.sampled_from([True, True, False]))
     def choose(self, pick, is_chosen):
@@ -160,6 +164,19 @@ class Histories(RuleBasedStateMachine):
     def extend(self, name, hours):
         now = self.world.portal.now
         self._grant(name, "first", max(self._phase("first").closes_at, now) + hours * HOUR)
+
+    @rule(name=people, is_used_early=st.booleans())
+    def extend_around_the_deadline(self, name, is_used_early):
+        """Takes several steps in the order of a real deadline, which chance seldom draws."""
+        steps = [
+            partial(self.extend, name, 72),
+            partial(self.spend_every_attempt, name, "first") if is_used_early else lambda: None,
+            partial(self.close, "first"),
+            partial(self.publish, "first", True),
+        ]
+        for step in steps:
+            step()
+            self.the_rules_hold()
 
     @rule(name=people)
     def take_back(self, name):
@@ -194,6 +211,10 @@ class Histories(RuleBasedStateMachine):
             ruling = self.world.do(lambda db, _: changes.disqualify(db, self.admin, id_, "Copied"))
         if is_done(ruling):
             self.disqualified ^= {id_}
+        if id_ in self.disqualified:
+            # Another organiser has an older page open, and the entrant tries their luck.
+            self.withdraw(pick, is_withdrawn=True, by_organiser=True)
+            self.withdraw(pick, is_withdrawn=False, by_organiser=False)
 
     @rule(name=people)
     def take_out_of_team(self, name):

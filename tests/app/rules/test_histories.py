@@ -64,13 +64,8 @@ FOUND = {
         [("edit", "second", {"team_size": 1}), ("team_up", "ann", "bob", False)],
     ),
     old_rules.withdrawing_ends_a_disqualification: (
-        "A disqualified entry is on the board",
-        [
-            SUBMIT,
-            ("disqualify_or_reinstate", 0),
-            ("withdraw", 0, True, True),
-            ("withdraw", 0, False, False),
-        ],
+        "A disqualification is gone",
+        [SUBMIT, ("disqualify_or_reinstate", 0)],
     ),
 }
 
