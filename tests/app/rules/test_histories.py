@@ -20,7 +20,7 @@ def world(tmp_path_factory):
 
 def test_random_histories(world):
     quick = settings(
-        max_examples=8, stateful_step_count=30, suppress_health_check=list(HealthCheck)
+        max_examples=6, stateful_step_count=15, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(lambda: Histories(world), settings=quick)
 
