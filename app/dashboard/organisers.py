@@ -81,7 +81,7 @@ def attention(db: Db, actor: Actor) -> tuple[dict[str, int], list[Task]]:
     return counts, [task for task in counted if task.count] + [
         Task(task.text, task.path, challenge=challenge.name)
         for challenge in organised_challenges(db, actor)
-        for task in open_tasks(db, actor, challenge)
+        for task in open_tasks(db, actor, challenge) + probing_warnings(db, actor, challenge)
     ]
 
 
@@ -112,14 +112,20 @@ def open_tasks(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
             tasks.append(Task(f"Publish the leaderboard of “{phase.name}”", f"{base}/phases"))
         if phase.state(db.now) == "closed":
             tasks.append(Task(f"Make the ranking of “{phase.name}” final", f"{base}/phases"))
-    for round_ in rounds_of(db, actor, challenge.slug):
-        if not round_.phase.finalised_at and (attempts := probing_attempts(db, round_)):
-            tasks.append(Task(_probing_warning(db, round_, attempts), f"{base}/phases"))
     if not phases:
         tasks.append(Task("Add a phase with its dates", f"{base}/phases/new"))
     if not challenge.is_published:
         tasks.append(Task("Preview the challenge, then publish it", base))
     return tasks
+
+
+def probing_warnings(db: Db, actor: Actor, challenge: Challenge) -> list[Task]:
+    """Lists the rankings that can be probed. An organiser may accept that, so they are no steps."""
+    return [
+        Task(_probing_warning(db, round_, attempts), f"/admin/c/{challenge.slug}/phases")
+        for round_ in rounds_of(db, actor, challenge.slug)
+        if not round_.phase.finalised_at and (attempts := probing_attempts(db, round_))
+    ]
 
 
 def _probing_warning(db: Db, round_: Round, attempts: int) -> str:
