@@ -126,7 +126,8 @@ class Starts:
                 header, rows = line, []
             else:
                 rows.append(line)
-                if kind == "values" or len(rows) == MOST_TITLES:
+                is_event = wanted.rules.has_events and header and _has_ends(cells_of(header.text))
+                if kind == "values" or is_event or len(rows) == MOST_TITLES:
                     break
         if wanted.rules.unit == "video" and len(rows) == 1:
             rows += [line for line in lines if not self._is_comment(line.text)][:1]
@@ -201,6 +202,10 @@ def _is_class(line: str, wanted: Wanted) -> bool:
     return rules.values == "class" and rules.index_of(line.strip(TRAILING + PADDING)) is not None
 
 
+def _has_ends(cells: list[str]) -> bool:
+    return {0, 1} <= set(map(end_of, cells))
+
+
 def _is_without_events(line: str) -> bool:
     return has_empty_ends(cells_of(line), full_width(line, separator_of(line)))
 
@@ -210,7 +215,7 @@ def _kind_of(line: str, wanted: Wanted) -> Kind:
     rules, cells = wanted.rules, _names_in(line, wanted)
     if _is_class(line, wanted):
         return "values"
-    if rules.has_events and _is_without_events(line) and {0, 1} != set(map(end_of, cells)):
+    if rules.has_events and _is_without_events(line) and not _has_ends(cells):
         return "mixed"
     if _is_header(cells, wanted):
         return "header"
@@ -230,7 +235,7 @@ def _is_header(cells: list[str], wanted: Wanted) -> bool:
         return not could_be_a_row(cells, wanted)
     if _ONLY_NUMBERS.fullmatch(",".join(cells)):
         return False
-    if rules.has_events and {0, 1} <= set(map(end_of, cells)):
+    if rules.has_events and _has_ends(cells):
         return True
     said = set(
         map(name_key, filter(None, (*rules.id_columns, *rules.file_columns, rules.label_column)))

@@ -117,3 +117,18 @@ def test_outside_data_is_not_submitted_unasked_where_a_rule_speaks_of_it(folder,
     run(root, out, Options(folds=3, compare=False, cache=folder / "out/cache"))
     assert (out / "megc2019.zip").read_bytes() == (out / "lbp-megc2019.zip").read_bytes()
     assert (out / "pain.zip").read_bytes() == (out / "landmarks-pain.zip").read_bytes()
+
+
+def test_events_are_runs_of_active_frames(face_model, tmp_path):
+    data, out = tmp_path / "data", tmp_path / "out"
+    synthesise(data, SIZE, tracks=tracks_named(["megc-strs"]))
+    assert fera("run", data, "--out", out, "--folds", 3, "--jobs", 1).exit_code == 0
+    results, truth = tables(out), scorer.load_truth("megc-strs", data / "megc-strs/test")
+    result = scorer.score(truth, out / "megc-strs.zip")
+    assert result.score > results["naive"]["megc-strs"]["test"]["score"] + 0.1
+    assert any("simple baseline" in note for note in results["notes"])
+    video = next(filter(result.predictions.labels, truth.manifest.videos))
+    path = data / "megc-strs/test" / video / f"{video}.avi"
+    applied = fera("apply", out / "landmarks-model.npz", path, "--out", tmp_path / "applied")
+    for onset, offset, name in result.predictions.labels(video):
+        assert f"{name} {onset} to {offset}" in applied.stdout
