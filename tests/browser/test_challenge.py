@@ -112,9 +112,7 @@ def preview_and_publish(organiser, guest):
     organiser.lacks("what an approved participant would see")
     assert guest.open("/c/faces").status == 404
     organiser.press("Publish the challenge")
-    # All that is left is that the benchmark adds two attempts on the same labels.
-    tasks = organiser.card("Still to do").locator("li").all_inner_texts()
-    assert ["“Benchmark” can be probed" in task for task in tasks] == [True, True]
+    organiser.sees("All is set")
     guest.open("/")
     guest.sees("Two tasks on faces.", "Everyone is welcome.", "1 Mar 2030, 03:00 UTC")
     guest.follow("Workshop")

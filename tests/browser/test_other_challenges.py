@@ -91,7 +91,8 @@ def test_abaw_with_three_tracks(stage, tools, tmp_path):
         shutil.copytree(tmp_path / "cases" / preset / "truth", tmp_path / "set" / preset / "test")
         for split in ("Train_Set", "Validation_Set"):
             (tmp_path / "set" / preset / split).mkdir()
-            source = tmp_path / "cases" / preset / "truth/461.txt"
+            cases.write(tmp_path / split, preset)  # other labels than the test set's
+            source = tmp_path / split / preset / "truth/461.txt"
             shutil.copy(source, tmp_path / "set" / preset / split / f"{split[0]}1.txt")
     organiser = create(stage, ABAW.values())
     upload(organiser, tmp_path / "set")
