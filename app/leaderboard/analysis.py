@@ -90,7 +90,8 @@ def video_scores(db: Db, actor: Actor, round_: Round, submission_id: int) -> Sco
         raise NotFound
     by_part = _video_scores(db, [submission_id], round_.label_version)
     scores = {video: score for part in by_part for video, score in part.items()}
-    return {video: scores[video] for video in manifest_of(db, round_.test_set).videos}
+    videos = manifest_of(db, round_.test_set).videos
+    return {video: scores[video] for video in videos if video in scores}  # decoys have none
 
 
 def worst_videos(

@@ -30,7 +30,7 @@ def test_six_tracks_a_sorted_column_and_a_confusion_matrix(stage, tmp_path):
 
     visitor.open("/c/fera2011/tracks/au/leaderboard")
     links = visitor.find("navigation", "Track").get_by_role("link").all()
-    assert len(links) == 6
+    assert len(links) == 7  # with "All tracks"
     assert all(is_in_view(link) for link in links)
     visitor.follow("AU26")
     board = visitor.find("group", "Leaderboard")
