@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -29,6 +30,7 @@ BAD_JSON = Fault(
     "A JSON file cannot be read",
     "Write one object that gives each video its answer or its rows, or a list of rows as objects.",
 )
+_LACKS_KEY = BAD_JSON._replace(remedy="Give every row the same keys.")
 _NOT_SPACE = re.compile(r"\S")
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 
@@ -76,9 +78,16 @@ def _are_records(given: Any) -> bool:
 
 
 def _as_columns(records: Sequence[Any]) -> dict[Any, list[Any]]:
-    if not all(isinstance(row, Mapping) and row.keys() == records[0].keys() for row in records):
-        raise Unreadable(BAD_JSON, "its rows do not all have the same keys")
-    return {name: [row[name] for row in records] for name in records[0]}
+    """Gives the columns of the keys that most rows have. Every row must have those."""
+    if not all(isinstance(row, Mapping) for row in records):
+        raise Unreadable(BAD_JSON, "some of its rows are no objects")
+    counts = Counter(name for row in records for name in row)
+    usual = [name for name, count in counts.items() if 2 * count >= len(records)]
+    for name in usual:
+        if counts[name] < len(records):
+            number = next(at for at, row in enumerate(records, 1) if name not in row)
+            raise Unreadable(_LACKS_KEY, f"row {number} lacks {quoted(str(name))}")
+    return {name: [row[name] for row in records] for name in usual}
 
 
 def _keyed(keys: dict[str, Any], values: Any, wanted: Wanted) -> dict[str, Any]:

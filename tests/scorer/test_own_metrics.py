@@ -60,6 +60,7 @@ def test_text_answers_get_one_score_in_every_form():
     forms = [
         ANSWERS,
         frame[::-1],
+        [{"video": v, "answer": text, f"note on {v}": 1} for v, text in ANSWERS.items()],
         (list(ANSWERS), list(ANSWERS.values())),
         lines(ANSWERS, question="What moves?"),
         lines(ANSWERS, "all.txt", "\r\n\r\n"),
@@ -100,6 +101,7 @@ def test_the_example_scripts_write_answers(tmp_path, language):
         (ANSWERS | {"b": None}, "it is missing in row 2"),
         (ANSWERS | {"b": ["smile"]}, "it is a list"),
         (ANSWERS | {"b": "x" * 10_001}, "limit of 10,000 characters"),
+        ([{"video": "a", "answer": "x"}, {"video": "b"}], 'row 2 lacks "answer"'),
         ({"a": "x", "b": "y"}, "A video is missing: c"),
         (pd.DataFrame({"video": list("abc"), "question": "What?"}), "lacks columns"),
         (upload("video,answer\na,x\nb,y\nc,z\n", "all.csv"), "Write JSON Lines"),
