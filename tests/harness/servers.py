@@ -65,7 +65,7 @@ class ServerProcess:
 
     def __enter__(self):
         try:
-            wait_for(self._is_up, "the server")
+            wait_for(self._is_up, "the server", seconds=300)  # `make demo` installs first
         except BaseException:
             self.kill()
             raise
