@@ -11,7 +11,7 @@ from tests.harness import data
 from tests.harness.portal import CLOSES, PASSWORD, RELEASE, TWO_PHASES
 
 HOME, SETTINGS = "/c/fera2011", "/admin/c/fera2011"
-# By test_accounts.py and test_setting_up.py.
+# By the other files of this folder.
 AUDITED_ELSEWHERE = {
     f"{name}.html"
     for name in (
@@ -29,6 +29,7 @@ AUDITED_ELSEWHERE = {
         "admin/track_choice",
         "challenge/extras",
         "challenge/extras_table",
+        "submission/choice",
     )
 }
 MARKDOWN = f"""# Rules
