@@ -55,14 +55,15 @@ class Answers:
 
     @property
     def _written(self) -> Mapping[str, Any]:
-        """The labels with each frame's class as its word, since tracks number them differently."""
+        """The labels with each class as its word, since tracks number them differently."""
         rules = self.manifest.rules
         if rules.parts:
             columns = {video: np.atleast_2d(rows).T for video, rows in self.labels.items()}
             return {video: rules.kind.of_one_video(own) for video, own in columns.items()}
-        if (rules.unit, rules.values) != ("frame", "class"):
+        if rules.values != "class":
             return self.labels
-        return {video: np.array(rules.classes)[indices] for video, indices in self.labels.items()}
+        words = np.array(rules.classes)
+        return {v: own if isinstance(own, str) else words[own] for v, own in self.labels.items()}
 
     def score(self, truth: scorer.Truth) -> dict[str, Any]:
         """Score the videos that have answers."""

@@ -38,6 +38,7 @@ def census(track: Track, hidden: HiddenLabels, corpus: Corpus[Features] | None) 
         "title": track.title,
         "values": rules.values,
         "metric": rules.metric,
+        "has_two_afc": rules.values == "binary" and not rules.ranked_by.needs_confidences,
         "measure": _MEASURES.get(rules.metric, rules.ranked_by.title),
         "class_heading": rules.kind.class_heading,
         "has_subjects": bool(track.subjects),

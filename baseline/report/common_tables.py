@@ -33,7 +33,7 @@ def score_tables(results: Json) -> Iterator[Table]:
             blocks.append(naive(results, track, split))
             title = f"{facts['title']}: {facts['measure']} {where}"
             yield Table(f"scores-{track}{suffix}", title, corner, blocks, PARTITION_NOTE)
-            if facts["values"] == "binary":
+            if facts["has_two_afc"]:
                 blocks = [Block(name, by_partition(r, "two_afc")) for name, r in scored.items()]
                 title = f"{facts['title']}: 2AFC {where}"
                 yield Table(f"2afc-{track}{suffix}", title, corner, blocks, PARTITION_NOTE)
@@ -57,7 +57,7 @@ def validation_tables(results: Json) -> Iterator[Table]:
         measure, blocks = facts["measure"][0].upper() + facts["measure"][1:], []
         for title, result in results_by_method(results, track, "cross_validation").items():
             columns = {measure: by_class(result)}
-            if facts["values"] == "binary":
+            if facts["has_two_afc"]:
                 columns["2AFC"] = by_class(result, measure="two_afc")
             blocks.append(Block(title, columns))
         if blocks:

@@ -24,7 +24,7 @@ _CUES = {emotion: manner.aus for emotion, manner in MANNERS.items()} | {
     **{f"au{au}": (au,) for au in DRAWN_AUS},
 }
 _SYNONYMS = {"angry": "anger", "happy": "joy", "happiness": "joy", "positive": "joy"}
-_SYNONYMS |= {"sad": "sadness", "negative": "sadness"}
+_SYNONYMS |= {"sad": "sadness", "negative": "sadness", "worried": "fear"}
 
 
 def scene(

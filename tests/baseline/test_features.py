@@ -95,6 +95,7 @@ def test_methods_bins_and_looks_share_the_eyes(tmp_path, monkeypatch):
     monkeypatch.delattr(extraction, "follow")
     for extractor, arrays in zip(others, fresh, strict=True):
         (features := cached(video, extractor, tmp_path)).compute()
+        del arrays["face"]  # a picture of the data set, which is never cached
         for name, values in arrays.items():
             np.testing.assert_array_equal(features[name], values)
     look = cached_look(features)

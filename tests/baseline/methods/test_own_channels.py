@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import scorer
+from baseline.naive import naive_answers
 from baseline.synth.scenes import scene
 from tests.baseline.support import fera, tables
 
@@ -13,7 +14,9 @@ def make(folder, name):
     """Write a track's labels, and return each video's channels: the AUs that were acted."""
     rules, rng = scorer.preset(name), np.random.default_rng(0)
     rows, channels = ["video,subject,split"], {}
-    for split, count in (("train", 42), ("test", 14)):
+    # A clip is one example, and six ratings of it take more of those.
+    has_many_ratings = rules.unit == "video" and len(rules.targets) > 5
+    for split, count in (("train", 84 if has_many_ratings else 42), ("test", 14)):
         (folder / "data" / name / split).mkdir(parents=True)
         for number in range(count):
             video = f"{split}_{number + 1:03d}"
@@ -50,7 +53,14 @@ def test_every_preset_has_a_baseline(tmp_path, no_plots, name):
     save(tmp_path, make(tmp_path, name))
     assert run(tmp_path).exit_code == 0
     truth = scorer.load_truth(name, tmp_path / "data" / name / "test")
-    assert scorer.score(truth, tmp_path / "out" / f"{name}.zip").score > 0.9
+    result = scorer.score(truth, tmp_path / "out" / f"{name}.zip")
+    if truth.rules.parts:
+        # One face acts all parts, so they hide each other. It goes over halfway from naive to best.
+        training = scorer.load_truth(name, tmp_path / "data" / name / "train")
+        naive = naive_answers(truth.manifest, training, seed=0).score(truth)["score"]
+        assert result.score > (naive + result.metric.bounds[1]) / 2
+    else:
+        assert result.score > 0.9
 
 
 def test_one_table_and_arrays_give_the_zip_of_a_folder(tmp_path, no_plots):
