@@ -18,6 +18,7 @@ name = "Open"
 opens_at = 2020-01-01
 test_release_at = 2020-01-01
 attempts = 1000
+private_part = "off"
 """
 
 

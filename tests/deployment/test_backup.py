@@ -236,7 +236,7 @@ def test_a_good_backup_is_never_replaced_by_a_bad_one(tmp_path, backup):
     assert {path.name for path in tmp_path.iterdir()} == {"data", target.name}
 
 
-@pytest.mark.parametrize("step", ["_add_file", "shutil.copyfileobj"])
+@pytest.mark.parametrize("step", ["add_file", "shutil.copyfileobj"])
 def test_a_killed_backup_leaves_nothing(tmp_path, original, step):
     before = list(original.site.scratch.iterdir())
     command = [sys.executable, "-c", DIE_DURING_A_BACKUP.format(step=step), tmp_path / "backup.zip"]

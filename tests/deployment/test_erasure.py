@@ -35,33 +35,33 @@ def portal(request, tmp_path, database_url):
 
 
 def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
-    person, admin = portal.person("private", approved=False), portal.organiser()
+    person, admin = portal.person("hushed", approved=False), portal.organiser()
     host, store = portal.person("host"), portal.site.store
     before, rows = set(store.keys()), rows_of(portal)["files"]
-    profile = {"name": "Private Name", "institution": "Private Lab", "country": "Privateland"}
+    profile = {"name": "Hushed Name", "institution": "Hushed Lab", "country": "Hushedland"}
     person.do("/account/profile", **profile)
     person.do("/c/fera2011/eula", {"file": ("s.pdf", PDF)}, version=1)
     admin.do("/admin/agreements/2/approved")
-    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Private paper")
-    details = {"method": "Private method", "code_url": "https://example.org/private"}
-    person.scored(enlarged(emotions(1)), name="private.zip", data=details)
-    person.do("/c/fera2011/tracks/emotion/submit", {"file": ("private.zip", emotions(2))})
-    person.do("/c/fera2011/team", name="Private team")
+    person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="Hushed paper")
+    details = {"method": "Hushed method", "code_url": "https://example.org/hushed"}
+    person.scored(enlarged(emotions(1)), name="hushed.zip", data=details)
+    person.do("/c/fera2011/tracks/emotion/submit", {"file": ("hushed.zip", emotions(2))})
+    person.do("/c/fera2011/team", name="Hushed team")
     person.do("/c/fera2011/team/invitations", email=host.email)
-    person.do("/account/address", email="private@elsewhere.example", password=PASSWORD)
+    person.do("/account/address", email="hushed@elsewhere.example", password=PASSWORD)
     assert len(set(store.keys()) - before) == 3
     assert len(rows_of(portal)["files"]) == len(rows) + 4
     assert person.post("/account/delete", password="wrong").status_code == 422
     person.do("/account/delete", password=PASSWORD)
 
-    assert rows_that_say(portal, "private") == []
+    assert rows_that_say(portal, "hushed") == []
     for path in portal.settings.data_dir.glob("fera.sqlite*"):
-        assert b"Private Name" not in path.read_bytes(), path.name
+        assert b"Hushed Name" not in path.read_bytes(), path.name
     assert (set(store.keys()), faults_of(portal)) == (before, [])
     assert rows_of(portal)["files"] == rows
     assert person.api("GET", "status").status_code == 401
     assert portal.guest().ranking() == [(1, "Deleted account")]
-    again = portal.person("private", approved=False)
+    again = portal.person("hushed", approved=False)
     assert again.submit(emotions(3)).status_code == 403
     admin.do("/admin/c/fera2011/agreements/paper", email=again.email)
     assert again.attempts_left() == 1
@@ -69,17 +69,17 @@ def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
 
 
 def test_mail_that_says_who_joined_goes_with_them(portal):
-    host, person = portal.person("host"), portal.person("a", name="Private Name")
+    host, person = portal.person("host"), portal.person("a", name="Hushed Name")
     host.do("/c/fera2011/team", name="Hosts")
     host.do("/c/fera2011/team/invitations", email=person.email)
     person.do("/c/fera2011/team/invitations/1/accept")
-    assert "Private Name" in portal.mails(host.email)[-1].body
+    assert "Hushed Name" in portal.mails(host.email)[-1].body
     person.do("/account/delete", password=PASSWORD)
-    assert rows_that_say(portal, "private") == []
+    assert rows_that_say(portal, "hushed") == []
 
 
 def test_mail_that_says_who_saw_the_analysis_goes_with_them(portal):
-    person = portal.person("a", name="Private Name")
+    person = portal.person("a", name="Hushed Name")
     mate, newcomer = portal.person("mate"), portal.person("newcomer")
     form_team(mate, person)
     person.scored(emotions(1))
@@ -87,7 +87,7 @@ def test_mail_that_says_who_saw_the_analysis_goes_with_them(portal):
     assert join(mate, newcomer).status_code == 200
     assert all("without a rank" in mail.body for mail in portal.mails(mate.email)[-2:])
     person.do("/account/delete", password=PASSWORD)
-    assert rows_that_say(portal, "private") == []
+    assert rows_that_say(portal, "hushed") == []
 
 
 def test_a_signed_copy_that_arrives_after_the_deletion_is_not_kept(portal):
@@ -103,12 +103,12 @@ def test_a_signed_copy_that_arrives_after_the_deletion_is_not_kept(portal):
 @pytest.mark.parametrize("way", ["link", "reset", "administrator"])
 def test_a_deleted_address_returns_to_old_records_only_once_confirmed(empty_portal, way):
     portal = empty_portal.load()
-    person, admin, guest = portal.person("private"), portal.organiser(), portal.guest()
+    person, admin, guest = portal.person("hushed"), portal.organiser(), portal.guest()
     person.scored(emotions(1))
     person.do("/account/delete", password=PASSWORD)
-    register(guest, person.email, name="Private Name")
+    register(guest, person.email, name="Hushed Name")
     old_records = ("/admin/submissions", "/admin/agreements/1", "/admin/audit?q=submission")
-    assert not any("private" in admin.text(path).lower() for path in old_records)
+    assert not any("hushed" in admin.text(path).lower() for path in old_records)
     if way == "administrator":
         listed = admin.get("/admin/accounts?unverified=1").text
         account = re.search(r"/admin/accounts/\d+", listed)[0]
@@ -119,4 +119,4 @@ def test_a_deleted_address_returns_to_old_records_only_once_confirmed(empty_port
         guest.do(portal.mailed_path(person.email), password=PASSWORD)
     assert all(person.email in admin.text(path) for path in old_records)
     guest.do("/login", email=person.email, password=PASSWORD)
-    assert "Private Name" in guest.get("/account").text
+    assert "Hushed Name" in guest.get("/account").text
