@@ -45,7 +45,7 @@ def upgrade_old_zips(site: Site, stop: threading.Event) -> None:
     tests = select(TestSet).where(is_old, TestSet.archive_id.is_not(None))
     training = select(TrainingSet).where(TrainingSet.identities.is_(None))
     # One worker of a machine is enough, since each would need room for the zips.
-    alone = FileLock(site.scratch / "old-zips.lock", timeout=0)
+    alone = FileLock(site.scratch / "old-zips.lock", timeout=0, mode=0o600)
     with suppress(Timeout), alone, site.session() as db:
         old: list[TestSet | TrainingSet] = [*db.scalars(tests.order_by(TestSet.is_stripped))]
         for stored in [*old, *db.scalars(training)]:

@@ -25,7 +25,7 @@ def folder_of(site: Site, key: str) -> Path:
 
 def take_lock(folder: Path) -> BaseFileLock | None:
     """Takes the folder's lock unless somebody has it. A killed process loses it."""
-    lock = FileLock(folder / "lock", timeout=0, thread_local=False)
+    lock = FileLock(folder / "lock", timeout=0, mode=0o600, thread_local=False)
     try:
         lock.acquire()
     except Timeout:

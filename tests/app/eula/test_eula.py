@@ -2,7 +2,9 @@ import hashlib
 import re
 
 import pytest
+from sqlalchemy import func, select
 
+from app.models.eula import Agreement
 from tests.harness.data import PDF, emotions
 from tests.harness.portal import BENCHMARK, PASSWORD, text_of
 
@@ -23,6 +25,12 @@ def has_access(person):
     return not kept_out
 
 
+def newest_agreement(portal):
+    """On PostgreSQL, a change that was first asked about has used up an id."""
+    with portal.site.session() as db:
+        return db.scalar(select(func.max(Agreement.id)))
+
+
 def test_access_follows_each_step(portal):
     person, organiser = portal.person("a", approved=False), portal.organiser("reviewer")
     assert not has_access(person)
@@ -39,7 +47,7 @@ def test_access_follows_each_step(portal):
     assert organiser.post("/admin/agreements/2/rejected", reason="Too late").status_code == 409
     organiser.do("/admin/agreements/2/revoked", reason="Moved to a company")
     assert not has_access(person)
-    record = organiser.text("/admin/agreements/2")
+    record = organiser.text(f"/admin/agreements/{newest_agreement(portal)}")
     for fact in ("Version 1", hashlib.sha256(PNG).hexdigest(), "1 Mar 2030, 00:00 UTC by reviewer"):
         assert fact in record
     assert organiser.get("/agreements/1/file").content == PDF
@@ -127,7 +135,7 @@ def test_whoever_was_revoked_is_reviewed_singly_with_their_history(portal):
     assert has_access(person)
     organiser.do("/admin/c/fera2011/eula", text="New terms", requires_signing_again=True)
     person.do(EULA, {"file": ("s.pdf", PDF)}, version=2)
-    organiser.do("/admin/agreements/approve", ids=[5])
+    organiser.do("/admin/agreements/approve", ids=[newest_agreement(portal)])
 
 
 def test_a_refused_bulk_approval_names_everyone_in_its_way(portal):
