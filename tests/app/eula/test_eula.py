@@ -170,7 +170,7 @@ def test_a_copy_on_paper_is_not_the_upload_that_waits(portal):
     organiser.do(PAPER, email=person.email)
     assert has_access(person)
     assert "FERA 2011 replaced" in organiser.text("/admin/agreements/1")
-    record = organiser.text("/admin/agreements/2")
+    record = organiser.text(f"/admin/agreements/{newest_agreement(portal)}")
     assert ("received on paper" in record, "Version 2" in record) == (True, True)
 
 
