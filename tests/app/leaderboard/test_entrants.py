@@ -124,7 +124,7 @@ def test_ones_own_rank_is_known_only_where_the_board_is_seen(contest):
 
     assert ranks() == [None, None, None]
     contest.organiser().do(f"{PHASE}/leaderboard?public=true")
-    assert ranks() == [(1, 2, None), (2, 2, "Team"), None]
+    assert ranks() == [(1, 2, None, "whole"), (2, 2, "Team", "whole"), None]
 
 
 def test_the_receipt_says_how_to_cite_the_challenge(portal):
