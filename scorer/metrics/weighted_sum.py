@@ -59,10 +59,6 @@ class WeightedSum(Metric):
         found = super().score(totals, zeros)
         return None if found is None else round(found, 12) + 0.0
 
-    def has_examples(self, sums: Array) -> Array:
-        parts = self._split(sums)
-        return np.array([term.metric.has_examples(own).any(axis=0) for term, own in parts])
-
 
 def raises_the_sum(metric: Metric, weight: float) -> bool:
     """Says whether a better system gets a higher sum from this part."""

@@ -141,6 +141,10 @@ class Scoring:
 
     def class_intervals(self, sums: VideoSums, videos: Array | None = None) -> list[Interval]:
         """Gives each class's 95% interval."""
+        if self.by_part:  # each has the bounds of its own metric
+            parts = self.by_part.values()
+            own = (part.clustered(part.sums_of(part.metric, videos), videos) for part in parts)
+            return list(map(jackknife_interval, own))
         if self._has_class_rates and self.unit(videos) == "videos":
             hits, positives, _ = sums.totals.tolist()
             return list(map(wilson_interval, hits, positives))

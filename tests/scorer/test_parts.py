@@ -163,5 +163,7 @@ def test_the_report_has_each_part(tmp_path):
     result.write_report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert all(text in page for text in ("By part", "Mood: Confusion matrix", "Pain: By target"))
+    plotted = map(tuple, result.class_intervals(result.video_sums))
+    assert list(plotted) == [part.interval for part in result.by_part.values()]
     with pytest.raises(ValueError, match=r"by_part\['mood'\]"):
         result.plot_confusion()
