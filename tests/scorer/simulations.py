@@ -4,6 +4,7 @@ import numpy as np
 
 import scorer
 from scorer.metrics.matching import EventTable
+from tests.scorer.made_up import each_part
 
 
 class Challenge:
@@ -63,35 +64,59 @@ class People:
         """Draws a standard normal number for each person, and gives it to all their rows."""
         return self.rng.normal(size=(*shape, self.people))[..., self.person]
 
-    def noise(self):
-        return self.rng.normal(size=(self.rules.width, len(self.person)))
+    def noise(self, rules):
+        return self.rng.normal(size=(rules.width, len(self.person)))
 
     def draw(self):
-        self.ease, level = self.each(), self.each(self.rules.width) / 2 + self.noise()
-        if self.rules.values == "real":
-            self.actual = np.tanh(level / 3)
-        elif self.rules.targets:
-            self.actual = level > np.linspace(0, 1.2, len(level))[:, np.newaxis]
-        else:
-            self.actual = (level * 3).astype(int) % len(self.rules.classes)
+        self.ease = self.each()
+        self.by_part = [self._labels(rules) for rules in each_part(self.rules)]
+        self.actual = np.vstack(self.by_part)
         self.truth = scorer.Truth(self.manifest, self.actual, subjects=self.subjects)
-        self.truth.subject_numbers = self.numbers  # saves matching the same names every time
+        for truth in self.truth, *self.truth.by_part.values():
+            truth.subject_numbers = self.numbers  # saves matching the same names every time
         return self
 
+    def _labels(self, rules):
+        if rules.has_events:  # each video has three places where one may be
+            shape = 3, len(self.person)
+            self.is_event = self.each() / 2 + self.rng.normal(size=shape) > 0
+            self.classes = self.rng.integers(len(rules.classes), size=shape)
+            return self._events(self.is_event, self.classes)
+        level = self.each(rules.width) / 2 + self.noise(rules)
+        if rules.values == "real":
+            return np.tanh(level / 3)
+        if rules.targets:
+            return level > np.linspace(0, 1.2, len(level))[:, np.newaxis]
+        return (level * 3).astype(int) % len(rules.classes)
+
+    def _events(self, is_event, classes):
+        videos, places = np.nonzero(is_event.T)
+        table = EventTable(videos, 100 * places, 100 * places + 20, classes[places, videos])
+        return table.cells(len(self.person))
+
     def entry(self, skill=0.0, resample=None):
-        ease, confidences = 0.6 + skill + 0.7 * self.ease + 0.7 * self.each(), None
-        if self.rules.values == "real":
-            errors = (self.each(self.rules.width) / 2 + self.noise()) * np.exp(-0.3 * ease) / 4
-            guess = self.actual + errors
-        elif self.rules.targets:
-            confidences = (self.actual - 0.5) * np.exp(0.4 * ease) + self.noise()
-            guess = confidences > 0
-        else:
-            is_wrong = self.rng.logistic(size=self.actual.shape) > ease
-            others = self.rng.integers(1, len(self.rules.classes), self.actual.shape)
-            guess = (self.actual + is_wrong * others) % len(self.rules.classes)
-        predictions = scorer.Predictions(self.manifest, guess, confidences)
+        ease = 0.6 + skill + 0.7 * self.ease + 0.7 * self.each()
+        parts = zip(each_part(self.rules), self.by_part, strict=True)
+        guesses, confidences = zip(*(self._guess(*part, ease) for part in parts), strict=True)
+        kept = None if self.rules.parts else confidences[0]
+        predictions = scorer.Predictions(self.manifest, np.vstack(guesses), kept)
         return scorer.score(self.truth, predictions, resample=resample)
+
+    def _guess(self, rules, actual, ease):
+        """Gives a system's answers, and any confidences."""
+        if rules.has_events:
+            is_missed, is_confused = self.rng.logistic(size=(2, *self.is_event.shape)) > ease
+            classes = (self.classes + is_confused) % len(rules.classes)
+            return self._events(self.is_event ^ is_missed, classes), None
+        if rules.values == "real":
+            errors = (self.each(rules.width) / 2 + self.noise(rules)) * np.exp(-0.3 * ease) / 4
+            return actual + errors, None
+        if rules.targets:
+            confidences = (actual - 0.5) * np.exp(0.4 * ease) + self.noise(rules)
+            return confidences > 0, confidences
+        is_wrong = self.rng.logistic(size=actual.shape) > ease
+        others = self.rng.integers(1, len(rules.classes), actual.shape)
+        return (actual + is_wrong * others) % len(rules.classes), None
 
 
 class RareAus:

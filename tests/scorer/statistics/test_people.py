@@ -20,6 +20,7 @@ KINDS = {
         name: {"unit": "frame", "values": "binary", "targets": ["a", "b"], "metric": name}
         for name in ("auc", "average_precision")
     },
+    **{name: {"preset": name} for name in ("abaw-mtl", "megc-spotting", "megc-strs")},
 }
 every_kind = pytest.mark.parametrize("keys", KINDS.values(), ids=KINDS)
 every_size = pytest.mark.parametrize("people", [10, 20, 100])
