@@ -88,8 +88,10 @@ def test_test_videos_wait_for_their_release(contest, place):
 
 
 def form_values(response):
+    """Leaves out the boxes, since none is ticked here."""
     inputs = re.findall(
-        r'<input type="[^"]+"[^>]*? name="([a-z]\w*)"[^>]*? value="([^"]*)"', response.text
+        r'<input type="(?!checkbox)[^"]+"[^>]*? name="([a-z]\w*)"[^>]*? value="([^"]*)"',
+        response.text,
     )
     selects = re.findall(
         r'<select[^>]* name="(\w+)".*?value="([^"]*)" selected', response.text, re.S
