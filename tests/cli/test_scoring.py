@@ -88,7 +88,8 @@ def test_2afc_is_printed_only_with_confidences():
 def test_a_fault_in_the_truth_is_called_that():
     outcome = fera("score", "au", "--truth", CASES / "au/refused/nan.zip", "--pred", AU_CLEAN)
     assert outcome.exit_code == 1
-    assert "In the truth: A label is NaN" in outcome.stdout
+    assert "In the truth: Write 0 or 1." in outcome.stdout
+    assert "A label is NaN" in outcome.stdout
 
 
 def test_another_protocol_comes_from_a_manifest(tmp_path):
