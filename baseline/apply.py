@@ -60,10 +60,10 @@ def _summary(labels: Any, rules: scorer.Rules) -> str:
     if rules.has_events:
         events = [" ".join([*name, f"{onset} to {offset}"]) for onset, offset, *name in labels]
         return ", ".join(events) or "no event"
-    if rules.parts:
+    if rules.has_subtasks:
         return "; ".join(
             _summary(np.atleast_2d(labels)[:, span if own.targets else span.start], own)
-            for own, span in zip(rules.by_part.values(), rules.part_spans, strict=True)
+            for own, span in zip(rules.by_subtask.values(), rules.subtask_spans, strict=True)
         )
     if rules.values == "class":
         labels = np.equal.outer(labels, np.arange(len(rules.classes)))

@@ -19,8 +19,10 @@ def naive_answers(manifest: scorer.Manifest, training: scorer.Truth, seed: int) 
         return Answers(
             manifest, dict(zip(manifest.videos, map(training.labels, drawn), strict=True))
         )
-    parts = [_naive_rows(part, manifest.bounds[-1], seed) for part in training.each_part]
-    answers = np.column_stack(parts) if rules.parts else parts[0]
+    subtasks = [
+        _naive_rows(subtask, manifest.bounds[-1], seed) for subtask in training.each_subtask
+    ]
+    answers = np.column_stack(subtasks) if rules.has_subtasks else subtasks[0]
     if rules.unit == "video":
         return Answers(manifest, dict(zip(manifest.videos, answers, strict=True)))
     return Answers(manifest, {video: answers[span] for video, span in manifest.spans.items()})

@@ -10,7 +10,7 @@ from typing import Any
 from baseline.data.dataset import HiddenLabels, Track, find_tracks, load_track, require_tracks
 from baseline.data.preparation import Preparation
 from baseline.errors import BaselineError
-from baseline.methods.interface import Job, Method
+from baseline.methods.interface import Method, RunContext
 from baseline.methods.registry import METHODS
 from baseline.report.results import Outcomes, results_of, zip_name
 from baseline.report.writing import write_report
@@ -32,10 +32,10 @@ def run(root: Path, out: Path, options: Options, workers: Workers = ALONE) -> Ru
     out.mkdir(parents=True, exist_ok=True)
     preparation = Preparation(options.cache or out / "cache", options.folds, workers)
     scored = frozenset(name for name, labels in hidden.items() if labels)
-    job = Job(options, workers, preparation, scored, partial(_training_part, root))
+    context = RunContext(options, workers, preparation, scored, partial(_training_track, root))
     submitted = {track.name: _submitting_method(method, track, options) for track in tracks}
     with one_thread():
-        outcomes, notes = _run_methods(method, tracks, submitted, job)
+        outcomes, notes = _run_methods(method, tracks, submitted, context)
     files = _write_zips(out, outcomes, submitted) + _save_models(out, outcomes, tracks, options)
     results = results_of(root, out, tracks, hidden, outcomes, options, method.name)
     results["notes"] += notes
@@ -54,14 +54,14 @@ def _load(root: Path, options: Options) -> tuple[list[Track], dict[str, HiddenLa
     return tracks, hidden
 
 
-def _training_part(root: Path, name: str) -> Track | None:
+def _training_track(root: Path, name: str) -> Track | None:
     for path, rules in find_tracks(root, name).items():
         return replace(load_track(path, rules)[0], predicted={})
     return None
 
 
 def _choose_method(tracks: Sequence[Track], options: Options) -> Method:
-    """Return the method that was asked for, or else the first that can do the whole job."""
+    """Return the method that was asked for, or else the first that can do every track."""
 
     def can_do(method: Method) -> bool:
         if options.per_person and not method.centred:
@@ -93,19 +93,19 @@ def _submitting_method(main: Method, track: Track, options: Options) -> Method:
 
 
 def _run_methods(
-    main: Method, tracks: Sequence[Track], submitted: Mapping[str, Method], job: Job
+    main: Method, tracks: Sequence[Track], submitted: Mapping[str, Method], context: RunContext
 ) -> tuple[Outcomes, list[str]]:
     """Run the main method, its centred variant, and those that it is compared with."""
-    outcomes, notes = {main.name: main.run(tracks, job)}, []
-    if job.options.per_person and main.centred:
-        outcomes[main.centred] = METHODS[main.centred].run(tracks, job)
-    compared = job.scored if job.options.compare else ()
+    outcomes, notes = {main.name: main.run(tracks, context)}, []
+    if context.options.per_person and main.centred:
+        outcomes[main.centred] = METHODS[main.centred].run(tracks, context)
+    compared = context.scored if context.options.compare else ()
     for other in (METHODS[name] for name in main.compared_with):
         needed = [track.name for track in tracks if submitted[track.name] is other]
         shared = [t for t in tracks if t.name in {*compared, *needed} and other.supports(t.rules)]
         try:
             if shared:
-                outcomes[other.name] = other.run(shared, job)
+                outcomes[other.name] = other.run(shared, context)
         except BaselineError as error:  # The main method's results are not to be lost to this.
             notes.append(f"The {other.title} could not be run beside it: {error}")
         else:

@@ -60,14 +60,15 @@ class SavedModels:
         return saved
 
 
-_PARTS: dict[str, Callable[..., Any]] = {
-    part.__name__: part
+_CLASSES: dict[str, Callable[..., Any]] = {
+    kind.__name__: kind
     for method in METHODS.values()
-    for part in (SavedModels, SavedModel, Extraction, *method.model_parts)
+    for kind in (SavedModels, SavedModel, Extraction, *method.model_classes)
 }
-_PARTS |= {  # The names in files of version 1.0.
-    "Machines": _PARTS["RbfSvms"],
-    "Machine": _PARTS["RbfSvm"],
+_CLASSES |= {  # The names in older files.
+    "LinearParts": _CLASSES["LinearSubtasks"],
+    "Machines": _CLASSES["RbfSvms"],
+    "Machine": _CLASSES["RbfSvm"],
     "AuProtocol": scorer.AuProtocol,
     "EmotionProtocol": scorer.EmotionProtocol,
     "Mask": scorer.Mask,
@@ -107,8 +108,8 @@ def _rebuild(layout: Any, arrays: Mapping[str, Array]) -> Any:
             return arrays[name]
         case {"rules": rules}:
             return scorer.rules_from_dict(rules)
-        case {"part": part, "fields": dict(fields)}:
-            return _PARTS[part](**{name: _rebuild(item, arrays) for name, item in fields.items()})
+        case {"part": kind, "fields": dict(fields)}:
+            return _CLASSES[kind](**{name: _rebuild(item, arrays) for name, item in fields.items()})
         case list():
             return tuple(_rebuild(item, arrays) for item in layout)
     return layout

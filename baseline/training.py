@@ -57,7 +57,7 @@ class Answers:
     def _written(self) -> Mapping[str, Any]:
         """The labels with each class as its word, since tracks number them differently."""
         rules = self.manifest.rules
-        if rules.parts:
+        if rules.has_subtasks:
             columns = {video: np.atleast_2d(rows).T for video, rows in self.labels.items()}
             return {video: rules.kind.of_one_video(own) for video, own in columns.items()}
         if rules.values != "class":

@@ -73,7 +73,7 @@ def auc_row(folder):
     )
 
 
-def parts_row(folder):
+def subtasks_row(folder):
     """ABAW's multi-task track: 220,000 selected frames of 5,500 videos."""
     task_cases.Cases(seed=0, items=220_000).write(folder, "abaw-mtl")
     labels, path = (folder / "abaw-mtl" / name for name in ("truth.txt", "predictions.txt"))
@@ -103,4 +103,4 @@ def measure():
         for preset, target in TARGETS.items():
             yield from preset_rows(Path(folder), preset, target)
         yield auc_row(Path(folder))
-        yield parts_row(Path(folder))
+        yield subtasks_row(Path(folder))

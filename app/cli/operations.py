@@ -35,7 +35,7 @@ def restore(
 def verify() -> None:
     """Rehash every file and rescore every submission. Exits with 1 if anything is off."""
     from app.operations.copying import require_data
-    from app.operations.strays import find_strays
+    from app.operations.orphans import find_orphans
     from app.operations.verify import counts, find_faults
 
     with installation() as db:
@@ -43,12 +43,12 @@ def verify() -> None:
         if faults := list(find_faults(db)):
             fail("\n".join(faults))
         typer.echo("All is in order: {} files and {} submissions.".format(*counts(db)))
-        strays = []
+        orphans = []
         with suppress(PermissionError):  # keys that may not list the bucket still serve the portal
-            strays = find_strays(db)
-        if strays:
+            orphans = find_orphans(db)
+        if orphans:
             typer.echo(
-                f"No record points to {len(strays)} of the files in the store. "
+                f"No record points to {len(orphans)} of the files in the store. "
                 "`fera admin sweep` deletes them.",
                 err=True,
             )
@@ -61,7 +61,7 @@ def sweep(
     """Move stored files that no record points to into a zip. It asks first."""
     from app.core.actor import COMMAND_LINE
     from app.core.loose_files import failed_deletes
-    from app.operations.strays import sweep_store
+    from app.operations.orphans import sweep_store
 
     with installation() as db:
         count, copy = with_consent(db, {"--yes": yes}, lambda actor: sweep_store(db, actor))

@@ -69,9 +69,9 @@ def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Genera
     if rules.has_events:
         alarms = [event for event in _events(rules, rng) if rng.random() >= skill]
         return [event for event in labels if rng.random() < skill] + alarms
-    if rules.parts:
-        parts = zip(rules.by_part.values(), _split(rules, labels), strict=True)
-        return _joined(rules, [_guess(own, cells, skill, rng) for own, cells in parts])
+    if rules.has_subtasks:
+        subtasks = zip(rules.by_subtask.values(), _split(rules, labels), strict=True)
+        return _joined(rules, [_guess(own, cells, skill, rng) for own, cells in subtasks])
     if isinstance(labels, str):
         return labels if rng.random() < skill else _made_up(rules, rng)
     rows = len(labels) if rules.unit == "frame" else 1
@@ -86,8 +86,8 @@ def _guess(rules: scorer.Rules, labels: Any, skill: float, rng: np.random.Genera
 def _made_up(rules: scorer.Rules, rng: np.random.Generator, stretch: int = 1) -> Any:
     if rules.has_events:
         return _events(rules, rng)
-    if rules.parts and rules.unit == "video":
-        return _joined(rules, [_made_up(own, rng) for own in rules.by_part.values()])
+    if rules.has_subtasks and rules.unit == "video":
+        return _joined(rules, [_made_up(own, rng) for own in rules.by_subtask.values()])
     if rules.unit == "video":
         return _rows(rules, 1, rng)[0] if rules.targets else str(rng.choice(rules.classes))
     rows = _rows(rules, int(rng.integers(40, 91)) * stretch, rng)
@@ -106,9 +106,9 @@ def _events(rules: scorer.Rules, rng: np.random.Generator) -> list[tuple[Any, ..
 
 def _with_gaps(rules: scorer.Rules, labels: Any, rng: np.random.Generator) -> Any:
     """Marks a few frames as not annotated, if the rules have a label for that."""
-    if rules.parts:
-        parts = zip(rules.by_part.values(), _split(rules, labels), strict=True)
-        return _joined(rules, [_with_gaps(own, cells, rng) for own, cells in parts])
+    if rules.has_subtasks:
+        subtasks = zip(rules.by_subtask.values(), _split(rules, labels), strict=True)
+        return _joined(rules, [_with_gaps(own, cells, rng) for own, cells in subtasks])
     if rules.missing is None or rules.unit == "video":
         return labels
     marked = labels.astype(float if rules.range else int)
@@ -117,8 +117,8 @@ def _with_gaps(rules: scorer.Rules, labels: Any, rng: np.random.Generator) -> An
 
 
 def _rows(rules: scorer.Rules, count: int, rng: np.random.Generator) -> Any:
-    if rules.parts:
-        return np.hstack([_rows(own, count, rng) for own in rules.by_part.values()])
+    if rules.has_subtasks:
+        return np.hstack([_rows(own, count, rng) for own in rules.by_subtask.values()])
     draws = _spells(count, rules.width, rng)
     if rules.range:
         low, high = rules.range
@@ -132,18 +132,18 @@ def _rows(rules: scorer.Rules, count: int, rng: np.random.Generator) -> Any:
 
 
 def _split(rules: scorer.Rules, labels: Any) -> list[Any]:
-    """Gives each part's share of one video's labels."""
+    """Gives each subtask's share of one video's labels."""
     if rules.unit == "frame":
-        return [labels[:, span] for span in rules.part_spans]
-    cells = [labels[span] for span in rules.part_spans]
+        return [labels[:, span] for span in rules.subtask_spans]
+    cells = [labels[span] for span in rules.subtask_spans]
     return [own[0] if isinstance(own[0], str) else own for own in cells]
 
 
-def _joined(rules: scorer.Rules, parts: list[Any]) -> Any:
+def _joined(rules: scorer.Rules, subtasks: list[Any]) -> Any:
     """Reverses `_split`."""
     if rules.unit == "frame":
-        return np.column_stack(parts)
-    return [cell for part in parts for cell in np.atleast_1d(part * 1).tolist()]
+        return np.column_stack(subtasks)
+    return [cell for subtask in subtasks for cell in np.atleast_1d(subtask * 1).tolist()]
 
 
 def _spells(count: int, width: int, rng: np.random.Generator) -> Any:

@@ -78,15 +78,15 @@ def _refuse_misnamed(
     db: Db, folders: Mapping[str, Path], unannounced: Sequence[str], stored: Mapping[str, Track]
 ) -> None:
     """Refuses a folder of splits that is no track's, while an empty track has no folder."""
-    strays = [f"{folders[name].name}/" for name in unannounced if splits_in(folders[name])]
+    unknown = [f"{folders[name].name}/" for name in unannounced if splits_in(folders[name])]
     awaited = [
         f"{slug}/"
         for slug, track in stored.items()
         if slug not in folders and not has_data(db, track)
     ]
-    if strays and awaited:
+    if unknown and awaited:
         raise Invalid(
-            f"This challenge has no track for {scorer.listed(strays)}, and still waits for "
+            f"This challenge has no track for {scorer.listed(unknown)}, and still waits for "
             f"{scorer.listed(awaited)}. Name each folder after its track, or add the track first."
         )
 

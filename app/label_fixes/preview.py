@@ -22,7 +22,7 @@ _SAMPLED = 5
 
 
 @dataclass(frozen=True)
-class Move:
+class RankChange:
     before: Entry | None
     after: Entry
 
@@ -38,7 +38,7 @@ class Preview:
     participants: int
     # Submissions that have no score under this version yet. While there are any, no move is known.
     unscored: int
-    moves: list[tuple[Round, list[Move]]]
+    moves: list[tuple[Round, list[RankChange]]]
     final_phases: list[str]
 
 
@@ -62,11 +62,11 @@ def preview_fix(db: Db, actor: Actor, challenge: Challenge, fix: LabelFix) -> Pr
     )
 
 
-def _moves(db: Db, round_: Round, number: int) -> list[Move]:
+def _moves(db: Db, round_: Round, number: int) -> list[RankChange]:
     versions = round_.label_version, number
     boards = (build_board(db, round_, each, "organiser", round_.parts[-1]) for each in versions)
     before, after = (board.by_entrant for board in boards)
-    return [Move(before.get(entrant), entry) for entrant, entry in after.items()]
+    return [RankChange(before.get(entrant), entry) for entrant, entry in after.items()]
 
 
 def effect_of(db: Db, test_set: TestSet, truth: scorer.Truth) -> str:

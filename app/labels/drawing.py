@@ -44,7 +44,7 @@ def recordings_of(truth: scorer.Truth) -> Groups:
 
 def class_examples(truth: scorer.Truth) -> NDArray[Any]:
     """Counts examples as classes x videos, over all the scores that a track adds up."""
-    return np.vstack([each.positives for each in truth.each_part])
+    return np.vstack([each.positives for each in truth.each_subtask])
 
 
 def sum_by_group(counts: NDArray[Any], groups: Groups) -> NDArray[np.float64]:
@@ -61,7 +61,7 @@ def _counts_to_balance(truth: scorer.Truth) -> NDArray[np.float64]:
     """Gives rows x videos: each class's examples, then each partition's labels."""
     labels = truth.support.sum(axis=0)
     partitions = [labels * members for members in truth.members.values()]
-    examples = [row for each in truth.each_part for row in _examples(each)]
+    examples = [row for each in truth.each_subtask for row in _examples(each)]
     return np.vstack([*examples, *partitions], dtype=np.float64)
 
 

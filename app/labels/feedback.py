@@ -36,6 +36,6 @@ def withheld(result: Json) -> list[str]:
     titles += [f"Scores by {column}" for column in dict.fromkeys(columns) if column]
     if columns.count(None) > 1:
         titles.append("An interval for each partition")
-    for part in result.get("parts", ()):
-        titles += withheld(part["result"])
+    for subtask in result.get("parts", ()):
+        titles += withheld(subtask["result"])
     return list(dict.fromkeys(titles))

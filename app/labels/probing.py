@@ -46,6 +46,6 @@ def numbers_shown(truth: scorer.Truth, feedback: Feedback) -> int:
     groups = [name for name, videos in truth.partitions.items() if videos and name != "overall"]
     if feedback == "rationed":
         return max(sum(name in scorer.PARTITIONS for name in groups), 1)
-    kinds = [each.rules for each in truth.each_part]
+    kinds = [each.rules for each in truth.each_subtask]
     details = max(len(rules.classes) if rules.values == "class" else 2 for rules in kinds)
     return max(len(groups), 1) * details

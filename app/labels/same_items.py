@@ -62,8 +62,8 @@ def overlap(
 
     The media are given as each video's SHA-256, where it is known.
     """
-    if one.rules.parts or other.rules.parts:
-        pairs = product(one.each_part, other.each_part)
+    if one.rules.has_subtasks or other.rules.has_subtasks:
+        pairs = product(one.each_subtask, other.each_subtask)
         return any(overlap(first, one_media, second, other_media) for first, second in pairs)
     ours, theirs = _labels(one, other), _labels(other, one)
     if not ours:

@@ -42,7 +42,7 @@ def result_axis(result: Json) -> Axis:
     """Gives the axis for the bars of a result's class scores."""
     partitions = [each for each in result["partitions"].values() if not each["breakdown"]]
     scores = [found["score"] for each in partitions for found in each["classes"].values()]
-    # The bounds of a sum are not those of its parts.
+    # The bounds of a sum are not those of its subtasks.
     return bar_axis((None, None) if "parts" in result else result["metric"]["bounds"], scores)
 
 

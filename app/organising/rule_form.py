@@ -32,15 +32,15 @@ OWN_TITLES = {
     "real": "Numbers",
     "text": "Text, scored by an installed package",
     "events": "Events with an onset and an offset",
-    "parts": "A weighted sum of several parts",
+    "parts": "A weighted sum of several subtasks",
 }
-_KEYS_OF_EACH_PART = ("missing", "missing_drops", "average")
+_KEYS_OF_EACH_SUBTASK = ("missing", "missing_drops", "average")
 _KEYS_OF_EVENTS = ("outside_data", "breakdowns", "views", "decoys")
 _LONGEST = 20_000
 
 
 def _items(text: str) -> list[str]:
-    """Reads a list. A name may hold spaces, so they part only numbers."""
+    """Reads a list. A name may hold spaces, so they separate only numbers."""
     separator = r"[\s,;]" if re.fullmatch(r"[\d\s,;]+", text) else r"[,;\n]"
     return list(filter(None, map(one_line, re.split(separator, text))))
 
@@ -80,18 +80,18 @@ def _masks_text(masks: tuple[scorer.Mask, ...]) -> str:
     return "\n".join(f"{mask.when}: {', '.join(map(str, mask.drops))}" for mask in masks)
 
 
-def _parts(text: str) -> Any:
+def _subtasks(text: str) -> Any:
     lines = [line.strip(" ,\t") for line in text.splitlines() if line.strip()]
     try:
         return tomllib.loads(f"parts = [{', '.join(lines)}]")["parts"]
     except tomllib.TOMLDecodeError:
         raise ValueError(
-            'Write each part on one line, as in { name = "va", preset = "abaw-va", weight = 1 }.'
+            'Write each subtask on one line, as in { name = "va", preset = "abaw-va", weight = 1 }.'
         ) from None
 
 
-def _parts_text(parts: list[Json]) -> str:
-    return "\n".join(map(scorer.toml_value, parts))
+def _subtasks_text(subtasks: list[Json]) -> str:
+    return "\n".join(map(scorer.toml_value, subtasks))
 
 
 @dataclass(frozen=True)
@@ -116,11 +116,11 @@ def _own_metrics(rules: scorer.Rules) -> list[str]:
 
 def fields_for(rules: scorer.Rules) -> list[RuleField]:
     """Lists the fields that apply to these rules' kind of values."""
-    if rules.parts:
+    if rules.has_subtasks:
         hint = "One a line, as in challenge.toml. Each has a name, a weight, and a preset or rules."
-        parts = RuleField("parts", "Parts", hint, _parts, _parts_text, rows=8)
-        of_track = [each for each in _COMMON if each.key not in _KEYS_OF_EACH_PART]
-        return [RuleField("title", "Name"), parts, *of_track, *_FILE_LAYOUT]
+        subtasks = RuleField("parts", "Subtasks", hint, _subtasks, _subtasks_text, rows=8)
+        of_track = [each for each in _COMMON if each.key not in _KEYS_OF_EACH_SUBTASK]
+        return [RuleField("title", "Name"), subtasks, *of_track, *_FILE_LAYOUT]
     metrics = {name: each.title for name, each in scorer.metrics_for(rules.values).items()}
     if rules.has_events:
         hint = "With commas between them. With just one, files need no column for the class."

@@ -9,7 +9,7 @@ import scorer
 from app.preparing.sheets import Row
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?")
-# A class by its name, or a number for each target. In a track of parts, some may be classes.
+# A class by its name, or a number for each target. In a track with subtasks, some may be classes.
 Label = str | tuple[float | str, ...]
 
 
@@ -21,8 +21,8 @@ def label_of(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool = True
     """Gives the label, or None if the rules do not allow it. `by_number` is about classes."""
     if rules.unit != "video" or len(cells) != rules.width:
         return None
-    if rules.parts:
-        return _label_of_parts(rules, cells, by_number)
+    if rules.has_subtasks:
+        return _label_of_subtasks(rules, cells, by_number)
     if not rules.targets and (index := rules.index_of(cells[0])) is not None:
         return rules.classes[index]
     if not all(map(NUMBER.fullmatch, cells)):
@@ -34,10 +34,12 @@ def label_of(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool = True
     return rules.classes[rules.class_numbers[int(numbers[0])]] if is_class_number else None
 
 
-def _label_of_parts(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool) -> Label | None:
+def _label_of_subtasks(
+    rules: scorer.Rules, cells: tuple[str, ...], by_number: bool
+) -> Label | None:
     labels: list[float | str] = []
-    for part in rules.by_part.values():
-        label = label_of(part, cells[len(labels) : len(labels) + part.width], by_number)
+    for subtask in rules.by_subtask.values():
+        label = label_of(subtask, cells[len(labels) : len(labels) + subtask.width], by_number)
         if label is None:
             return None
         labels += [label] if isinstance(label, str) else label
@@ -45,13 +47,13 @@ def _label_of_parts(rules: scorer.Rules, cells: tuple[str, ...], by_number: bool
 
 
 def as_stored(rules: scorer.Rules, label: Label) -> Label:
-    """Gives the classes among a label's parts by their positions, as a `Truth` holds them."""
+    """Gives the classes among a label's subtasks by their positions, as a `Truth` holds them."""
     if isinstance(label, str) or not rules.parts:
         return label
-    owners = [part for part in rules.by_part.values() for _ in range(part.width)]
+    owners = [subtask for subtask in rules.by_subtask.values() for _ in range(subtask.width)]
     return tuple(
-        part.classes.index(cell) if isinstance(cell, str) else cell
-        for part, cell in zip(owners, label, strict=True)
+        subtask.classes.index(cell) if isinstance(cell, str) else cell
+        for subtask, cell in zip(owners, label, strict=True)
     )
 
 

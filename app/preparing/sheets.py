@@ -87,11 +87,11 @@ def _named(headings: Sequence[str], names: Sequence[str]) -> list[int]:
 
 
 def _said_to_be_labels(headings: Sequence[str], rules: scorer.Rules) -> list[int]:
-    if not rules.parts:
+    if not rules.has_subtasks:
         return _named(headings, [rules.label_column] if rules.label_column else rules.targets)
     found = [
-        _said_to_be_labels(headings, part) or _named(headings, part.targets or [name])
-        for name, part in rules.by_part.items()
+        _said_to_be_labels(headings, subtask) or _named(headings, subtask.targets or [name])
+        for name, subtask in rules.by_subtask.items()
     ]
     return [at for own in found for at in own] if all(found) else []
 

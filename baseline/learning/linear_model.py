@@ -88,14 +88,14 @@ class LinearModel:
 
 
 @dataclass(frozen=True)
-class LinearParts:
-    """A linear model for each part of a track."""
+class LinearSubtasks:
+    """A linear model for each subtask of a track."""
 
     rules: scorer.Rules
     models: tuple[LinearModel, ...]
 
     def predict(self, inputs: Matrix) -> Any:
-        """Give all parts' answers side by side, with a class as its index."""
+        """Give all subtasks' answers side by side, with a class as its index."""
         columns = []
         for model in self.models:
             rules, outputs = model.rules, model.predict(inputs)
@@ -109,8 +109,8 @@ class LinearParts:
 
     def describe(self) -> dict[str, dict[str, float]]:
         return {
-            name if name == part else f"{part}: {name}": facts
-            for part, model in zip(self.rules.classes, self.models, strict=True)
+            name if name == subtask else f"{subtask}: {name}": facts
+            for subtask, model in zip(self.rules.classes, self.models, strict=True)
             for name, facts in model.describe().items()
         }
 

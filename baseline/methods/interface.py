@@ -18,14 +18,14 @@ from baseline.workers import Workers
 
 
 @dataclass(frozen=True)
-class Job:
+class RunContext:
     """One run's settings and services. Nothing here leads to test or validation labels."""
 
     options: Options
     workers: Workers
     preparation: Preparation
     scored: frozenset[str]  # The tracks that have such labels.
-    training_part: Callable[[str], Track | None]  # Loads a track that is not being run.
+    training_track: Callable[[str], Track | None]  # Loads a track that is not being run.
 
     def validation_folds(self, track: Track) -> int | None:
         """Return the number of folds if the track is to be cross-validated."""
@@ -41,7 +41,7 @@ class Method(ABC):
     compared_with: ClassVar[tuple[str, ...]] = ()  # Methods that are run beside this one.
     is_pretrained: ClassVar[bool] = False  # Whether it has learnt from outside data.
     centred: ClassVar[str | None] = None  # The variant that `--per-person` adds.
-    model_parts: ClassVar[tuple[type, ...]] = ()  # The dataclasses that a saved model may hold.
+    model_classes: ClassVar[tuple[type, ...]] = ()  # The dataclasses that a saved model may hold.
 
     def supports(self, rules: scorer.Rules) -> bool:
         return True
@@ -54,7 +54,7 @@ class Method(ABC):
         raise BaselineError(f"--method {self.name} reads no videos.")
 
     @abstractmethod
-    def run(self, tracks: Sequence[Track], job: Job) -> dict[str, Outcome]:
+    def run(self, tracks: Sequence[Track], context: RunContext) -> dict[str, Outcome]:
         """Train and predict, and return the outcome by track."""
 
     def section(self, results: Json) -> Section | None:

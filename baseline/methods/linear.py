@@ -15,13 +15,13 @@ from baseline.edva import edva, table_of
 from baseline.errors import BaselineError
 from baseline.learning.events import LinearEvents, frame_targets
 from baseline.learning.examples import Example
-from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel, LinearParts
+from baseline.learning.linear_model import PENALTIES, WINDOWS, LinearModel, LinearSubtasks
 from baseline.learning.ridge import LabelledInputs, Targets
-from baseline.methods.interface import Job
+from baseline.methods.interface import RunContext
 from baseline.methods.papers import number_list
 from baseline.training import Outcome, train_and_predict
 
-Linear = LinearModel | LinearParts | LinearEvents
+Linear = LinearModel | LinearSubtasks | LinearEvents
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,11 @@ def inputs_of(channels: Channels, names: Sequence[str], rules: scorer.Rules) -> 
     return Inputs(np.hstack([values, values - usual]), has_face)
 
 
-def run_linear(corpus: Corpus[Inputs], job: Job, title: str) -> tuple[Linear, Outcome]:
+def run_linear(corpus: Corpus[Inputs], context: RunContext, title: str) -> tuple[Linear, Outcome]:
     track = corpus.track
     labelled = {
         truth: {example.video: _labelled(track, truth, example) for example in corpus.examples}
-        for truth in track.training_truth.each_part
+        for truth in track.training_truth.each_subtask
     }
 
     def train(examples: Sequence[Example[Inputs]]) -> _Trained:
@@ -68,13 +68,17 @@ def run_linear(corpus: Corpus[Inputs], job: Job, title: str) -> tuple[Linear, Ou
             if track.rules.has_events:
                 events = [example.labels for example in examples]
                 return _Trained(
-                    LinearEvents.train(videos, events, subjects, track.rules, job.options.folds)
+                    LinearEvents.train(videos, events, subjects, track.rules, context.options.folds)
                 )
-            models.append(LinearModel.train(videos, subjects, truth.rules, job.options.folds))
-        return _Trained(LinearParts(track.rules, tuple(models)) if track.rules.parts else models[0])
+            models.append(LinearModel.train(videos, subjects, truth.rules, context.options.folds))
+        return _Trained(
+            LinearSubtasks(track.rules, tuple(models)) if track.rules.has_subtasks else models[0]
+        )
 
-    folds = job.validation_folds(track)
-    model, outcome = train_and_predict(train, corpus, folds, job.workers, f"{title}, {track.name}")
+    folds = context.validation_folds(track)
+    model, outcome = train_and_predict(
+        train, corpus, folds, context.workers, f"{title}, {track.name}"
+    )
     if track.rules.has_events:
         outcome.notes.append(
             "this is a simple baseline, which takes each run of active frames for one event"

@@ -81,7 +81,7 @@ def data_tables(results: Json) -> Iterator[Table]:
         blocks = [Block("This data", counts), *quoted(results, track, real, "GEMEP-FERA")]
         annotated = {
             "real": "are annotated for each target",
-            "parts": "are annotated for each part",
+            "parts": "are annotated for each subtask",
         }
         what = annotated.get(facts["values"], "show each class")
         yield Table(f"counts-{track}", f"{facts['title']}: videos that {what}", "Class", blocks)

@@ -31,20 +31,20 @@ def scene(
     rules: scorer.Rules, rng: np.random.Generator, frames: int, size: tuple[int, int], role: int
 ) -> tuple[Performance, Any]:
     """Act one video, and label it as `scorer.make_truth` takes it. Classes go round by `role`."""
-    parts = list(rules.by_part.values()) or [rules]
-    strengths = [_strengths(part, rng, frames, role) for part in parts]
+    subtasks = list(rules.by_subtask.values()) or [rules]
+    strengths = [_strengths(subtask, rng, frames, role) for subtask in subtasks]
     levels = {au: np.zeros(frames) for au in DRAWN_AUS}
-    cues = _cues(tuple(name for part in parts for name in part.classes))
+    cues = _cues(tuple(name for subtask in subtasks for name in subtask.classes))
     for cue, strength in zip(cues, np.hstack(strengths).T, strict=True):
         for au in cue:
             levels[au] = np.maximum(levels[au], strength)
     if rules.has_events:
         return staged(levels, rng, size), _events(rules, strengths[0])
-    by_part = [_labels(part, own) for part, own in zip(parts, strengths, strict=True)]
-    for part, own in zip(parts, by_part, strict=True):
-        if rules.unit == "frame" and part.missing is not None:
-            own[rng.random(frames) < 0.03] = part.missing
-    labels = np.column_stack(by_part) if rules.parts else by_part[0]
+    by_subtask = [_labels(subtask, own) for subtask, own in zip(subtasks, strengths, strict=True)]
+    for subtask, own in zip(subtasks, by_subtask, strict=True):
+        if rules.unit == "frame" and subtask.missing is not None:
+            own[rng.random(frames) < 0.03] = subtask.missing
+    labels = np.column_stack(by_subtask) if rules.has_subtasks else by_subtask[0]
     if rules.unit == "video":
         return staged(levels, rng, size), labels[0]
     if rules.frame_seconds:

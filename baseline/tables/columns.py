@@ -51,7 +51,7 @@ def naive(results: Json, track: str, kind: str) -> Block:
     if facts["values"] == "real":
         return Block("Naive", {"Training mean": scores})
     if facts["values"] == "parts":
-        return Block("Naive", {"In each part": scores})
+        return Block("Naive", {"In each subtask": scores})
     if facts["metric"] not in ("recall", "accuracy"):
         return Block("Naive", {"Drawn": scores})
     expected = dict.fromkeys(scores, 1 / (len(scores) - 1))

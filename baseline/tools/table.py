@@ -28,7 +28,7 @@ _UNUSED = re.compile(r"(eyelmk[xyz]|mesh[xyz]|p|identity)\d+|[xyz](?!(3[6-9]|4[0
 
 
 class NotAToolFile(BaselineError):
-    """A file with no AU columns, which in a folder is a stray rather than a fault."""
+    """A file with no AU columns, which in a folder is an unrelated file rather than a fault."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(

@@ -89,9 +89,9 @@ class Manifest:
         )
 
     @cached_property
-    def by_part(self) -> dict[str, "Manifest"]:
-        """The same videos under each part's own rules, in a track of parts."""
-        return {name: self._under(rules) for name, rules in self.rules.by_part.items()}
+    def by_subtask(self) -> dict[str, "Manifest"]:
+        """The same videos under each subtask's own rules, in a track with subtasks."""
+        return {name: self._under(rules) for name, rules in self.rules.by_subtask.items()}
 
     def _under(self, rules: Rules) -> "Manifest":
         # Unlike `replace`, this does not check every id again.

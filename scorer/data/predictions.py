@@ -57,11 +57,11 @@ class Predictions:
         return cls(manifest, values, np.hstack(scores) if len(scores) == len(places) else None)
 
     @cached_property
-    def by_part(self) -> dict[str, "Predictions"]:
-        """Each part's predictions by themselves, in a track of parts."""
+    def by_subtask(self) -> dict[str, "Predictions"]:
+        """Each subtask's predictions by themselves, in a track with subtasks."""
         found = {}
-        parts = zip(self.manifest.by_part.items(), self.rules.part_spans, strict=True)
-        for (name, manifest), span in parts:
+        subtasks = zip(self.manifest.by_subtask.items(), self.rules.subtask_spans, strict=True)
+        for (name, manifest), span in subtasks:
             own = self.values[span]
             if manifest.rules.ranked_by.needs_confidences:
                 found[name] = Predictions(manifest, own >= 0.5, own)

@@ -61,18 +61,18 @@ class Truth:
         return self.rules.kind.of_one_video(self.raw[:, self.manifest.span_of(video)])
 
     @cached_property
-    def by_part(self) -> dict[str, "Truth"]:
-        """Each part's labels as a truth of their own, in a track of parts."""
-        parts = zip(self.manifest.by_part.items(), self.rules.part_spans, strict=True)
+    def by_subtask(self) -> dict[str, "Truth"]:
+        """Each subtask's labels as a truth of their own, in a track with subtasks."""
+        subtasks = zip(self.manifest.by_subtask.items(), self.rules.subtask_spans, strict=True)
         return {
             name: Truth(own, self.raw[span], partitions=self.partitions, subjects=self.subjects)
-            for (name, own), span in parts
+            for (name, own), span in subtasks
         }
 
     @property
-    def each_part(self) -> list["Truth"]:
-        """The parts' truths or, in a track without parts, just this one."""
-        return list(self.by_part.values()) or [self]
+    def each_subtask(self) -> list["Truth"]:
+        """The subtasks' truths or, in a track without subtasks, just this one."""
+        return list(self.by_subtask.values()) or [self]
 
     @property
     def _target_labels(self) -> NDArray[Any]:
@@ -89,8 +89,8 @@ class Truth:
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
         """Targets x rows: the cells that are annotated and that no rule drops."""
-        if self.rules.parts:
-            return np.vstack([part.scored for part in self.by_part.values()])
+        if self.rules.has_subtasks:
+            return np.vstack([subtask.scored for subtask in self.by_subtask.values()])
         rules, scored = self.rules, self._annotated
         if rules.missing_drops == "row":
             scored &= scored.all(axis=0)
@@ -105,8 +105,10 @@ class Truth:
     @cached_property
     def values(self) -> NDArray[Any]:
         """Targets x rows: the right predictions, with 0 in the cells that are not scored."""
-        if self.rules.parts:
-            return np.vstack([part.values for part in self.by_part.values()], dtype=np.float64)
+        if self.rules.has_subtasks:
+            return np.vstack(
+                [subtask.values for subtask in self.by_subtask.values()], dtype=np.float64
+            )
         values: NDArray[Any] = self.rules.kind.from_labels(self._target_labels) * self.scored
         return values
 
@@ -118,8 +120,8 @@ class Truth:
     @property
     def positive(self) -> NDArray[np.bool_]:
         """Classes x rows: the scored cells that show each class."""
-        if self.rules.parts:
-            return np.array([part.scored.any(axis=0) for part in self.by_part.values()])
+        if self.rules.has_subtasks:
+            return np.array([subtask.scored.any(axis=0) for subtask in self.by_subtask.values()])
         return self.rules.kind.shown(self.values) & self.scored
 
     @cached_property
@@ -185,7 +187,7 @@ class Truth:
     def census(self) -> dict[str, dict[str, int]]:
         """Counts, for each partition, the videos that show each class, masked or not."""
         kind = self.rules.kind
-        if self.rules.parts:
+        if self.rules.has_subtasks:
             shown = self.positive
         else:
             shown = kind.shown(kind.from_labels(self._target_labels)) & self._annotated
@@ -288,9 +290,9 @@ class Truth:
         import pandas as pd
 
         rules = self.rules
-        if rules.parts:
-            parts = [part._answers(name) for name, part in self.by_part.items()]
-            return {name: column for part in parts for name, column in part.items()}
+        if rules.has_subtasks:
+            subtasks = [subtask._answers(name) for name, subtask in self.by_subtask.items()]
+            return {name: column for subtask in subtasks for name, column in subtask.items()}
         if not rules.targets:
             numbers = np.where(self.scored[0], self.values[0].astype(np.int16), -1)
             return {class_column: pd.Categorical.from_codes(numbers, rules.classes)}

@@ -45,8 +45,8 @@ def check_free_of_labels(
         if may_be_by_target and _reads_as_labels(list(files.values()), video, truth):
             findings.add(_HOLDS_LABELS, video)
     if truth.rules.unit == "video":
-        for part in truth.each_part:
-            _check_columns(companions, part, findings)
+        for subtask in truth.each_subtask:
+            _check_columns(companions, subtask, findings)
 
 
 def _top_of(path: Path) -> list[str]:
@@ -62,7 +62,9 @@ def _holds_labels(path: Path, video: str, truth: Truth) -> bool:
         # As the video's own file, and as a table of several videos.
         uploads = (Upload(stem + path.suffix, file) for stem in (video, "labels"))
         return any(
-            _reads_as_labels(one, video, part) for one in uploads for part in truth.each_part
+            _reads_as_labels(one, video, subtask)
+            for one in uploads
+            for subtask in truth.each_subtask
         )
 
 

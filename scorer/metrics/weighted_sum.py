@@ -1,7 +1,7 @@
-"""The metric of a track of parts: a weighted sum of the parts' own scores.
+"""The metric of a track with subtasks: a weighted sum of the subtasks' own scores.
 
-Each video's sums are those of all parts, one after another. So intervals and tests move all parts
-of a video together, as they must, since one system's errors in them go together.
+A video's sums are those of all its subtasks, one after another. Intervals and tests therefore
+resample a video's subtasks together, as they must, since a system's errors in them correlate.
 """
 
 import math
@@ -14,7 +14,7 @@ from scorer.metrics.base import Array, Labels, Metric
 
 
 class Term(NamedTuple):
-    """One part's metric and weight, with the shape of its sums and its `zeros`."""
+    """One subtask's metric and weight, with the shape of its sums and its `zeros`."""
 
     metric: Metric
     weight: float
@@ -24,7 +24,7 @@ class Term(NamedTuple):
 
 
 class WeightedSum(Metric):
-    """Its classes are the parts. It has no score where any of them has none."""
+    """Its classes are the subtasks. It has no score where any of them has none."""
 
     name, title, values = "sum", "Weighted sum", "parts"
     class_title = "Score"
@@ -40,7 +40,7 @@ class WeightedSum(Metric):
         raise TypeError("These sums come from `VideoSums.joined`.")
 
     def _split(self, totals: Array) -> Iterator[tuple[Term, Array]]:
-        """Yields each part's own totals, as statistics x classes and any further axes."""
+        """Yields each subtask's own totals, as statistics x classes and any further axes."""
         start = 0
         for term in self.terms:
             end = start + term.statistics * term.classes
@@ -61,7 +61,7 @@ class WeightedSum(Metric):
 
 
 def raises_the_sum(metric: Metric, weight: float) -> bool:
-    """Says whether a better system gets a higher sum from this part."""
+    """Says whether a better system gets a higher sum from this subtask."""
     return metric.higher_is_better == (weight > 0)
 
 

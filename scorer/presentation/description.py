@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scorer.limits import MOST_EVENT_ROWS
 from scorer.presentation.result_tables import capital
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules
 
@@ -24,7 +24,7 @@ class Description:
     metric_title: str
     census_heading: str  # what `Truth.census` counts
     outside_data: str  # empty unless the rules say something
-    parts: list[str]  # a paragraph for each, in a track of parts
+    subtasks: list[str]  # a paragraph for each, in a track with subtasks
 
 
 def describe(track: str | Rules) -> Description:
@@ -43,9 +43,9 @@ def describe(track: str | Rules) -> Description:
         metric_title=rules.ranked_by.title,
         census_heading=rules.kind.census_heading,
         outside_data=rules.outside_data,
-        parts=[
+        subtasks=[
             " ".join([f"{capital(name)}:", _task(own), *_scoring(own)])
-            for name, own in rules.by_part.items()
+            for name, own in rules.by_subtask.items()
         ],
     )
 
@@ -55,8 +55,8 @@ def _joined(names: tuple[str, ...], word: str = "and") -> str:
 
 
 def _task(rules: Rules) -> str:
-    if rules.parts:
-        return f"For every {rules.unit}, answer {len(rules.parts)} parts in one file."
+    if rules.has_subtasks:
+        return f"For every {rules.unit}, answer {len(rules.parts)} subtasks in one file."
     if rules.has_events:
         task = "In every video, find the first and the last frame of each event"
         if rules.ranked_by.needs_classes:
@@ -72,10 +72,10 @@ def _task(rules: Rules) -> str:
     return f"For every {rules.unit}, give {rules.kind.expected(is_truth=False)} for {targets}."
 
 
-def _scoring_of_parts(rules: Rules) -> list[str]:
+def _scoring_of_subtasks(rules: Rules) -> list[str]:
     terms = [
-        part.name if part.weight == 1 else f"{part.name} times {part.weight:g}"
-        for part in rules.parts
+        subtask.name if subtask.weight == 1 else f"{subtask.name} times {subtask.weight:g}"
+        for subtask in rules.parts
     ]
     found = [f"The score is the sum of the scores for {_joined(tuple(terms))}."]
     if not rules.ranked_by.higher_is_better:
@@ -84,8 +84,8 @@ def _scoring_of_parts(rules: Rules) -> list[str]:
 
 
 def _scoring(rules: Rules) -> list[str]:
-    if rules.parts:
-        return _scoring_of_parts(rules)
+    if rules.has_subtasks:
+        return _scoring_of_subtasks(rules)
     metric, noun = rules.ranked_by, rules.kind.class_heading.lower()
     if rules.average == "videos":
         over = "worked out for each video and then averaged"
@@ -171,14 +171,14 @@ def _format(rules: Rules) -> str:
             f" A class is its name{number}. A column of probabilities for each class may stand"
             " for it, or beside a column called prediction."
         )
-    if any(own.values == "class" for own in rules.by_part.values()):
+    if any(own.values == "class" for own in rules.by_subtask.values()):
         text += " A class is its word or its number."
     return text
 
 
 def _headings(rules: Rules) -> tuple[str, ...]:
     if rules.has_events:
-        return tuple(Wanted(rules).usual_header)
+        return tuple(Schema(rules).usual_header)
     keys = ("video", "frame") if rules.unit == "frame" else ("video",)
     return (*keys, *(rules.targets or ("label",)))
 
@@ -195,10 +195,10 @@ def _example(rules: Rules) -> str:
 
 
 def _example_cells(rules: Rules) -> list[str]:
-    if rules.parts:
-        return [cell for own in rules.by_part.values() for cell in _example_cells(own)]
+    if rules.has_subtasks:
+        return [cell for own in rules.by_subtask.values() for cell in _example_cells(own)]
     if rules.has_events:
-        return ["120", "134", rules.classes[0]][: len(Wanted(rules).required)]
+        return ["120", "134", rules.classes[0]][: len(Schema(rules).required)]
     value = f"{sum(rules.range) / 2:.2f}" if rules.range else "0"
     value = "0.73" if rules.ranked_by.needs_confidences else value
     return [value] * len(rules.targets) if rules.targets else [rules.classes[0]]

@@ -15,8 +15,8 @@ from scorer.scoring.scoring import Scoring
 def class_table(result: Scoring) -> Table:
     rules, truth = result.rules, result.truth
     columns: dict[str, list[Value]]
-    if rules.parts:
-        return _part_table(result)
+    if rules.has_subtasks:
+        return _subtask_table(result)
     if rules.has_events:
         return events.class_table(result)
     if rules.has_free_answers:
@@ -52,13 +52,13 @@ def class_table(result: Scoring) -> Table:
     return Table(f"By {heading.lower()}", [heading, *columns], rows, note=note)
 
 
-def _part_table(result: Scoring) -> Table:
+def _subtask_table(result: Scoring) -> Table:
     rows = [
-        (capital(part.name), own.metric.title, f"{part.weight:g}", own.score, own.interval)
-        for part, own in zip(result.rules.parts, result.by_part.values(), strict=True)
+        (capital(subtask.name), own.metric.title, f"{subtask.weight:g}", own.score, own.interval)
+        for subtask, own in zip(result.rules.parts, result.by_subtask.values(), strict=True)
     ]
-    headings = ["Part", "Metric", "Weight", "Score", "95% interval"]
-    return Table("By part", headings, rows, text_columns=2)
+    headings = ["Subtask", "Metric", "Weight", "Score", "95% interval"]
+    return Table("By subtask", headings, rows, text_columns=2)
 
 
 def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
@@ -124,9 +124,11 @@ def _worst_answers(result: Scoring, count: int) -> Table:
 def _errors(result: Scoring) -> tuple[str, Array]:
     """Gives what a mean of errors is called, and each cell's error."""
     truth, predicted = result.truth, result.predictions.values
-    if result.by_part:
-        parts = result.by_part.values()
-        shares = [_errors(part)[1] / np.ptp(part.rules.range or (0, 1)) for part in parts]
+    if result.by_subtask:
+        subtasks = result.by_subtask.values()
+        shares = [
+            _errors(subtask)[1] / np.ptp(subtask.rules.range or (0, 1)) for subtask in subtasks
+        ]
         return "Mean error, as a share of the range", np.vstack(shares)
     if result.rules.values == "real":
         return "Mean absolute error", np.abs(predicted - truth.values) * truth.scored

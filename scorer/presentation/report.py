@@ -9,7 +9,7 @@ from scorer.formatting import format_interval, format_score
 from scorer.presentation import errors, plots
 from scorer.presentation.description import describe
 from scorer.presentation.page import Plot, drawn, render
-from scorer.presentation.result_tables import breakdown_tables, capital, in_part
+from scorer.presentation.result_tables import breakdown_tables, capital, in_subtask
 from scorer.presentation.table import Row, Table
 from scorer.scoring.result_json import Json
 from scorer.scoring.scoring import Scoring
@@ -25,14 +25,14 @@ def report_html(result: Scoring, name: str = "", source: str = "") -> str:
     if result.interval:
         headline += f" (95% interval {format_interval(result.interval)})"
     tables = [_class_table(result, found), *_partition_tables(found), *breakdown_tables(found)]
-    for part, own in result.by_part.items():
-        tables.append(in_part(part, _class_table(own, own.to_dict())))
+    for subtask, own in result.by_subtask.items():
+        tables.append(in_subtask(subtask, _class_table(own, own.to_dict())))
     if result.truth.subjects:
         tables.append(errors.subject_table(result, None))
     tables.append(errors.worst_videos(result, 10))
     texts = [
         about.scoring,
-        *about.parts,
+        *about.subtasks,
         *found["notes"],
         *result.predictions.summary()["warnings"],
     ]
@@ -99,9 +99,9 @@ def _plots(result: Scoring, prefix: str = "") -> Iterator[Plot]:
 
     rules = result.rules
     yield plot("Scores", plots.plot_scores, _WIDTH, plots.height_for(result))
-    if result.by_part:
-        for name, part in result.by_part.items():
-            yield from _plots(part, f"{capital(name)}: ")
+    if result.by_subtask:
+        for name, subtask in result.by_subtask.items():
+            yield from _plots(subtask, f"{capital(name)}: ")
         return
     if rules.values in ("binary", "class"):
         yield plot("Precision against recall", plots.plot_precision_recall, _WIDTH, 4)

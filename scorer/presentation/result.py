@@ -56,14 +56,14 @@ class Result(Scoring, Tabular):
 
     def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
         """Plots the confusion matrix of a track of classes."""
-        self._require_no_parts()
+        self._require_no_subtasks()
         if self.rules.values != "class":
             raise ValueError("Only a track of classes has a confusion matrix.")
         return plots.plot_confusion(self, ax or plots.new_axes(5, 4.3))
 
     def plot_precision_recall(self, ax: "Axes | None" = None) -> "Axes":
         """Plots each class's precision against its recall, as a curve if it has confidences."""
-        self._require_no_parts()
+        self._require_no_subtasks()
         if self.rules.has_events:
             raise ValueError("For the precision and recall of events, see by_class().")
         if self.rules.values not in ("binary", "class"):
@@ -74,7 +74,7 @@ class Result(Scoring, Tabular):
 
     def plot_video(self, video: str, ax: "Axes | None" = None) -> "Axes":
         """Plots one video's truth and predictions over time."""
-        self._require_no_parts()
+        self._require_no_subtasks()
         if self.rules.unit != "frame" and not self.rules.has_events:
             raise ValueError("Only a track by frame or of events can be plotted over time.")
         if as_id(video) not in self.truth.manifest.spans:
@@ -82,9 +82,11 @@ class Result(Scoring, Tabular):
         axes = ax or plots.new_axes(9, plots.lanes_height(self))
         return plots.plot_video(self, axes, as_id(video))
 
-    def _require_no_parts(self) -> None:
-        if self.by_part:
-            raise ValueError(f"Plot one part, such as result.by_part[{self.rules.classes[0]!r}].")
+    def _require_no_subtasks(self) -> None:
+        if self.by_subtask:
+            raise ValueError(
+                f"Plot one subtask, such as result.by_subtask[{self.rules.classes[0]!r}]."
+            )
 
     def write_report(self, path: str | PathLike[str], name: str = "", source: str = "") -> None:
         """Writes the scores, the error analysis and the plots as one HTML page.

@@ -30,14 +30,14 @@ def result_tables(result: Json, digits: int = 3) -> list[Table]:
             numbers.append([title, *(partition[key] for partition in partitions)])
     if numbers:
         tables.append(Table("Other metrics", ["Metric", *titles], numbers, digits=digits))
-    for part in result.get("parts", ()):
-        own = result_tables(part["result"], digits)
-        tables += [in_part(part["name"], table) for table in own]
+    for subtask in result.get("parts", ()):
+        own = result_tables(subtask["result"], digits)
+        tables += [in_subtask(subtask["name"], table) for table in own]
     return tables
 
 
-def in_part(name: str, table: Table) -> Table:
-    """Names the part that a table is of."""
+def in_subtask(name: str, table: Table) -> Table:
+    """Names the subtask that a table is of."""
     return replace(table, title=f"{capital(name)}: {table.title}")
 
 

@@ -1,7 +1,7 @@
 """Reads labels and predictions. Every input takes one path:
 
 sources, archives, files      an upload or a folder becomes a list of files
-file_names, ids               a name says which video, and perhaps which target, a part holds
+file_names, ids               a name says which video, and perhaps which target, an origin holds
 header/                       a table's first lines say which column is which
 text_tables, parsers/         text becomes blocks of columns, as do
 arrays, data_frames, memory   arrays, data frames and JSON

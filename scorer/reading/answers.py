@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 
 from scorer.metrics.own import MetricFailed
 from scorer.problems import Fault, shortened
-from scorer.reading.parts import Part
+from scorer.reading.origins import Origin
 from scorer.rules.values import Answers
 from scorer.rules.values.objects import as_cells
 
 
-def answer_cells(part: Part, answers: Iterable[Any]) -> NDArray[np.object_]:
-    """Gives the cells, and reports to the part each answer that cannot be used."""
-    kind, check, cells = part.wanted.rules.kind, _own_check(part), []
+def answer_cells(origin: Origin, answers: Iterable[Any]) -> NDArray[np.object_]:
+    """Gives the cells, and reports to the origin each answer that cannot be used."""
+    kind, check, cells = origin.schema.rules.kind, _own_check(origin), []
     assert isinstance(kind, Answers)
     remedy = (
-        f"Give every video {kind.expected(part.wanted.is_truth)} as its {part.wanted.names[0]}."
+        f"Give every video {kind.expected(origin.schema.is_truth)} as its {origin.schema.names[0]}."
     )
     for row, answer in enumerate(answers, 1):
         cell = ""
@@ -29,14 +29,14 @@ def answer_cells(part: Part, answers: Iterable[Any]) -> NDArray[np.object_]:
                 check(kind.answer_of(cell))
         except Exception as error:  # a check that trips over an answer has found it faulty
             fault = Fault("bad_answer", "An answer cannot be used", remedy)
-            part.report(fault, shortened(str(error).rstrip(".")), row)
+            origin.report(fault, shortened(str(error).rstrip(".")), row)
         cells.append(cell)
     return as_cells(cells)
 
 
-def _own_check(part: Part) -> Callable[[Any], object] | None:
+def _own_check(origin: Origin) -> Callable[[Any], object] | None:
     """A participant's own machine may lack the package. The portal's check then runs it."""
-    if not part.wanted.is_truth:
+    if not origin.schema.is_truth:
         with suppress(MetricFailed):
-            return part.wanted.rules.own_metrics[0].installed.check
+            return origin.schema.rules.own_metrics[0].installed.check
     return None

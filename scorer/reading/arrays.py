@@ -18,7 +18,7 @@ from scorer.reading.files import Budget, InputFile
 from scorer.reading.formats import unsupported
 from scorer.reading.header.columns import NO_VIDEO, Columns, Known, find_columns
 from scorer.reading.header.start import NO_ROWS
-from scorer.reading.parts import Part
+from scorer.reading.origins import Origin
 
 BATCH_CELLS = 1024 * 1024
 LONGEST_WORD = 200
@@ -50,24 +50,28 @@ class ArrayTables:
     def __init__(self, frames: Mapping[str, int]) -> None:
         self._frames = frames
         self._columns: dict[tuple[Known, int], Columns] = {}
-        self._waiting: dict[tuple[Columns, bool], list[tuple[Part, NDArray[Any]]]] = {}
+        self._waiting: dict[tuple[Columns, bool], list[tuple[Origin, NDArray[Any]]]] = {}
         self._waiting_cells = 0
 
-    def add(self, part: Part, given: Any) -> Iterator[Block]:
+    def add(self, origin: Origin, given: Any) -> Iterator[Block]:
         """Yields the blocks that fill up meanwhile. `flush` yields the rest."""
         try:
             array = as_array(given)
         except ValueError:
-            raise Unreadable(faults.wrong_shape(part.wanted), "its rows differ in length") from None
-        columns, rows = self._check_shape(part, array.shape)
+            raise Unreadable(
+                faults.wrong_shape(origin.schema), "its rows differ in length"
+            ) from None
+        columns, rows = self._check_shape(origin, array.shape)
         is_numeric = array.dtype.kind in "biuf"
         table = narrowed(array) if is_numeric else array.astype(str)
-        self._waiting.setdefault((columns, is_numeric), []).append((part, table.reshape(rows, -1)))
+        self._waiting.setdefault((columns, is_numeric), []).append(
+            (origin, table.reshape(rows, -1))
+        )
         self._waiting_cells += table.size
         if self._waiting_cells > BATCH_CELLS:
             yield from self.flush()
 
-    def add_file(self, part: Part, file: InputFile, budget: Budget) -> Iterator[Block]:
+    def add_file(self, origin: Origin, file: InputFile, budget: Budget) -> Iterator[Block]:
         """Reads a .npy file, and no more of it than its header if the shape is wrong."""
         chunks, damaged = file.chunks(), f"{quoted(file.path)} is damaged or cut off"
         top = io.BytesIO(next(chunks, b""))
@@ -88,41 +92,41 @@ class ArrayTables:
         if top.tell() + math.prod(shape) * dtype.itemsize > file.size:
             raise Unreadable(BAD_ARRAY, damaged)
         budget.check_size(file.size)
-        budget.spend_lines(self._check_shape(part, shape)[1])
+        budget.spend_lines(self._check_shape(origin, shape)[1])
         array = np.frombuffer(b"".join([top.read(), *chunks]), dtype, math.prod(shape))
-        yield from self.add(part, array.reshape(shape, order="F" if is_by_column else "C"))
+        yield from self.add(origin, array.reshape(shape, order="F" if is_by_column else "C"))
 
     def flush(self) -> Iterator[Block]:
         waiting, self._waiting, self._waiting_cells = self._waiting, {}, 0
         for (columns, is_numeric), arrays in waiting.items():
-            parts, tables = zip(*arrays, strict=True)
+            origins, tables = zip(*arrays, strict=True)
             table, counts = np.concatenate(tables), list(map(len, tables))
             cells = {
                 at: table[:, at] if is_numeric else as_column(table[:, at])
                 for at in columns.numbers
             }
-            yield Block(columns, cells, parts, counts, count_from([1] * len(counts), counts))
+            yield Block(columns, cells, origins, counts, count_from([1] * len(counts), counts))
 
-    def _check_shape(self, part: Part, shape: Sequence[int]) -> tuple[Columns, int]:
+    def _check_shape(self, origin: Origin, shape: Sequence[int]) -> tuple[Columns, int]:
         """Gives the columns and the number of rows of an array, or raises `Unreadable`."""
-        wanted, size = part.wanted, math.prod(shape)
-        if part.video is None:
+        schema, size = origin.schema, math.prod(shape)
+        if origin.video is None:
             raise Unreadable(NO_VIDEO)
-        if wanted.rules.has_events and not size:
+        if schema.rules.has_events and not size:
             raise Unreadable(NO_ROWS)
-        is_by_video = wanted.rules.unit == "video"
-        is_clip = is_by_video and not wanted.rules.has_events
+        is_by_video = schema.rules.unit == "video"
+        is_clip = is_by_video and not schema.rules.has_events
         rows = 1 if not shape or (is_by_video and len(shape) == 1) else shape[0]
-        frames = 1 if is_clip else self._frames.get(part.video)
-        misshapen = Unreadable(faults.wrong_shape(wanted), f"shape {tuple(shape)}")
+        frames = 1 if is_clip else self._frames.get(origin.video)
+        misshapen = Unreadable(faults.wrong_shape(schema), f"shape {tuple(shape)}")
         if len(shape) > 2 or min(shape, default=1) < 1 or (is_clip and rows != 1):
             raise misshapen
         width = size // rows
-        if rows != frames and faults.is_transposed(wanted, rows, width, frames) and frames:
-            raise Unreadable(faults.transposed(wanted), f"shape {tuple(shape)}")
-        if width not in (len(wanted.columns), len(wanted.rules.headings), 1):
+        if rows != frames and faults.is_transposed(schema, rows, width, frames) and frames:
+            raise Unreadable(faults.transposed(schema), f"shape {tuple(shape)}")
+        if width not in (len(schema.columns), len(schema.rules.headings), 1):
             raise misshapen
-        known = Known(wanted, part.target, has_video=True, is_video_certain=True, is_array=True)
+        known = Known(schema, origin.target, has_video=True, is_video_certain=True, is_array=True)
         if (known, width) not in self._columns:
             try:
                 self._columns[known, width] = find_columns((), ["0"] * width, width, known)

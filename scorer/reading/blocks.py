@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.reading.header.columns import Columns
-from scorer.reading.parts import Part
+from scorer.reading.origins import Origin
 
 # The position of the frame numbers, where a parser has taken them out of keys.
 KEY_FRAMES = -1
@@ -28,13 +28,13 @@ Cells = dict[int, Column]  # by position
 
 
 class Block(NamedTuple):
-    """Rows of one or more parts that have the same columns."""
+    """Rows of one or more origins that have the same columns."""
 
     columns: Columns
     cells: Cells
-    parts: Sequence[Part]
-    counts: Sequence[int]  # how many rows come from each part
-    lines: NDArray[np.int32]  # each row's line or row number in its part
+    origins: Sequence[Origin]
+    counts: Sequence[int]  # how many rows come from each origin
+    lines: NDArray[np.int32]  # each row's line or row number in its origin
 
 
 def as_words(texts: Iterable[str]) -> Words:

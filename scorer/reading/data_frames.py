@@ -12,7 +12,7 @@ from scorer.reading.arrays import as_array, as_column
 from scorer.reading.blocks import Block, Cells, Column, Words, as_words, count_from
 from scorer.reading.header.columns import Known, find_columns
 from scorer.reading.header.roles import role_of
-from scorer.reading.parts import Part
+from scorer.reading.origins import Origin
 
 NO_ROWS = Fault("empty_file", "The table is empty", "Give the rows that manifest.to_frame() lists.")
 NESTED = Fault(
@@ -27,21 +27,21 @@ def is_table(given: Any) -> bool:
     return hasattr(given, "columns") or hasattr(given, "reset_index")
 
 
-def table_block(part: Part, table: Any) -> Block:
+def table_block(origin: Origin, table: Any) -> Block:
     """Reads a table by the rules for a file with a header. Raises `Unreadable`."""
-    named = list(table.items()) if isinstance(table, Mapping) else _named_columns(table, part)
+    named = list(table.items()) if isinstance(table, Mapping) else _named_columns(table, origin)
     headings, series = [str(name) for name, _ in named], [column for _, column in named]
     count = len(series[0]) if series else 0
     if not count:
         raise Unreadable(NO_ROWS)
     row: list[Any] = [_first_cell(column) if len(column) == count else [] for column in series]
-    has_video = part.video is not None
-    known = Known(part.wanted, part.target, has_video, has_video, is_array=True)
+    has_video = origin.video is not None
+    known = Known(origin.schema, origin.target, has_video, has_video, is_array=True)
     columns = find_columns(headings, list(map(str, row)), len(row), known)
     cells: Cells = {}
     for at in (*columns.texts, *columns.numbers):
-        if part.wanted.rules.has_free_answers and at in columns.values.values():
-            cells[at] = answer_cells(part, series[at])
+        if origin.schema.rules.has_free_answers and at in columns.values.values():
+            cells[at] = answer_cells(origin, series[at])
             continue
         try:
             if isinstance(row[at], list | tuple | Mapping) or np.ndim(row[at]):
@@ -49,19 +49,19 @@ def table_block(part: Part, table: Any) -> Block:
             cells[at] = _words(series[at]) if at in columns.texts else _numbers(series[at])
         except (ValueError, TypeError):
             raise Unreadable(NESTED, quoted(headings[at])) from None
-    return Block(columns, cells, [part], [count], count_from([1], [count]))
+    return Block(columns, cells, [origin], [count], count_from([1], [count]))
 
 
-def _named_columns(frame: Any, part: Part) -> list[tuple[Any, Any]]:
+def _named_columns(frame: Any, origin: Origin) -> list[tuple[Any, Any]]:
     """Gives the columns, after the levels of a pandas index that say where a row belongs."""
     if not hasattr(frame, "columns"):
-        is_row = part.video is not None and part.wanted.rules.unit == "video"
+        is_row = origin.video is not None and origin.schema.rules.unit == "video"
         frame = frame.to_frame().T if is_row else frame.to_frame("label")
     if not hasattr(frame, "reset_index"):
         return [(column.name, column) for column in frame.get_columns()]
     names = list(frame.index.names)
     has_ids = any(role_of(str(name)) == "video" for name in [*frame.columns, *names])
-    if part.video is None and not has_ids and type(frame.index).__name__ != "RangeIndex":
+    if origin.video is None and not has_ids and type(frame.index).__name__ != "RangeIndex":
         usual = {1: ["index"], 2: ["video", "frame"]}.get(len(names), names)
         names = [own or name for own, name in zip(names, usual, strict=True)]
     levels = [(name, at) for at, name in enumerate(names) if name and name not in frame.columns]

@@ -13,7 +13,7 @@ from scorer.problems import Fault, Findings, listed, quoted
 from scorer.reading.formats import kind_by_ending
 from scorer.reading.grid import Grid, few_of_each_video
 from scorer.reading.ids import UNKNOWN
-from scorer.reading.parts import Part, Wanted
+from scorer.reading.origins import Origin, Schema
 from scorer.reading.reader import Reader
 from scorer.reading.rows import Rows, text_of
 from scorer.reading.values import MISSING_WORDS
@@ -60,33 +60,33 @@ _LABEL = 2  # its place among the columns of values
 class EventGrid(Grid):
     """One cell for each video. They are filled by `report_gaps`, when all rows are there."""
 
-    def __init__(self, wanted: Wanted, manifest: Manifest, findings: Findings) -> None:
-        super().__init__(wanted, manifest, findings)
+    def __init__(self, schema: Schema, manifest: Manifest, findings: Findings) -> None:
+        super().__init__(schema, manifest, findings)
         self._count = 0
         self._events = [np.zeros((len(EventTable._fields), 0), np.int64)]
         self._has_empty_row = np.zeros(len(manifest.videos), np.bool_)
-        self._parts: dict[Part, int] = {}
-        self._part_of = np.full(len(manifest.videos), UNKNOWN)  # by its number in `_parts`
+        self._origins: dict[Origin, int] = {}
+        self._origin_of = np.full(len(manifest.videos), UNKNOWN)  # by its number in `_origins`
 
     @property
     def is_empty(self) -> bool:
-        return bool((self._part_of == UNKNOWN).all())
+        return bool((self._origin_of == UNKNOWN).all())
 
     def add(self, rows: Rows) -> None:
         self._count += len(rows.videos)
         if self._count > MOST_EVENT_ROWS:
             raise TOO_MANY.refusal()
         is_asked = rows.videos != UNKNOWN
-        self._note_parts(rows, is_asked)
+        self._note_origins(rows, is_asked)
         is_empty = _is_blank(rows, 0) & _is_blank(rows, 1)
-        classes = np.full(len(is_asked), 0 if self.wanted.is_truth else NO_CLASS)
+        classes = np.full(len(is_asked), 0 if self.schema.is_truth else NO_CLASS)
         is_invalid = np.zeros(rows.values.shape, np.bool_)
-        is_invalid[:_LABEL] = self.wanted.invalid(rows.values[:_LABEL])
+        is_invalid[:_LABEL] = self.schema.invalid(rows.values[:_LABEL])
         if _LABEL in rows.targets:
-            last_class = len(self.wanted.rules.classes) - 1
+            last_class = len(self.schema.rules.classes) - 1
             is_invalid[_LABEL] = ~whole_up_to(rows.values[_LABEL], last_class)
             is_empty &= is_invalid[_LABEL]  # with a class, it is an event that has lost its ends
-        if _LABEL in self.wanted.required:
+        if _LABEL in self.schema.required:
             classes = rows.values[_LABEL]
             if rows.numbered_classes and not is_empty.all():
                 self.numbered_classes.add(_LABEL)
@@ -98,16 +98,16 @@ class EventGrid(Grid):
         columns = np.array([rows.videos, *rows.values[:_LABEL], classes], np.float64)
         self._events.append(columns[:, is_event & is_sound].astype(np.int64))
 
-    def _note_parts(self, rows: Rows, is_asked: NDArray[np.bool_]) -> None:
+    def _note_origins(self, rows: Rows, is_asked: NDArray[np.bool_]) -> None:
         """Refuses a video's events from two files, which are sooner two runs than two halves."""
-        numbers = [self._parts.setdefault(part, len(self._parts)) for part in rows.parts]
+        numbers = [self._origins.setdefault(origin, len(self._origins)) for origin in rows.origins]
         asked = np.flatnonzero(is_asked)
-        videos, parts = rows.videos[asked], np.repeat(numbers, rows.counts)[asked]
-        is_new = self._part_of[videos] == UNKNOWN
-        self._part_of[videos[is_new]] = parts[is_new]
-        known = list(self._parts)
-        for row in few_of_each_video(rows, asked[self._part_of[videos] != parts]):
-            both = sorted([known[self._part_of[rows.videos[row]]].name, rows.origin(row)[0].name])
+        videos, origins = rows.videos[asked], np.repeat(numbers, rows.counts)[asked]
+        is_new = self._origin_of[videos] == UNKNOWN
+        self._origin_of[videos[is_new]] = origins[is_new]
+        known = list(self._origins)
+        for row in few_of_each_video(rows, asked[self._origin_of[videos] != origins]):
+            both = sorted([known[self._origin_of[rows.videos[row]]].name, rows.origin(row)[0].name])
             self._report(rows, row, TWO_FILES, " and ".join(map(quoted, both)))
 
     def _fault_in(self, rows: Rows, row: int, is_invalid: NDArray[np.bool_]) -> tuple[Fault, str]:
@@ -118,14 +118,14 @@ class EventGrid(Grid):
         detail = f"{('onset', 'offset', 'label')[at]} is {quoted(text) if text else 'empty'}"
         if at != _LABEL:
             return BAD_END, detail
-        remedy = f"Give each event one of the classes {', '.join(self.wanted.rules.classes)}."
+        remedy = f"Give each event one of the classes {', '.join(self.schema.rules.classes)}."
         return Fault("unknown_class", "A class is unknown", remedy), detail
 
     def report_gaps(self, excused: Collection[str]) -> list[str]:
         """Returns all videos if none was given. Otherwise, one that is left out has no events."""
         self.events = EventTable(*np.hstack(self._events))
         self.values = self.events.cells(len(self.manifest.videos))
-        if self.wanted.is_truth:
+        if self.schema.is_truth:
             self._check_truth()
         return list(self.manifest.videos) if self.is_empty and not excused else []
 
@@ -142,14 +142,14 @@ class EventGrid(Grid):
 
     def lost_events(self, reader: Reader) -> list[str]:
         """Suspects that what was passed over belongs to the videos that seem to be left out."""
-        left_out = [self.manifest.videos[at] for at in np.flatnonzero(self._part_of == UNKNOWN)]
+        left_out = [self.manifest.videos[at] for at in np.flatnonzero(self._origin_of == UNKNOWN)]
         names = list(reader.ids.unknown)
         if left_out and (ignored := reader.ignored()):
             index = VideoIndex(left_out)
             tables = {
-                part.name
-                for part in reader.parts
-                if any(found.fault.code == "missing_columns" for found in part.faults)
+                origin.name
+                for origin in reader.origins
+                if any(found.fault.code == "missing_columns" for found in origin.faults)
             }
             names += [
                 path
@@ -174,5 +174,5 @@ def _is_blank(rows: Rows, at: int) -> NDArray[np.bool_]:
     return np.asarray(is_blank[column.of_row])
 
 
-def grid_for(wanted: Wanted, manifest: Manifest, findings: Findings) -> Grid:
-    return (EventGrid if wanted.rules.has_events else Grid)(wanted, manifest, findings)
+def grid_for(schema: Schema, manifest: Manifest, findings: Findings) -> Grid:
+    return (EventGrid if schema.rules.has_events else Grid)(schema, manifest, findings)

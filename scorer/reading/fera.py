@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scorer.names import Key, VideoIndex, fera_id, in_order, words
 from scorer.problems import Fault, Findings, Unreadable, quoted
 from scorer.reading.ids import VideoIds
-from scorer.reading.parts import Part, Wanted
+from scorer.reading.origins import Origin, Schema
 from scorer.reading.text import cells_of
 from scorer.reading.values import is_value
 from scorer.rules.tracks import preset
@@ -25,7 +25,7 @@ DUPLICATE = Fault(
     "There are two files or keys for one video",
     'Keep one for each video. A file of confidences needs a name that ends in "scores".',
 )
-PAPERWORK = re.compile(r"(?:read_?me|licen[cs]e|notes?|subjects|requirements|log)\b", re.I)
+DOCUMENT_NAME = re.compile(r"(?:read_?me|licen[cs]e|notes?|subjects|requirements|log)\b", re.I)
 OTHER_TRACK = {"au": "emotion", "emotion": "au"}
 _CONTENT = re.compile(
     r"(?:(?:^|[-_. ]+)(?:aus?|emotions?|labels?|(?:ground.?)?truth|gt|pred(?:ictions?)?))+$", re.I
@@ -45,40 +45,40 @@ def split_path(path: str) -> Path:
     return folders[::-1], name.rpartition(".")[0] or name
 
 
-def name_parts(
-    parts: list[Part | None], paths: Sequence[Path], scores: Wanted | None, ids: VideoIds
-) -> list[Part | None]:
-    """Gives the parts their videos, and drops those that are no data."""
-    kept = [(part, path) for part, path in zip(parts, paths, strict=True) if part]
+def name_origins(
+    origins: list[Origin | None], paths: Sequence[Path], scores: Schema | None, ids: VideoIds
+) -> list[Origin | None]:
+    """Gives the origins their videos, and drops those that are no data."""
+    kept = [(origin, path) for origin, path in zip(origins, paths, strict=True) if origin]
     if not kept:
-        return parts
-    suffix, videos, are_certain = kept[0][0].wanted.rules.file_suffix, ids.known, True
+        return origins
+    suffix, videos, are_certain = kept[0][0].schema.rules.file_suffix, ids.known, True
     if ids.is_open:
         videos, are_certain = _videos_in((path for _, path in kept), suffix)
-    index, strays, in_stem, in_folder = VideoIndex(videos), set(), set(), []
-    for part, path in kept:
+    index, unrelated, in_stem, in_folder = VideoIndex(videos), set(), set(), []
+    for origin, path in kept:
         name = _name_in(path, index)
         if not name.videos:
             continue
-        part.video, part.is_video_certain = name.videos[0], are_certain
+        origin.video, origin.is_video_certain = name.videos[0], are_certain
         if "scores" in name.other_words:
-            part.wanted = scores or part.wanted
+            origin.schema = scores or origin.schema
         if name.videos[1:]:
-            part.report(CONFLICT, f"{quoted(part.name)} also names {name.videos[1]}")
+            origin.report(CONFLICT, f"{quoted(origin.name)} also names {name.videos[1]}")
         elif "scores" in name.other_words and not scores:
-            strays.add(part)
+            unrelated.add(origin)
         elif OTHER_TRACK[suffix] in name.other_words and suffix not in name.other_words:
-            part.report(wrong_track(suffix), quoted(part.name))
-            in_folder.append(part)
+            origin.report(wrong_track(suffix), quoted(origin.name))
+            in_folder.append(origin)
         elif name.is_in_stem:
-            in_stem.add((part.video, part.wanted))
+            in_stem.add((origin.video, origin.schema))
         else:
-            in_folder.append(part)
+            in_folder.append(origin)
     # Other files count for a video only where none has its id in the name.
-    strays.update(part for part in in_folder if (part.video, part.wanted) in in_stem)
+    unrelated.update(origin for origin in in_folder if (origin.video, origin.schema) in in_stem)
     if in_stem or in_folder:
-        strays.update(part for part, _ in kept if part.video is None)
-    return [None if part in strays else part for part in parts]
+        unrelated.update(origin for origin, _ in kept if origin.video is None)
+    return [None if origin in unrelated else origin for origin in origins]
 
 
 def _name_in(path: Path, index: VideoIndex) -> _Name:
@@ -92,7 +92,7 @@ def _name_in(path: Path, index: VideoIndex) -> _Name:
         in_folder = []  # such as "test_001 to test_071"
     if in_stem:
         return _Name(list(dict.fromkeys(in_folder + in_stem)), True, others)
-    if not in_folder or PAPERWORK.match(stem):
+    if not in_folder or DOCUMENT_NAME.match(stem):
         return _Name([], False, others)
     foreign = fera_id(stem)
     return _Name([*in_folder, foreign] if foreign else in_folder, False, others)
@@ -103,7 +103,7 @@ def _videos_in(paths: Iterable[Path], suffix: str) -> tuple[tuple[str, ...], boo
     certain: dict[Key, str] = {}
     possible: dict[Key, str] = {}
     for folders, stem in paths:
-        if PAPERWORK.match(stem) or "scores" in words(stem):
+        if DOCUMENT_NAME.match(stem) or "scores" in words(stem):
             continue
         bare, folder = _CONTENT.sub("", stem).rstrip("-_. "), next(iter(folders), "")
         has_suffix = bool(bare) and bare != stem and words(stem)[-1:] == (suffix,)
@@ -114,7 +114,7 @@ def _videos_in(paths: Iterable[Path], suffix: str) -> tuple[tuple[str, ...], boo
             certain.setdefault(words(video), video)
         elif bare or folder:
             possible.setdefault(words(bare or folder), bare or folder)
-    # Among files that follow the pattern, a lone "results.txt" is a stray and not a video.
+    # Among files that follow the pattern, a lone "results.txt" is unrelated, and not a video.
     follows = len(certain) >= len(possible) or len(certain) > 1
     found = certain if follows else certain | possible
     # One file such as test-emotion.csv may as well be a table of all videos.

@@ -15,66 +15,66 @@ from scorer.reading import faults, fera
 from scorer.reading.events import TOO_MANY, grid_for
 from scorer.reading.grid import Grid
 from scorer.reading.ids import UNKNOWN
-from scorer.reading.parts import Part, Wanted
-from scorer.reading.places import FRAME_BITS, row_keys, run_starts
+from scorer.reading.origins import Origin, Schema
 from scorer.reading.reader import Reader
+from scorer.reading.row_index import FRAME_BITS, row_keys, run_starts
 from scorer.reading.rows import Rows
 
-FEW_STRAYS = 5
+MOST_UNRELATED = 5
 BAD_IDS = Fault("bad_video_id", "The videos' ids cannot be used", "Rename the videos.")
 
 
 def finish(reader: Reader, grids: Sequence[Grid], findings: Findings) -> None:
     """Adds the faults that show only when everything has been read."""
     manifest = grids[0].manifest
-    _check_parts(reader, manifest)
+    _check_origins(reader, manifest)
     excused = reader.report(findings)
     if excused is None:
         return
     for grid in grids:
         if absent := grid.report_gaps(excused):
-            wanted = (
-                grid.wanted
+            schema = (
+                grid.schema
                 if grid is not grids[0]
-                else Wanted(manifest.rules, grid.wanted.is_truth)
+                else Schema(manifest.rules, grid.schema.is_truth)
             )
-            reader.report_missing(absent, faults.missing_video(wanted, absent[0]), findings)
+            reader.report_missing(absent, faults.missing_video(schema, absent[0]), findings)
 
 
-def _check_parts(reader: Reader, manifest: Manifest) -> None:
+def _check_origins(reader: Reader, manifest: Manifest) -> None:
     rules = manifest.rules
-    for part in reader.parts:
-        count, video = part.rows_in_order, part.video or ""
+    for origin in reader.origins:
+        count, video = origin.rows_in_order, origin.video or ""
         frames = 1 if rules.unit == "video" else manifest.frame_counts.get(video, count)
-        if count is None or count == frames or part.faults or frames is None or rules.has_events:
+        if count is None or count == frames or origin.faults or frames is None or rules.has_events:
             continue
         if (rules.unit, rules.values) == ("video", "class"):
-            part.report(faults.several_words(part.wanted), counted(count, "row"))
+            origin.report(faults.several_words(origin.schema), counted(count, "row"))
             continue
         detail = f"{counted(count, 'row')} for {counted(frames, rules.unit)}"
-        if count == frames + 1 and part.is_text and 1 < len(rules.targets) < 4:
+        if count == frames + 1 and origin.is_text and 1 < len(rules.targets) < 4:
             detail += "; the first may be a heading that only numbers the columns"
-        part.report(faults.WRONG_ROWS, detail)
+        origin.report(faults.WRONG_ROWS, detail)
     runs = zip(manifest.videos, manifest.runs or (), strict=False)
     reader.other_columns.check({video: (own[0][0], own[-1][1]) for video, own in runs})
 
 
-class Claims:
-    """Lets only the first of several parts that are named after one video and target through."""
+class DuplicateCheck:
+    """Lets only the first of several origins that are named after one video and target through."""
 
     def __init__(self) -> None:
-        self._owners: dict[object, Part] = {}
+        self._owners: dict[object, Origin] = {}
 
     def check(self, rows: Rows) -> Rows:
-        if rows.columns.ids and not rows.parts[0].is_video_certain:
+        if rows.columns.ids and not rows.origins[0].is_video_certain:
             return rows
         start, target = 0, rows.targets[0] if len(rows.targets) == 1 else None
         videos = np.maximum.reduceat(rows.videos, np.cumsum(rows.counts) - rows.counts).tolist()
-        for part, count, video in zip(rows.parts, rows.counts, videos, strict=True):
-            owner = self._owners.setdefault((video, target, part.wanted), part)
-            if owner is not part and video != UNKNOWN:
-                if not part.faults:
-                    part.report(fera.DUPLICATE, f"{quoted(owner.name)} and {quoted(part.name)}")
+        for origin, count, video in zip(rows.origins, rows.counts, videos, strict=True):
+            owner = self._owners.setdefault((video, target, origin.schema), origin)
+            if owner is not origin and video != UNKNOWN:
+                if not origin.faults:
+                    origin.report(fera.DUPLICATE, f"{quoted(owner.name)} and {quoted(origin.name)}")
                 rows.videos[start : start + count] = UNKNOWN
             start += count
         return rows
@@ -88,7 +88,7 @@ def keep_rows(rows: Iterable[Rows]) -> list[Rows]:
         counts[block.targets[0]] = counts.get(block.targets[0], 0) + known
         if counts[block.targets[0]] > MOST_FRAMES:
             raise too_much(MOST_FRAMES, "frames")
-        if block.columns.wanted.rules.has_events and counts[block.targets[0]] > MOST_EVENT_ROWS:
+        if block.columns.schema.rules.has_events and counts[block.targets[0]] > MOST_EVENT_ROWS:
             raise TOO_MANY.refusal()
         values = block.values
         if values.dtype == np.float64 and (np.abs(values) < 128).all():
@@ -98,9 +98,9 @@ def keep_rows(rows: Iterable[Rows]) -> list[Rows]:
     return kept
 
 
-def manifest_of(kept: list[Rows], names: Sequence[str], wanted: Wanted) -> Manifest | None:
+def manifest_of(kept: list[Rows], names: Sequence[str], schema: Schema) -> Manifest | None:
     """Makes the manifest that asks for just these rows, and numbers their videos as it does."""
-    rules, occurs = wanted.rules, np.zeros(len(names) + 1, np.bool_)
+    rules, occurs = schema.rules, np.zeros(len(names) + 1, np.bool_)
     for rows in kept:
         occurs[rows.videos] = True
     keys = list(map(words, names))
@@ -150,27 +150,31 @@ def _run_ends(rows: Rows) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     )
 
 
-def _without_strays(kept: list[Rows], parts: Sequence[Part]) -> list[Rows]:
+def _without_unrelated_files(kept: list[Rows], origins: Sequence[Origin]) -> list[Rows]:
     """Beside a table of many videos, ignores a few files that are not named as FERA's are."""
-    strays = [part for part in parts if part.video is not None and not part.is_video_certain]
-    if len(strays) > FEW_STRAYS or not any(part.is_used and part.video is None for part in parts):
+    unrelated = [
+        origin for origin in origins if origin.video is not None and not origin.is_video_certain
+    ]
+    if len(unrelated) > MOST_UNRELATED or not any(
+        origin.is_used and origin.video is None for origin in origins
+    ):
         return kept
-    for part in strays:
-        part.video, part.is_used = None, False
-    return [rows for rows in kept if all(part.is_used for part in rows.parts)]
+    for origin in unrelated:
+        origin.video, origin.is_used = None, False
+    return [rows for rows in kept if all(origin.is_used for origin in rows.origins)]
 
 
-def read_freely(reader: Reader, given: object, wanted: Wanted, findings: Findings) -> Grid | None:
+def read_freely(reader: Reader, given: object, schema: Schema, findings: Findings) -> Grid | None:
     """Fills a grid whose manifest the rows themselves make. Gives None if there are no rows."""
     with findings.kept_in_refusals(reader.report):
-        kept = keep_rows(map(Claims().check, reader.rows(given, wanted)))
-    if wanted.rules.file_suffix:
-        kept = _without_strays(kept, reader.parts)
-    manifest = manifest_of(kept, reader.ids.names(), wanted)
+        kept = keep_rows(map(DuplicateCheck().check, reader.rows(given, schema)))
+    if schema.rules.file_suffix:
+        kept = _without_unrelated_files(kept, reader.origins)
+    manifest = manifest_of(kept, reader.ids.names(), schema)
     if manifest is None:
         return None
     findings.videos = len(manifest.videos)
-    grid = grid_for(wanted, manifest, findings)
+    grid = grid_for(schema, manifest, findings)
     kept.reverse()
     while kept:
         grid.add(kept.pop())

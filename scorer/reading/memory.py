@@ -19,7 +19,7 @@ from scorer.reading.faults import wrong_shape
 from scorer.reading.fera import DUPLICATE
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.header.headings import usual_names
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.rules.values.answers import LONGEST_ANSWER
 
 # JSON is parsed whole, and takes many times its size in memory.
@@ -35,40 +35,40 @@ _NOT_SPACE = re.compile(r"\S")
 _PLAIN = (str, int, float, list, tuple, np.ndarray, np.generic)
 
 
-def tables_in(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
+def tables_in(given: Any, schema: Schema) -> Iterator[tuple[str | None, Any]]:
     """Yields each array or table with its video's key, which is None for a table of many."""
     if hasattr(given, "collect"):  # a lazy Polars frame
         given = given.collect()
     if is_table(given):
         yield None, given
     elif hasattr(given, "items"):
-        yield from _by_video(given, wanted)
+        yield from _by_video(given, schema)
     elif _are_records(given):
         yield None, _as_columns(given)
     elif batches := _batches_in(given):
-        yield from _in_batches(batches, wanted)
+        yield from _in_batches(batches, schema)
     else:
         remedy = "Pass {video: values}, (videos, values), or a data frame with a column video."
         fault = Fault("wrong_columns", "The values do not say which video they belong to", remedy)
         raise Unreadable(fault, f"their type is {type(given).__name__}")
 
 
-def _by_video(given: Any, wanted: Wanted) -> Iterator[tuple[str | None, Any]]:
-    if wanted.rules.has_free_answers:
-        yield None, {"video": list(given), wanted.names[0]: list(given.values())}
+def _by_video(given: Any, schema: Schema) -> Iterator[tuple[str | None, Any]]:
+    if schema.rules.has_free_answers:
+        yield None, {"video": list(given), schema.names[0]: list(given.values())}
         return
-    is_clips = wanted.rules.unit == "video" and not wanted.rules.has_events
+    is_clips = schema.rules.unit == "video" and not schema.rules.has_events
     if is_clips and given and all(isinstance(values, _PLAIN) for values in given.values()):
         # Only a fault makes it worth looking at each clip.
         with suppress(Unreadable, ValueError):
-            yield None, _keyed({"video": list(given)}, list(given.values()), wanted)
+            yield None, _keyed({"video": list(given)}, list(given.values()), schema)
             return
     for key, values in given.items():
         if _are_records(values):
             values = _as_columns(values)
         elif is_clips and isinstance(values, Mapping):
             values = _as_columns([values])
-        elif wanted.rules.has_events and values is None:
+        elif schema.rules.has_events and values is None:
             values = []
         yield as_id(key), values
 
@@ -90,15 +90,15 @@ def _as_columns(records: Sequence[Any]) -> dict[Any, list[Any]]:
     return {name: [row[name] for row in records] for name in usual}
 
 
-def _keyed(keys: dict[str, Any], values: Any, wanted: Wanted) -> dict[str, Any]:
+def _keyed(keys: dict[str, Any], values: Any, schema: Schema) -> dict[str, Any]:
     """Gives the columns of a table that has a row of values for each key."""
     array = as_array(values)
     if array.ndim == 3 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim not in (1, 2) or len(array) != len(keys["video"]) or not array.size:
-        raise Unreadable(wrong_shape(wanted), f"shape {array.shape}")
+        raise Unreadable(wrong_shape(schema), f"shape {array.shape}")
     table = array.reshape(len(array), -1)
-    names = usual_names(["0"] * table.shape[1], table.shape[1], wanted, None, is_array=True)
+    names = usual_names(["0"] * table.shape[1], table.shape[1], schema, None, is_array=True)
     return keys | dict(zip(names, table.T, strict=True))
 
 
@@ -112,23 +112,23 @@ def _batches_in(given: Any) -> Sequence[Sequence[Any]]:
 
 
 def _in_batches(
-    batches: Sequence[Sequence[Any]], wanted: Wanted
+    batches: Sequence[Sequence[Any]], schema: Schema
 ) -> Iterator[tuple[str | None, Any]]:
     try:
         if any(len(set(map(len, batch))) != 1 for batch in batches):
             raise ValueError
         videos = [as_id(video) for batch in batches for video in batch[0]]
         _, *others = zip(*batches, strict=True)
-        if wanted.rules.has_free_answers:
+        if schema.rules.has_free_answers:
             (answers,) = others
-            yield None, {"video": videos, wanted.names[0]: [one for own in answers for one in own]}
+            yield None, {"video": videos, schema.names[0]: [one for own in answers for one in own]}
             return
         *frames, values = (np.concatenate(list(map(as_array, column))) for column in others)
     except (ValueError, TypeError):
-        raise Unreadable(wrong_shape(wanted), "a batch needs one row for each id") from None
-    if frames or wanted.rules.unit == "video":
+        raise Unreadable(wrong_shape(schema), "a batch needs one row for each id") from None
+    if frames or schema.rules.unit == "video":
         keys = dict(zip(("video", "frame"), (videos, *frames), strict=False))
-        yield None, _keyed(keys, values, wanted)
+        yield None, _keyed(keys, values, schema)
         return
     rows: dict[str, list[int]] = {}
     for row, video in enumerate(videos):
@@ -136,11 +136,11 @@ def _in_batches(
     yield from ((video, values[own]) for video, own in rows.items())
 
 
-def load_json(file: InputFile, wanted: Wanted, budget: Budget) -> Any:
+def load_json(file: InputFile, schema: Schema, budget: Budget) -> Any:
     """Gives the content of a file of JSON or JSON Lines in a form that `tables_in` takes."""
     bad_json = BAD_JSON
-    if wanted.rules.has_free_answers:
-        row = json.dumps({"video": "clip_01", wanted.names[0]: "..."})
+    if schema.rules.has_free_answers:
+        row = json.dumps({"video": "clip_01", schema.names[0]: "..."})
         bad_json = BAD_JSON._replace(
             remedy=f"Write JSON Lines, with a line such as {row} for each video."
         )
@@ -162,13 +162,13 @@ def load_json(file: InputFile, wanted: Wanted, budget: Budget) -> Any:
             raise ValueError
         if (
             isinstance(content, dict)
-            and wanted.rules.unit == "frame"
+            and schema.rules.unit == "frame"
             and "/" in next(iter(content))
         ):
             rows = list(content.values())  # each under a key such as video45/00001.jpg
             if _are_records(rows):
                 return [{"video": key} | row for key, row in content.items()]
-            columns = _keyed({"video": list(content)}, rows, wanted)
+            columns = _keyed({"video": list(content)}, rows, schema)
             return [
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]

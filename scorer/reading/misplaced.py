@@ -45,8 +45,8 @@ class Suspicion(NamedTuple):
 
 def unnamed_tables(grid: Grid) -> dict[str, NDArray[np.bool_]]:
     """Gives frames x columns for the videos whose AUs were told only by their order."""
-    rules, manifest = grid.wanted.rules, grid.manifest
-    if not grid.unnamed or grid.wanted.is_confidences:
+    rules, manifest = grid.schema.rules, grid.manifest
+    if not grid.unnamed or grid.schema.is_confidences:
         return {}
     active = rules.kind.from_labels(grid.values)
     if rules.missing is not None:

@@ -10,7 +10,7 @@ from scorer.problems import Fault, quoted
 from scorer.reading.blocks import Block
 from scorer.reading.faults import TWO_ANSWERS
 from scorer.reading.header.columns import Columns
-from scorer.reading.parts import Part
+from scorer.reading.origins import Origin
 from scorer.reading.rows import labels_of, numbers_of
 from scorer.reading.values import frame_number_in
 
@@ -39,10 +39,10 @@ class _Kept(NamedTuple):
 
 
 class OtherColumns:
-    """Keeps such columns block by block, and judges each part's as a whole."""
+    """Keeps such columns block by block, and judges each origin's as a whole."""
 
     def __init__(self) -> None:
-        self._kept: dict[Part, _Kept] = {}
+        self._kept: dict[Origin, _Kept] = {}
 
     def add(self, block: Block) -> None:
         columns, cells = block.columns, block.cells
@@ -60,33 +60,33 @@ class OtherColumns:
         if not numbers:
             return
         numbers[LINES], start = block.lines, 0
-        for part, count in zip(block.parts, block.counts, strict=True):
-            pieces = self._kept.setdefault(part, _Kept(columns, {})).pieces
+        for origin, count in zip(block.origins, block.counts, strict=True):
+            pieces = self._kept.setdefault(origin, _Kept(columns, {})).pieces
             for key, column in numbers.items():
                 pieces.setdefault(key, []).append(column[start : start + count])
             start += count
 
     def check(self, extents: Mapping[str, tuple[int, int]]) -> None:
-        """Reports to the parts. `extents` has each video's first and last frame, if known."""
+        """Reports to the origins. `extents` has each video's first and last frame, if known."""
         indices = []
-        for part, (columns, pieces) in self._kept.items():
-            if part.faults:
+        for origin, (columns, pieces) in self._kept.items():
+            if origin.faults:
                 continue
             numbers = {key: np.concatenate(own).astype(np.float64) for key, own in pieces.items()}
             counters = [at for at in columns.unknown_numbers if _could_be_frames(numbers[at])]
             for at in (*columns.counters, *counters, *columns.clocks):
-                if _check_order(part, columns, at, numbers) and at not in columns.clocks:
-                    indices.append((part, int(numbers[at][0]), int(numbers[at][-1])))
+                if _check_order(origin, columns, at, numbers) and at not in columns.clocks:
+                    indices.append((origin, int(numbers[at][0]), int(numbers[at][-1])))
             if columns.rivals:
-                _check_rivals(part, columns, numbers)
+                _check_rivals(origin, columns, numbers)
             if columns.may_lack_values and _rises_by_frames(numbers[FIRST_VALUES], columns):
-                part.report(ONLY_FRAMES, line=int(numbers[LINES][0]))
+                origin.report(ONLY_FRAMES, line=int(numbers[LINES][0]))
         # The slices of one long table go on counting where the one before stopped.
         continued = {last + 1 for _, _, last in indices}
-        for part, start, end in indices:
-            first, last = extents.get(part.video or "", (1, end - start + 1))
+        for origin, start, end in indices:
+            first, last = extents.get(origin.video or "", (1, end - start + 1))
             if 1 < start <= last and start != first and start not in continued:
-                part.report(LATE_START, f"it runs from {start} to {end}")
+                origin.report(LATE_START, f"it runs from {start} to {end}")
 
 
 def _could_be_frames(numbers: NDArray[Any]) -> bool:
@@ -99,7 +99,9 @@ def _could_be_frames(numbers: NDArray[Any]) -> bool:
     )
 
 
-def _check_order(part: Part, columns: Columns, at: int, numbers: dict[Any, NDArray[Any]]) -> bool:
+def _check_order(
+    origin: Origin, columns: Columns, at: int, numbers: dict[Any, NDArray[Any]]
+) -> bool:
     column = numbers[at]
     steps = column[1:] - column[:-1]
     is_wrong = steps < 0 if at in columns.clocks else steps != 1
@@ -108,23 +110,23 @@ def _check_order(part: Part, columns: Columns, at: int, numbers: dict[Any, NDArr
         detail = f"{column[row]:.15g} follows {column[row - 1]:.15g}"
         if columns.is_named and columns.names[at]:
             detail += f" under {quoted(columns.names[at])}"
-        part.report(OUT_OF_ORDER, detail, int(numbers[LINES][row]))
+        origin.report(OUT_OF_ORDER, detail, int(numbers[LINES][row]))
         return False
     return bool(np.isfinite(column[0]))
 
 
 def _rises_by_frames(values: NDArray[Any], columns: Columns) -> bool:
-    rules = columns.wanted.rules
+    rules = columns.schema.rules
     frames = values / (rules.frame_seconds or 1)
     if rules.unit == "video" or len(frames) < 2 or (len(frames) == 2 and rules.columns):
         return False
     return np.allclose(frames, np.rint(frames)) and bool((np.diff(frames) > 0).all())
 
 
-def _check_rivals(part: Part, columns: Columns, numbers: dict[Any, NDArray[Any]]) -> None:
+def _check_rivals(origin: Origin, columns: Columns, numbers: dict[Any, NDArray[Any]]) -> None:
     """Refuses a column of valid answers that resembles the one that was read."""
     (read,) = columns.values.values()
-    answers, kind = numbers[ANSWERS, read], columns.wanted.rules.kind
+    answers, kind = numbers[ANSWERS, read], columns.schema.rules.kind
     for at in columns.rivals:
         rival = numbers[ANSWERS, at]
         classes = np.unique(rival)
@@ -133,7 +135,7 @@ def _check_rivals(part: Part, columns: Columns, numbers: dict[Any, NDArray[Any]]
         by_chance = sum(np.mean(rival == one) * np.mean(answers == one) for one in classes)
         agrees = np.mean(rival == answers) > by_chance + 0.1 * (1 - by_chance)
         if agrees or len(classes) >= max(3, len(np.unique(answers))):
-            part.report(
+            origin.report(
                 TWO_ANSWERS, f"{quoted(columns.names[read])} or {quoted(columns.names[at])}"
             )
             return

@@ -15,11 +15,11 @@ from scorer.problems import Findings, Refused, counted, listed, quoted, shortene
 from scorer.reading.arrays import as_array
 from scorer.reading.events import EventGrid, grid_for
 from scorer.reading.files import Budget
-from scorer.reading.filling import Claims, finish, read_freely
+from scorer.reading.filling import DuplicateCheck, finish, read_freely
 from scorer.reading.grid import FROM_ZERO, Grid
 from scorer.reading.ids import VideoIds
 from scorer.reading.misplaced import find_misplaced, unnamed_tables
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.reader import Reader, is_source
 from scorer.rules.rules import Rules
 
@@ -69,7 +69,7 @@ def manifest_for(rules: Rules, given: Any, has_threshold: bool) -> Manifest:
     """Makes the manifest that asks for just the rows of predictions in memory."""
     reader, findings = Reader(VideoIds(None), {}, Budget(LABEL_LIMITS)), Findings()
     is_confidences = rules.ranked_by.needs_confidences or (has_threshold and bool(rules.targets))
-    grid = read_freely(reader, given, Wanted(rules, is_confidences=is_confidences), findings)
+    grid = read_freely(reader, given, Schema(rules, is_confidences=is_confidences), findings)
     if not grid:
         reader.report(findings)
         findings.refuse_if_any()
@@ -100,27 +100,27 @@ def _read(
     """Reads labels and any confidences. With `thresholds`, the source holds confidences only."""
     rules, findings = manifest.rules, Findings(len(manifest.videos))
     reader = Reader(VideoIds(manifest.videos), manifest.frame_counts, Budget(manifest.limits))
-    wanted = Wanted(rules, is_confidences=thresholds is not None)
-    scores = Wanted(rules, is_confidences=True) if rules.kind.takes_confidences else None
-    grids, claims = {wanted: grid_for(wanted, manifest, findings)}, Claims()
-    inputs = [reader.rows(source, wanted, scores)]
+    schema = Schema(rules, is_confidences=thresholds is not None)
+    scores = Schema(rules, is_confidences=True) if rules.kind.takes_confidences else None
+    grids, duplicates = {schema: grid_for(schema, manifest, findings)}, DuplicateCheck()
+    inputs = [reader.rows(source, schema, scores)]
     if scores and confidences is not None:
         grids[scores] = Grid(scores, manifest, findings)
         inputs.append(reader.rows(confidences, scores))
     with findings.kept_in_refusals(reader.report):
         for rows in (rows for one in inputs for rows in one):
-            own = rows.columns.wanted
-            if own not in grids and any(part.is_used for part in rows.parts):
+            own = rows.columns.schema
+            if own not in grids and any(origin.is_used for origin in rows.origins):
                 grids[own] = Grid(own, manifest, findings)
             if own in grids:
-                grids[own].add(claims.check(rows))
-    if rules.ranked_by.needs_confidences and scores in grids and grids[wanted].is_empty:
-        del grids[wanted]  # confidences are all that is needed, whatever their file's name
-        wanted = scores
+                grids[own].add(duplicates.check(rows))
+    if rules.ranked_by.needs_confidences and scores in grids and grids[schema].is_empty:
+        del grids[schema]  # confidences are all that is needed, whatever their file's name
+        schema = scores
     finish(reader, list(grids.values()), findings)
     findings.refuse_if_any()
 
-    grid, tables = grids[wanted], {}
+    grid, tables = grids[schema], {}
     values = grid.values[rules.scored_columns] if len(grid.values) == rules.columns else grid.values
     read_scores = grids[scores].values if scores in grids else None
     if grid.probabilities is not None and not np.isnan(grid.probabilities).any():
@@ -140,7 +140,7 @@ def _read(
         suspicions.append(f"{FROM_ZERO.remedy} {FROM_ZERO.cause}, so all would be one frame off.")
     for target in grid.numbered_classes:
         answers = grid.events.classes if isinstance(grid, EventGrid) else values[target]
-        suspicions += _counted_wrongly(answers, wanted.by_column[target].rules)
+        suspicions += _counted_wrongly(answers, schema.by_column[target].rules)
     if isinstance(grid, EventGrid):
         suspicions += grid.lost_events(reader)
     ignored = list(map(shortened, reader.ignored()))

@@ -13,14 +13,14 @@ from scorer.reading import faults, fera
 from scorer.reading.arrays import ArrayTables
 from scorer.reading.blocks import Block
 from scorer.reading.data_frames import is_table, table_block
-from scorer.reading.file_names import parts_of
+from scorer.reading.file_names import origins_of
 from scorer.reading.files import Budget, InputFile
 from scorer.reading.formats import kind_by_ending, unsupported
 from scorer.reading.header.columns import NO_VIDEO
 from scorer.reading.ids import UNKNOWN, VideoIds
 from scorer.reading.memory import load_json, tables_in
+from scorer.reading.origins import Origin, Schema
 from scorer.reading.other_columns import OtherColumns
-from scorer.reading.parts import Part, Wanted
 from scorer.reading.rows import Rows, rows_of
 from scorer.reading.sources import JSON_ENDINGS, Selection, Upload, open_inner_archives, open_source
 from scorer.reading.text_tables import TextTables
@@ -37,157 +37,159 @@ class Reader:
 
     def __init__(self, ids: VideoIds, frames: Mapping[str, int], budget: Budget) -> None:
         self.ids, self._frames, self._budget = ids, frames, budget
-        self.parts: list[Part] = []
+        self.origins: list[Origin] = []
         self.files: list[InputFile] = []
         self.other_columns = OtherColumns()
         self._unpacked: set[str] = set()
 
-    def rows(self, given: Any, wanted: Wanted, scores: Wanted | None = None) -> Iterator[Rows]:
-        """Yields rows of `wanted`, and of `scores` from the files that are named so."""
+    def rows(self, given: Any, schema: Schema, scores: Schema | None = None) -> Iterator[Rows]:
+        """Yields rows of `schema`, and of `scores` from the files that are named so."""
         with ExitStack() as stack:
             if is_source(given):
                 self.files = stack.enter_context(open_source(given, self._budget))
-                blocks = self._in_first_form(list(self.files), wanted, scores, stack)
+                blocks = self._in_first_form(list(self.files), schema, scores, stack)
             else:
-                blocks = self._in_memory(given, Part("", wanted, is_video_certain=False))
-            for block in chain(blocks, self._without_events() if wanted.rules.has_events else ()):
+                blocks = self._in_memory(given, Origin("", schema, is_video_certain=False))
+            for block in chain(blocks, self._without_events() if schema.rules.has_events else ()):
                 self.other_columns.add(block)
                 yield rows_of(block, self.ids)
 
     def _without_events(self) -> Iterator[Block]:
         """Gives a row with empty ends for each video whose own file or list holds no rows."""
         arrays = ArrayTables(self._frames)
-        for part in self.parts:
-            if [one.fault.code for one in part.faults] != ["empty_file"]:
+        for origin in self.origins:
+            if [one.fault.code for one in origin.faults] != ["empty_file"]:
                 continue
             # A label file without even a header may have been cut off.
-            may_be_cut = part.wanted.is_truth and part.is_text and not part.faults[0].detail
-            if part.video is None and self.parts[1:]:
-                part.faults.clear()
-            elif part.video is not None and not may_be_cut:
-                part.faults.clear()
-                yield from arrays.add(part, [math.nan] * len(part.wanted.names))
+            may_be_cut = origin.schema.is_truth and origin.is_text and not origin.faults[0].detail
+            if origin.video is None and self.origins[1:]:
+                origin.faults.clear()
+            elif origin.video is not None and not may_be_cut:
+                origin.faults.clear()
+                yield from arrays.add(origin, [math.nan] * len(origin.schema.names))
         yield from arrays.flush()
 
     def _in_first_form(
-        self, files: list[InputFile], wanted: Wanted, scores: Wanted | None, stack: ExitStack | None
+        self, files: list[InputFile], schema: Schema, scores: Schema | None, stack: ExitStack | None
     ) -> Iterator[Block]:
-        """Reads the first form that holds any video, so that no stray file stands in for one."""
-        is_free = wanted.rules.has_free_answers  # these come only as JSON, whatever its name
+        """Reads text files or, if none of them holds a video, the other formats in turn."""
+        is_free = schema.rules.has_free_answers  # these come only as JSON, whatever its name
         texts = [file for file in files if file.is_text and not is_free]
         tables = TextTables(self.ids, self._frames, self._budget, sum(f.size for f in texts))
-        for part, file in self._parts_of(texts, wanted, scores):
-            yield from tables.add(part, file)
+        for origin, file in self._origins_of(texts, schema, scores):
+            yield from tables.add(origin, file)
         yield from tables.flush()
         if self.has_data:
             return
         arrays = ArrayTables(self._frames)
-        for part, file in self._parts_of(
-            [f for f in files if f.has_ending(".npy") and not is_free], wanted, scores
+        for origin, file in self._origins_of(
+            [f for f in files if f.has_ending(".npy") and not is_free], schema, scores
         ):
             try:
-                yield from arrays.add_file(part, file, self._budget)
+                yield from arrays.add_file(origin, file, self._budget)
             except Unreadable as error:
-                part.report_unreadable(error)
+                origin.report_unreadable(error)
         yield from arrays.flush()
         if not self.has_data and stack:
             inner = stack.enter_context(open_inner_archives(files, self._budget))
             self._unpacked.update(inner)
             inside = [file for archive in inner.values() for file in archive]
             self.files = self.files + inside
-            yield from self._in_first_form(inside, wanted, scores, None)
+            yield from self._in_first_form(inside, schema, scores, None)
         if not self.has_data:
-            yield from self._in_json(files, wanted, scores)
+            yield from self._in_json(files, schema, scores)
 
-    def _parts_of(
-        self, files: Sequence[InputFile], wanted: Wanted, scores: Wanted | None
-    ) -> Iterator[tuple[Part, InputFile]]:
-        for part, file in zip(parts_of(files, wanted, scores, self.ids), files, strict=True):
-            if part:
-                self.parts.append(part)
-                if not part.faults:
-                    yield part, file
+    def _origins_of(
+        self, files: Sequence[InputFile], schema: Schema, scores: Schema | None
+    ) -> Iterator[tuple[Origin, InputFile]]:
+        for origin, file in zip(origins_of(files, schema, scores, self.ids), files, strict=True):
+            if origin:
+                self.origins.append(origin)
+                if not origin.faults:
+                    yield origin, file
 
     def _in_json(
-        self, files: list[InputFile], wanted: Wanted, scores: Wanted | None
+        self, files: list[InputFile], schema: Schema, scores: Schema | None
     ) -> Iterator[Block]:
         # Beside what looks like data, a JSON file that is no table is some configuration.
-        may_be_stray = bool(self.parts) or any(kind_by_ending(file.path) for file in files)
+        may_be_unrelated = bool(self.origins) or any(kind_by_ending(file.path) for file in files)
         for file in files:
             is_json = file.has_ending(*JSON_ENDINGS) or (
-                wanted.rules.has_free_answers and len(files) == 1
+                schema.rules.has_free_answers and len(files) == 1
             )
             if is_json and "manifest" not in file.path.rpartition("/")[2].lower():
-                own = scores if scores and file.has_ending("scores.json") else wanted
-                whole = Part(file.path, own, is_video_certain=False)
+                own = scores if scores and file.has_ending("scores.json") else schema
+                whole = Origin(file.path, own, is_video_certain=False)
                 try:
                     yield from self._in_memory(load_json(file, own, self._budget), whole)
                 except Unreadable as error:
-                    self.parts.append(whole)
+                    self.origins.append(whole)
                     whole.report_unreadable(error)
-                if may_be_stray and not whole.is_used:
+                if may_be_unrelated and not whole.is_used:
                     whole.faults.clear()
 
-    def _in_memory(self, given: Any, whole: Part) -> Iterator[Block]:
-        arrays, part = ArrayTables(self._frames), whole
-        self.parts.append(whole)
+    def _in_memory(self, given: Any, whole: Origin) -> Iterator[Block]:
+        arrays, origin = ArrayTables(self._frames), whole
+        self.origins.append(whole)
         try:
-            for key, values in tables_in(given, whole.wanted):
+            for key, values in tables_in(given, whole.schema):
                 if key is not None:
                     if (number := self.ids.number(key)) == UNKNOWN:
                         continue
-                    part = Part(
-                        key, whole.wanted, key if self.ids.is_open else self.ids.known[number]
+                    origin = Origin(
+                        key, whole.schema, key if self.ids.is_open else self.ids.known[number]
                     )
-                    self.parts.append(part)
+                    self.origins.append(origin)
                     whole.is_used = True
                 try:
                     if is_table(values) or isinstance(values, Mapping):
-                        yield table_block(part, values)
+                        yield table_block(origin, values)
                     else:
-                        yield from arrays.add(part, values)
+                        yield from arrays.add(origin, values)
                 except Unreadable as error:
-                    part.report_unreadable(error)
+                    origin.report_unreadable(error)
         except Unreadable as error:
             whole.report_unreadable(error)
         yield from arrays.flush()
 
     @property
     def has_data(self) -> bool:
-        return any(part.is_used or part.video is not None for part in self.parts)
+        return any(origin.is_used or origin.video is not None for origin in self.origins)
 
     def ignored(self) -> list[str]:
         """Lists the files that nothing was read from. Among labels, media do not count."""
-        used = {part.name for part in self.parts if part.is_used} | self._unpacked
+        used = {origin.name for origin in self.origins if origin.is_used} | self._unpacked
         paths = [file.path for file in self.files if file.path not in used]
         if self._budget.beside_media:
             paths = [path for path in paths if not is_media_file(path)]
         return sorted(paths)
 
     def report(self, findings: Findings) -> set[str] | None:
-        """Reports the faults of the parts that are meant as data.
+        """Reports the faults of the origins that are meant as data.
 
         Returns the videos whose gaps those faults explain, or None if they may explain any.
         """
         excused: set[str] | None = set()
-        for part in self._faulty_parts():
-            is_named = part.video is not None and (part.is_video_certain or part.is_used)
-            for fault, detail, line in part.faults:
-                detail, line = part.place(detail, line)
-                if not is_named and part.name and quoted(part.name) not in detail:
-                    detail = f"{detail}, in {quoted(part.name)}".removeprefix(", in ")
+        for origin in self._faulty_origins():
+            is_named = origin.video is not None and (origin.is_video_certain or origin.is_used)
+            for fault, detail, line in origin.faults:
+                detail, line = origin.place(detail, line)
+                if not is_named and origin.name and quoted(origin.name) not in detail:
+                    detail = f"{detail}, in {quoted(origin.name)}".removeprefix(", in ")
                 findings.add(
-                    _worded_for(fault, part), part.video if is_named else None, detail, line
+                    _worded_for(fault, origin), origin.video if is_named else None, detail, line
                 )
-            if part.video is None and (part.is_used or len(self.parts) == 1 or not part.name):
+            if origin.video is None and (
+                origin.is_used or len(self.origins) == 1 or not origin.name
+            ):
                 excused = None
-            elif part.video is not None and excused is not None:
-                excused.add(part.video)
+            elif origin.video is not None and excused is not None:
+                excused.add(origin.video)
         return excused
 
-    def _faulty_parts(self) -> list[Part]:
+    def _faulty_origins(self) -> list[Origin]:
         """Leaves out the files that name no video, unless nothing else was read."""
-        faulty = [part for part in self.parts if part.faults]
+        faulty = [origin for origin in self.origins if origin.faults]
         if self.has_data:
             return [p for p in faulty if p.is_used or p.video is not None or not p.name]
         return [p for p in faulty if p.faults[0].fault is not NO_VIDEO or len(self.files) <= 1]
@@ -204,7 +206,7 @@ class Reader:
         passed = {
             "These ids are not in the manifest": list(self.ids.unknown),
             "Read as confidences": [
-                p.name for p in self.parts if p.wanted.is_confidences and p.name
+                p.name for p in self.origins if p.schema.is_confidences and p.name
             ],
             "Ignored": list(map(shortened, self.ignored())),
         }
@@ -223,11 +225,11 @@ class Reader:
                 findings.add(fault, video or None)
 
 
-def _worded_for(fault: Fault, part: Part) -> Fault:
-    rules = part.wanted.rules
-    is_one_word = (rules.unit, rules.values) == ("video", "class") and part.is_video_certain
-    if is_one_word and part.is_text and fault.code == "wrong_columns":
-        return faults.several_words(part.wanted)
-    if part.wanted.is_confidences:
+def _worded_for(fault: Fault, origin: Origin) -> Fault:
+    rules = origin.schema.rules
+    is_one_word = (rules.unit, rules.values) == ("video", "class") and origin.is_video_certain
+    if is_one_word and origin.is_text and fault.code == "wrong_columns":
+        return faults.several_words(origin.schema)
+    if origin.schema.is_confidences:
         return fault._replace(cause=f"In the confidences: {fault.cause}")
     return fault

@@ -17,7 +17,7 @@ from scorer.reading import faults
 from scorer.reading.blocks import KEY_FRAMES, Block, Column, Words, count_from, narrowed, split_key
 from scorer.reading.header.columns import Columns
 from scorer.reading.ids import UNKNOWN, VideoIds, id_of
-from scorer.reading.parts import Part
+from scorer.reading.origins import Origin
 from scorer.reading.values import NUMBER, frame_number_in, number_in
 
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -46,13 +46,13 @@ class Rows:
     """Rows in any order. A video is its number in `VideoIds`, or `UNKNOWN`."""
 
     columns: Columns
-    parts: Sequence[Part]
+    origins: Sequence[Origin]
     counts: Sequence[int]
     lines: NDArray[np.int32]
     videos: NDArray[np.int32]
     frames: NDArray[np.int32]  # their numbers, or else their places in the video, from 0
     is_numbered: bool
-    targets: list[int]  # which of `Wanted.names` each of `values` is
+    targets: list[int]  # which of `Schema.names` each of `values` is
     values: NDArray[Any]  # targets x rows, with NaN for what could not be read
     given: dict[int, Column]  # by place in `targets`, the cells of the columns that have a NaN
     numbered_classes: list[int]  # those of `targets` that give a class as a number
@@ -62,17 +62,17 @@ class Rows:
     def _ends(self) -> list[int]:
         return list(accumulate(self.counts))
 
-    def origin(self, row: int) -> tuple[Part, int]:
-        """Gives the part and the line that a row comes from."""
-        return self.parts[bisect_right(self._ends, row)], int(self.lines[row])
+    def origin(self, row: int) -> tuple[Origin, int]:
+        """Gives the origin and the line that a row comes from."""
+        return self.origins[bisect_right(self._ends, row)], int(self.lines[row])
 
     def fault_in(self, at: int, row: int) -> tuple[Fault, str]:
         """Describes an invalid value."""
-        wanted, text = self.columns.wanted, text_of(self.given.get(at, self.values[at]), row)
+        schema, text = self.columns.schema, text_of(self.given.get(at, self.values[at]), row)
         if not self.columns.values and text != "nan":
             return faults.NO_LIKELIEST, f"several classes have {text}"
         target = self.targets[at]
-        return faults.bad_cell(wanted.names[target], text, wanted.by_column[target])
+        return faults.bad_cell(schema.names[target], text, schema.by_column[target])
 
 
 def text_of(column: Column, row: int) -> str:
@@ -87,12 +87,12 @@ def numbers_of(column: Column, parse: Callable[[str], float] = number_in) -> NDA
 
 def labels_of(column: Column, columns: Columns, target: int) -> NDArray[Any]:
     """Reads a column of values. A class becomes its index, or NaN if there is no such class."""
-    wanted = columns.wanted.by_column[target]
-    rules = wanted.rules
-    if not columns.wanted.is_class(target):
+    schema = columns.schema.by_column[target]
+    rules = schema.rules
+    if not columns.schema.is_class(target):
         return numbers_of(column)
     indices: dict[float, float] = {} if columns.needs_words else dict(rules.class_numbers.items())
-    if wanted.is_truth and rules.missing is not None:
+    if schema.is_truth and rules.missing is not None:
         indices[rules.missing] = rules.missing
 
     def index_in(word: str) -> float:
@@ -109,7 +109,7 @@ def labels_of(column: Column, columns: Columns, target: int) -> NDArray[Any]:
 
 
 def rows_of(block: Block, ids: VideoIds) -> Rows:
-    """Reads a block. Faults in the ids and frames are reported to its parts."""
+    """Reads a block. Faults in the ids and frames are reported to its origins."""
     columns, count = block.columns, len(block.lines)
     if columns.is_key and KEY_FRAMES not in block.cells:
         _split_keys(block)
@@ -120,24 +120,24 @@ def rows_of(block: Block, ids: VideoIds) -> Rows:
     numbered = [
         target
         for target, at in columns.values.items()
-        if columns.wanted.is_class(target) and _has_numbers(block.cells[at])
+        if columns.schema.is_class(target) and _has_numbers(block.cells[at])
     ]
     videos = frames = np.zeros(count, np.int32)
     rows = Rows(
-        columns, block.parts, block.counts, block.lines,
+        columns, block.origins, block.counts, block.lines,
         videos, frames, is_numbered, targets, values, given, numbered, chances,
     )  # fmt: skip
-    has_own_ids = bool(columns.ids) and not block.parts[0].is_video_certain
+    has_own_ids = bool(columns.ids) and not block.origins[0].is_video_certain
     rows.videos = (
-        _videos_in_cells(block, ids) if has_own_ids else _videos_of_parts(block, rows, ids)
+        _videos_in_cells(block, ids) if has_own_ids else _videos_of_origins(block, rows, ids)
     )
     if is_numbered:
         _number_frames(block, rows)
     elif not has_own_ids:
         starts = []
-        for part, own in zip(block.parts, block.counts, strict=True):
-            starts.append(part.rows_in_order or 0)
-            part.rows_in_order = starts[-1] + own
+        for origin, own in zip(block.origins, block.counts, strict=True):
+            starts.append(origin.rows_in_order or 0)
+            origin.rows_in_order = starts[-1] + own
         rows.frames = count_from(starts, block.counts)
     return rows
 
@@ -170,14 +170,14 @@ def _values(
         ties = np.count_nonzero(chances == highest, axis=0)
         # Two rounded probabilities often tie, and the first class then wins, as in argmax.
         is_unclear = (ties == len(chances)) & ((ties > 2) | (highest == 0))
-        if columns.wanted.is_truth:
+        if columns.schema.is_truth:
             is_unclear = ties > 1
         is_unread = np.isnan(highest) | (highest == np.inf)
         classes = np.where(is_unclear | is_unread, np.nan, chances.argmax(axis=0))
         return [0], classes[np.newaxis], {0: np.where(is_unread, np.nan, highest)}
     targets = sorted(columns.values)
     cells = [block.cells[columns.values[target]] for target in targets]
-    if columns.wanted.rules.has_free_answers:
+    if columns.schema.rules.has_free_answers:
         return targets, np.array(cells), {}
     labels = [labels_of(cell, columns, at) for cell, at in zip(cells, targets, strict=True)]
     given = {
@@ -209,7 +209,7 @@ def _id_column(block: Block) -> Words:
 
 def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
     names, subject = _id_column(block), block.columns.subject
-    has_events = block.columns.wanted.rules.has_events
+    has_events = block.columns.schema.rules.has_events
     if subject is not None and (ids.is_open or has_events or UNKNOWN in map(ids.find, names.words)):
         distinct, subjects, of_row = _combined(names, _text_column(block, subject))
     else:
@@ -217,25 +217,25 @@ def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
     numbers = ids.numbers(distinct, subjects)
     if has_events:  # other tracks refuse a video's second row, whoever's it is
         for both in ids.taken_for_one[:MOST_FAULTS]:
-            block.parts[0].report(TWO_VIDEOS_AS_ONE, " and ".join(map(quoted, both)))
+            block.origins[0].report(TWO_VIDEOS_AS_ONE, " and ".join(map(quoted, both)))
     ids.taken_for_one.clear()
     videos = np.array(numbers, np.int32).take(of_row)
     last = text_of(names, -1)
     if ids.is_open and last.casefold() in _TOTALS and np.count_nonzero(videos == videos[-1]) == 1:
-        block.parts[-1].report(TOTAL_ROW, quoted(last), int(block.lines[-1]))
+        block.origins[-1].report(TOTAL_ROW, quoted(last), int(block.lines[-1]))
     start = 0
-    for part, count in zip(block.parts, block.counts, strict=True):
-        part.video = None
-        part.is_used = part.is_used or bool(videos[start : start + count].max() != UNKNOWN)
+    for origin, count in zip(block.origins, block.counts, strict=True):
+        origin.video = None
+        origin.is_used = origin.is_used or bool(videos[start : start + count].max() != UNKNOWN)
         start += count
     return videos
 
 
-def _videos_of_parts(block: Block, rows: Rows, ids: VideoIds) -> NDArray[np.int32]:
-    """Gives the videos that the parts are named after, and refuses rows that name others."""
-    for part in block.parts:
-        part.is_used = True
-    numbers = [ids.number(part.video or "") for part in block.parts]
+def _videos_of_origins(block: Block, rows: Rows, ids: VideoIds) -> NDArray[np.int32]:
+    """Gives the videos that the origins are named after, and refuses rows that name others."""
+    for origin in block.origins:
+        origin.is_used = True
+    numbers = [ids.number(origin.video or "") for origin in block.origins]
     videos = np.array(numbers, np.int32).repeat(block.counts)
     if block.columns.ids:
         names = _id_column(block)
@@ -246,19 +246,19 @@ def _videos_of_parts(block: Block, rows: Rows, ids: VideoIds) -> NDArray[np.int3
             is_like_first = names.of_row == names.of_row[firsts].repeat(block.counts)
             is_other &= (named != UNKNOWN) | ~is_like_first
         for row in np.flatnonzero(is_other)[:MOST_FAULTS].tolist():
-            part, line = rows.origin(row)
+            origin, line = rows.origin(row)
             name = text_of(names, row)
             if list(block.columns.names) == ["video", "label"] and not block.columns.is_named:
                 words = f"{name} {text_of(block.cells[1], row)}"
-                part.report(faults.several_words(part.wanted), quoted(words), line)
+                origin.report(faults.several_words(origin.schema), quoted(words), line)
             else:
-                part.report(OTHER_VIDEO, f"it names {quoted(name)}", line)
+                origin.report(OTHER_VIDEO, f"it names {quoted(name)}", line)
         videos[is_other] = UNKNOWN
     return videos
 
 
 def _number_frames(block: Block, rows: Rows) -> None:
-    columns, step = block.columns, block.columns.wanted.rules.frame_seconds
+    columns, step = block.columns, block.columns.schema.rules.frame_seconds
     column = block.cells[KEY_FRAMES if columns.frame is None else columns.frame]
     numbers = numbers_of(column, number_in if columns.is_timed else frame_number_in)
     is_whole = numbers.dtype.kind != "f" and not columns.is_timed
@@ -272,8 +272,8 @@ def _number_frames(block: Block, rows: Rows) -> None:
     whole = np.rint(np.clip(numbers, 0, LAST_FRAME))
     is_bad = ~(np.abs(numbers - whole) <= tolerance)
     for row in np.flatnonzero(is_bad)[:MOST_FAULTS].tolist():
-        part, line = rows.origin(row)
+        origin, line = rows.origin(row)
         shown = column if columns.frame is not None else block.cells[columns.ids[0]]
-        part.report(fault, f"it is {quoted(text_of(shown, row))}", line)
+        origin.report(fault, f"it is {quoted(text_of(shown, row))}", line)
     rows.frames = np.where(is_bad, 0, whole).astype(np.int32)
     rows.videos = np.where(is_bad, UNKNOWN, rows.videos).astype(np.int32)

@@ -19,9 +19,9 @@ from scorer.reading.files import Budget, InputFile
 from scorer.reading.header.columns import Known
 from scorer.reading.header.start import MOST_LINES_ABOVE, Layout, Start, Starts
 from scorer.reading.ids import VideoIds
+from scorer.reading.origins import Origin
 from scorer.reading.parsers.byte_grid import read_byte_grid
 from scorer.reading.parsers.plain import read_plain, split_row
-from scorer.reading.parts import Part
 from scorer.reading.text import blocks, cells_of, count_of, is_blank, is_comment, pieces_of
 from scorer.reading.values import is_value
 
@@ -36,8 +36,8 @@ MARKED_ROW = Fault(
 )
 _MARKED_ID = re.compile(r'"([#%][^\s"][^"]*)"[,;|\t ]+[^,;|\t ]|([#%][^,;|\t]*)')
 
-Piece = tuple[Part, bytes]
-Row = tuple[Part, int, str]  # with its line's number and text
+Piece = tuple[Origin, bytes]
+Row = tuple[Origin, int, str]  # with its line's number and text
 
 
 class TextTables:
@@ -49,27 +49,27 @@ class TextTables:
         self._waiting: dict[Layout, list[Piece]] = {}
         self._waiting_bytes = 0
         self._needed_polars = False
-        self._next_line: dict[Part, int] = {}
+        self._next_line: dict[Origin, int] = {}
 
-    def add(self, part: Part, file: InputFile) -> Iterator[Block]:
+    def add(self, origin: Origin, file: InputFile) -> Iterator[Block]:
         """Yields the blocks that fill up meanwhile. `flush` yields the rest."""
         texts = blocks(file, self._budget)
         try:
             top = next(texts, "")
-            start = self._start_of(top, part)
+            start = self._start_of(top, origin)
             self._budget.spend_lines(start.line - 1)
-            self._next_line[part] = start.line
+            self._next_line[origin] = start.line
             for text in chain([top[start.offset :]], texts):
-                self._waiting.setdefault(start.layout, []).append((part, text.encode()))
+                self._waiting.setdefault(start.layout, []).append((origin, text.encode()))
                 self._waiting_bytes += len(text)
                 # The byte grid is fastest while a text is in the cache, and Polars in few calls.
                 is_enough = len(text) > LONG_TEXT and not self._needed_polars
                 if is_enough or self._waiting_bytes > BATCH_BYTES:
                     yield from self.flush()
-                if len(part.faults) == MOST_FAULTS:
+                if len(origin.faults) == MOST_FAULTS:
                     return
         except Unreadable as error:
-            part.report_unreadable(error)
+            origin.report_unreadable(error)
 
     def flush(self) -> Iterator[Block]:
         waiting, self._waiting, self._waiting_bytes = self._waiting, {}, 0
@@ -81,20 +81,20 @@ class TextTables:
                 for rows in self._rows_in(pieces, layout):
                     yield from self._tidied_block(rows, layout)
 
-    def _start_of(self, top: str, part: Part) -> Start:
-        wanted = part.wanted
-        known = Known(wanted, part.target, part.video is not None, part.is_video_certain)
+    def _start_of(self, top: str, origin: Origin) -> Start:
+        schema = origin.schema
+        known = Known(schema, origin.target, origin.video is not None, origin.is_video_certain)
         try:
             return self._starts.find(top, known)
         except Unreadable:
             lines = top.split("\n", MOST_LINES_ABOVE)[:-1]
             rows = [line for line in lines if not (is_blank(line) or is_comment(line))]
-            if suffix := wanted.rules.file_suffix:
+            if suffix := schema.rules.file_suffix:
                 fera.check_track(rows[:3], suffix)
-            width, frames = len(cells_of("".join(rows[-1:]))), self._frames.get(part.video or "")
-            if part.video and faults.is_transposed(wanted, len(rows), width, frames):
+            width, frames = len(cells_of("".join(rows[-1:]))), self._frames.get(origin.video or "")
+            if origin.video and faults.is_transposed(schema, len(rows), width, frames):
                 shape = f"{counted(len(rows), 'row')} of {counted(width, 'column')}"
-                raise Unreadable(faults.transposed(wanted), shape) from None
+                raise Unreadable(faults.transposed(schema), shape) from None
             raise
 
     def _is_comment(self, line: str) -> bool:
@@ -123,42 +123,45 @@ class TextTables:
 
     def _whole_block(self, cells: Cells, layout: Layout, pieces: list[Piece]) -> Block:
         """Makes the block of a text in which every line was a row."""
-        parts, counts = [pieces[0][0]], [length_of(next(iter(cells.values())))]
+        origins, counts = [pieces[0][0]], [length_of(next(iter(cells.values())))]
         self._budget.spend_lines(counts[0])
-        if pieces[-1][0] is not parts[0]:
-            parts = [part for part, _ in pieces]
+        if pieces[-1][0] is not origins[0]:
+            origins = [origin for origin, _ in pieces]
             counts = [count_of(data, "\n") for _, data in pieces]
         firsts = []
-        for part, count in zip(parts, counts, strict=True):
-            firsts.append(self._next_line[part])
-            self._next_line[part] += count
-        return Block(layout.columns, cells, parts, counts, count_from(firsts, counts))
+        for origin, count in zip(origins, counts, strict=True):
+            firsts.append(self._next_line[origin])
+            self._next_line[origin] += count
+        return Block(layout.columns, cells, origins, counts, count_from(firsts, counts))
 
     def _rows_in(self, pieces: list[Piece], layout: Layout) -> Iterator[list[Row]]:
         """Yields the lines that are neither blank nor comments, in lists of a bounded size."""
         rows: list[Row] = []
         size = 0
-        for part, data in pieces:
+        for origin, data in pieces:
             for text in pieces_of(data.decode(), PLAIN_BATCH_BYTES):
                 self._budget.spend_lines(count := text.count("\n"))
-                first, self._next_line[part] = self._next_line[part], self._next_line[part] + count
+                first, self._next_line[origin] = (
+                    self._next_line[origin],
+                    self._next_line[origin] + count,
+                )
                 for number, line in enumerate(text.split("\n")[:-1], first):
-                    if line[:1].isalnum() or self._is_row(part, number, line, layout):
-                        rows.append((part, number, line))
+                    if line[:1].isalnum() or self._is_row(origin, number, line, layout):
+                        rows.append((origin, number, line))
                 size += len(text)
                 if size >= PLAIN_BATCH_BYTES:
                     yield rows
                     rows, size = [], 0
         yield rows
 
-    def _is_row(self, part: Part, number: int, line: str, layout: Layout) -> bool:
+    def _is_row(self, origin: Origin, number: int, line: str, layout: Layout) -> bool:
         if not self._is_comment(line):
             return not is_blank(line)
         if self._ids.is_open and layout.columns.ids[:1] == [0] and not line[1:2].isspace():
             cells, fits = split_row(line, layout)
-            rules, value = part.wanted.rules, cells[-1].strip(' "') if cells else ""
+            rules, value = origin.schema.rules, cells[-1].strip(' "') if cells else ""
             if fits and (is_value(value) or rules.index_of(value) is not None):
-                part.report(MARKED_ROW, quoted(line), number)
+                origin.report(MARKED_ROW, quoted(line), number)
         return False
 
     def _tidied_block(self, rows: list[Row], layout: Layout) -> Iterator[Block]:
@@ -177,11 +180,11 @@ class TextTables:
                     detail = f"{counted(len(own), 'column')} instead of {len(layout.columns.names)}"
                     if row[2].count('"') % 2:
                         detail += "; a quote is not closed on this line"
-                    row[0].report(faults.wrong_columns(row[0].wanted), detail, row[1])
+                    row[0].report(faults.wrong_columns(row[0].schema), detail, row[1])
             if not (rows := whole_rows):
                 return
             cells = read_plain(texts, layout)
-        groups = [(part, len(list(own))) for part, own in groupby(row[0] for row in rows)]
+        groups = [(origin, len(list(own))) for origin, own in groupby(row[0] for row in rows)]
         lines = np.array([number for _, number, _ in rows], np.int32)
-        parts, counts = zip(*groups, strict=True)
-        yield Block(layout.columns, cells, parts, counts, lines)
+        origins, counts = zip(*groups, strict=True)
+        yield Block(layout.columns, cells, origins, counts, lines)

@@ -12,7 +12,7 @@ from scorer.reading.files import Budget
 from scorer.reading.filling import finish, read_freely
 from scorer.reading.ids import VideoIds
 from scorer.reading.misplaced import find_misplaced, unnamed_tables
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.reader import Reader
 from scorer.reading.subjects import as_subjects
 from scorer.reading.views import recording_of, with_views
@@ -52,16 +52,16 @@ def read_truth(
 
     Under `rules.views`, the ids in `views` and those of media files may share another's labels.
     """
-    wanted, findings, sought = Wanted(rules, is_truth=True), Findings(), videos
+    schema, findings, sought = Schema(rules, is_truth=True), Findings(), videos
     if videos is not None and rules.views:
         sought = list(dict.fromkeys([*videos, *filter(None, map(recording_of, videos))]))
     reader = Reader(VideoIds(sought), {}, Budget(LABEL_LIMITS, beside_media=True))
-    grid = read_freely(reader, source, wanted, findings)
+    grid = read_freely(reader, source, schema, findings)
     if grid:
         finish(reader, [grid], findings)
         for suspicion in find_misplaced({} if findings else unnamed_tables(grid), rules):
             suspicion.add_to(findings)
-    elif reader.has_data or len(reader.parts) == 1:
+    elif reader.has_data or len(reader.origins) == 1:
         reader.report(findings)
 
     labelled = grid.manifest.videos if grid else ()
@@ -70,13 +70,13 @@ def read_truth(
     if rules.views:
         sources = with_views(labelled, videos or [*views, *map(id_in_cell, media)])
     expected = _filmed(media, labelled) if videos is None and rules.file_suffix else videos or ()
-    faulty = {part.video for part in reader.parts if part.faults}
+    faulty = {origin.video for origin in reader.origins if origin.faults}
     absent = [video for video in expected if video not in sources and video not in faulty]
     if absent and (grid or not findings):
-        reader.report_missing(absent, missing_video(wanted, absent[0]), findings)
+        reader.report_missing(absent, missing_video(schema, absent[0]), findings)
     elif not grid and not findings:
         fault = Fault(
-            "no_labels", "No label files were found", missing_video(wanted, "clip_01").remedy
+            "no_labels", "No label files were found", missing_video(schema, "clip_01").remedy
         )
         reader.report_missing([], fault, findings)
     findings.refuse_if_any()
@@ -96,7 +96,7 @@ def read_truth(
 
 
 def _filmed(media: Sequence[str], labelled: Sequence[str]) -> list[str]:
-    """Lists videos with FERA's ids that lie there without labels. They are gaps, not strays."""
+    """Lists the video files that have FERA's ids but no labels, which must not be ignored."""
     index = VideoIndex(labelled)
     filmed = (fera_id(id_in_cell(path)) for path in media if is_video_file(path))
     return sorted({video for video in filmed if video and not index.find(video)[0]})

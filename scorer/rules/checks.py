@@ -7,7 +7,7 @@ from scorer.metrics.weighted_sum import WeightedSum, raises_the_sum
 from scorer.rules.keys import HIGHEST_INTENSITY, MOST_COLUMNS, Keys, is_count, require
 
 MOST_CLASSES = 255
-MOST_PARTS = 10
+MOST_SUBTASKS = 10
 CHOICES = {
     "unit": ("frame", "video"),
     "values": ("binary", "class", "real", "events", "text", "json"),
@@ -15,7 +15,7 @@ CHOICES = {
     "missing_drops": ("cell", "row"),
     "absent": ("skip", "zero"),
 }
-_KEYS_OF_EACH_PART = {
+_KEYS_OF_EACH_SUBTASK = {
     "values": "parts",
     "metric": WeightedSum.name,
     "missing": None,
@@ -34,9 +34,10 @@ def _is_number(value: object) -> bool:
 def check_rules(rules: Keys) -> None:
     for key, choices in CHOICES.items():
         value = getattr(rules, key)
-        is_of_parts = key == "values" and value == "parts"
+        is_of_subtasks = key == "values" and value == "parts"
         require(
-            value in choices or is_of_parts, f"{key} must be {' or '.join(choices)}, not {value!r}."
+            value in choices or is_of_subtasks,
+            f"{key} must be {' or '.join(choices)}, not {value!r}.",
         )
     require(rules.resample in (None, "subjects", "videos"), "resample must be subjects or videos.")
     for key in ("track", "title", "outside_data", "label_column", "file_suffix"):
@@ -49,8 +50,8 @@ def check_rules(rules: Keys) -> None:
         all(isinstance(column, str) and column for column in rules.breakdowns),
         "Give breakdowns as a list of columns of subjects.csv.",
     )
-    if rules.parts or rules.values == "parts":
-        _check_parts(rules)
+    if rules.has_subtasks or rules.values == "parts":
+        _check_subtasks(rules)
     elif not rules.metric_info:
         find_metric(rules.values, rules.metric)
     if rules.has_free_answers:
@@ -68,27 +69,29 @@ def check_rules(rules: Keys) -> None:
     _check_missing(rules)
 
 
-def _check_parts(rules: Keys) -> None:
-    require(2 <= len(rules.parts) <= MOST_PARTS, f"List between 2 and {MOST_PARTS} parts.")
-    for key, default in _KEYS_OF_EACH_PART.items():
-        require(getattr(rules, key) == default, f"Give {key} for each part, not for the track.")
+def _check_subtasks(rules: Keys) -> None:
+    require(2 <= len(rules.parts) <= MOST_SUBTASKS, f"List between 2 and {MOST_SUBTASKS} subtasks.")
+    for key, default in _KEYS_OF_EACH_SUBTASK.items():
+        require(getattr(rules, key) == default, f"Give {key} for each subtask, not for the track.")
     raises = set()
-    for part in rules.parts:
-        name, own = part.name, part.rules
-        require(isinstance(name, str) and _NAME.fullmatch(name), f"{name!r} cannot name a part.")
-        require(_is_number(part.weight) and part.weight, f"Give {name} a weight other than 0.")
+    for subtask in rules.parts:
+        name, own = subtask.name, subtask.rules
+        require(isinstance(name, str) and _NAME.fullmatch(name), f"{name!r} cannot name a subtask.")
+        require(
+            _is_number(subtask.weight) and subtask.weight, f"Give {name} a weight other than 0."
+        )
         require(own.unit == rules.unit, f"{name} must have the track's unit, {rules.unit}.")
         require(
             own.values in ("binary", "class", "real") and not own.columns,
             f"{name} must have binary, class or real values, without FERA's `columns`.",
         )
         require(own.average == "pooled", f"{name} cannot be averaged over videos.")
-        raises.add(raises_the_sum(own.ranking_metric, part.weight))
-    names = [part.name.casefold() for part in rules.parts]
-    require(len(set(names)) == len(names), "Give each part a name of its own.")
+        raises.add(raises_the_sum(own.ranking_metric, subtask.weight))
+    names = [subtask.name.casefold() for subtask in rules.parts]
+    require(len(set(names)) == len(names), "Give each subtask a name of its own.")
     require(
         len(raises) == 1,
-        "With these weights, one part rewards a worse system. Give an error such as mse a"
+        "With these weights, one subtask rewards a worse system. Give an error such as mse a"
         " negative weight, and the other metrics a positive one.",
     )
 

@@ -40,7 +40,7 @@ class Mask:
 
 
 @dataclass(frozen=True)
-class WeightedPart:
+class Subtask:
     """One term of a track whose score is a weighted sum."""
 
     name: str
@@ -49,7 +49,7 @@ class WeightedPart:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Its columns in the track's files. That of a class has the part's name."""
+        """Its columns in the track's files. That of a class has the subtask's name."""
         return self.rules.targets or (self.name,)
 
 
@@ -75,7 +75,7 @@ class Keys:
     frame_seconds: float | None = None
     views: bool = False
     numbered_from: int = 0
-    parts: tuple[WeightedPart, ...] = ()
+    parts: tuple[Subtask, ...] = ()  # the subtasks, under the key that files of rules use
     metric_info: MetricInfo | None = None  # filled in, if the metric is a package's own
 
     # How files are laid out.
@@ -108,7 +108,7 @@ class Keys:
 
     @cached_property
     def ranking_metric(self) -> Metric:
-        """The metric of a track without parts."""
+        """The metric of a track without subtasks."""
         if self.metric_info:
             return ItemMetric(self.metric_info, self.values)
         return find_metric(self.values, self.metric)
@@ -122,10 +122,14 @@ class Keys:
     def has_events(self) -> bool:
         return self.values == "events"
 
+    @property
+    def has_subtasks(self) -> bool:
+        return bool(self.parts)
+
     @cached_property
-    def part_spans(self) -> list[slice]:
-        """Where each part's columns lie among the targets."""
-        ends = list(accumulate((len(part.columns) for part in self.parts), initial=0))
+    def subtask_spans(self) -> list[slice]:
+        """Where each subtask's columns lie among the targets."""
+        ends = list(accumulate((len(subtask.columns) for subtask in self.parts), initial=0))
         return list(map(slice, ends, ends[1:]))
 
     @cached_property

@@ -49,8 +49,8 @@ class Rules(Keys):
             require(isinstance(items, list | tuple), f"Give {key} as a list.")
             self._set(key, tuple(items))
         self._set("classes", tuple(map(_numeral_as_name, self.classes)))
-        if self.parts:
-            self._set("targets", tuple(name for part in self.parts for name in part.columns))
+        if self.has_subtasks:
+            self._set("targets", tuple(name for subtask in self.parts for name in subtask.columns))
             self._set("classes", ())
         if self.has_events and not self.classes:
             self._set("classes", ("event",))
@@ -58,8 +58,8 @@ class Rules(Keys):
             self._set("targets", ("answer",))
         self._set("metric_info", self._own_metric())
         check_rules(self)
-        part_names = tuple(part.name for part in self.parts)
-        self._set("classes", part_names or self.classes or self.targets)
+        subtask_names = tuple(subtask.name for subtask in self.parts)
+        self._set("classes", subtask_names or self.classes or self.targets)
         # FERA's files can hold only its wide tables, or one class for a whole video.
         if self.columns:
             self._set("file_suffix", "au")
@@ -90,9 +90,9 @@ class Rules(Keys):
     @cached_property
     def kind(self) -> Values:
         """What depends on whether the values are binary, a class or real."""
-        if self.parts:
-            confidences = [own.ranked_by.needs_confidences for own in self.by_part.values()]
-            return Mixed(self, [own.kind for own in self.by_part.values()], confidences)
+        if self.has_subtasks:
+            confidences = [own.ranked_by.needs_confidences for own in self.by_subtask.values()]
+            return Mixed(self, [own.kind for own in self.by_subtask.values()], confidences)
         if self.has_free_answers:
             return Answers(self)
         if self.has_events:
@@ -102,27 +102,29 @@ class Rules(Keys):
         return Binary(self) if self.values == "binary" else Real(self)
 
     @cached_property
-    def by_part(self) -> dict[str, "Rules"]:
-        """Each part's own rules, in a track of parts."""
-        return {part.name: cast(Rules, part.rules) for part in self.parts}
+    def by_subtask(self) -> dict[str, "Rules"]:
+        """Each subtask's own rules, in a track with subtasks."""
+        return {subtask.name: cast(Rules, subtask.rules) for subtask in self.parts}
 
     @property
     def ranked_by(self) -> Metric:
-        if self.parts:
-            return WeightedSum([Term(self.by_part[p.name].ranked_by, p.weight) for p in self.parts])
+        if self.has_subtasks:
+            return WeightedSum(
+                [Term(self.by_subtask[p.name].ranked_by, p.weight) for p in self.parts]
+            )
         return self.ranking_metric
 
     @property
     def own_metrics(self) -> list[ItemMetric]:
-        """The metrics of the track or of its parts that come from other packages."""
-        metrics = [own.ranked_by for own in self.by_part.values()] or [self.ranked_by]
+        """The metrics of the track or of its subtasks that come from other packages."""
+        metrics = [own.ranked_by for own in self.by_subtask.values()] or [self.ranked_by]
         return [metric for metric in metrics if isinstance(metric, ItemMetric)]
 
     def scoring_dict(self) -> dict[str, Any]:
         """Gives the keys that can change a score. Digests are made from them."""
         scoring = scoring_keys({"track": self.track} | self.keys_and_values())
-        if self.parts:
-            scoring["parts"] = self._parts_as(Rules.scoring_dict)
+        if self.has_subtasks:
+            scoring["parts"] = self._subtasks_as(Rules.scoring_dict)
         return short_form(scoring) or scoring
 
     def to_dict(self) -> dict[str, Any]:
@@ -133,8 +135,8 @@ class Rules(Keys):
             value = getattr(self, key.name)
             if not key.compare and value != implied.get(key.name, key.default):
                 keys[key.name] = _as_json(value)
-        if self.parts:
-            keys["parts"] = self._parts_as(Rules.to_dict)
+        if self.has_subtasks:
+            keys["parts"] = self._subtasks_as(Rules.to_dict)
         return keys
 
     def keys_and_values(self) -> dict[str, Any]:
@@ -145,20 +147,21 @@ class Rules(Keys):
                 found[key.name] = _as_json(value)
         if self.targets:
             del found["classes"]
-        if self.parts:
+        if self.has_subtasks:
             del found["targets"]
-            found["parts"] = self._parts_as(_as_written)
+            found["parts"] = self._subtasks_as(_as_written)
         return found
 
-    def _parts_as(self, keys_of: Callable[["Rules"], dict[str, Any]]) -> list[dict[str, Any]]:
+    def _subtasks_as(self, keys_of: Callable[["Rules"], dict[str, Any]]) -> list[dict[str, Any]]:
         return [
-            {"name": part.name, "weight": _plain(part.weight)} | keys_of(self.by_part[part.name])
-            for part in self.parts
+            {"name": subtask.name, "weight": _plain(subtask.weight)}
+            | keys_of(self.by_subtask[subtask.name])
+            for subtask in self.parts
         ]
 
 
 def _as_written(rules: Rules) -> dict[str, Any]:
-    """Gives a part's preset with the keys that differ from it, or else all its keys."""
+    """Gives a subtask's preset with the keys that differ from it, or else all its keys."""
     keys = {"track": rules.track} | rules.keys_and_values()
     preset = preset_keys(rules.track) if rules.track in preset_names() else {}
     if preset and preset.keys() <= keys.keys():

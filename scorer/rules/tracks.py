@@ -14,7 +14,7 @@ from scorer.decoding import decoded
 from scorer.metrics.own import MetricInfo
 from scorer.metrics.weighted_sum import WeightedSum
 from scorer.problems import Fault, quoted, shortened
-from scorer.rules.keys import Mask, WeightedPart, require
+from scorer.rules.keys import Mask, Subtask, require
 from scorer.rules.preset_files import long_form, preset_keys, preset_names
 from scorer.rules.rules import Rules
 
@@ -74,10 +74,10 @@ def rules_from_dict(given: Mapping[str, Any]) -> Rules:
             hint = f"Perhaps you mean {close[0]}." if close else f"The keys are {', '.join(_KEYS)}."
             raise ValueError(f"The rules have no key {quoted(str(key))}. {hint}")
     if "parts" in keys:
-        require("targets" not in keys, "Give targets for each part, not for the track.")
-        parts = _parts(keys["parts"], keys.get("unit"))
-        usual = {"unit": parts[0].rules.unit, "values": "parts", "metric": WeightedSum.name}
-        keys = usual | keys | {"parts": parts}
+        require("targets" not in keys, "Give targets for each subtask, not for the track.")
+        subtasks = _subtasks(keys["parts"], keys.get("unit"))
+        usual = {"unit": subtasks[0].rules.unit, "values": "parts", "metric": WeightedSum.name}
+        keys = usual | keys | {"parts": subtasks}
     lacking = [key for key in _NEEDED_KEYS if key not in keys]
     require(not lacking, f"The rules need a preset, or else {', '.join(lacking)}.")
     keys["masks"] = _masks(keys.get("masks", ()))
@@ -101,23 +101,23 @@ def _metric_info(given: Any) -> MetricInfo:
     return info
 
 
-def _parts(given: Any, unit: object) -> tuple[WeightedPart, ...]:
+def _subtasks(given: Any, unit: object) -> tuple[Subtask, ...]:
     require(
         isinstance(given, list | tuple)
         and given
-        and all(isinstance(part, Mapping) and "name" in part for part in given),
+        and all(isinstance(subtask, Mapping) and "name" in subtask for subtask in given),
         "Give parts as a list, each with a name and a preset or rules of its own.",
     )
-    parts = []
-    for part in given:
-        keys = dict(part) if unit is None else {"unit": unit, **part}
+    subtasks = []
+    for subtask in given:
+        keys = dict(subtask) if unit is None else {"unit": unit, **subtask}
         name, weight = keys.pop("name"), keys.pop("weight", 1)
-        require("parts" not in keys, "A part cannot have parts.")
+        require("parts" not in keys, "A subtask cannot have subtasks.")
         try:
-            parts.append(WeightedPart(name, rules_from_dict(keys), weight))
+            subtasks.append(Subtask(name, rules_from_dict(keys), weight))
         except ValueError as error:
-            raise ValueError(f"In the part {quoted(str(name))}: {error}") from error
-    return tuple(parts)
+            raise ValueError(f"In the subtask {quoted(str(name))}: {error}") from error
+    return tuple(subtasks)
 
 
 def _masks(given: Any) -> tuple[Mask, ...]:

@@ -17,7 +17,7 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
     Scores are rounded to four decimals and intervals to two, at every level.
 
     - "score": the overall score and its interval.
-    - "classes": also the scores by class in each partition, and those of a track's parts.
+    - "classes": also the scores by class in each partition, and those of a track's subtasks.
     - "everything": also the other intervals, breakdowns, and details such as confusion matrices.
     """
     if level not in LEVELS:

@@ -49,8 +49,8 @@ from scorer.statistics.video_sums import VideoSums
 class Scoring:
     """Scores predictions against a truth. All but `score` is worked out only when asked for.
 
-    `score` is None if no class has one, which depends on the labels alone. In a track of parts,
-    `by_part` holds each part's own result.
+    `score` is None if no class has one, which depends on the labels alone. In a track with
+    subtasks, `by_subtask` holds each subtask's own result.
     """
 
     def __init__(
@@ -68,9 +68,9 @@ class Scoring:
         self.metric, self.resample = self.rules.ranked_by, resample
         self._sums: dict[object, Array] = {}
         self._two_afc: dict[str, Detail] = {}  # by partition, since it sorts every row
-        self.by_part = {
-            name: type(self)(own, predictions.by_part[name], resample)
-            for name, own in truth.by_part.items()
+        self.by_subtask = {
+            name: type(self)(own, predictions.by_subtask[name], resample)
+            for name, own in truth.by_subtask.items()
         }
         self.video_sums = self.sums_of(self.metric)
         # That of the labelled videos alone would let guesses of the decoys be tested.
@@ -102,9 +102,11 @@ class Scoring:
 
     def sums_of(self, metric: Metric, videos: Array | None = None) -> VideoSums:
         """Gives a metric's sums under the track's rules, for all videos or a mask's."""
-        if self.by_part:
-            parts = [part.sums_of(part.metric, videos) for part in self.by_part.values()]
-            return VideoSums.joined(parts, [part.weight for part in self.rules.parts])
+        if self.by_subtask:
+            subtasks = [
+                subtask.sums_of(subtask.metric, videos) for subtask in self.by_subtask.values()
+            ]
+            return VideoSums.joined(subtasks, [subtask.weight for subtask in self.rules.parts])
         is_subset = videos is not None and not videos.all()
         confidences = self.predictions.confidences
         if self.rules.average == "videos":
@@ -141,9 +143,12 @@ class Scoring:
 
     def class_intervals(self, sums: VideoSums, videos: Array | None = None) -> list[Interval]:
         """Gives each class's 95% interval."""
-        if self.by_part:  # each has the bounds of its own metric
-            parts = self.by_part.values()
-            own = (part.clustered(part.sums_of(part.metric, videos), videos) for part in parts)
+        if self.by_subtask:  # each has the bounds of its own metric
+            subtasks = self.by_subtask.values()
+            own = (
+                subtask.clustered(subtask.sums_of(subtask.metric, videos), videos)
+                for subtask in subtasks
+            )
             return list(map(jackknife_interval, own))
         if self._has_class_rates and self.unit(videos) == "videos":
             hits, positives, _ = sums.totals.tolist()
@@ -193,11 +198,11 @@ class Scoring:
             "class_heading": self.rules.kind.class_heading,
             "details": details,
         }
-        if self.by_part:
-            signed = {"signature": self.signature}  # a part's own would tell the decoys
+        if self.by_subtask:
+            signed = {"signature": self.signature}  # a subtask's own would tell the decoys
             found["parts"] = [
-                {"name": part.name, "weight": part.weight, "result": own.to_dict() | signed}
-                for part, own in zip(self.rules.parts, self.by_part.values(), strict=True)
+                {"name": subtask.name, "weight": subtask.weight, "result": own.to_dict() | signed}
+                for subtask, own in zip(self.rules.parts, self.by_subtask.values(), strict=True)
             ]
         return found
 
@@ -286,9 +291,11 @@ class Scoring:
         return dict(zip(self.truth.manifest.videos, map(or_none, scores), strict=True))
 
     def _video_scores(self) -> Array:
-        if self.by_part:
-            parts = zip(self.rules.parts, self.by_part.values(), strict=True)
-            return np.asarray(sum(part.weight * own._video_scores() for part, own in parts))
+        if self.by_subtask:
+            subtasks = zip(self.rules.parts, self.by_subtask.values(), strict=True)
+            return np.asarray(
+                sum(subtask.weight * own._video_scores() for subtask, own in subtasks)
+            )
         return self.metric.by_video(self.sums_by_video(self.metric))
 
     def stored_profile(self) -> bytes:

@@ -27,13 +27,13 @@ class VideoSums:
         return cls(metric, sums, rules.absent == "zero" and metric.is_class_mean)
 
     @classmethod
-    def joined(cls, parts: Sequence["VideoSums"], weights: Sequence[float]) -> "VideoSums":
-        """Lays the sums of a track's parts end to end, as those of their weighted sum."""
+    def joined(cls, subtasks: Sequence["VideoSums"], weights: Sequence[float]) -> "VideoSums":
+        """Lays the sums of a track's subtasks end to end, as those of their weighted sum."""
         terms, flattened = [], []
-        for part, weight in zip(parts, weights, strict=True):
-            statistics, classes, videos = part.sums.shape
-            terms.append(Term(part.metric, weight, statistics, classes, part.zeros))
-            flattened.append(part.of_scored_classes().reshape(statistics * classes, 1, videos))
+        for subtask, weight in zip(subtasks, weights, strict=True):
+            statistics, classes, videos = subtask.sums.shape
+            terms.append(Term(subtask.metric, weight, statistics, classes, subtask.zeros))
+            flattened.append(subtask.of_scored_classes().reshape(statistics * classes, 1, videos))
         return cls(WeightedSum(terms), np.concatenate(flattened), absent_is_zero=False)
 
     def of_scored_classes(self) -> Array:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scorer.data.manifest import Manifest
 from scorer.data.truth import Truth
 from scorer.reading.blocks import Column, Words
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.truth import load_truth
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules, au_rules, preset
@@ -29,24 +29,24 @@ def label_files(truth: Truth) -> Iterator[tuple[str, str, bytes]]:
         for video in manifest.videos:
             yield video, f"{video}-labels.jsonl", json_line(video, truth.labels(video), rules)
         return
-    wanted = Wanted(rules, is_truth=True)
+    schema = Schema(rules, is_truth=True)
     if rules.has_events:
         for video in manifest.videos:
             yield (
                 video,
                 f"{video}-labels.csv",
-                csv_rows([wanted.usual_header[1:], *truth.labels(video)]),
+                csv_rows([schema.usual_header[1:], *truth.labels(video)]),
             )
         return
     if rules.unit == "video":
         # In a single column, a space would pass for the separator.
-        names = wanted.names if wanted.names[1:] else [wanted.names[0].replace(" ", "_")]
+        names = schema.names if schema.names[1:] else [schema.names[0].replace(" ", "_")]
         header = csv_rows([names]) if rules.targets else b""
         lines = csv_columns(value_columns(truth.raw, rules)).splitlines(True)
         for video, line in zip(manifest.videos, lines, strict=True):
             yield video, f"{video}-labels.csv", header + line
         return
-    header = csv_rows([[wanted.usual_header[1], *wanted.names]])
+    header = csv_rows([[schema.usual_header[1], *schema.names]])
     for video, span in manifest.spans.items():
         columns = [frame_column(manifest, span), *value_columns(truth.raw[:, span], rules)]
         yield video, f"{video}-labels.csv", header + csv_columns(columns)
@@ -96,9 +96,9 @@ def frame_column(manifest: Manifest, span: slice) -> NDArray[Any]:
 
 
 def value_columns(values: NDArray[Any], rules: Rules) -> list[Column]:
-    if rules.parts:
-        parts = zip(rules.by_part.values(), rules.part_spans, strict=True)
-        return [column for own, span in parts for column in value_columns(values[span], own)]
+    if rules.has_subtasks:
+        subtasks = zip(rules.by_subtask.values(), rules.subtask_spans, strict=True)
+        return [column for own, span in subtasks for column in value_columns(values[span], own)]
     if rules.values != "class":
         return list(values)
     words = [*rules.classes, str(rules.missing)]

@@ -52,8 +52,8 @@ def _sample_values(manifest: Manifest, videos: int) -> NDArray[Any]:
     if isinstance(rules.kind, Answers):
         answers = (f"An answer for {name}" for name in manifest.videos[:videos])
         return as_cells(list(map(rules.kind.cell_for, answers)))[np.newaxis]
-    if rules.parts:
-        return np.vstack([_sample_values(own, videos) for own in manifest.by_part.values()])
+    if rules.has_subtasks:
+        return np.vstack([_sample_values(own, videos) for own in manifest.by_subtask.values()])
     if rules.has_events:
         classes = (
             spell % len(rules.classes) if rules.ranked_by.needs_classes else [NO_CLASS] * videos
@@ -73,8 +73,8 @@ def examples(track: str | Rules = "au") -> dict[str, str]:
     name = "au" if rules.columns else "answers" if rules.has_free_answers else f"{rules.unit}s"
     if rules.has_events:
         name = "events"
-    parts = rules.by_part.values() or [rules]
-    choices = [_choices(own) for own in parts for _ in own.scored_columns]
+    subtasks = rules.by_subtask.values() or [rules]
+    choices = [_choices(own) for own in subtasks for _ in own.scored_columns]
     scripts = {}
     for language, (ending, quote, of_words, of_lists) in LANGUAGES.items():
         script = (files("scorer") / "examples" / f"{name}.{ending}").read_text("utf-8")

@@ -15,7 +15,7 @@ from scorer.metrics.matching import EventTable
 from scorer.names import words
 from scorer.reading.arrays import as_array
 from scorer.reading.blocks import Column, Words
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.predictions import Threshold, manifest_for, read_predictions
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import as_rules, preset
@@ -160,7 +160,7 @@ def _one_table(
 ) -> Iterator[bytes]:
     rules = manifest.rules
     further = {} if probabilities is None else dict(zip(rules.classes, probabilities, strict=True))
-    header = Wanted(rules).usual_header
+    header = Schema(rules).usual_header
     if further:  # beside probabilities, a column called label could be a copy of the truth
         header = [*header[:-1], "prediction", *further]
     yield csv_rows([header])

@@ -104,7 +104,7 @@ def test_abaw_with_three_tracks(stage, tools, tmp_path):
         shows_ranking(entrant, preset, {"entrant": expected[preset]})
 
 
-def test_abaw_11_with_its_sum_of_parts_and_its_clips(stage, tmp_path):
+def test_abaw_11_with_its_sum_of_subtasks_and_its_clips(stage, tmp_path):
     titles = {preset: scorer.preset(preset).title for preset in ("abaw-mtl", "abaw-ah")}
     cases, expected, audit = task_cases.Cases(), {}, Audit()
     for preset in titles:
@@ -113,7 +113,7 @@ def test_abaw_11_with_its_sum_of_parts_and_its_clips(stage, tmp_path):
         shutil.copy(tmp_path / "cases" / preset / "truth.txt", tmp_path / "set" / preset / "test")
     organiser = create(stage, titles.values())
     organiser.open("/admin/c/now/rules/abaw-mtl")
-    audit.check(organiser.page, "parts-rules")
+    audit.check(organiser.page, "subtasks-rules")
     upload(organiser, tmp_path / "set")
     entrant, _ = open_to_entrants(stage, organiser)
     for preset, title in titles.items():
@@ -122,16 +122,18 @@ def test_abaw_11_with_its_sum_of_parts_and_its_clips(stage, tmp_path):
         entrant.press(steps.CONFIRM)
         audit.check(entrant.page, f"{preset}-result")
         if preset == "abaw-mtl":
-            *parts, total = entrant.table("Score by part")
-            assert [row[0] for row in parts] == ["valence-arousal", "expression", "action units"]
-            assert sum(float(row[1]) for row in parts) == pytest.approx(float(total[1]), abs=2e-4)
+            *subtasks, total = entrant.table("Score by subtask")
+            assert [row[0] for row in subtasks] == ["valence-arousal", "expression", "action units"]
+            assert sum(float(row[1]) for row in subtasks) == pytest.approx(
+                float(total[1]), abs=2e-4
+            )
             assert len(entrant.table("F1 by class, action units")) == 13
     finalise(stage, organiser)
     for preset in titles:
         shows_ranking(entrant, preset, {"entrant": expected[preset]})
         audit.check(entrant.page, f"{preset}-leaderboard")
     entrant.open("/c/now/format")
-    audit.check(entrant.page, "parts-format")
+    audit.check(entrant.page, "subtasks-format")
     assert audit.faults == []
 
 

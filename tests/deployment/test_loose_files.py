@@ -17,8 +17,8 @@ from app.core.errors import Conflict, NeedsConfirmation
 from app.core.files import storing
 from app.operations.background import tidy
 from app.operations.backup import back_up
+from app.operations.orphans import find_orphans, sweep_store
 from app.operations.restore import restore
-from app.operations.strays import find_strays, sweep_store
 from tests.deployment.remote import faults_of, installed
 from tests.harness.data import PDF, emotions, enlarged
 from tests.harness.portal import PASSWORD
@@ -111,11 +111,11 @@ def test_only_a_person_deletes_what_another_database_stored(tmp_path, storage_ur
                 sweep_store(db, COMMAND_LINE)
             assert (keys(live), faults_of(live)) == (everything, [])
             assert sweep_store(db, replace(COMMAND_LINE, confirms_all=True))[0] == 2
-            assert (find_strays(db), faults_of(copy)) == ([], [])
+            assert (find_orphans(db), faults_of(copy)) == ([], [])
         assert "notes.txt" in keys(copy)
 
 
-def test_verify_counts_strays_and_sweep_deletes_them_when_told(tmp_path):
+def test_verify_counts_orphans_and_sweep_deletes_them_when_told(tmp_path):
     with installed(tmp_path) as portal:
         before = keys(portal.load())
         portal.site.store.put("0" * 32, io.BytesIO(b"left by an older version"))

@@ -8,8 +8,8 @@ import scorer
 VIDEOS = ["46", "461", "video45", "video45_1", *(f"clip{number}" for number in range(20))]
 
 
-def each_part(rules):
-    return list(rules.by_part.values()) or [rules]
+def each_subtask(rules):
+    return list(rules.by_subtask.values()) or [rules]
 
 
 def events(rules, rng):
@@ -22,8 +22,8 @@ def values(rules, rng, rows, is_truth):
     if rules.has_events:
         given = {f"v{number:05}": events(rules, rng) for number in range(rows)}
         return scorer.make_predictions(scorer.Manifest(rules, tuple(given)), given).values.T
-    if rules.parts:
-        return np.hstack([values(own, rng, rows, is_truth) for own in rules.by_part.values()])
+    if rules.has_subtasks:
+        return np.hstack([values(own, rng, rows, is_truth) for own in rules.by_subtask.values()])
     shape = rows, rules.width if is_truth else len(rules.scored_columns)
     if rules.range:
         return rng.uniform(*rules.range, shape).round(3)
@@ -40,7 +40,9 @@ def by_video(rules, seed, is_truth=False):
     for number, video in enumerate(VIDEOS):
         table = values(rules, rng, 8 + number if rules.unit == "frame" else 1, is_truth)
         table += rules.numbered_from
-        for own, span in zip(each_part(rules), rules.part_spans or [slice(None)], strict=True):
+        for own, span in zip(
+            each_subtask(rules), rules.subtask_spans or [slice(None)], strict=True
+        ):
             if is_truth and own.missing is not None:
                 table[:, span][rng.random(table[:, span].shape) < 0.08] = own.missing
         tables[video] = table

@@ -4,7 +4,7 @@ import numpy as np
 
 import scorer
 from scorer.metrics.matching import EventTable
-from tests.scorer.made_up import each_part
+from tests.scorer.made_up import each_subtask
 
 
 class Challenge:
@@ -69,10 +69,10 @@ class People:
 
     def draw(self):
         self.ease = self.each()
-        self.by_part = [self._labels(rules) for rules in each_part(self.rules)]
-        self.actual = np.vstack(self.by_part)
+        self.by_subtask = [self._labels(rules) for rules in each_subtask(self.rules)]
+        self.actual = np.vstack(self.by_subtask)
         self.truth = scorer.Truth(self.manifest, self.actual, subjects=self.subjects)
-        for truth in self.truth, *self.truth.by_part.values():
+        for truth in self.truth, *self.truth.by_subtask.values():
             truth.subject_numbers = self.numbers  # saves matching the same names every time
         return self
 
@@ -96,9 +96,11 @@ class People:
 
     def entry(self, skill=0.0, resample=None):
         ease = 0.6 + skill + 0.7 * self.ease + 0.7 * self.each()
-        parts = zip(each_part(self.rules), self.by_part, strict=True)
-        guesses, confidences = zip(*(self._guess(*part, ease) for part in parts), strict=True)
-        kept = None if self.rules.parts else confidences[0]
+        subtasks = zip(each_subtask(self.rules), self.by_subtask, strict=True)
+        guesses, confidences = zip(
+            *(self._guess(*subtask, ease) for subtask in subtasks), strict=True
+        )
+        kept = None if self.rules.has_subtasks else confidences[0]
         predictions = scorer.Predictions(self.manifest, np.vstack(guesses), kept)
         return scorer.score(self.truth, predictions, resample=resample)
 

@@ -121,7 +121,7 @@ def test_a_kind_of_answer_of_ones_own_has_its_own_check():
         scorer.read_predictions(truth.manifest, {"a": {"left": 4}})
 
 
-def test_it_scores_numbers_classes_and_parts_too():
+def test_it_scores_numbers_classes_and_subtasks_too():
     pain = {
         "values": "real",
         "metric": "close",
@@ -134,9 +134,9 @@ def test_it_scores_numbers_classes_and_parts_too():
     mood = {"values": "class", "metric": "same_start", "classes": ["calm", "cross", "glad"]}
     clips = scorer.load_truth(rules_of(**mood), {"a": "calm", "b": "calm", "c": "glad"})
     assert scorer.score(clips, dict.fromkeys("abc", "cross")).score == pytest.approx(2 / 3)
-    parts = [pain | {"name": "pain", "weight": 2}, mood | {"name": "mood"}]
+    subtasks = [pain | {"name": "pain", "weight": 2}, mood | {"name": "mood"}]
     both = scorer.load_truth(
-        {"unit": "video", "parts": parts}, {"a": [1, "calm"], "b": [5, "glad"]}
+        {"unit": "video", "parts": subtasks}, {"a": [1, "calm"], "b": [5, "glad"]}
     )
     first, second = (scorer.score(both, {"a": [n, "cross"], "b": [5, "calm"]}) for n in (2, 4))
     assert (first.score, second.score) == (2.5, 1.5)

@@ -9,7 +9,7 @@ import pytest
 
 import scorer
 from tests.scorer.builders import upload, zipped
-from tests.scorer.made_up import by_video, each_part, long_frame, truth_for, values
+from tests.scorer.made_up import by_video, each_subtask, long_frame, truth_for, values
 from tests.scorer.test_disclosure import LEVELS, numbers_in
 
 
@@ -33,7 +33,7 @@ def test_the_truth_itself_is_perfect(truth):
     best = truth.rules.ranked_by.bounds[1]
     assert result.score == pytest.approx(best)
     assert best / 2 < result.interval[0] <= result.interval[1] == best
-    if not truth.rules.parts:
+    if not truth.rules.has_subtasks:
         assert result.interval[0] < best == 1  # other videos could hold a mistake
     assert result.worst_videos().rows == []
 
@@ -103,7 +103,7 @@ def test_only_scored_cells_have_an_effect(rules, truth, guess):
         return scorer.score(truth, scorer.Predictions(truth.manifest, mixed))
 
     assert truth.scored.all() == all(
-        own.missing is None and not own.masks for own in each_part(rules)
+        own.missing is None and not own.masks for own in each_subtask(rules)
     )
     assert changed(~truth.scored).to_dict() == result.to_dict()
     assert changed(~truth.scored).stored_profile() == result.stored_profile()
@@ -136,8 +136,8 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
 def test_the_description_names_every_class(rules):
     about = scorer.describe(rules)
     assert all(
-        name in " ".join([about.task, *about.parts])
-        for own in each_part(rules)
+        name in " ".join([about.task, *about.subtasks])
+        for own in each_subtask(rules)
         for name in own.classes
     )
     assert bool(about.outside_data) == (rules.track in ("au", "emotion"))

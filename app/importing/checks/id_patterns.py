@@ -42,9 +42,9 @@ def check_id_patterns(split: LabelledVideos, findings: Findings) -> str:
     """Refuses a pattern. One that may only be people with a label each is returned instead."""
     ids = split.truth.manifest.videos
     columns = [
-        (labels, len(np.unique(labels)) if part.rules.targets else len(part.rules.classes))
-        for part in split.truth.each_part
-        for labels in _labels_by_video(part)
+        (labels, len(np.unique(labels)) if subtask.rules.targets else len(subtask.rules.classes))
+        for subtask in split.truth.each_subtask
+        for labels in _labels_by_video(subtask)
     ]
     if not columns:
         return ""

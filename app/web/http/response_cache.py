@@ -40,10 +40,10 @@ class _SharedReply:
 
 
 @dataclass
-class _Moment:
-    """What holds while the database's revision and the clock's second stay the same.
+class _Generation:
+    """The cached replies for one revision of the database and one second of the clock.
 
-    Phases turn on whole seconds, so none turns unnoticed.
+    Phases open and close on whole seconds, so no reply outlives such a change.
     """
 
     revision: int
@@ -73,7 +73,7 @@ class ResponseCache:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._moment = _Moment(0, 0)
+        self._generation = _Generation(0, 0)
         self._next_reading: asyncio.Task[int] | None = None
 
     async def get(
@@ -82,39 +82,39 @@ class ResponseCache:
         context, scope = RequestContext(request), request.scope
         if context.cookie("notice") or REFUSED_FORM in request.query_params:
             return await build(request)
-        moment, user_id = await self._current_moment(), None
+        generation, user_id = await self._current_generation(), None
         if credential := context.credential:
             purpose, secret = credential
-            user_id = (await self._participants(moment)).get((purpose, digest_of(secret)))
+            user_id = (await self._participants(generation)).get((purpose, digest_of(secret)))
             if user_id is None:
                 return await build(request)
         key = (scope["path"], scope["query_string"], user_id is None)
-        if key not in moment.replies:
-            async with moment.lock(key):
-                if key not in moment.replies:
+        if key not in generation.replies:
+            async with generation.lock(key):
+                if key not in generation.replies:
                     response = await build(request)
-                    # The user may have been promoted or logged out since the moment began.
+                    # The user may have been promoted or logged out since this generation began.
                     if _is_without_role(scope["context"].actor, user_id):
-                        moment.keep(key, response, is_guest=user_id is None)
+                        generation.keep(key, response, is_guest=user_id is None)
                     return response
         context.actor, scope["context"] = Actor(user_id), context  # for the log
-        return moment.replies[key].response_for(context)
+        return generation.replies[key].response_for(context)
 
-    async def _participants(self, moment: _Moment) -> dict[tuple[str, str], int]:
+    async def _participants(self, generation: _Generation) -> dict[tuple[str, str], int]:
         def read() -> dict[tuple[str, str], int]:
             with self._site.session() as db:
                 return recent_participants(db)
 
-        async with moment.lock("participants"):
-            if moment.participants is None:
-                moment.participants = await run_in_threadpool(read)
-            return moment.participants
+        async with generation.lock("participants"):
+            if generation.participants is None:
+                generation.participants = await run_in_threadpool(read)
+            return generation.participants
 
-    async def _current_moment(self) -> _Moment:
+    async def _current_generation(self) -> _Generation:
         revision, second = await self._revision(), int(self._site.clock().timestamp())
-        if (revision, second) != (self._moment.revision, self._moment.second):
-            self._moment = _Moment(revision, second)
-        return self._moment
+        if (revision, second) != (self._generation.revision, self._generation.second):
+            self._generation = _Generation(revision, second)
+        return self._generation
 
     async def _revision(self) -> int:
         """Lets requests that arrive together share one query, which starts after the last."""

@@ -8,17 +8,17 @@ from baseline.data.dataset import Track
 from baseline.errors import BaselineError
 from baseline.methods.cert.emotion import Dynamics
 from baseline.methods.cert.experiments import Experiments
-from baseline.methods.interface import Job
+from baseline.methods.interface import RunContext
 from baseline.tools.convert import convert_folder
 from baseline.tools.folder import read_tool_folder
 from baseline.training import Answers, Outcome, train_and_predict
 from baseline.video import count_frames
 
 
-def run_on_tool_files(track: Track, folder: Path, job: Job) -> Outcome:
+def run_on_tool_files(track: Track, folder: Path, context: RunContext) -> Outcome:
     if track.rules.unit == "frame":
         return _aus(track, folder)
-    return _emotions(track, folder, job)
+    return _emotions(track, folder, context)
 
 
 def _aus(track: Track, folder: Path) -> Outcome:
@@ -40,14 +40,14 @@ def _aus(track: Track, folder: Path) -> Outcome:
     return outcome
 
 
-def _emotions(track: Track, folder: Path, job: Job) -> Outcome:
+def _emotions(track: Track, folder: Path, context: RunContext) -> Outcome:
     """Train on the tool's channels. The model cannot be applied to a video, so it is not kept."""
-    read = read_tool_folder(folder, track.ids, track.name, job.options.pose_unit)
+    read = read_tool_folder(folder, track.ids, track.name, context.options.pose_unit)
     corpus = Corpus.by_id(track, read.channels)
     train = partial(Dynamics.train, emotions=track.rules.classes)
     title = f"{read.tool.name} channels"
     model, outcome = train_and_predict(
-        train, corpus, job.validation_folds(track), job.workers, title
+        train, corpus, context.validation_folds(track), context.workers, title
     )
     model.require_channels(read.channels)
     outcome.notes += [f"the channels are {read.tool.name}'s", *read.notes]

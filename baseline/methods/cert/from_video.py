@@ -17,21 +17,23 @@ from baseline.methods.cert.direct import compare_inputs
 from baseline.methods.cert.emotion import CertEmotions, Dynamics
 from baseline.methods.cert.experiments import Experiments
 from baseline.methods.cert.unseen import SharedPeople, shared_people
-from baseline.methods.interface import Job
+from baseline.methods.interface import RunContext
 from baseline.training import Outcome, train_and_predict
 from baseline.workers import Workers
 
 AU_TRACK = "au"  # Its training videos teach the detectors that measure the emotions' channels.
 
 
-def run_on_videos(tracks: Sequence[Track], extractor: Extractor, job: Job) -> dict[str, Outcome]:
+def run_on_videos(
+    tracks: Sequence[Track], extractor: Extractor, context: RunContext
+) -> dict[str, Outcome]:
     needed = {track.name: track for track in tracks}
     if AU_TRACK not in needed and any(track.rules.unit == "video" for track in tracks):
-        au_track = job.training_part(AU_TRACK)
+        au_track = context.training_track(AU_TRACK)
         if au_track and au_track.rules.columns:
             needed = {AU_TRACK: au_track, **needed}
-    prepared = job.preparation.corpora(list(needed.values()), extractor)
-    corpora, folds = dict(zip(needed, prepared, strict=True)), job.options.folds
+    prepared = context.preparation.corpora(list(needed.values()), extractor)
+    corpora, folds = dict(zip(needed, prepared, strict=True)), context.options.folds
     detectors = {
         name: DetectorTraining(corpus.examples, corpus.track.rules, folds)
         for name, corpus in corpora.items()
@@ -39,14 +41,16 @@ def run_on_videos(tracks: Sequence[Track], extractor: Extractor, job: Job) -> di
     }
     for_emotions = detectors.get(AU_TRACK) or DetectorTraining([], scorer.preset("au"), folds)
     return {
-        track.name: _run_track(corpora[track.name], detectors.get(track.name, for_emotions), job)
+        track.name: _run_track(
+            corpora[track.name], detectors.get(track.name, for_emotions), context
+        )
         for track in tracks
     }
 
 
-def _run_track(corpus: Corpus[Features], aus: DetectorTraining, job: Job) -> Outcome:
+def _run_track(corpus: Corpus[Features], aus: DetectorTraining, context: RunContext) -> Outcome:
     """Run one track. Actors play in both, so whoever is left out is left out of the AUs too."""
-    track, workers = corpus.track, job.workers
+    track, workers = corpus.track, context.workers
     everyone = {example.subject for example in corpus.examples}
     by_frame = track.rules.unit == "frame"
     people = SharedPeople() if by_frame else shared_people(aus.examples, corpus, workers)
@@ -60,7 +64,7 @@ def _run_track(corpus: Corpus[Features], aus: DetectorTraining, job: Job) -> Out
         return CertEmotions(detectors, dynamics)
 
     model, outcome = train_and_predict(
-        train, corpus, job.validation_folds(track), workers, f"CERT, {track.name}"
+        train, corpus, context.validation_folds(track), workers, f"CERT, {track.name}"
     )
     if isinstance(model, CertEmotions) and corpus.knows_subjects:
         _experiment(outcome, model, corpus.examples, aus, people, workers)

@@ -14,7 +14,7 @@ from baseline.methods.cert.from_tools import run_on_tool_files
 from baseline.methods.cert.from_video import run_on_videos
 from baseline.methods.cert.regression import INVERSE_PENALTY, Classifier
 from baseline.methods.cert.tables import OTHER_KEYS, cert_figures, cert_tables
-from baseline.methods.interface import Job, Method
+from baseline.methods.interface import Method, RunContext
 from baseline.methods.papers import is_like_fera, number_list, video_choices
 from baseline.settings import Extraction, Options
 from baseline.tables.columns import Json
@@ -27,7 +27,7 @@ from baseline.training import Outcome
 class Cert(Method):
     name, title, colour = "cert", "CERT method", "#e07b1a"
     compared_with = ("lbp",)
-    model_parts = (Detectors, Detector, CertEmotions, Dynamics, Classifier)
+    model_classes = (Detectors, Detector, CertEmotions, Dynamics, Classifier)
 
     def supports(self, rules: scorer.Rules) -> bool:
         return is_like_fera(rules)
@@ -40,10 +40,10 @@ class Cert(Method):
     def extractor(self, settings: Extraction) -> CertExtractor:
         return CertExtractor(settings)
 
-    def run(self, tracks: Sequence[Track], job: Job) -> dict[str, Outcome]:
-        if folder := job.options.channels:
-            return {track.name: run_on_tool_files(track, folder, job) for track in tracks}
-        return run_on_videos(tracks, self.extractor(job.options.extraction), job)
+    def run(self, tracks: Sequence[Track], context: RunContext) -> dict[str, Outcome]:
+        if folder := context.options.channels:
+            return {track.name: run_on_tool_files(track, folder, context) for track in tracks}
+        return run_on_videos(tracks, self.extractor(context.options.extraction), context)
 
     def section(self, results: Json) -> Section:
         note = f"The tables of {CERT_PAPER}. Shaded columns are quoted from it."

@@ -11,9 +11,9 @@ from baseline.data.corpus import Corpus
 from baseline.data.dataset import Track
 from baseline.errors import BaselineError
 from baseline.learning.events import LinearEvents
-from baseline.learning.linear_model import LinearModel, LinearParts
+from baseline.learning.linear_model import LinearModel, LinearSubtasks
 from baseline.learning.ridge import Ridge
-from baseline.methods.interface import Job, Method
+from baseline.methods.interface import Method, RunContext
 from baseline.methods.landmarks.centring import PRIOR_VIDEOS, centred
 from baseline.methods.landmarks.extractor import CHANNELS, LandmarkExtractor, channels_of
 from baseline.methods.landmarks.model_file import SHA256, find_model
@@ -44,7 +44,7 @@ class Landmarks(Method):
     compared_with = ("lbp", "cert")
     is_pretrained = True
     centred = "landmarks-centred"
-    model_parts = (LandmarkModel, LinearModel, LinearParts, LinearEvents, Ridge)
+    model_classes = (LandmarkModel, LinearModel, LinearSubtasks, LinearEvents, Ridge)
 
     def suits(self, tracks: Sequence[Track], options: Options) -> bool:
         return not options.channels
@@ -52,13 +52,15 @@ class Landmarks(Method):
     def extractor(self, settings: Extraction) -> Extractor:
         return LandmarkExtractor(find_model())
 
-    def run(self, tracks: Sequence[Track], job: Job) -> dict[str, Outcome]:
-        corpora = job.preparation.corpora(tracks, self.extractor(job.options.extraction))
-        return {corpus.track.name: self._run_track(corpus, job) for corpus in corpora}
+    def run(self, tracks: Sequence[Track], context: RunContext) -> dict[str, Outcome]:
+        corpora = context.preparation.corpora(tracks, self.extractor(context.options.extraction))
+        return {corpus.track.name: self._run_track(corpus, context) for corpus in corpora}
 
-    def _run_track(self, corpus: Corpus[Features], job: Job) -> Outcome:
+    def _run_track(self, corpus: Corpus[Features], context: RunContext) -> Outcome:
         rules = corpus.track.rules
-        linear, outcome = run_linear(corpus.converted(partial(_inputs, rules)), job, "landmarks")
+        linear, outcome = run_linear(
+            corpus.converted(partial(_inputs, rules)), context, "landmarks"
+        )
         outcome.findings["pretrained"] = {"name": PRETRAINED, "sha256": SHA256}
         note = f"the channels come from {PRETRAINED}, which was trained on outside data"
         if rules.outside_data:
@@ -81,7 +83,7 @@ class CentredLandmarks(Landmarks):
 
     name, title, colour = "landmarks-centred", "Landmarks, centred per person", "#a05fc4"
 
-    def _run_track(self, corpus: Corpus[Features], job: Job) -> Outcome:
+    def _run_track(self, corpus: Corpus[Features], context: RunContext) -> Outcome:
         people: dict[tuple[str, str], str] = {}
         counts = {}
         for split, videos in corpus.splits.items():
@@ -91,11 +93,11 @@ class CentredLandmarks(Landmarks):
                     f"has {len(videos):,}. Run without it."
                 )
             # Each split is clustered alone, so that test videos change nothing in training.
-            found = subjects_by_face(list(videos.values()), job.workers, least=1)
+            found = subjects_by_face(list(videos.values()), context.workers, least=1)
             people |= {(split, v): f"{split} {p}" for v, p in zip(videos, found, strict=True)}
             counts[split] = len(set(found) - {NO_FACE})
         inputs = corpus.converted(partial(_inputs, corpus.track.rules))
-        _, outcome = run_linear(centred(inputs, people), job, "centred")
+        _, outcome = run_linear(centred(inputs, people), context, "centred")
         outcome.findings["people"] = counts
         in_words = ", ".join(f"{count} in {split}" for split, count in counts.items())
         outcome.notes.append(

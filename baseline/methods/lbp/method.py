@@ -9,7 +9,7 @@ from baseline.data.dataset import Track
 from baseline.faces.registration import LBP_FACE
 from baseline.learning import rbf_svms
 from baseline.learning.projection import Projection
-from baseline.methods.interface import Job, Method
+from baseline.methods.interface import Method, RunContext
 from baseline.methods.lbp.extractor import LbpExtractor
 from baseline.methods.lbp.models import MOST_EMOTION_FRAMES, AuGroup, LbpAus, LbpEmotions, train
 from baseline.methods.lbp.tables import challenge_tables
@@ -23,7 +23,7 @@ from baseline.training import Outcome, train_and_predict
 
 class Lbp(Method):
     name, title, colour = "lbp", "LBP baseline", "#2f86c9"
-    model_parts = (LbpAus, AuGroup, LbpEmotions, rbf_svms.RbfSvms, rbf_svms.RbfSvm, Projection)
+    model_classes = (LbpAus, AuGroup, LbpEmotions, rbf_svms.RbfSvms, rbf_svms.RbfSvm, Projection)
 
     def supports(self, rules: scorer.Rules) -> bool:
         return is_like_fera(rules)
@@ -34,13 +34,17 @@ class Lbp(Method):
     def extractor(self, settings: Extraction) -> LbpExtractor:
         return LbpExtractor(settings)
 
-    def run(self, tracks: Sequence[Track], job: Job) -> dict[str, Outcome]:
+    def run(self, tracks: Sequence[Track], context: RunContext) -> dict[str, Outcome]:
         outcomes = {}
-        for corpus in job.preparation.corpora(tracks, self.extractor(job.options.extraction)):
-            track, workers = corpus.track, job.workers
-            trainer = partial(train, rules=track.rules, folds=job.options.folds, workers=workers)
+        for corpus in context.preparation.corpora(
+            tracks, self.extractor(context.options.extraction)
+        ):
+            track, workers = corpus.track, context.workers
+            trainer = partial(
+                train, rules=track.rules, folds=context.options.folds, workers=workers
+            )
             model, outcome = train_and_predict(
-                trainer, corpus, job.validation_folds(track), workers, f"LBP, {track.name}"
+                trainer, corpus, context.validation_folds(track), workers, f"LBP, {track.name}"
             )
             outcomes[track.name] = replace(outcome, model=model, corpus=corpus)
         return outcomes

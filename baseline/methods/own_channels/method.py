@@ -11,7 +11,7 @@ from baseline.data.dataset import Track
 from baseline.data.split import reaches
 from baseline.errors import BaselineError
 from baseline.learning.events import frame_targets
-from baseline.methods.interface import Job, Method
+from baseline.methods.interface import Method, RunContext
 from baseline.methods.linear import inputs_of, linear_choices, run_linear
 from baseline.settings import Options
 from baseline.tables.columns import Json
@@ -27,24 +27,24 @@ class OwnChannels(Method):
     def suits(self, tracks: Sequence[Track], options: Options) -> bool:
         return bool(options.channels)
 
-    def run(self, tracks: Sequence[Track], job: Job) -> dict[str, Outcome]:
-        return {track.name: _run_track(track, job) for track in tracks}
+    def run(self, tracks: Sequence[Track], context: RunContext) -> dict[str, Outcome]:
+        return {track.name: _run_track(track, context) for track in tracks}
 
     def choices(self, results: Json) -> dict[str, str]:
         return linear_choices(results["settings"]["folds"])
 
 
-def _run_track(track: Track, job: Job) -> Outcome:
-    source = job.options.channels
+def _run_track(track: Track, context: RunContext) -> Outcome:
+    source = context.options.channels
     assert source is not None
-    channels, notes = read_channels(source, track.ids, track.name, job.options.pose_unit)
+    channels, notes = read_channels(source, track.ids, track.name, context.options.pose_unit)
     if track.rules.unit == "frame":
         _require_whole_videos(track, channels)
     names = _training_channels(track, channels)
     _require_no_labels(track, channels, names)
     corpus = Corpus.by_id(track, channels)
     inputs = corpus.converted(partial(inputs_of, names=names, rules=track.rules))
-    _, outcome = run_linear(inputs, job, "channels")
+    _, outcome = run_linear(inputs, context, "channels")
     outcome.findings["channels"] = {"used": names}
     outcome.notes += [f"{len(names)} channels are used: {listed(names)}", *notes]
     if faceless := [video for video, own in channels.items() if not own.has_face.any()]:

@@ -20,9 +20,9 @@ from scorer.reading.header.headings import (
     usual_names,
 )
 from scorer.reading.header.roles import best_for, role_of
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.values import is_fraction, is_value, number_in
-from scorer.rules.keys import WeightedPart
+from scorer.rules.keys import Subtask
 
 NAMED_TWICE = Fault(
     "bad_header", "The header names one thing twice", "Keep one column for each thing."
@@ -51,7 +51,7 @@ _TRUE = re.compile(r"y?true|truth|gt|gold|target|actual")
 class Known(NamedTuple):
     """What is known of a table before its header is read."""
 
-    wanted: Wanted
+    schema: Schema
     target: int | None = None
     has_video: bool = False  # its name may be that of the one video that it holds
     is_video_certain: bool = False
@@ -62,11 +62,11 @@ class Known(NamedTuple):
 class Columns:
     """The positions of a table's columns, counting from 0."""
 
-    wanted: Wanted
+    schema: Schema
     names: Sequence[str]
     width: int  # with any empty cells at the end
     is_named: bool  # by a header that says more than the columns' order
-    values: dict[int, int] = field(default_factory=dict)  # by their index in `wanted.names`
+    values: dict[int, int] = field(default_factory=dict)  # by their index in `schema.names`
     probabilities: list[int] = field(default_factory=list)  # one for each class
     ids: list[int] = field(default_factory=list)
     subject: int | None = None  # tells videos of the same name apart
@@ -97,12 +97,12 @@ class Columns:
 
 def find_columns(header: Sequence[str], row: Sequence[str], width: int, known: Known) -> Columns:
     """Reads a header, which may be empty, above its first row. Raises `Unreadable`."""
-    wanted, rules = known.wanted, known.wanted.rules
+    schema, rules = known.schema, known.schema.rules
     if rules.file_suffix and len(row) >= len(rules.targets) > 2:
         known = known._replace(target=None)  # a name such as test_001_au12 means twelve AUs
     names, is_named = _spelled_out(header, row, width, known)
     row = [*row, *[""] * (len(names) - len(row))]
-    columns = Columns(wanted, names, max(width, len(names)), is_named)
+    columns = Columns(schema, names, max(width, len(names)), is_named)
     free = dict(enumerate(names))  # the columns that have no use yet
 
     ids = [_take(free, name) for name in rules.id_columns if _has_all(names, rules.id_columns)]
@@ -121,7 +121,7 @@ def find_columns(header: Sequence[str], row: Sequence[str], width: int, known: K
         _find_frames(columns, free, row, known)
     if len(columns.ids) == 1 and not (known.is_video_certain or rules.id_columns):
         columns.subject = next(iter(best_for("subject", free)), None)
-    if not (wanted.is_truth or wanted.is_confidences):
+    if not (schema.is_truth or schema.is_confidences):
         _find_rivals(columns, free, row, label)
     has_header = bool(header) or known.is_array
     columns.needs_words = rules.file_suffix == "emotion" and not has_header
@@ -133,15 +133,15 @@ def _spelled_out(
     header: Sequence[str], row: Sequence[str], width: int, known: Known
 ) -> tuple[list[str], bool]:
     """Gives a name for every column, and says whether those came from the header."""
-    wanted, rules = known.wanted, known.wanted.rules
+    schema, rules = known.schema, known.schema.rules
     if not header or len(header) != len(row) == len(rules.file_columns):
         is_array = known.is_array and not header
-        names = usual_names(row, width, wanted, known.target, is_array)
+        names = usual_names(row, width, schema, known.target, is_array)
         if known.has_video and names == ["video", "label"] and is_row_number(row[0]):
             names[0] = "unused"
         return names, bool(header)
     if numbering(header) and not named_values(header, rules.headings):
-        if aus := numbered_aus(header, wanted):
+        if aus := numbered_aus(header, schema):
             return aus, sum(map(bool, map(AU_NAME.match, aus))) != rules.columns
         if count := counts_columns(header):
             start = len(header) - count
@@ -150,10 +150,10 @@ def _spelled_out(
             is_array = is_whole or (known.is_array and count == len(rules.headings))
             return [
                 *header[:start],
-                *usual_names(cells, count, wanted, known.target, is_array),
+                *usual_names(cells, count, schema, known.target, is_array),
             ], False
     if len(header) == rules.columns > 2 and not any(map(AU_NAME.search, header)):
-        return list(wanted.columns), False
+        return list(schema.columns), False
     # ABAW's header lists all classes above one column, which holds the number of one.
     classes = named_values(header, rules.classes) if rules.values == "class" else []
     if len(classes) > 1 and len(row) == len(header) - len(classes) + 1:
@@ -189,17 +189,17 @@ def _unknown(free: dict[int, str]) -> list[int]:
     return [at for at, name in free.items() if not (role_of(name) or AU_NAME.search(name))]
 
 
-def _name_column_of(part: WeightedPart, names: list[str], free: dict[int, str]) -> None:
-    """Gives a part's single column its usual name, if it stands under another that suits it."""
-    if part.rules.width != 1:
+def _name_column_of(subtask: Subtask, names: list[str], free: dict[int, str]) -> None:
+    """Gives a subtask's single column its usual name, if it stands under another that suits it."""
+    if subtask.rules.width != 1:
         return
-    (usual,), keys = part.columns, list(map(name_key, names))
+    (usual,), keys = subtask.columns, list(map(name_key, names))
     others = [
         at
         for at in free
-        if part.rules.label_column and keys[at] == name_key(part.rules.label_column)
+        if subtask.rules.label_column and keys[at] == name_key(subtask.rules.label_column)
     ]
-    if not others and name_key(usual) not in keys and part.rules.values == "class":
+    if not others and name_key(usual) not in keys and subtask.rules.values == "class":
         others = [at for at in free if keys[at] == ("label",)]
     if len(others) == 1:
         names[:] = ["" if key == name_key(usual) else n for n, key in zip(names, keys, strict=True)]
@@ -208,21 +208,21 @@ def _name_column_of(part: WeightedPart, names: list[str], free: dict[int, str]) 
 
 def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | None:
     """Finds the values, and gives the position of the first that no key of the rules named."""
-    wanted, rules = known.wanted, known.wanted.rules
+    schema, rules = known.schema, known.schema.rules
     is_class = rules.values == "class"
     said = _take(free, rules.label_column) if rules.label_column else None
     named: dict[int, int] = {}
     names = [free.get(at, "") for at in range(len(columns.names))]
-    for part in rules.parts:
-        _name_column_of(part, names, free)
-    for number, at in named_values(names, rules.classes if is_class else wanted.names):
+    for subtask in rules.parts:
+        _name_column_of(subtask, names, free)
+    for number, at in named_values(names, rules.classes if is_class else schema.names):
         if named.setdefault(number, at) != at:
             raise Unreadable(NAMED_TWICE, quoted(names[at]))
         del free[at]
-    required = wanted.required if known.target is None else [known.target]
+    required = schema.required if known.target is None else [known.target]
     has_every_class = is_class and len(named) == len(rules.classes)
     probabilities = [at for _, at in sorted(named.items())] if has_every_class else []
-    columns.probabilities = [] if wanted.is_truth else probabilities
+    columns.probabilities = [] if schema.is_truth else probabilities
     if said is not None:
         columns.values = {0: said}
         return None
@@ -244,22 +244,22 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
         for mask in rules.masks:
             if named.keys() >= set(rules.scored_columns) and mask.when - 1 not in named:
                 raise Unreadable(lacks_mask(mask))
-        absent = [wanted.names[at] for at in required if is_class or at not in named]
-        raise Unreadable(lacks_columns(wanted), listed(absent))
+        absent = [schema.names[at] for at in required if is_class or at not in named]
+        raise Unreadable(lacks_columns(schema), listed(absent))
     columns.values = {required[0]: label}
     return label
 
 
 def _find_events(columns: Columns, free: dict[int, str], has_header: bool) -> None:
     """Finds both ends and the class. One that is not needed is only read to check its place."""
-    wanted, heading = columns.wanted, columns.wanted.rules.label_column
+    schema, heading = columns.schema, columns.schema.rules.label_column
     found = [_take_one(free, [at for at in free if end_of(free[at]) == end]) for end in (0, 1)]
     said = _take(free, heading) if heading else None
-    if len(wanted.required) > len(found) or not has_header:
+    if len(schema.required) > len(found) or not has_header:
         found.append(_take_role(free, "label") if said is None else said)
     columns.values = {target: at for target, at in enumerate(found) if at is not None}
-    if absent := [wanted.names[at] for at in wanted.required if at not in columns.values]:
-        raise Unreadable(lacks_columns(wanted), listed(absent))
+    if absent := [schema.names[at] for at in schema.required if at not in columns.values]:
+        raise Unreadable(lacks_columns(schema), listed(absent))
     for at in [at for at, name in free.items() if is_remark(name)]:
         del free[at]
 
@@ -272,7 +272,7 @@ def _find_id(columns: Columns, free: dict[int, str], row: Sequence[str], known: 
     if not found and not known.has_video:
         others = [at for at in _unknown(free) if row[at] and not is_fraction(row[at])]
         found = best_for("id", free) or [*indices[-1:], *others] or best_for("subject", free)
-        if not found or (columns.frame is None and columns.wanted.rules.unit == "frame"):
+        if not found or (columns.frame is None and columns.schema.rules.unit == "frame"):
             found = [at for at in found if re.search(r"[/\\]", row[at])]
         if not found:
             raise Unreadable(NO_VIDEO)
@@ -281,7 +281,7 @@ def _find_id(columns: Columns, free: dict[int, str], row: Sequence[str], known: 
                 UNCLEAR_ID, " or ".join(quoted(free[at] or "index") for at in found[:3])
             )
     # A file of events that is named like one video may hold many. No repeated row would show it.
-    may_hold_many = columns.wanted.rules.has_events and not (found or known.is_video_certain)
+    may_hold_many = columns.schema.rules.has_events and not (found or known.is_video_certain)
     if may_hold_many and (
         others := _unknown(free) + best_for("id", free) + best_for("subject", free)
     ):
@@ -298,7 +298,7 @@ def _find_frames(columns: Columns, free: dict[int, str], row: Sequence[str], kno
     elif _IMAGE_NAME.fullmatch(cell) and known.has_video:
         columns.frame = columns.ids.pop()
     elif columns.ids and not known.is_video_certain:
-        raise Unreadable(lacks_columns(known.wanted), "frame")
+        raise Unreadable(lacks_columns(known.schema), "frame")
     else:
         filled = {at: name for at, name in free.items() if row[at]}
         columns.counters = [at for at, name in filled.items() if role_of(name) == "index"]
@@ -319,7 +319,7 @@ def _find_rivals(
     def says(pattern: re.Pattern[str], name: str) -> bool:
         return any(map(pattern.fullmatch, name_key(name)))
 
-    rules = columns.wanted.rules
+    rules = columns.schema.rules
     if read is None or says(_PREDICTED, columns.names[read]):
         return
     for at, name in free.items():

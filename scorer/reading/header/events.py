@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from scorer.names import words
 from scorer.problems import Unreadable, counted
 from scorer.reading.faults import wrong_columns
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.values import is_value
 
 _END = r"(?:pred|predicted|gt|true)?(?:{})(?:frame)?(?:id|idx|index|no|num|number)?"
@@ -37,18 +37,18 @@ def has_empty_ends(row: Sequence[str], width: int) -> bool:
     return len(row) <= min(2, width - 2) and not could_be_ends
 
 
-def usual_event_names(row: Sequence[str], width: int, wanted: Wanted, is_array: bool) -> list[str]:
+def usual_event_names(row: Sequence[str], width: int, schema: Schema, is_array: bool) -> list[str]:
     """Names the columns of a table without a header: any ids, the two ends, and perhaps a class."""
     count = len(row)
-    has_class = len(wanted.required) == 3 or wanted.rules.index_of(row[-1]) is not None
+    has_class = len(schema.required) == 3 or schema.rules.index_of(row[-1]) is not None
     if is_array:
         has_class = count == 3
     elif has_empty_ends(row, width):
         count, has_class = width, width - count > 2
     values = ["onset", "offset", "label"][: 2 + has_class]
-    choices = [[], list(wanted.rules.id_columns), ["video"], ["subject", "video"]]
+    choices = [[], list(schema.rules.id_columns), ["video"], ["subject", "video"]]
     for ids in choices[: 1 if is_array else None]:
         if len(ids) + len(values) == count:
             return ids + values
-    detail = f"{counted(count, 'column')} instead of {len(wanted.usual_header)}"
-    raise Unreadable(wrong_columns(wanted), detail)
+    detail = f"{counted(count, 'column')} instead of {len(schema.usual_header)}"
+    raise Unreadable(wrong_columns(schema), detail)

@@ -11,7 +11,7 @@ from scorer.problems import Fault, Unreadable, counted
 from scorer.reading.faults import wrong_columns
 from scorer.reading.header.events import usual_event_names
 from scorer.reading.header.roles import role_of
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.values import NUMBER, is_fraction, is_value, number_in
 
 AU_NAME = re.compile(r"(?<![a-z])(?:au|ad|action[ _.]?unit)[ _.-]*(\d{1,4})(?!\d)", re.IGNORECASE)
@@ -68,9 +68,9 @@ def numbering(names: Sequence[str]) -> tuple[str, list[int]] | None:
     return (prefix, numbers[::-1]) if len(set(numbers)) == len(numbers) else None
 
 
-def numbered_aus(names: Sequence[str], wanted: Wanted) -> list[str] | None:
+def numbered_aus(names: Sequence[str], schema: Schema) -> list[str] | None:
     """Spells out a header that gives AUs by their numbers, as BP4D's 0,1,2,... does."""
-    rules, (prefix, numbers) = wanted.rules, numbering(names) or ("", [])
+    rules, (prefix, numbers) = schema.rules, numbering(names) or ("", [])
     others, order = list(names[: len(names) - len(numbers)]), sorted(numbers)
     if not (rules.aus and numbers):
         return None
@@ -94,39 +94,39 @@ def counts_columns(names: Sequence[str]) -> int:
     return len(numbers) if numbers == list(range(first, first + len(numbers))) else 0
 
 
-def could_be_a_row(cells: Sequence[str], wanted: Wanted) -> bool:
+def could_be_a_row(cells: Sequence[str], schema: Schema) -> bool:
     """Says whether numbers that would do as a header would do as a row too."""
     if not all(map(NUMBER.fullmatch, cells)):
         return False
-    if wanted.rules.has_events:
+    if schema.rules.has_events:
         return False  # an event from frame 0 to frame 1 is far rarer than pandas' header
-    if wanted.rules.values == "class":
+    if schema.rules.values == "class":
         return len(cells) <= 3
-    if wanted.is_confidences:
-        return wanted.rules.columns < 3
+    if schema.is_confidences:
+        return schema.rules.columns < 3
     values = np.array(list(map(number_in, cells[1:])))  # the first may be a frame number
-    if wanted.rules.parts:
-        from_the_end = zip(wanted.by_column[::-1], values[::-1, np.newaxis], strict=False)
+    if schema.rules.has_subtasks:
+        from_the_end = zip(schema.by_column[::-1], values[::-1, np.newaxis], strict=False)
         return not any(own.invalid(value).any() for own, value in from_the_end)
-    return not wanted.invalid(values).any()
+    return not schema.invalid(values).any()
 
 
 def usual_names(
-    row: Sequence[str], width: int, wanted: Wanted, target: int | None, is_array: bool = False
+    row: Sequence[str], width: int, schema: Schema, target: int | None, is_array: bool = False
 ) -> list[str]:
     """Names the columns of a table without a header: ids and frames if there is room, then values.
 
     `width` counts the empty cells at the end of the row too. An array holds only values.
     """
-    rules = wanted.rules
-    values = list(wanted.columns if target is None else [wanted.names[target]])
+    rules = schema.rules
+    values = list(schema.columns if target is None else [schema.names[target]])
     count = len(rules.headings)
     if rules.has_events and len(row) < width == len(rules.file_columns):
         row = [*row, *[""] * (width - len(row))]
-    if _fits_file_columns(row, wanted) and not is_array:
+    if _fits_file_columns(row, schema) and not is_array:
         return list(rules.file_columns)
     if rules.has_events:
-        return usual_event_names(row, width, wanted, is_array)
+        return usual_event_names(row, width, schema, is_array)
     if is_array and len(row) == count and target is None:
         return list(rules.headings)
     if rules.values == "class" and len(row) >= count and any(map(is_fraction, row[-count:])):
@@ -134,8 +134,8 @@ def usual_names(
 
     keys = len(row) - len(values)
     if keys < 0 <= width - len(values):  # the last cells are empty
-        keys = min(width - len(values), 1) if wanted.is_confidences else 0
-    frame = [] if rules.unit == "video" else [wanted.usual_header[1]]
+        keys = min(width - len(values), 1) if schema.is_confidences else 0
+    frame = [] if rules.unit == "video" else [schema.usual_header[1]]
     if keys == 0:
         return values
     if keys == 1 and frame and not is_array:
@@ -148,26 +148,26 @@ def usual_names(
         if ids and keys == len(ids) + len(frame) and not is_array:
             return ids + frame + values
     if rules.columns and target is None and len(row) - count in (0, 1):
-        raise Unreadable(_unnamed_aus(wanted))
+        raise Unreadable(_unnamed_aus(schema))
     detail = f"{counted(len(row), 'column')} instead of {len(values)}"
-    raise Unreadable(wrong_columns(wanted), detail)
+    raise Unreadable(wrong_columns(schema), detail)
 
 
-def _fits_file_columns(row: Sequence[str], wanted: Wanted) -> bool:
-    names = wanted.rules.file_columns
+def _fits_file_columns(row: Sequence[str], schema: Schema) -> bool:
+    names = schema.rules.file_columns
     if len(row) != len(names):
         return False
     # A video's id and a probability for each class may happen to be as many.
     labels = [cell for name, cell in zip(names, row, strict=True) if role_of(name) == "label"]
-    return not (wanted.rules.values == "class" and any(map(is_fraction, labels)))
+    return not (schema.rules.values == "class" and any(map(is_fraction, labels)))
 
 
 def is_row_number(cell: str) -> bool:
     return cell in _ROW_NUMBERS
 
 
-def _unnamed_aus(wanted: Wanted) -> Fault:
-    rules = wanted.rules
+def _unnamed_aus(schema: Schema) -> Fault:
+    rules = schema.rules
     return Fault(
         "unnamed_columns",
         f"A table has {len(rules.aus)} unnamed columns instead of {rules.columns}, so it is unclear"

@@ -16,7 +16,7 @@ from scorer.reading.header.headings import (
     numbered_aus,
 )
 from scorer.reading.header.roles import role_of
-from scorer.reading.parts import Wanted
+from scorer.reading.origins import Schema
 from scorer.reading.text import (
     PADDING,
     TRAILING,
@@ -61,7 +61,7 @@ class Starts:
         self._is_comment = is_comment
         self._layouts: dict[object, Layout] = {}
         self._starts: dict[object, Start] = {}
-        self._kinds: dict[tuple[str, Wanted], Kind] = {}
+        self._kinds: dict[tuple[str, Schema], Kind] = {}
 
     def find(self, text: str, known: Known) -> Start:
         """Reads the top of a text whose lines all end. Raises `Unreadable`."""
@@ -72,13 +72,13 @@ class Starts:
         headed = text[:end], _outline(text[end + 1 : text.find("\n", end + 1)]), known
         if start := self._starts.get(headed):
             return start
-        header, rows = self._header_and_rows(text, known.wanted)
+        header, rows = self._header_and_rows(text, known.schema)
         first = rows[0]
-        names, separator = _split_header(header.text if header else "", first.text, known.wanted)
+        names, separator = _split_header(header.text if header else "", first.text, known.schema)
         is_list = (
-            known.wanted.rules.unit == "video" and rows[1:] and raw_cells(first.text, separator)[1:]
+            known.schema.rules.unit == "video" and rows[1:] and raw_cells(first.text, separator)[1:]
         )
-        if is_list and not (known.is_video_certain or known.wanted.rules.has_events):
+        if is_list and not (known.is_video_certain or known.schema.rules.has_events):
             known = known._replace(has_video=False)  # it holds many videos, whatever its name
         try:
             layout = self._layout(names, separator, first.text, known)
@@ -94,7 +94,7 @@ class Starts:
         if (
             is_at_top
             and not layout.columns.ids
-            and self._kind(first.text, known.wanted) == "values"
+            and self._kind(first.text, known.schema) == "values"
         ):
             self._starts[headed if header else bare] = start
         return start
@@ -112,62 +112,62 @@ class Starts:
             self._layouts[key] = Layout(separator, find_columns(names, row, width, known))
         return self._layouts[key]
 
-    def _header_and_rows(self, text: str, wanted: Wanted) -> tuple[Line | None, list[Line]]:
+    def _header_and_rows(self, text: str, schema: Schema) -> tuple[Line | None, list[Line]]:
         """Gives the last header among the top lines, and the first rows below it."""
         header: Line | None = None
         rows: list[Line] = []
         lines = _top_lines(text)
         for line in lines:
-            kind = self._kind(line.text, wanted)
+            kind = self._kind(line.text, schema)
             if self._is_comment(line.text):
                 if kind == "header" and not (header or rows):  # as numpy.savetxt writes it
                     header = line
-            elif kind == "header" and not any(self._is_row_of(r, line, wanted) for r in rows):
+            elif kind == "header" and not any(self._is_row_of(r, line, schema) for r in rows):
                 header, rows = line, []
             else:
                 rows.append(line)
-                is_event = wanted.rules.has_events and header and _has_ends(cells_of(header.text))
+                is_event = schema.rules.has_events and header and _has_ends(cells_of(header.text))
                 if kind == "values" or is_event or len(rows) == MOST_TITLES:
                     break
-        if wanted.rules.unit == "video" and len(rows) == 1:
+        if schema.rules.unit == "video" and len(rows) == 1:
             rows += [line for line in lines if not self._is_comment(line.text)][:1]
         if not rows:
             detail = f"it ends after {quoted(header.text)}" if header else ""
             if len(text.strip().splitlines()) > bool(header):
                 detail = "lines that start with # or % are comments, unless their id is quoted"
             raise Unreadable(NO_ROWS, detail)
-        if header and not _is_title(header.text, rows[-1].text, wanted, is_like_header=True):
+        if header and not _is_title(header.text, rows[-1].text, schema, is_like_header=True):
             return header, rows
-        return self._without_header(rows, wanted)
+        return self._without_header(rows, schema)
 
-    def _without_header(self, rows: list[Line], wanted: Wanted) -> tuple[Line | None, list[Line]]:
+    def _without_header(self, rows: list[Line], schema: Schema) -> tuple[Line | None, list[Line]]:
         """Skips titles. A line of unknown words or of column numbers may still be a header."""
-        if wanted.rules.has_events and _is_without_events(rows[0].text):
+        if schema.rules.has_events and _is_without_events(rows[0].text):
             return None, rows
-        while rows[1:] and _is_title(rows[0].text, rows[-1].text, wanted):
+        while rows[1:] and _is_title(rows[0].text, rows[-1].text, schema):
             rows = rows[1:]
-        first, kinds = rows[0], {self._kind(row.text, wanted) for row in rows}
+        first, kinds = rows[0], {self._kind(row.text, schema) for row in rows}
         cells, below = cells_of(first.text), cells_of(rows[-1].text)
-        if kinds == {"words"} and wanted.rules.targets:
+        if kinds == {"words"} and schema.rules.targets:
             raise Unreadable(NO_TABLE, f"it reads {quoted(first.text)}", first.number)
-        is_unknown = wanted.columns[1:] and self._kind(first.text, wanted) == "words"
-        has_word = below and not is_value(below[-1]) and wanted.rules.values == "class"
+        is_unknown = schema.columns[1:] and self._kind(first.text, schema) == "words"
+        has_word = below and not is_value(below[-1]) and schema.rules.values == "class"
         if is_unknown or (has_word and counts_columns(cells) == len(cells) == len(below)):
             return (first, rows[1:]) if rows[1:] else (None, rows)
         return None, rows
 
-    def _is_row_of(self, line: Line, header: Line, wanted: Wanted) -> bool:
+    def _is_row_of(self, line: Line, header: Line, schema: Schema) -> bool:
         """Says whether a line above a header is data, which must not be skipped as a title."""
         is_alike = separator_of(line.text) == separator_of(header.text)
-        is_as_wide = len(_names_in(line.text, wanted)) >= len(_names_in(header.text, wanted))
-        return is_alike and is_as_wide and self._kind(line.text, wanted) == "mixed"
+        is_as_wide = len(_names_in(line.text, schema)) >= len(_names_in(header.text, schema))
+        return is_alike and is_as_wide and self._kind(line.text, schema) == "mixed"
 
-    def _kind(self, line: str, wanted: Wanted) -> Kind:
-        if (line, wanted) not in self._kinds:
+    def _kind(self, line: str, schema: Schema) -> Kind:
+        if (line, schema) not in self._kinds:
             if len(self._kinds) > MOST_LINES_ABOVE:
                 self._kinds.clear()
-            self._kinds[line, wanted] = _kind_of(line, wanted)
-        return self._kinds[line, wanted]
+            self._kinds[line, schema] = _kind_of(line, schema)
+        return self._kinds[line, schema]
 
 
 def _outline(line: str) -> object:
@@ -188,8 +188,8 @@ def _top_lines(text: str) -> Iterator[Line]:
             yield Line(number, line)
 
 
-def _names_in(line: str, wanted: Wanted) -> list[str]:
-    sought = wanted.rules.label_column or wanted.columns[0]
+def _names_in(line: str, schema: Schema) -> list[str]:
+    sought = schema.rules.label_column or schema.columns[0]
     if " " in sought and name_key(line) == name_key(sought):  # a lone heading of several words
         return [sought]
     if line.lstrip('"').startswith(("#", "%")) and line.lstrip('"')[1:2] not in ",;\t":
@@ -197,8 +197,8 @@ def _names_in(line: str, wanted: Wanted) -> list[str]:
     return cells_of(_SPACED_AU.sub(r"\1", line) if " " in line else line) or [""]
 
 
-def _is_class(line: str, wanted: Wanted) -> bool:
-    rules = wanted.rules
+def _is_class(line: str, schema: Schema) -> bool:
+    rules = schema.rules
     return rules.values == "class" and rules.index_of(line.strip(TRAILING + PADDING)) is not None
 
 
@@ -210,29 +210,29 @@ def _is_without_events(line: str) -> bool:
     return has_empty_ends(cells_of(line), full_width(line, separator_of(line)))
 
 
-def _kind_of(line: str, wanted: Wanted) -> Kind:
+def _kind_of(line: str, schema: Schema) -> Kind:
     """Tells a header from a line of values, of other words, or of both."""
-    rules, cells = wanted.rules, _names_in(line, wanted)
-    if _is_class(line, wanted):
+    rules, cells = schema.rules, _names_in(line, schema)
+    if _is_class(line, schema):
         return "values"
     if rules.has_events and _is_without_events(line) and not _has_ends(cells):
         return "mixed"
-    if _is_header(cells, wanted):
+    if _is_header(cells, schema):
         return "header"
     if _ONLY_NUMBERS.fullmatch(line):
         count = len(cells)
     else:
         is_class = rules.values == "class"
         count = sum(is_value(c) or (is_class and rules.index_of(c) is not None) for c in cells)
-    if count == len(cells) >= min(2, len(wanted.columns)):
+    if count == len(cells) >= min(2, len(schema.columns)):
         return "values"
     return "mixed" if count else "words"
 
 
-def _is_header(cells: list[str], wanted: Wanted) -> bool:
-    rules = wanted.rules
-    if len(set(cells)) == len(cells) and (counts_columns(cells) or numbered_aus(cells, wanted)):
-        return not could_be_a_row(cells, wanted)
+def _is_header(cells: list[str], schema: Schema) -> bool:
+    rules = schema.rules
+    if len(set(cells)) == len(cells) and (counts_columns(cells) or numbered_aus(cells, schema)):
+        return not could_be_a_row(cells, schema)
     if _ONLY_NUMBERS.fullmatch(",".join(cells)):
         return False
     if rules.has_events and _has_ends(cells):
@@ -252,10 +252,10 @@ def _is_header(cells: list[str], wanted: Wanted) -> bool:
     )
 
 
-def _is_title(line: str, row: str, wanted: Wanted, is_like_header: bool = False) -> bool:
+def _is_title(line: str, row: str, schema: Schema, is_like_header: bool = False) -> bool:
     """Says whether a line is prose, which says nothing of the columns of `row`."""
-    rules, names, separator = wanted.rules, _names_in(line, wanted), separator_of(row)
-    width = 1 if _is_class(row, wanted) else len(cells_of(row))
+    rules, names, separator = schema.rules, _names_in(line, schema), separator_of(row)
+    width = 1 if _is_class(row, schema) else len(cells_of(row))
     named = named_values(names, rules.headings)
     if rules.columns and 2 * len(names) < rules.columns <= width:
         return bool(names[0]) and not is_value(names[0])
@@ -270,30 +270,30 @@ def _is_title(line: str, row: str, wanted: Wanted, is_like_header: bool = False)
     return is_prose and len(list(filter(None, cells_of(line, row)))) == 1 and not could_be_id
 
 
-def _split_header(header: str, first: str, wanted: Wanted) -> tuple[list[str], str | None]:
+def _split_header(header: str, first: str, schema: Schema) -> tuple[list[str], str | None]:
     """Gives the headings, and what separates the cells of the rows."""
-    names = _names_in(header, wanted) if header else []
+    names = _names_in(header, schema) if header else []
     separator = separator_of(header.lstrip(" #%")) if header else None
     if separator is None or separator not in first:
         separator = separator_of(first)
-    if separator is None and (len(first.split()) == 1 or _is_class(first, wanted)):
+    if separator is None and (len(first.split()) == 1 or _is_class(first, schema)):
         separator = ","
     if not header:
         return names, separator
     # In a single column, a comma can only be a decimal mark.
-    is_real = wanted.rules.values == "real" or wanted.is_confidences
+    is_real = schema.rules.values == "real" or schema.is_confidences
     if len(names) == 1 and separator == "," and is_real and is_value(first):
         separator = ";"
     width = len(raw_cells(first, separator))
     if header.lstrip().startswith(("#", "%")) and len(names) != width:
         # A remark may list the columns among other words.
         words = re.split(r"[\s,;|:()]+", header)
-        positions = sorted(at for _, at in named_values(words, wanted.columns))
+        positions = sorted(at for _, at in named_values(words, schema.columns))
         if len(positions) == width:
             return [words[at] for at in positions], separator
     # R leaves its row names without a heading. A decimal comma must not pass for that.
-    is_binary = wanted.rules.values == "binary" and not wanted.is_confidences
-    is_clear = separator != "," or first[0] == '"' or is_binary or bool(wanted.rules.columns)
-    if width == len(names) + 1 != len(wanted.rules.file_columns) and names[0] and is_clear:
+    is_binary = schema.rules.values == "binary" and not schema.is_confidences
+    is_clear = separator != "," or first[0] == '"' or is_binary or bool(schema.rules.columns)
+    if width == len(names) + 1 != len(schema.rules.file_columns) and names[0] and is_clear:
         names.insert(0, "")
     return names, separator

@@ -49,9 +49,9 @@ def _table(data: bytes, layout: Layout) -> pl.DataFrame:
     skips = 2 * len(needed) < len(first) == columns.width and separator and not has_quotes
     if skips:
         needed.add(filled - 1)
-    values = {at: columns.wanted.by_column[target] for target, at in columns.values.items()}
-    values |= dict.fromkeys(columns.probabilities, columns.wanted)
-    small = () if columns.wanted.rules.has_events else values
+    values = {at: columns.schema.by_column[target] for target, at in columns.values.items()}
+    values |= dict.fromkeys(columns.probabilities, columns.schema)
+    small = () if columns.schema.rules.has_events else values
     reals = {at for at, own in values.items() if own.rules.values == "real" or own.is_confidences}
 
     def read(whole: type[pl.DataType], value: type[pl.DataType]) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""The values of a track of parts. Each part's columns follow that part's own rules."""
+"""The values of a track with subtasks. Each subtask's columns follow that subtask's own rules."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ class Mixed(Values):
     census_heading = "Videos annotated for it"
 
     def __init__(self, rules: Keys, kinds: Sequence[Values], confidences: Sequence[bool]) -> None:
-        """Takes each part's kind, and whether its predictions are confidences."""
+        """Takes each subtask's kind, and whether its predictions are confidences."""
         super().__init__(rules)
         self._kinds, self._confidences = kinds, confidences
 
@@ -28,10 +28,10 @@ class Mixed(Values):
 
     @property
     def class_heading(self) -> str:
-        return "Part"
+        return "Subtask"
 
     def _split(self, values: NDArray[Any]) -> Iterator[tuple[Values, NDArray[Any], bool]]:
-        columns = [values[span] for span in self.rules.part_spans]
+        columns = [values[span] for span in self.rules.subtask_spans]
         return zip(self._kinds, columns, self._confidences, strict=True)
 
     def _is_valid(self, values: NDArray[Any], is_truth: bool) -> NDArray[np.bool_]:
@@ -43,16 +43,16 @@ class Mixed(Values):
         )
 
     def _expected(self, is_truth: bool) -> str:
-        return "an answer for each part"
+        return "an answer for each subtask"
 
     def of_one_video(self, values: NDArray[Any]) -> Any:
-        parts = [
+        subtasks = [
             kind.of_one_video(own if kind.rules.targets else own.astype(np.int64))
             for kind, own, _ in self._split(values)
         ]
         if self.rules.unit == "frame":
-            return np.column_stack(parts)
-        return [cell for part in parts for cell in np.atleast_1d(part).tolist()]
+            return np.column_stack(subtasks)
+        return [cell for subtask in subtasks for cell in np.atleast_1d(subtask).tolist()]
 
     def shown(self, values: NDArray[Any]) -> NDArray[np.bool_]:
         return np.ones((len(self._kinds), values.shape[1]), np.bool_)
@@ -60,7 +60,7 @@ class Mixed(Values):
     def overview(self, values: NDArray[Any]) -> Overview:
         names: list[str] = []
         found = Overview("Predicted", [], [], [], [], names)
-        for part, (kind, own, is_confidence) in zip(
+        for subtask, (kind, own, is_confidence) in zip(
             self.rules.classes, self._split(values), strict=True
         ):
             if is_confidence:
@@ -69,7 +69,9 @@ class Mixed(Values):
                 one = Overview("", means.tolist(), texts, means.clip(0, 1).tolist(), [])
             else:
                 one = kind.overview(own.astype(kind.prediction_type))
-            names += [name if name == part else f"{part}: {name}" for name in kind.rules.classes]
+            names += [
+                name if name == subtask else f"{subtask}: {name}" for name in kind.rules.classes
+            ]
             found.numbers.extend(one.numbers)
             found.texts.extend(one.texts)
             found.bars.extend(one.bars)

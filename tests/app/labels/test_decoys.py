@@ -192,8 +192,8 @@ def test_rows_without_a_label_are_prepared_as_decoys(empty_portal, tmp_path):
     assert re.search("8 labelled videos, 3 decoys, 11 media files", report)
 
 
-def test_a_track_of_parts_takes_decoys(empty_portal, tmp_path):
-    parts = f"""
+def test_a_track_of_subtasks_takes_decoys(empty_portal, tmp_path):
+    subtasks = f"""
     unit = "video"
     decoys = true
     parts = [
@@ -201,7 +201,7 @@ def test_a_track_of_parts_takes_decoys(empty_portal, tmp_path):
       {{name = "v", values = "real", targets = ["v"], range = [0, 1], metric = "mse", weight = -1}},
     ]"""
     labels = drawn(0)
-    folder = write(tmp_path / "set", labels, "list", parts)
+    folder = write(tmp_path / "set", labels, "list", subtasks)
 
     def rows(videos, shift):
         cells = (f"{v},{labels.get(v, 'sad')},{IDS.index(v) % 7 / 10 + shift}\n" for v in videos)
@@ -212,7 +212,9 @@ def test_a_track_of_parts_takes_decoys(empty_portal, tmp_path):
     result = person.scored(rows(IDS, 0.1).encode(), "mood", name="p.csv")["result"]
     manifest = person.api("GET", "tracks/mood/manifest").json()
     assert (result["score"], result["signature"]) == (0.99, manifest["signature"])
-    assert {part["result"]["signature"] for part in result["parts"]} == {manifest["signature"]}
+    assert {subtask["result"]["signature"] for subtask in result["parts"]} == {
+        manifest["signature"]
+    }
 
 
 @pytest.mark.parametrize("seed", [0, 1])

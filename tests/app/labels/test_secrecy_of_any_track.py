@@ -39,7 +39,7 @@ def rewrite_test_labels(track, labels):
         (track.folder / "test" / video / name).write_bytes(content)
     after = track.truth
     assert after.changed_videos(before)
-    has_gaps = track.rules.missing is not None or track.rules.parts
+    has_gaps = track.rules.missing is not None or track.rules.has_subtasks
     assert not has_gaps or not np.array_equal(after.scored, before.scored)
 
 

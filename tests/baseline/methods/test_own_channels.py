@@ -54,8 +54,9 @@ def test_every_preset_has_a_baseline(tmp_path, no_plots, name):
     assert run(tmp_path).exit_code == 0
     truth = scorer.load_truth(name, tmp_path / "data" / name / "test")
     result = scorer.score(truth, tmp_path / "out" / f"{name}.zip")
-    if truth.rules.parts:
-        # One face acts all parts, so they hide each other. It goes over halfway from naive to best.
+    if truth.rules.has_subtasks:
+        # One face acts all subtasks, so they hide each other. It goes over halfway from naive to
+        # best.
         training = scorer.load_truth(name, tmp_path / "data" / name / "train")
         naive = naive_answers(truth.manifest, training, seed=0).score(truth)["score"]
         assert result.score > (naive + result.metric.bounds[1]) / 2

@@ -10,7 +10,7 @@ import pytest
 
 import scorer
 from tests.scorer.builders import upload, zipped
-from tests.scorer.made_up import each_part, long_frame, values
+from tests.scorer.made_up import each_subtask, long_frame, values
 
 RULES = {name: rules for name, rules in scorer.presets().items() if not rules.has_events} | {
     "from 1": scorer.rules_from_dict({"preset": "abaw-expr", "numbered_from": 1}),
@@ -140,7 +140,7 @@ FRAME_CHANGES = {
 
 
 def value_code(rules):
-    rules = each_part(rules)[0]
+    rules = each_subtask(rules)[0]
     if rules.values == "class":
         return "unknown_emotion" if rules.track == "emotion" else "unknown_class"
     return "intensity" if rules.values == "binary" else "out_of_range"

@@ -11,7 +11,7 @@ import pytest
 
 import scorer
 from baseline.data.preparation import Preparation
-from baseline.methods.interface import Job
+from baseline.methods.interface import RunContext
 from baseline.methods.registry import METHODS
 from baseline.run import run
 from baseline.settings import Options
@@ -32,7 +32,7 @@ def rerun(face_model, cache, tmp_path):
 def rate(root, cache):
     """Score the method on the test set, without the time that a report takes."""
     track, hidden = load(root, "emotion")
-    job = Job(Options(), ALONE, Preparation(cache, 5, ALONE), frozenset(["emotion"]), None)
+    job = RunContext(Options(), ALONE, Preparation(cache, 5, ALONE), frozenset(["emotion"]), None)
     answers = METHODS["landmarks"].run([track], job)["emotion"].answers["test"]
     return answers.score(hidden["test"])["score"]
 

@@ -1,4 +1,4 @@
-"""Finds the place of a row among those that a manifest asks for."""
+"""Finds each row's position among those that a manifest asks for."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ NOT_ASKED = -1
 LONG_RUN = 20
 
 
-class Move(NamedTuple):
-    """Some rows of a block, and where they belong."""
+class RowCopy(NamedTuple):
+    """Which rows of a block to copy, and to which positions in the grid."""
 
     rows: slice | NDArray[np.intp]
     places: slice | NDArray[np.intp]
@@ -33,8 +33,11 @@ def run_starts(videos: NDArray[np.int32], frames: NDArray[np.int32]) -> NDArray[
     return is_start
 
 
-class Places:
-    """The rows that are asked for. Without a manifest's `run_table`, they count from `first`."""
+class RowIndex:
+    """Maps a video and a frame to a position in the grid.
+
+    `runs` is the manifest's `run_table`. Without it, each video's frames count from `first`.
+    """
 
     def __init__(self, bounds: Sequence[int], runs: NDArray[np.int64] | None, first: int) -> None:
         self._keys = None
@@ -63,23 +66,23 @@ class Places:
         places[steps.view(np.uint32) >= self._lengths.take(runs)] = NOT_ASKED
         return places
 
-    def moves(self, videos: NDArray[np.int32], frames: NDArray[np.int32]) -> list[Move]:
-        """Places a block of rows. Those that are not asked for are left out."""
+    def copies(self, videos: NDArray[np.int32], frames: NDArray[np.int32]) -> list[RowCopy]:
+        """Says where to copy a block's rows. Those that are not asked for are left out."""
         is_start = run_starts(videos, frames)
         if LONG_RUN * (np.count_nonzero(is_start) - 2) < len(videos):
             edges = np.flatnonzero(is_start)
             ends = np.concatenate([edges[:-1], edges[1:] - 1])
             firsts, lasts = self.find(videos[ends], frames[ends]).reshape(2, -1)
             if firsts.min() != NOT_ASKED and (lasts - firsts + 1 == np.diff(edges)).all():
-                # Videos that come in the manifest's order make one move.
+                # Videos that come in the manifest's order make one copy.
                 is_apart = np.append(firsts[1:] != lasts[:-1] + 1, True)
                 rows, places = edges[1:][is_apart].tolist(), (lasts[is_apart] + 1).tolist()
                 return [
-                    Move(slice(start, end), slice(place - (end - start), place))
+                    RowCopy(slice(start, end), slice(place - (end - start), place))
                     for start, end, place in zip([0, *rows], rows, places, strict=False)
                 ]
         found = self.find(videos, frames)
         if found.min() != NOT_ASKED:
-            return [Move(slice(0, len(found)), found)]
+            return [RowCopy(slice(0, len(found)), found)]
         asked = np.flatnonzero(found != NOT_ASKED)
-        return [Move(asked, found[asked])]
+        return [RowCopy(asked, found[asked])]

@@ -1,4 +1,4 @@
-"""What is being read, and the parts that it comes in."""
+"""What is to be read (a schema), and the files or arrays that it comes from (origins)."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,8 +12,8 @@ from scorer.rules.rules import Rules
 
 
 @dataclass(frozen=True, eq=False)
-class Wanted:
-    """The values to read: the truth's, the predicted ones, or their confidences."""
+class Schema:
+    """The columns to read and their valid values: for labels, predictions or confidences."""
 
     rules: Rules
     is_truth: bool = False
@@ -47,12 +47,12 @@ class Wanted:
         return self.rules.scored_columns + [mask.when - 1 for mask in masks]
 
     @cached_property
-    def by_column(self) -> list["Wanted"]:
-        """What is wanted in each of `names`. In a track of parts, that differs between them."""
+    def by_column(self) -> list["Schema"]:
+        """The schema of each of `names`. They differ only in a track with subtasks."""
         found = []
-        for rules in self.rules.by_part.values():
+        for rules in self.rules.by_subtask.values():
             is_confidences = rules.ranked_by.needs_confidences and not self.is_truth
-            found += [Wanted(rules, self.is_truth, is_confidences)] * rules.width
+            found += [Schema(rules, self.is_truth, is_confidences)] * rules.width
         return found or [self] * len(self.names)
 
     def is_class(self, at: int) -> bool:
@@ -83,13 +83,13 @@ class Finding(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Part:
+class Origin:
     """One file, array or data frame, with what its name says and how far it has been read."""
 
     name: str
-    wanted: Wanted
+    schema: Schema
     video: str | None = None
-    target: int | None = None  # one of `wanted.names`, if it holds no other
+    target: int | None = None  # one of `schema.names`, if it holds no other
     # Without a list of videos, a file's name is only taken for an id if no column holds ids.
     is_video_certain: bool = True
     is_text: bool = False

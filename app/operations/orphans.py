@@ -23,7 +23,7 @@ from app.operations.unfinished import appearing_whole
 _OUR_KEYS = re.compile(r"[0-9a-f]{32}")
 
 
-def find_strays(db: Db) -> list[str]:
+def find_orphans(db: Db) -> list[str]:
     # In this order, an upload that is under way shows up in one table or the other.
     keys = {key for key in db.site.store.keys() if _OUR_KEYS.fullmatch(key)}  # noqa: SIM118
     for known in (LooseFile.key, StoredFile.key, LooseFile.key):
@@ -32,7 +32,7 @@ def find_strays(db: Db) -> list[str]:
 
 
 def sweep_store(db: Db, actor: Actor) -> tuple[int, Path]:
-    """Tries failed deletes again, then moves the strays from the store into a zip.
+    """Tries failed deletes again, then moves the orphans from the store into a zip.
 
     Returns their number and the zip, which is written only if there are any.
     """
@@ -40,14 +40,14 @@ def sweep_store(db: Db, actor: Actor) -> tuple[int, Path]:
     require_data(db.site)
     loose_files.sweep(db)
     copy = db.site.settings.data_dir / f"swept-{db.now:%Y%m%d}-{secrets.token_hex(4)}.zip"
-    if strays := find_strays(db):
+    if orphans := find_orphans(db):
         actor.require_confirmed(
-            f"No record here points to {len(strays)} of the stored files. They will be moved to "
+            f"No record here points to {len(orphans)} of the stored files. They will be moved to "
             "a zip in the data folder. If another installation uses this store, they may be its."
         )
         with appearing_whole(copy) as file, zipfile.ZipFile(file, "w") as archive:
-            for key in strays:
+            for key in orphans:
                 add_file(db.site, archive, key)
-    for key in strays:
+    for key in orphans:
         db.site.store.delete(key)
-    return len(strays), copy
+    return len(orphans), copy

@@ -1,4 +1,4 @@
-"""A track whose score is a weighted sum of parts over one file."""
+"""A track whose score is a weighted sum of subtasks over one file."""
 
 import json
 
@@ -16,8 +16,8 @@ PAIN = {"name": "pain", "values": "real", "targets": ["pain"], "range": [0, 10],
 SMILE = {"name": "smile", "values": "binary", "targets": ["smile"], "metric": "auc"}
 
 
-def rules_of(*parts, **keys):
-    return scorer.rules_from_dict({"unit": "video", "parts": list(parts)} | keys)
+def rules_of(*subtasks, **keys):
+    return scorer.rules_from_dict({"unit": "video", "parts": list(subtasks)} | keys)
 
 
 RULES = rules_of(MOOD | {"missing": -1}, PAIN | {"weight": -0.25}, SMILE | {"weight": 2})
@@ -41,7 +41,7 @@ def clips(count, seed, right=0.7):
     )
 
 
-def test_the_score_is_the_weighted_sum_and_each_part_has_its_own_gaps():
+def test_the_score_is_the_weighted_sum_and_each_subtask_has_its_own_gaps():
     truth, guess = clips(200, seed=1)
     known = truth.index % 4 > 0
     labels = scorer.load_truth(RULES, truth.assign(mood=truth.mood.where(known, "-1")))
@@ -54,17 +54,17 @@ def test_the_score_is_the_weighted_sum_and_each_part_has_its_own_gaps():
     assert result.score == pytest.approx(right["mood"] - right["pain"] / 4 + 2 * right["smile"])
     shown = result.to_dict()["partitions"]["overall"]["classes"]
     assert {name: each["score"] for name, each in shown.items()} == pytest.approx(right)
-    assert {name: each.score for name, each in result.by_part.items()} == pytest.approx(right)
+    assert {name: each.score for name, each in result.by_subtask.items()} == pytest.approx(right)
     stored = scorer.Predictions.from_bytes(labels.manifest, result.predictions.to_bytes())
     assert scorer.score(labels, stored).score == result.score
 
 
-def test_a_part_without_a_score_leaves_the_track_without_one():
+def test_a_subtask_without_a_score_leaves_the_track_without_one():
     truth, guess = clips(30, seed=1)
     assert scorer.score(scorer.load_truth(RULES, truth.assign(mood=-1)), guess).score is None
 
 
-def test_a_class_may_stand_under_the_heading_that_its_part_names():
+def test_a_class_may_stand_under_the_heading_that_its_subtask_names():
     truth, guess = clips(30, seed=1)
     rules = rules_of(MOOD | {"label_column": "discrete"}, PAIN | {"weight": -1})
     manifest = scorer.load_truth(rules, truth).manifest
@@ -73,7 +73,7 @@ def test_a_class_may_stand_under_the_heading_that_its_part_names():
     assert len({scorer.read_predictions(manifest, form).digest for form in forms}) == 1
 
 
-def test_a_fault_is_worded_for_its_own_part():
+def test_a_fault_is_worded_for_its_own_subtask():
     truth, guess = clips(30, seed=1)
     manifest = scorer.load_truth(RULES, truth).manifest
     with pytest.raises(scorer.Refused) as refusal:
@@ -87,22 +87,22 @@ def test_a_fault_is_worded_for_its_own_part():
 
 
 @pytest.mark.parametrize(
-    ("parts", "keys", "message"),
+    ("subtasks", "keys", "message"),
     [
-        ([MOOD], {}, "between 2 and 10 parts"),
+        ([MOOD], {}, "between 2 and 10 subtasks"),
         ([MOOD, PAIN], {}, "rewards a worse system"),
         ([MOOD, SMILE | {"weight": 0}], {}, "weight other than 0"),
         ([MOOD, SMILE | {"name": "Mood"}], {}, "name of its own"),
         ([SMILE, SMILE | {"name": "other"}], {}, "smile is listed twice"),
         ([MOOD, SMILE | {"unit": "frame"}], {}, "track's unit"),
-        ([MOOD, SMILE | {"metric": "ccc"}], {}, "In the part .smile."),
-        ([MOOD, SMILE], {"missing": -1}, "missing for each part"),
-        ([MOOD, SMILE], {"metric": "f1"}, "metric for each part"),
+        ([MOOD, SMILE | {"metric": "ccc"}], {}, "In the subtask .smile."),
+        ([MOOD, SMILE], {"missing": -1}, "missing for each subtask"),
+        ([MOOD, SMILE], {"metric": "f1"}, "metric for each subtask"),
     ],
 )
-def test_faulty_rules_are_explained(parts, keys, message):
+def test_faulty_rules_are_explained(subtasks, keys, message):
     with pytest.raises(ValueError, match=message):
-        rules_of(*parts, **keys)
+        rules_of(*subtasks, **keys)
 
 
 def test_a_sum_of_errors_is_better_when_lower():
@@ -111,7 +111,7 @@ def test_a_sum_of_errors_is_better_when_lower():
     assert RULES.ranked_by.higher_is_better
 
 
-def test_the_parts_are_shown_no_further_than_the_level_allows():
+def test_the_subtasks_are_shown_no_further_than_the_level_allows():
     rules = scorer.preset("abaw-mtl")
     result = scorer.score(truth_for(rules), by_video(rules, seed=1)).to_dict()
     shown = {
@@ -122,11 +122,13 @@ def test_the_parts_are_shown_no_further_than_the_level_allows():
     assert [level for level, text in shown.items() if "confusion" in text] == ["everything"]
 
 
-def test_no_parts_signature_tells_the_decoys():
+def test_no_subtasks_signature_tells_the_decoys():
     truth, guess = clips(30, seed=1)
     labels = scorer.load_truth(RULES, truth[:20]).with_decoys(truth.video)
     result = scorer.score(labels, guess).to_dict()
-    assert {part["result"]["signature"] for part in result["parts"]} == {labels.asked.signature}
+    assert {subtask["result"]["signature"] for subtask in result["parts"]} == {
+        labels.asked.signature
+    }
 
 
 def test_the_interval_covers_and_the_tests_raise_few_false_alarms():
@@ -157,13 +159,13 @@ def test_the_interval_covers_and_the_tests_raise_few_false_alarms():
     assert all(found)
 
 
-def test_the_report_has_each_part(tmp_path):
+def test_the_report_has_each_subtask(tmp_path):
     truth, guess = clips(60, seed=1)
     result = scorer.score(scorer.load_truth(RULES, truth), guess)
     result.write_report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert all(text in page for text in ("By part", "Mood: Confusion matrix", "Pain: By target"))
+    assert all(text in page for text in ("By subtask", "Mood: Confusion matrix", "Pain: By target"))
     plotted = map(tuple, result.class_intervals(result.video_sums))
-    assert list(plotted) == [part.interval for part in result.by_part.values()]
-    with pytest.raises(ValueError, match=r"by_part\['mood'\]"):
+    assert list(plotted) == [subtask.interval for subtask in result.by_subtask.values()]
+    with pytest.raises(ValueError, match=r"by_subtask\['mood'\]"):
         result.plot_confusion()
