@@ -1,40 +1,21 @@
 """Writes the zip as it is sent, so that memory holds one piece of one file."""
 
-import io
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
-from typing import Any
 
 import scorer
 from app.archive.contents import Contents, Member, Scope, contents_of
 from app.audit.log import record
 from app.core.actor import Actor
+from app.core.chunks import Pipe, chunks_of
 from app.core.files import read_file
 from app.core.site import Db, Site
-from app.core.storage import CHUNK
 from app.models.challenges import Challenge
 from app.submissions.uploads import load_predictions
 
 _MISSING = "These files were erased or could not be found while this download was made:"
-
-
-class _Pipe(io.RawIOBase):
-    """Holds what zipfile writes until it is taken. It cannot seek, so nothing is rewritten."""
-
-    def __init__(self) -> None:
-        self._pending = bytearray()
-
-    def write(self, content: Any) -> int:
-        self._pending += content
-        return len(content)
-
-    def take(self) -> bytes:
-        taken = bytes(self._pending)
-        self._pending.clear()
-        return taken
 
 
 def download_everything(
@@ -48,7 +29,7 @@ def download_everything(
 
 
 def _zipped(site: Site, contents: Contents) -> Iterator[bytes]:
-    pipe, missing = _Pipe(), []
+    pipe, missing = Pipe(), []
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, table in contents.tables.items():
             archive.writestr(name, table)
@@ -74,5 +55,4 @@ def _rewritten(site: Site, member: Member) -> Iterator[bytes]:
         with site.session() as db:
             predictions = load_predictions(db, member.submission_id)
         scorer.write_submission(file, predictions)
-        file.seek(0)
-        yield from iter(partial(file.read, CHUNK), b"")
+        yield from chunks_of(file)

@@ -6,7 +6,7 @@ A small upload of predictions lies in its row instead, so that one synced commit
 import hashlib
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from io import BufferedIOBase
 from typing import IO, cast
@@ -15,6 +15,7 @@ from sqlalchemy import BigInteger, Connection, event, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core import loose_files
+from app.core.chunks import Chunk, chunks_of
 from app.core.errors import Invalid, PortalError
 from app.core.site import Db, Site
 from app.core.tables import Table
@@ -47,18 +48,29 @@ def sha256_of(content: IO[bytes]) -> str:
     return hashlib.file_digest(cast(BufferedIOBase, content), "sha256").hexdigest()
 
 
+def storing(db: Db, content: IO[bytes], media_type: str) -> AbstractContextManager[StoredFile]:
+    """Stores a file as `storing_chunks` does."""
+    return storing_chunks(db, chunks_of(content), media_type)
+
+
 @contextmanager
-def storing(db: Db, content: IO[bytes], media_type: str) -> Iterator[StoredFile]:
+def storing_chunks(db: Db, chunks: Iterable[Chunk], media_type: str) -> Iterator[StoredFile]:
     """Stores the bytes and yields their row, for the caller to insert. Unused bytes are removed.
 
     After a database fault they are left to the sweep, since the commit may have gone through.
     """
-    content.seek(0)
-    key, sha256 = secrets.token_hex(16), sha256_of(content)
-    file = StoredFile(key=key, sha256=sha256, size=content.seek(0, 2), media_type=media_type)
-    content.seek(0)
+    key, sha256, size = secrets.token_hex(16), hashlib.sha256(), 0
+
+    def hashed() -> Iterator[Chunk]:
+        nonlocal size
+        for chunk in chunks:
+            sha256.update(chunk)
+            size += len(chunk)
+            yield chunk
+
     loose_files.expect(db, key)
-    db.site.store.put(key, content)
+    db.site.store.put(key, hashed())
+    file = StoredFile(key=key, sha256=sha256.hexdigest(), size=size, media_type=media_type)
     try:
         yield file
     except PortalError:

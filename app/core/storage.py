@@ -2,17 +2,16 @@
 
 import asyncio
 import os
-import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import IO, Protocol
 
+from app.core.chunks import CHUNK, Chunk, whole_if_small
 from app.core.engine import THREADS
 
-CHUNK = 2**20
 _PATIENCE_SECONDS, _PROBE_SECONDS = 0.5, 2
 _PERMISSIONS = (
     "Check the keys, and that they allow s3:GetObject, s3:PutObject, s3:DeleteObject "
@@ -26,7 +25,7 @@ class Store(Protocol):
     # How many calls it is worth making side by side.
     calls_at_once: int
 
-    def put(self, key: str, content: IO[bytes]) -> None:
+    def put(self, key: str, chunks: Iterable[Chunk]) -> None:
         """Returns only once the bytes would survive a power cut."""
 
     def read(self, key: str, span: range | None = None) -> Iterator[bytes]: ...
@@ -62,12 +61,12 @@ class FolderStore:
         folder.mkdir(mode=0o700, exist_ok=True)
         self.folder = folder
 
-    def put(self, key: str, content: IO[bytes]) -> None:
+    def put(self, key: str, chunks: Iterable[Chunk]) -> None:
         # No rename is needed: keys are new, and nothing points to one until this has returned.
         file = create_private(self.folder / key)
         try:
             with file:
-                shutil.copyfileobj(content, file, CHUNK)
+                file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError:
@@ -111,7 +110,8 @@ class BucketStore:
         self._turns = threading.Semaphore(self.calls_at_once)
         self._is_hanging = False
 
-    def put(self, key: str, content: IO[bytes]) -> None:
+    def put(self, key: str, chunks: Iterable[Chunk]) -> None:
+        content = whole_if_small(chunks, self._PART)  # which takes one request, not three
         with self._turn():
             self.bucket.put(key, content, chunk_size=self._PART, max_concurrency=2)
 

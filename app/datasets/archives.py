@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import IO
 
 import scorer
+from app.core.chunks import CHUNK
 from app.core.formats import csv_table
 from app.core.progress import Progress, reported
-from app.core.storage import CHUNK
 from app.datasets.media.finding import Media
 from app.datasets.media.tags import stripped_copies, stripped_name
 from app.datasets.part_column import part_column

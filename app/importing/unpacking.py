@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 import scorer
+from app.core.chunks import CHUNK
 from app.core.errors import Invalid, TooLarge
 from app.core.formats import readable_size
 from app.core.progress import Progress, reported
-from app.core.storage import CHUNK
 
 MOST_FILES = 200_000
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar")

@@ -8,9 +8,9 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 import scorer
+from app.core.chunks import CHUNK
 from app.core.progress import Progress
 from app.core.site import Site
-from app.core.storage import CHUNK
 from app.importing.unpacking import unpack
 
 # Uploads by their place in the folder that they are unpacked to.

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from app.core.chunks import CHUNK
 from app.core.engine import begin, begin_snapshot
 from app.core.errors import Conflict, Invalid
 from app.core.site import Site
-from app.core.storage import CHUNK
 from app.operations.copying import (
     DATABASE_ENTRY,
     copy_tables,

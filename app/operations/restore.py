@@ -14,10 +14,10 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import DatabaseError
 
+from app.core.chunks import CHUNK, chunks_of
 from app.core.errors import Conflict, Invalid
 from app.core.files import sha256_of
 from app.core.site import Site
-from app.core.storage import CHUNK
 from app.operations.copying import (
     DATABASE_ENTRY,
     copy_tables,
@@ -83,11 +83,10 @@ def _put_back(site: Site, archive: zipfile.ZipFile, hashes: dict[str, str]) -> N
             if hash_of(site.store.read(key)) == hashes[key]:
                 return
             site.store.delete(key)
-        with tempfile.SpooledTemporaryFile(CHUNK, dir=str(site.scratch)) as seekable:
+        with tempfile.SpooledTemporaryFile(CHUNK, dir=str(site.scratch)) as copy:
             with reading, archive.open(file_entry(key)) as content:
-                shutil.copyfileobj(content, seekable, CHUNK)
-            seekable.seek(0)
-            site.store.put(key, seekable)
+                shutil.copyfileobj(content, copy, CHUNK)
+            site.store.put(key, chunks_of(copy))
 
     with ThreadPoolExecutor(site.store.calls_at_once) as pool:
         list(pool.map(put, hashes))

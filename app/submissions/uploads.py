@@ -1,8 +1,6 @@
 """Keeps an upload twice: the file as it came, and the parsed predictions for rescoring."""
 
 import io
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,7 +10,8 @@ from typing import Any
 from sqlalchemy import select
 
 import scorer
-from app.core.files import StoredFile, held_in_row, storing
+from app.core.chunks import Pipe, chunks_of, whole_if_small
+from app.core.files import StoredFile, held_in_row, storing_chunks
 from app.core.site import Db
 from app.core.text import one_line
 from app.datasets.manifests import manifest_of
@@ -55,20 +54,20 @@ def storing_upload(
     db: Db, uploads: Sequence[scorer.Upload], predictions: scorer.Predictions
 ) -> Iterator[StoredUpload]:
     """Stores an upload's bytes. They are removed again unless its files are put on record."""
+    name, chunks = _as_one_file(uploads)
     with ExitStack() as stack:
-        upload = stack.enter_context(as_one_file(db, uploads))
-        if upload.file.seek(0, io.SEEK_END) > LARGEST_IN_DATABASE:
-            file = stack.enter_context(storing(db, upload.file, _MEDIA_TYPE))
+        content = whole_if_small(chunks, LARGEST_IN_DATABASE)
+        if isinstance(content, bytes):
+            file = held_in_row(content, _MEDIA_TYPE)
         else:
-            upload.file.seek(0)
-            file = held_in_row(upload.file.read(), _MEDIA_TYPE)
-        packed, packed_file = predictions.to_bytes(), None
-        if len(packed) > LARGEST_IN_DATABASE:
-            # Hashing a bare BytesIO would copy its bytes.
-            with io.BufferedReader(io.BytesIO(packed)) as content:
-                packed, packed_file = b"", stack.enter_context(storing(db, content, _MEDIA_TYPE))
+            file = stack.enter_context(storing_chunks(db, content, _MEDIA_TYPE))
+        parsed = whole_if_small(predictions.to_chunks(), LARGEST_IN_DATABASE)
+        if isinstance(parsed, bytes):
+            packed, packed_file = parsed, None
+        else:
+            packed, packed_file = b"", stack.enter_context(storing_chunks(db, parsed, _MEDIA_TYPE))
         yield StoredUpload(
-            file, upload.name, predictions.digest, predictions.labels_digest, packed, packed_file
+            file, name, predictions.digest, predictions.labels_digest, packed, packed_file
         )
 
 
@@ -93,22 +92,25 @@ def unpack_predictions(
     return scorer.Predictions.from_bytes(manifest, packed)
 
 
-@contextmanager
-def as_one_file(db: Db, uploads: Sequence[scorer.Upload]) -> Iterator[scorer.Upload]:
-    """Yields the file as it came, or many files in a zip."""
-    if len(uploads) == 1:
-        name = one_line(uploads[0].name.replace("\\", "/").rpartition("/")[2])[-120:]
-        yield scorer.Upload(name or "predictions", uploads[0].file)
-        return
+def _as_one_file(uploads: Sequence[scorer.Upload]) -> tuple[str, Iterator[bytes]]:
+    """Gives the name and the bytes of the file as it came, or of a zip of many files."""
+    if len(uploads) > 1:
+        return f"{len(uploads)}-files.zip", _zipped(uploads)
+    name = one_line(uploads[0].name.replace("\\", "/").rpartition("/")[2])[-120:]
+    return name or "predictions", chunks_of(uploads[0].file)
+
+
+def _zipped(uploads: Sequence[scorer.Upload]) -> Iterator[bytes]:
     size = sum(each.file.seek(0, io.SEEK_END) for each in uploads)
-    method = zipfile.ZIP_STORED if size > _LARGEST_COMPRESSED else zipfile.ZIP_DEFLATED
-    with tempfile.TemporaryFile(dir=db.site.scratch) as bundle:
-        with zipfile.ZipFile(bundle, "w", method, compresslevel=1) as archive:
-            for name, upload in {_inside(each.name): each for each in uploads}.items():
-                upload.file.seek(0)
-                with archive.open(name, "w", force_zip64=True) as entry:
-                    shutil.copyfileobj(upload.file, entry)
-        yield scorer.Upload(f"{len(uploads)}-files.zip", bundle)
+    # Level 0 only copies. Some programs cannot unpack a streamed zip unless it is deflated.
+    pipe, level = Pipe(), 0 if size > _LARGEST_COMPRESSED else 1
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=level) as archive:
+        for name, upload in {_inside(each.name): each for each in uploads}.items():
+            with archive.open(name, "w", force_zip64=True) as entry:
+                for chunk in chunks_of(upload.file):
+                    entry.write(chunk)
+                    yield pipe.take()
+    yield pipe.take()
 
 
 def _inside(name: str) -> str:

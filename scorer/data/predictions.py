@@ -1,7 +1,7 @@
 """A submission after parsing. It is made from the manifest alone and knows no labels."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -174,9 +174,13 @@ class Predictions:
         return sentences({never_vary: constant, wrong_sign: upside_down})
 
     def to_bytes(self) -> bytes:
+        return b"".join(self.to_chunks())
+
+    def to_chunks(self) -> Iterator[memoryview]:
+        """Gives the bytes of `to_bytes` in chunks, without copying the arrays."""
         header = {"manifest": self.manifest.digest, "confidences": self.has_confidences}
         floats = [] if self.confidences is None else [self.confidences.astype("<f8", copy=False)]
-        return storage.pack(_TAG, header, *floats, self._packed)
+        return storage.chunks(_TAG, header, *floats, self._packed)
 
     @classmethod
     def from_bytes(cls, manifest: Manifest, data: bytes) -> "Predictions":

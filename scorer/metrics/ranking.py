@@ -115,8 +115,9 @@ def two_afc(positives: NDArray[np.float64], negatives: NDArray[np.float64]) -> f
     """
     if not (len(positives) and len(negatives)):
         return None
-    positives, negatives = np.sort(positives), np.sort(negatives)
-    below = negatives.searchsorted(positives)
-    is_tied = negatives.take(below, mode="clip") == positives
-    ties = negatives.searchsorted(positives[is_tied], "right") - below[is_tied]
-    return float((2 * below.sum() + ties.sum()) / (2 * len(positives) * len(negatives)))
+    (levels, counts), negatives = np.unique(positives, return_counts=True), np.sort(negatives)
+    below = negatives.searchsorted(levels)
+    is_tied = negatives.take(below, mode="clip") == levels
+    ties = negatives.searchsorted(levels[is_tied], "right") - below[is_tied]
+    wins = below @ counts + ties @ counts[is_tied] / 2
+    return float(wins / (len(positives) * len(negatives)))

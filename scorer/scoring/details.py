@@ -24,9 +24,10 @@ def two_afc_detail(truth: Truth, predictions: Predictions, videos: NDArray[np.bo
         return Detail(None, [None] * len(truth.rules.classes))
     rows = truth.by_row(videos)
     targets = zip(predictions.confidences, truth.values, truth.scored, strict=True)
+    # Where a mask changes often, `compress` is several times as fast as indexing with it.
     scores = [
-        two_afc(confidences[positive & rows], confidences[scored & ~positive & rows])
-        for confidences, positive, scored in targets
+        two_afc(own.compress(positive & rows), own.compress(scored & ~positive & rows))
+        for own, positive, scored in targets
     ]
     return _with_mean(scores)
 

@@ -101,7 +101,7 @@ def test_only_a_person_deletes_what_another_database_stored(tmp_path, storage_ur
             with db.writing():
                 db.insert(file)
         person.do("/c/fera2011/paper", {"file": ("p.pdf", PDF)}, title="A paper")
-        live.site.store.put("notes.txt", io.BytesIO(b"not the portal's"))
+        live.site.store.put("notes.txt", [b"not the portal's"])
         everything = keys(live)
         tidy_after(copy, days=30)
         restore(copy.site, tmp_path / "backup.zip")
@@ -118,7 +118,7 @@ def test_only_a_person_deletes_what_another_database_stored(tmp_path, storage_ur
 def test_verify_counts_orphans_and_sweep_deletes_them_when_told(tmp_path):
     with installed(tmp_path) as portal:
         before = keys(portal.load())
-        portal.site.store.put("0" * 32, io.BytesIO(b"left by an older version"))
+        portal.site.store.put("0" * 32, [b"left by an older version"])
 
     def admin(*arguments):
         return CliRunner().invoke(cli, ["admin", *arguments], env=portal.environment)

@@ -1,6 +1,5 @@
 """S3 stores that differ from the test server: fewer calls, fewer permissions, or no answer."""
 
-import io
 import socket
 import threading
 import time
@@ -105,7 +104,7 @@ def test_calls_wait_for_a_store_that_is_only_slow(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "_PATIENCE_SECONDS", 0.05)
     with plain_store(pause=0.3) as (url, objects), ThreadPoolExecutor(THREADS) as pool:
         store = storage.open_store(url, tmp_path)
-        list(pool.map(lambda key: store.put(str(key), io.BytesIO(b"1")), range(THREADS)))
+        list(pool.map(lambda key: store.put(str(key), [b"1"]), range(THREADS)))
         assert len(objects) == THREADS
 
 

@@ -1,15 +1,16 @@
 """Both stores keep the same promises, the bucket against a real S3 server."""
 
 import hashlib
-import io
 import random
 import subprocess
 import tempfile
+from itertools import chain
 
 import av
 import numpy as np
 import pytest
 
+from app.core.chunks import chunks_of
 from app.core.storage import FolderStore, open_store
 from tests.deployment.remote import at, environment_of, events_in, installed, serve
 from tests.deployment.services import s3_environment, using_s3
@@ -35,8 +36,8 @@ def read(store, key, span=None):
 
 
 def test_put_read_and_delete(store):
-    store.put("a", io.BytesIO(b"0123456789"))
-    store.put("empty", io.BytesIO())
+    store.put("a", [b"0123", b"", memoryview(b"456789")])
+    store.put("empty", [])
     assert (read(store, "a"), read(store, "empty")) == (b"0123456789", b"")
     assert read(store, "a", range(3, 7)) == b"3456"
     assert read(store, "a", range(9, 10)) == b"9"
@@ -52,24 +53,23 @@ def test_a_file_of_several_parts(store):
     content = random.Random(1).randbytes(19 * MIB + 5)
     with tempfile.SpooledTemporaryFile(MIB) as upload:
         upload.write(content)
-        upload.seek(0)
-        store.put("large", upload)
+        store.put("large", chain([b""], map(memoryview, chunks_of(upload))))
     assert read(store, "large") == content
     assert read(store, "large", range(MIB + 1, 18 * MIB)) == content[MIB + 1 : 18 * MIB]
     assert max(map(len, store.read("large"))) <= 8 * MIB
 
 
 def test_a_file_cut_short_is_a_fault(store):
-    store.put("a", io.BytesIO(b"0123"))
+    store.put("a", [b"0123"])
     with pytest.raises(OSError, match=r"shorter than on record|S3 storage"):
         read(store, "a", range(10))
 
 
 def test_a_key_in_use_keeps_its_file(tmp_path):
     store = FolderStore(tmp_path)
-    store.put("a", io.BytesIO(b"first"))
+    store.put("a", [b"first"])
     with pytest.raises(FileExistsError):
-        store.put("a", io.BytesIO(b"second"))
+        store.put("a", [b"second"])
     assert read(store, "a") == b"first"
 
 
@@ -107,7 +107,7 @@ def test_wrong_keys_are_reported(s3, tmp_path):
     with using_s3(s3 | {"AWS_SECRET_ACCESS_KEY": "mistyped"}) as url:
         store = open_store(url, tmp_path)
     with pytest.raises(OSError, match="S3 storage cannot be used") as caught:
-        store.put("a", io.BytesIO(b"1"))
+        store.put("a", [b"1"])
     assert "mistyped" not in str(caught.value)
 
 

@@ -13,7 +13,8 @@ from app.web.http.context import RequestContext
 # Hashing a password is slow on purpose, so forms with one have a few threads of their own.
 _PASSWORD_THREADS = 2
 # An upload of a million frames takes hundreds of megabytes, so such uploads take turns.
-_HEAVY_THREADS = 1
+# With two at a time, one can be parsed while the other waits for the disk.
+_HEAVY_THREADS = 2
 # For admitting requests and writing uploads to disk, which must go on while every handler is busy.
 _SPARE_THREADS = 16
 

@@ -13,7 +13,7 @@ from tests.harness.servers import serving
 TRACK = "/api/v1/challenges/fera2011/tracks/emotion"
 
 
-def test_one_large_upload_is_worked_on_at_a_time(portal, monkeypatch):
+def test_two_large_uploads_are_worked_on_at_a_time(portal, monkeypatch):
     a, b, c = (portal.person(handle) for handle in "abc")
     draft = c.do("/c/fera2011/tracks/emotion/submit", {"file": ("p.zip", emotions(3))}).url.path
     entered, go_on = threading.Semaphore(0), threading.Event()
@@ -42,7 +42,7 @@ def test_one_large_upload_is_worked_on_at_a_time(portal, monkeypatch):
             pool.submit(post, c, draft, data={"_csrf": c.csrf_token}),
         ]
         try:
-            assert entered.acquire(timeout=30)
+            assert entered.acquire(timeout=30) and entered.acquire(timeout=30)
             assert post(a, "/api/v1/challenges/fera2011/team", json={"name": "Team"}) == 200
             assert not entered.acquire(timeout=0.5)
         finally:
