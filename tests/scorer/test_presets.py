@@ -144,3 +144,26 @@ def test_the_description_names_every_class(rules):
     manifest = scorer.Manifest(rules, ("clip_01",), (1,))
     name = "clip_01.dat" if rules.file_suffix else "predictions.csv"
     assert scorer.read_predictions(manifest, upload(about.example, name)).summary()["videos"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "published"),
+    [
+        ("meld", 0, "neutral surprise fear sadness joy disgust anger"),
+        ("dfew", 1, "Happy Sad Neutral Angry Surprise Disgust Fear"),
+        ("mer", 0, "neutral angry happy sad worried surprise"),
+    ],
+)
+def test_classes_are_numbered_as_their_authors_number_them(name, first, published):
+    words = {f"clip{at}": word for at, word in enumerate(published.split(), first)}
+    numbers = {clip: at for at, clip in enumerate(words, first)}
+    assert scorer.score(scorer.load_truth(name, words), numbers).score == 1
+
+
+def test_a_submission_to_abaw_s_compound_expressions_is_read_as_its_entrants_write_it():
+    words = "Fearfully_Surprised,Happily_Surprised,Sadly_Surprised,Disgustedly_Surprised,"
+    words += "Angrily_Surprised,Sadly_Fearful,Sadly_Angry"
+    truth = scorer.load_truth("abaw-ce", {"v": words.replace("_", " ").split(",")})
+    rows = "".join(f"v/{number + 1:05}.jpg,{number}\n" for number in range(7))
+    sent = upload(f"image_location,{words}\n{rows}", "predictions.txt")
+    assert scorer.score(truth, sent).score == 1
