@@ -33,6 +33,13 @@ def import_data(
             "--accept-ids", help="Accept test ids that predict the labels by naming their people."
         ),
     ] = False,
+    unchecked: Annotated[
+        bool,
+        typer.Option(
+            "--accept-unchecked",
+            help="Vouch that extra files and the test set's companion files hold no test labels.",
+        ),
+    ] = False,
     slug: Annotated[
         str,
         typer.Option("--challenge", help="The short name of an existing challenge to load into."),
@@ -49,7 +56,12 @@ def import_data(
         with progress_bar() as progress:
             return import_dataset(db, actor, dataset, progress, chosen)
 
-    flags = {"--yes": yes, "--accept-misaligned": misaligned, "--accept-ids": ids}
+    flags = {
+        "--yes": yes,
+        "--accept-misaligned": misaligned,
+        "--accept-ids": ids,
+        "--accept-unchecked": unchecked,
+    }
     with installation() as db:
         outcome = with_consent(db, flags, run)
         challenge = outcome.challenge

@@ -81,7 +81,8 @@ def _load_fera(db: Db, folder: Path, rng: Random) -> tuple[Challenge, dict[str, 
     hidden = write_dataset(folder, rng)
     write_features(folder)
     shutil.copyfile(Path(__file__).with_name("fera.toml"), folder / CHALLENGE_FILE)
-    return import_dataset(db, COMMAND_LINE, folder).challenge, hidden
+    vouching = replace(COMMAND_LINE, confirms_all=True)  # for the file of features
+    return import_dataset(db, vouching, folder).challenge, hidden
 
 
 def _load_wild(db: Db, folder: Path, rng: Random) -> tuple[Challenge, dict[str, Labels]]:

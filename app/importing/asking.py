@@ -14,6 +14,8 @@ from app.label_fixes.preview import effect_of
 from app.labels.reports import listed_counts
 from app.models.challenges import Challenge
 
+_MOST_KINDS = 20
+
 
 def ask_about(
     db: Db,
@@ -38,6 +40,8 @@ def ask_about(
         actor.require_confirmed(question_about({name: misaligned}), "--accept-misaligned")
     if telling := _doubtful_ids(plan):
         actor.require_confirmed(question_about({name: telling}), "--accept-ids")
+    if unchecked := _unchecked_files(plan):
+        actor.require_confirmed(question_about({name: unchecked}), "--accept-unchecked")
 
 
 def _doubts(db: Db, challenge: Challenge | None, plan: Plan, is_named: bool) -> list[str]:
@@ -72,6 +76,22 @@ def _doubtful_ids(plan: Plan) -> list[str]:
         for track in plan.tracks
         for name, test in track.test_sets.items()
         if test.has_new_labels and (found := track.contents.doubtful_ids.get(name))
+    ]
+
+
+def _unchecked_files(plan: Plan) -> list[str]:
+    """Lists the files that are served unchanged, and in which test labels could take any form."""
+    files = [
+        f"{scorer.listed(kinds, _MOST_KINDS)} in {test.title}"
+        for track in plan.tracks
+        for test in track.test_sets.values()
+        if test.needs_zip and (kinds := test.split.media.companion_kinds)
+    ]
+    files += [f"the extra file {extra.title}" for extra in plan.extras]
+    return [
+        f"Serve {each} unchanged. The portal cannot rule out that test labels lie inside, such "
+        "as in a column or a variable, so look for yourself first."
+        for each in files
     ]
 
 

@@ -33,6 +33,16 @@ def folder_kind(folders: Sequence[str]) -> str | None:
     return next((f"{kind[1]}s" for kind in kinds if kind), None)
 
 
+def kind_of(name: str, video: str) -> str:
+    """Gives what a file's name in a download has in common with those of the other videos.
+
+    >>> kind_of("features/vgg/a_fc_7.mat", "a")
+    'features/vgg/ID_fc_7.mat'
+    """
+    folder, _, own = name.rpartition("/")
+    return f"{folder}/ID{own.removeprefix(video)}"
+
+
 def could_lie_beside(path: Path) -> bool:
     return path.suffix.lower() in _KIND_BY_ENDING
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from scorer.data.truth import Truth
+from scorer.datasets.companions import kind_of
 from scorer.decoding import decoded
 from scorer.names import VideoIndex, words
 from scorer.problems import Fault, Findings, Refused
@@ -107,9 +108,8 @@ def _check_columns(
     holding: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for video, files in companions.items():
         for name, path in files.items():
-            folder, _, own = name.rpartition("/")
             for place in _places_of_label(path, _label_of(video, truth), truth.rules):
-                holding[f"{folder}/ID{own.removeprefix(video)}", place].append(video)
+                holding[kind_of(name, video), place].append(video)
     for (name, place), videos in holding.items():
         is_usual = len(videos) >= (1 - _MOST_DIFFERING) * len(companions)
         varies = len({_label_of(video, truth) for video in videos}) > 1

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import scorer
+from scorer.datasets.companions import kind_of
 from scorer.datasets.media import Recording
 
 
@@ -22,6 +24,18 @@ class Media:
     @property
     def by_name(self) -> dict[str, Path]:
         return {name: path for files in self.files.values() for name, path in files.items()}
+
+    @property
+    def companion_kinds(self) -> list[str]:
+        """Lists the companion files' names with ID in place of the id, as in features/ID.mat."""
+        return sorted(
+            {
+                kind_of(name, video)
+                for video, files in self.files.items()
+                for name in files
+                if not scorer.is_media_file(name)
+            }
+        )
 
 
 def named_media(

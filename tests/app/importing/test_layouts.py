@@ -225,3 +225,26 @@ def test_no_companion_gives_the_labels_of_frames_away(empty_portal, tmp_path):
     refuses({"SN001.npy": npy(table)})
     lay_out(test / "features", {"SN001.npy": npy(5 - table)})
     assert "features/SN001.npy" in served(empty_portal, folder, "disfa", "test")
+
+
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [
+        ("emotiw/test/features/{}.mat", "features/ID.mat in the emotiw test set"),
+        ("emotiw/test/signals/{}.csv", "signals/ID.csv in the emotiw test set"),
+        ("extras/test/all.pkl", "the extra file all.pkl"),
+    ],
+)
+def test_files_that_could_hide_test_labels_are_served_only_if_vouched_for(
+    empty_portal, tmp_path, name, asked
+):
+    files = {"emotiw/test/labels.csv": TABLE, "emotiw/train/labels.csv": "video,label\nx,Sad\n"}
+    files |= {"emotiw/train/features/x.h5": "open"}
+    files |= {name.format(clip): f"eda,cue\n0.1,{clip}\n" for clip in LABELS}
+    folder = lay_out(tmp_path / "set", files)
+    refusal = empty_portal.command("import", folder, "--yes")
+    assert (refusal.exit_code, refusal.stderr.count("\n- ")) == (1, 1)
+    assert asked in refusal.stderr
+    assert empty_portal.guest().get("/c/fera2011").status_code == 404
+    assert empty_portal.command("import", folder, "--accept-unchecked").exit_code == 0
+    assert "Nothing was changed" in empty_portal.command("import", folder).stdout

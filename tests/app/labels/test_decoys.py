@@ -169,12 +169,21 @@ def test_the_import_asks_if_decoys_stand_out(empty_portal, tmp_path):
     asked = empty_portal.command("import", write(tmp_path / "a", last, "list")).stderr
     assert "tell its decoys by their ids or their order." in asked
     folder = write(tmp_path / "b", labels := drawn(0))
-    assert empty_portal.command("import", folder).exit_code == 0
+    assert "tell its decoys" not in empty_portal.command("import", folder).stderr
+    empty_portal.load(folder=folder)
     for video in set(IDS) - labels.keys():
         (folder / f"mood/test/{video}.srt").unlink()
     assert "by the kinds of files" in empty_portal.command("import", folder).stderr
-    assert empty_portal.command("import", folder, "--yes").exit_code == 0
+    assert empty_portal.command("import", folder, "--yes", "--accept-unchecked").exit_code == 0
     assert "Nothing was changed." in empty_portal.command("import", folder).stdout
+
+
+def test_a_forgotten_label_makes_no_decoy_without_a_question(empty_portal, tmp_path):
+    folder = write(tmp_path / "set", drawn(0, 39), "list")
+    (forgotten,) = set(IDS) - drawn(0, 39).keys()
+    asked = empty_portal.command("import", folder).stderr
+    assert f"take 1 video without a label ({forgotten}) for decoys" in asked
+    assert empty_portal.command("import", folder, "--yes").exit_code == 0
 
 
 def test_rows_without_a_label_are_prepared_as_decoys(empty_portal, tmp_path):
