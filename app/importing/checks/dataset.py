@@ -17,6 +17,7 @@ from app.importing.checks.id_patterns import check_id_patterns
 from app.importing.checks.ids import check_test_ids
 from app.importing.checks.mixed_splits import check_open_split, check_test_split
 from app.importing.checks.subjects import check_subjects_known, complete_subjects
+from app.importing.checks.unseen_people import doubt_unseen_people
 from app.importing.inspection import TrackContents
 from app.importing.reading import Dataset
 from app.labels.versions import stored_decoys
@@ -52,6 +53,7 @@ def check_dataset(
         problems += refusal.problems
     if problems:
         raise scorer.Refused(problems)
+    doubt_unseen_people(db, challenge.slug if challenge else dataset.file.slug, dataset.tracks)
 
 
 def _check_test_sets(db: Db, track: TrackContents, findings: Findings) -> None:

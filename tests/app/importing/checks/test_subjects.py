@@ -161,3 +161,29 @@ def test_a_download_keeps_a_negative_number_and_disarms_a_formula(organiser):
     upload(organiser, "train", "video,subject,split,view,note\na1,ann,train,-30,-1+cmd\n")
     served = files_in(organiser.api("GET", "tracks/emotion/downloads/train", "lab").content)
     assert b"a1,ann,train,-30,'-1+cmd" in served["emotion/subjects.csv"]
+
+
+@pytest.mark.parametrize(
+    ("slug", "train", "test", "asked"),
+    [
+        ("lab", (5, "dee"), (6, "Ann"), "Count ann as unseen in the track mood of lab"),
+        # The track emotion has a rule on outside data, so its names count only with a clip.
+        ("lab", (5, "cy"), (6, "eve"), ""),
+        ("lab", (5, "cy"), (3, "eve"), "Count cy as unseen in the track emotion of lab"),
+        ("lab", (5, "ann"), (6, "cy"), ""),
+        # Only a clip in common shows that another challenge means the same people.
+        ("next", (1, "bo"), (6, "ann"), "Count ann as unseen in the track mood of next"),
+        ("next", (5, "bo"), (6, "ann"), ""),
+    ],
+)
+def test_the_import_asks_if_another_track_trains_on_unseen_people(
+    empty_portal, tmp_path, slug, train, test, asked
+):
+    load(empty_portal, tmp_path / "a", train=TRAIN, test=TEST)
+    splits = {"train": {"m1": ("joy", clip(train[0]))}, "test": {"m2": ("joy", clip(test[0]))}}
+    folder = write_set(tmp_path / "b", splits, slug, "mood", more='outside_data = ""')
+    (folder / "mood/subjects.csv").write_text(f"{HEADER}m1,{train[1]},train\nm2,{test[1]},test\n")
+    printed = empty_portal.command("import", folder, "--yes").stdout
+    assert asked in printed
+    assert printed.count("as unseen") == bool(asked)
+    assert "Nothing was changed" in empty_portal.command("import", folder).stdout
