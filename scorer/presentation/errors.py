@@ -89,7 +89,7 @@ def worst_videos(result: Scoring, count: int) -> Table:
     if confidence is not None:
         among_equals = -confidence[wrong]
     elif rules.unit == "video":
-        among_equals = _turns(truth.values[:, wrong], predicted[:, wrong])
+        among_equals = _interleaved(truth.values[:, wrong], predicted[:, wrong])
     else:
         among_equals = wrong
     worst = wrong[np.lexsort((among_equals, -means[wrong]))][:count].tolist()
@@ -116,9 +116,8 @@ def _worst_answers(result: Scoring, count: int) -> Table:
     videos = sorted(scores, key=lambda video: sign * (scores[video] or 0))[:count]
     sides = result.truth, result.predictions
     rows = [(v, *(shortened(str(side.labels(v))) for side in sides), scores[v]) for v in videos]
-    return Table(
-        "Worst videos", ["Video", "Truth", "Predicted", result.metric.title], rows, text_columns=3
-    )
+    headings = ["Video", "Truth", "Predicted", result.metric.title]
+    return Table("Worst videos", headings, rows, text_columns=3, has_long_text=True)
 
 
 def _errors(result: Scoring) -> tuple[str, Array]:
@@ -138,7 +137,7 @@ def _errors(result: Scoring) -> tuple[str, Array]:
 
 
 def _misordered(result: Scoring) -> Array:
-    """Gives each cell's share of the cells with the other label that are on its wrong side."""
+    """Gives, for each cell, the share of its positive-negative pairs that are misordered."""
     truth, confidences = result.truth, result.predictions.confidences
     assert confidences is not None
     errors = np.zeros(confidences.shape)
@@ -161,7 +160,7 @@ def _confidence_in_errors(result: Scoring, errors: Array) -> Array | None:
     if result.rules.values == "class":
         chosen = predictions.values[0]
         return np.asarray(confidences[chosen, np.arange(len(chosen))])
-    # A binary answer is as sure as it lies far from the other answer's confidences.
+    # A binary answer's certainty is its distance from the nearest confidence of the other answer.
     nearest = [
         np.where(active, row[~active].max(initial=row.min()), row[active].min(initial=row.max()))
         for row, active in zip(confidences, predictions.values, strict=True)
@@ -169,8 +168,8 @@ def _confidence_in_errors(result: Scoring, errors: Array) -> Array | None:
     return np.asarray((np.abs(confidences - nearest) * errors).sum(axis=0))
 
 
-def _turns(actual: Array, predicted: Array) -> Array:
-    """Numbers mistakes so that the true classes take turns, and within each its confusions."""
+def _interleaved(actual: Array, predicted: Array) -> Array:
+    """Gives a sort key that interleaves the true classes, and the predicted ones within each."""
     true_class = np.unique(actual, axis=1, return_inverse=True)[1]
     confusion = np.unique(np.vstack([actual, predicted]), axis=1, return_inverse=True)[1]
     order = np.argsort(_counted_within(confusion), kind="stable")

@@ -48,9 +48,12 @@ def lanes_height(result: Scoring) -> float:
 
 def plot_scores(result: Scoring, axes: "Axes") -> "Axes":
     sums, metric = result.video_sums, result.metric
-    names = [*map(capital, result.rules.classes), metric.total_title]
-    scores = [*sums.class_scores(), sums.score()]
-    intervals = [*result.class_intervals(sums), result.interval]
+    names = list(map(capital, result.rules.classes))
+    scores, intervals = sums.class_scores(), list[Any](result.class_intervals(sums))
+    if result.has_own_total:
+        names.append(metric.total_title)
+        scores.append(sums.score())
+        intervals.append(result.interval)
     for row, (score, interval) in enumerate(zip(scores, intervals, strict=True)):
         colour = BLUE if row < len(names) - 1 else ORANGE
         if interval:

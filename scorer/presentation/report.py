@@ -24,7 +24,11 @@ def report_html(result: Scoring, name: str = "", source: str = "") -> str:
     headline = f"{about.metric_title}: {format_score(result.score)}"
     if result.interval:
         headline += f" (95% interval {format_interval(result.interval)})"
-    tables = [_class_table(result, found), *_partition_tables(found), *breakdown_tables(found)]
+    tables = [
+        _class_table(result, found),
+        *_partition_tables(result, found),
+        *breakdown_tables(found),
+    ]
     for subtask, own in result.by_subtask.items():
         tables.append(in_subtask(subtask, _class_table(own, own.to_dict())))
     if result.truth.subjects:
@@ -53,14 +57,14 @@ def report_html(result: Scoring, name: str = "", source: str = "") -> str:
 
 
 def _class_table(result: Scoring, found: Json) -> Table:
-    """Gives the error analysis by class, with the score that ranks if it is not among that."""
+    """Gives the error analysis by class, and adds the ranking metric if its columns lack it."""
     table, overall = errors.class_table(result), found["partitions"]["overall"]
     titles = {detail["title"]: detail["key"] for detail in found["details"]}
     of_confidences = (
         [] if result.metric.needs_confidences else {"2AFC", "Average precision"} & set(titles)
     )
     extra = {title: titles[title] for title in of_confidences}
-    if result.rules.average == "videos" and "Precision" in table.headings:  # which is pooled
+    if result.rules.average == "videos" and "Precision" in table.headings:  # precision is pooled
         extra[f"{result.metric.class_title}, mean of videos"] = "score"
     rows = [
         [*row, *(scores[key] for key in extra.values())]
@@ -75,20 +79,22 @@ def _class_table(result: Scoring, found: Json) -> Table:
     return replace(table, headings=[*table.headings, *extra], rows=rows, note=note)
 
 
-def _partition_tables(found: Json) -> Iterator[Table]:
-    """Gives the scores of seen and unseen people, unless one of the two is everybody."""
-    parts = [part for name, part in found["partitions"].items() if name != "overall"]
-    parts = [part for part in parts if not part["breakdown"]]
-    if parts and all(part["videos"] for part in parts):
+def _partition_tables(result: Scoring, found: Json) -> Iterator[Table]:
+    """Gives the scores of seen and unseen people, if there are both."""
+    by_name = found["partitions"]
+    partitions = [
+        one for name, one in by_name.items() if name != "overall" and not one["breakdown"]
+    ]
+    if partitions and all(one["videos"] for one in partitions):
         rows: list[Row] = [
-            [capital(name), *(part["classes"][name]["score"] for part in parts)]
-            for name in parts[0]["classes"]
+            [capital(name), *(one["classes"][name]["score"] for one in partitions)]
+            for name in partitions[0]["classes"]
         ]
-        footer = [
-            [found["metric"]["total_title"], *(part["score"] for part in parts)],
-            ["95% interval", *(part["interval"] and tuple(part["interval"]) for part in parts)],
-        ]
-        headings = [found["class_heading"], *(part["title"] for part in parts)]
+        total = [found["metric"]["total_title"], *(one["score"] for one in partitions)]
+        intervals = (one["interval"] and tuple(one["interval"]) for one in partitions)
+        footer: list[Row] = [total] if result.has_own_total else []
+        footer.append(["95% interval", *intervals])
+        headings = [found["class_heading"], *(one["title"] for one in partitions)]
         yield Table(f"{found['metric']['class_title']} by partition", headings, rows, footer=footer)
 
 

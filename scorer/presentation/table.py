@@ -20,7 +20,7 @@ TIED = "≈"  # in every table and page: a paired test cannot tell this one from
 
 @dataclass(frozen=True)
 class Cell:
-    """A value with more to it: bold type, a standard deviation, or a mark that follows it."""
+    """A value with its formatting: bold type, a standard deviation, or a mark that follows it."""
 
     value: Value
     bold: bool = False
@@ -37,6 +37,7 @@ class Table:
 
     `footer` holds rows such as the average. The first `text_columns` columns align left.
     `groups` puts a title over runs of columns, as (title, number of columns), from the left.
+    `has_long_text` lets an HTML report wrap the cells.
 
     >>> print(Table("Scores", ["System", "F1"], [["ours", Cell(0.3125, bold=True)]]).to_markdown())
     | System | F1 |
@@ -54,6 +55,7 @@ class Table:
     percent: bool = False
     text_columns: int = 1
     groups: Sequence[tuple[str, int]] = ()
+    has_long_text: bool = False
 
     @cached_property
     def cells(self) -> list[list[Cell]]:
@@ -197,7 +199,7 @@ class Table:
     def to_frame(self) -> Any:
         """Gives a pandas data frame of the unrounded values, indexed by the first column.
 
-        The footer's intervals and text are left out, so that columns of numbers stay so.
+        The footer's intervals and text are left out, so that the columns stay numeric.
         """
         import pandas
 

@@ -1,4 +1,4 @@
-"""The official numbers of one submission: its score, its JSON and its profile."""
+"""Scores one submission, and gives the result as a number, as JSON and as sums for tests."""
 
 from functools import cached_property
 from typing import Any
@@ -73,13 +73,18 @@ class Scoring:
             for name, own in truth.by_subtask.items()
         }
         self.video_sums = self.sums_of(self.metric)
-        # That of the labelled videos alone would let guesses of the decoys be tested.
+        # The signature covers the decoys too. Otherwise it would let anyone test a guess at them.
         sources = (f"|metric:{metric.source}" for metric in self.rules.own_metrics)
         self.signature = truth.asked.signature + "".join(sources)
         self.score = self.video_sums.score()
 
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, signature={self.signature!r})"
+
+    @property
+    def has_own_total(self) -> bool:
+        """Whether the overall score says more than the scores by class. A mean of one does not."""
+        return len(self.rules.classes) > 1 or not self.metric.is_class_mean
 
     def sums_by_video(self, metric: Metric) -> Array:
         """Gives the sums from which each video's own score follows."""
@@ -101,7 +106,7 @@ class Scoring:
         return self._sums[key]
 
     def sums_of(self, metric: Metric, videos: Array | None = None) -> VideoSums:
-        """Gives a metric's sums under the track's rules, for all videos or a mask's."""
+        """Gives a metric's sums under the track's rules. `videos` is a mask that picks a subset."""
         if self.by_subtask:
             subtasks = [
                 subtask.sums_of(subtask.metric, videos) for subtask in self.by_subtask.values()
@@ -119,8 +124,8 @@ class Scoring:
         return VideoSums.under(self.rules, metric, sums[:, :, videos] if is_subset else sums)
 
     def unit(self, videos: Array | None = None) -> Resample:
-        """Tells whether people or videos are resampled, among all videos or a mask's."""
-        if videos is None or self._unit == "videos":  # a part of the videos has no more people
+        """Tells whether people or videos are resampled. `videos` is a mask that picks a subset."""
+        if videos is None or self._unit == "videos":  # a subset never has more people
             return self._unit
         return unit_for(self.resample, count_subjects(self.truth, videos))
 
@@ -129,7 +134,7 @@ class Scoring:
         return unit_for(self.resample, count_subjects(self.truth))
 
     def clustered(self, sums: VideoSums, videos: Array | None = None) -> VideoSums:
-        """Turns the sums of all videos, or of a mask's, into those of what is resampled."""
+        """Adds up each person's videos if people are resampled. `videos` masks those in `sums`."""
         subjects = self.truth.subject_numbers
         if subjects is None or self.unit(videos) == "videos":
             return sums
@@ -199,7 +204,7 @@ class Scoring:
             "details": details,
         }
         if self.by_subtask:
-            signed = {"signature": self.signature}  # a subtask's own would tell the decoys
+            signed = {"signature": self.signature}  # a subtask's own would give the decoys away
             found["parts"] = [
                 {"name": subtask.name, "weight": subtask.weight, "result": own.to_dict() | signed}
                 for subtask, own in zip(self.rules.parts, self.by_subtask.values(), strict=True)
@@ -217,7 +222,7 @@ class Scoring:
 
     @property
     def _shows_two_afc(self) -> bool:
-        """It is AUC by another name, so a track that is ranked by AUC has it already."""
+        """Whether to show 2AFC. It equals AUC, so a track that is ranked by AUC leaves it out."""
         return self.rules.values == "binary" and not isinstance(self.metric, Auc)
 
     @property
@@ -299,7 +304,7 @@ class Scoring:
         return self.metric.by_video(self.sums_by_video(self.metric))
 
     def stored_profile(self) -> bytes:
-        """Gives all that `tied_with_leader` needs. It reveals labels, like `per_video`."""
+        """Packs each cluster's sums for `tied_with_leader`. They reveal labels."""
         people, sizes = resampled_people(self.truth, self.resample), None
         if people:
             sizes = np.bincount(people, self.truth.support.sum(axis=0)).astype(int).tolist()

@@ -2,9 +2,11 @@
 
 from playwright.sync_api import expect
 
+import scorer
 from tests.browser.audit import PHONE, WIDE
 from tests.browser.names import AWKWARD
 from tests.harness.data import case
+from tests.harness.packages import WORD_OVERLAP
 
 
 def test_the_leaderboard_shows_rank_name_and_score_at_any_width(stage):
@@ -19,10 +21,24 @@ def test_the_leaderboard_shows_rank_name_and_score_at_any_width(stage):
         expect(cells.nth(column)).to_be_in_viewport(ratio=1)
     cells.last.scroll_into_view_if_needed()
     expect(cells.nth(1)).to_be_in_viewport(ratio=0.99)
+    expect(guest.page.get_by_text("The plot shows")).to_be_hidden()
 
     guest.page.set_viewport_size(WIDE)
+    expect(guest.page.get_by_text("The plot shows")).to_be_visible()
     assert cells.nth(1).bounding_box()["width"] > 220
     assert guest.find("group", "Leaderboard").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_report_wraps_long_answers(browser, packages, tmp_path):
+    packages.install(WORD_OVERLAP, "word_overlap")
+    rules = {"unit": "video", "values": "text", "metric": "word_overlap"}
+    truth = scorer.load_truth(rules, {"a": "the brows rise " * 8, "b": "a smile"})
+    scorer.score(truth, {"a": "x" * 120, "b": "smile"}).write_report(tmp_path / "report.html")
+    with browser.new_context(viewport=PHONE) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        answer = page.get_by_role("cell", name="xxx").bounding_box()
+    assert answer["x"] + answer["width"] <= PHONE["width"]
 
 
 def test_the_printed_eula_has_lines_to_sign_on_and_nothing_to_click(stage):

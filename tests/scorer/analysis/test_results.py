@@ -128,6 +128,19 @@ def test_the_report_is_one_page(tmp_path, preset, plots):
     assert "&lt;s1&gt;" in page
 
 
+def test_a_single_target_is_shown_without_its_average(tmp_path):
+    rules = scorer.Rules(unit="video", values="real", targets=["pain"], range=[0, 9], metric="mse")
+    subjects = upload("video,subject,split\nt,1,train\na,1,test\nb,2,test\nc,2,test\n")
+    truth = scorer.load_truth(rules, {"a": [1], "b": [5], "c": [8]}, subjects)
+    result = scorer.score(truth, {"a": [2], "b": [5], "c": [6]})
+    axes = result.plot(Figure().subplots())
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["Pain"]
+    result.write_report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "MSE by partition" in page
+    assert "Average" not in page
+
+
 def test_without_matplotlib_the_report_has_its_tables(tmp_path, monkeypatch):
     for module in "matplotlib", "matplotlib.figure", "matplotlib.pyplot":
         monkeypatch.setitem(sys.modules, module, None)
