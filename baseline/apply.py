@@ -1,4 +1,4 @@
-"""`fera baseline apply`: a saved model's predictions for loose videos."""
+"""`fera baseline apply`: a saved model's predictions for videos outside a data set."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

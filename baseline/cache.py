@@ -22,7 +22,7 @@ from baseline.files import replacing
 from baseline.video import Clip, count_frames, files_of
 from baseline.workers import Workers
 
-DECODING_VERSION = 2  # Raise it whenever the same file would give other pictures.
+DECODING_VERSION = 2  # Increase it whenever the same file would decode to other pictures.
 # Every extractor gives these. Its `face` is never cached, as that is a picture of the data set.
 FACE_ARRAYS = ("eyes", "found")
 

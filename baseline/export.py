@@ -1,4 +1,4 @@
-"""`fera baseline features`: the features of loose videos."""
+"""`fera baseline features`: the features of videos outside a data set."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

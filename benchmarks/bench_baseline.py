@@ -54,7 +54,7 @@ def _commands(scratch: Path) -> Iterator[Row]:
     folders, drawing = [scratch / "small", scratch / "large"], []
     for folder, times in zip(folders, (1, 10), strict=True):
         drawing.append(seconds_of(partial(_data_set, folder / "data", times)))
-        _loose_files(folder, times)
+        _single_files(folder, times)
     yield Row("`synth`'s drawing, 25 / 250 videos", " / ".join(map(duration, drawing)))
     kernels = scratch / "numba"
     first = _time_of("run data --out first --jobs 1", folders[0], kernels)
@@ -80,7 +80,7 @@ def _data_set(folder: Path, times: int) -> None:
     synthesise(folder, Size(SMALL_PIXELS, (7, 9), (5, 1, 1), videos))
 
 
-def _loose_files(folder: Path, times: int) -> None:
+def _single_files(folder: Path, times: int) -> None:
     _drawn_video(folder / "long.avi", 0, 100 * times, SMALL_PIXELS)
     _openface_file(folder / "long" / "test_001.csv", TOOL_FRAMES * times, 0)
     for seed, video in enumerate(sorted(folder.glob("data/emotion/*/*"))):

@@ -21,7 +21,7 @@ T = TypeVar("T")
 log = logging.getLogger("fera")
 
 
-class _PassingFailure(PortalError):
+class _TemporaryFailure(PortalError):
     """A failure that may be over after a pause."""
 
     def __init__(self, message: str, status: int | None = None, retry_after: float = 0) -> None:
@@ -65,7 +65,7 @@ class Connection:
         return self.retrying(once)
 
     def retrying(self, action: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
-        """Repeats `action` after a passing failure, and waits at least as long as the portal asks.
+        """Repeats `action` after a temporary failure, waiting at least as long as the portal asks.
 
         The tries are counted afresh whenever `progress` has grown, as in a long download.
         """
@@ -73,7 +73,7 @@ class Connection:
         while True:
             try:
                 return action()
-            except _PassingFailure as failure:
+            except _TemporaryFailure as failure:
                 if progress() > reached:
                     failures, reached = 0, progress()
                 is_last = not self._retries or failures == len(RETRY_PAUSES)
@@ -81,7 +81,7 @@ class Connection:
                     raise PortalError(str(failure), failure.status) from None
                 pause = max(RETRY_PAUSES[failures], failure.retry_after)
             failures += 1
-            log.warning("The portal is busy or away. Trying again in %.3g s.", pause)
+            log.warning("The portal is unavailable. Trying again in %.3g s.", pause)
             time.sleep(pause)
 
     @contextmanager
@@ -97,15 +97,15 @@ class Connection:
                 message = f"{self.url} has no TLS. Does its address start with http://?"
                 raise PortalError(message) from None
             message = f"{self.url} does not answer ({error}). Running this again is safe."
-            raise _PassingFailure(message) from None
+            raise _TemporaryFailure(message) from None
 
     def _error_of(self, response: httpx2.Response) -> Exception:
         status = response.status_code
         if status in _PASSING_STATUSES:
             wait = _seconds_until(response.headers.get("retry-after", ""))
             when = f"in {wait:.0f} s" if wait else "later"
-            message = f"{self.url} is busy or away ({status}). Try again {when}; that is safe."
-            return _PassingFailure(message, status, wait)
+            message = f"{self.url} is busy or down ({status}). Try again {when}; that is safe."
+            return _TemporaryFailure(message, status, wait)
         if response.has_redirect_location:
             message = f"{self.url} redirects to {response.headers['location']}. Use that address."
             return PortalError(message, status)

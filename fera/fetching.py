@@ -16,7 +16,7 @@ def fetch(connection: Connection, path: str, offer: Offer | Extra, target: Path)
     assert offer.sha256 is not None
     if target.is_file() and _sha256(target) == offer.sha256:
         return
-    # Named after the content, so that a part of an older file is never continued.
+    # Named after the hash, so that a partial download of an older file is never continued.
     part = target.with_name(f"{target.name}.{Path(offer.sha256).name[:12]}.part")
     target.parent.mkdir(parents=True, exist_ok=True)
     part.touch()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Standing(Reply):
-    """One row of a leaderboard. `rank` is None for a reference and for an unranked entry.
+    """One row of a leaderboard. `rank` is None for a baseline and for an unranked entry.
 
     On a private part's board, `public_score` is the entry's score on the public part, and `move`
     the places gained against the ranking there.
@@ -67,7 +67,7 @@ class Leaderboard(Reply, Exportable):
 
     @property
     def standings(self) -> list[Standing]:
-        """Entries and references together, best first, and then the unranked entries."""
+        """Entries and baselines together, best first, and then the unranked entries."""
         unranked = [entry for entry in self.entries if entry.rank is None]
         rows = [entry for entry in self.entries if entry.rank is not None] + self.references
         sign = -1 if self.higher_is_better else 1
@@ -124,7 +124,7 @@ class Leaderboard(Reply, Exportable):
 
 def _rank(row: Standing) -> str:
     if row.rank is None:
-        return "ref" if row.is_reference else "unranked"
+        return "baseline" if row.is_reference else "unranked"
     return str(row.rank)
 
 

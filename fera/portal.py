@@ -53,8 +53,8 @@ class Portal:
     """One challenge on a portal. `connect` makes one.
 
     In every method, `track` is a track's short name, such as "au", and `phase` is a phase's
-    short name, by default that of the current one. A busy portal is tried again, after as
-    long as it asks. Whatever else fails raises `PortalError`.
+    short name, by default that of the current one. A busy portal is tried again after the pause
+    that it asks for. Whatever else fails raises `PortalError`.
     """
 
     def __init__(self, login: Login, *, retries: bool = True) -> None:
@@ -116,7 +116,7 @@ class Portal:
         phase: str | None = None,
         unpack: bool = True,
     ) -> Download:
-        """Downloads what is released. A cut download resumes, and nothing is fetched twice.
+        """Downloads what is released. It resumes if interrupted, and fetches nothing twice.
 
         Args:
             folder: Where to save. It becomes a data set that `fera baseline run` reads.
@@ -214,8 +214,9 @@ class Portal:
             description: How the method works.
             paper_url, code_url: Links to your paper and your code.
             training_data: What other data you trained on.
-            accept_suspicions: Submit although the check suspects misplaced columns.
-            accept_unranked: Submit although the entry cannot rank, as after a teammate gave up.
+            accept_suspicions: Submit although the predictions look like a slip.
+            accept_unranked: Submit although the entry cannot rank, as when a teammate has
+                seen the full analysis.
             another_attempt: Submit again under the same `method`, or under none.
 
         Raises:

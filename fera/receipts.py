@@ -30,8 +30,8 @@ class Check(Reply, Displayed):
         confidences: Whether the predictions came with confidences.
         classes: What was predicted for each class or target, such as its share of the frames.
         ignored: Files that are not predictions.
-        warnings: Signs of a slip, such as a class that is never predicted.
-        suspicions: Signs of misplaced columns. Submitting needs `accept_suspicions=True`.
+        warnings: What may be worth a look, such as a class that is never predicted.
+        suspicions: Likely slips, such as shifted columns. They need `accept_suspicions=True`.
         scored_in: The phases in which these very predictions are already scored.
     """
 

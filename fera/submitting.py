@@ -45,7 +45,7 @@ class Draft:
         return self.phase not in self.check.scored_in
 
     def require_no_suspicions(self) -> None:
-        """Raises `scorer.Refused` if the columns look misplaced."""
+        """Raises `scorer.Refused` if the predictions look like a slip."""
         import scorer
 
         remedy = "If they are as you mean them, submit with accept_suspicions=True."
@@ -72,5 +72,5 @@ class Draft:
         """Sends the predictions with these form fields, named as in `Portal.submit`."""
         form = {name: value for name, value in fields.items() if value}
         reply = self._api.call("POST", "submissions", self.phase, files=self._files, data=form)
-        # Not told from the HTTP status, which after a lost reply says "sent before".
+        # The HTTP status cannot tell, because a retry after a lost reply gets 200 and not 201.
         return Receipt.from_dict(reply, self._api.connection.url, is_new=self.is_new)

@@ -25,7 +25,7 @@ def unpack(archive: Path, sha256: str, name: str) -> None:
                 return
             for file in set(earlier.get("files", ())) - set(files):
                 _remove(folder, file)
-            # Until this is through, the record must not vouch for a file that is half written.
+            # Until unpacking ends, the record must not list a file that may be half written.
             _write(record, "", files)
             opened.extractall(folder, wanted)
     except zipfile.BadZipFile as error:

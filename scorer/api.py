@@ -28,9 +28,9 @@ def score(
     A model's outputs may also stay as they are: (videos, values), (videos, frames, values), or a
     list of such batches.
 
-    With `threshold`, one number or one for each target, binary predictions are probabilities
-    that count as active from there up. Otherwise `confidences` may hold them, for 2AFC. For files
-    and `Predictions`, a threshold applies to their confidences.
+    `threshold` is one number, or one for each target. With it, binary predictions are
+    probabilities, and count as active from the threshold up. For files and `Predictions`, it
+    applies to their confidences. Without it, pass any probabilities as `confidences`, for 2AFC.
 
     Intervals resample people if the truth knows at least ten, and otherwise videos. `resample`
     asks for "subjects" or "videos".

@@ -9,7 +9,7 @@ MOST_FRAMES = 5_000_000
 MOST_VIDEOS = 100_000
 LAST_FRAME = 10**9
 MOST_EVENT_ROWS = 250_000
-# Matching takes time in step with the predicted events times this.
+# Matching takes time in proportion to this number times the number of predicted events.
 MOST_TRUE_EVENTS_AT_ONCE = 20
 WIDEST_CELL = len("-1.000000000000000000e+00,")
 

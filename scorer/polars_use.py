@@ -11,7 +11,7 @@ _plain_bytes = 0
 
 
 def uses_polars(size: int) -> bool:
-    """Says whether to use Polars for a job. Small ones add up until the import pays."""
+    """Says whether to use Polars. It is imported once enough text has been seen to pay for that."""
     global _plain_bytes
     _plain_bytes += size
     return (_plain_bytes > BYTES_WORTH_IMPORTING or "polars" in sys.modules) and _is_usable()

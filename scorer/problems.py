@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 # After this many faults a file is no longer examined, so that refusing it stays quick.
 MOST_FAULTS = 40
-# A message describes this many places and names this many. `Problem.videos` has them all.
+# How many places a message describes, and how many it names. `Problem.videos` has them all.
 DETAILED_PLACES = 3
 NAMED_PLACES = 10
 NAMED_LINES = 6
@@ -163,7 +163,7 @@ def shortened(text: str, most: int = 120) -> str:
 
 
 def quoted(text: str, most: int = 60) -> str:
-    """Someone's own text, fit to stand in a message."""
+    """Quotes a user's text for a message, shortened and without control characters."""
     return f'"{shortened(text, most)}"'
 
 

@@ -34,7 +34,10 @@ def request_change(db: Db, actor: Actor, email: str, password: str) -> None:
 
 
 def confirm_change(db: Db, secret: str, password: str) -> None:
-    """Moves the account. The password keeps the owner of a mistyped address from taking it."""
+    """Changes the account's address.
+
+    It needs the password, or the owner of a mistyped address could take the account over.
+    """
     _, user = links.require_live(db, "address", secret)
     passwords.confirm(db, user.as_actor, password)
     with db.writing():

@@ -1,4 +1,4 @@
-"""Which account an address belongs to. It stays with its account, and so do the attempts."""
+"""Ties each address to its account for good, so that a new account gains no attempts."""
 
 from sqlalchemy import delete, select, update
 

@@ -1,4 +1,4 @@
-"""Secret links that go out by mail. A message that is still waiting ends with its link."""
+"""Secret links that go out by mail. An unsent message is dropped when its link expires."""
 
 from datetime import timedelta
 from typing import Literal

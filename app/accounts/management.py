@@ -49,7 +49,7 @@ def describe_account(db: Db, actor: Actor, user_id: int) -> Any:
 
 
 def change_account(db: Db, actor: Actor, user_id: int, change: Change) -> int:
-    """Changes an account and returns its id, which is another if a deleted one comes back."""
+    """Changes an account and returns its id. That differs if a deleted account is revived."""
     with db.writing():
         user = other_account(db, actor, user_id)
         if change == "verify":

@@ -1,7 +1,7 @@
 """Waits until every server process has answered the uploads that reached it in time.
 
-Only a process itself knows what it has received. So it is asked through its row in the database,
-and an upload writes nothing for this.
+Only a process itself knows what it has received, so each is asked through its row in the database.
+That way an upload needs no extra write.
 """
 
 import time

@@ -44,7 +44,7 @@ def _portal(challenge: str) -> Iterator["fera.Portal"]:
 @commands.command()
 def login(
     url: Annotated[str, typer.Argument(help="The portal's address.")],
-    token: Annotated[str, typer.Option(help="Asked for if left out.")] = "",
+    token: Annotated[str, typer.Option(help="Your API token. Without it, you are asked.")] = "",
     challenge: Challenge = "",
 ) -> None:
     """Remember a portal and your API token."""
@@ -74,7 +74,7 @@ def download(
     challenge: Challenge = "",
     phase: Phase = "",
 ) -> None:
-    """Download data, manifests and extra files. A cut download resumes, and is checked."""
+    """Download data, manifests and extra files. An interrupted download resumes."""
     with _portal(challenge) as portal:
         print(portal.download(out, track, split, extra=extra, phase=phase, unpack=unpack))
 
@@ -90,10 +90,10 @@ def submit(
     training_data: Annotated[str, typer.Option(help="Other data that you trained on.")] = "",
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Spend an attempt unasked.")] = False,
     accept_suspicions: Annotated[
-        bool, typer.Option("--accept-suspicions", help="Go on if the columns look misplaced.")
+        bool, typer.Option("--accept-suspicions", help="Go on even if the file looks like a slip.")
     ] = False,
     accept_unranked: Annotated[
-        bool, typer.Option("--accept-unranked", help="Go on if the entry cannot rank.")
+        bool, typer.Option("--accept-unranked", help="Go on even if the entry cannot rank.")
     ] = False,
     only_check: Annotated[bool, typer.Option("--check", help="Stop after the free check.")] = False,
     challenge: Challenge = "",
@@ -144,9 +144,9 @@ def _ask_before_spending(draft: "Draft", yes: bool, accept_suspicions: bool) -> 
     from fera.display import plain
 
     if draft.check.suspicions and not accept_suspicions:
-        question = "The columns look misplaced. Are they as you mean them?"
+        question = "This looks like a slip. Is the file as you meant it?"
         if yes or not typer.confirm(question, err=True):
-            fail("Nothing was submitted. If the columns are right, add --accept-suspicions.")
+            fail("Nothing was submitted. If the file is right, add --accept-suspicions.")
     left = draft.round.attempts_left
     question = plain(f"Spend 1 of your {left} remaining attempts in {draft.phase}?")
     if left and not yes and not typer.confirm(question, err=True):
@@ -239,7 +239,8 @@ def give_up(
         if chosen.has_private_part:
             question = (
                 f"Show the full analysis of the public part of {track}? It costs no rank in "
-                f"{chosen.phase}, but ends your ranks in any phase on the whole of this test set."
+                f"{chosen.phase}, but you can take no new rank in a phase "
+                "that uses the whole of this test set."
             )
         if not yes and not typer.confirm(plain(question), err=True):
             fail("Nothing was given up.")

@@ -30,7 +30,8 @@ def import_data(
     ids: Annotated[
         bool,
         typer.Option(
-            "--accept-ids", help="Accept test ids that predict the labels by naming their people."
+            "--accept-ids",
+            help="Accept test ids that predict the labels only because they name the people.",
         ),
     ] = False,
     unchecked: Annotated[

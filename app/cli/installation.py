@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 Outcome = TypeVar("Outcome")
 ChallengeOption = Annotated[
-    str, typer.Option("--challenge", metavar="SLUG", help="Which one, if there are several.")
+    str,
+    typer.Option(
+        "--challenge", metavar="SLUG", help="The challenge's short name, if there are several."
+    ),
 ]
 
 

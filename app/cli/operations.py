@@ -24,7 +24,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip to
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A backup.")],
 ) -> None:
-    """Load a backup into an empty installation. Either database will do."""
+    """Load a backup into an empty installation, on SQLite or PostgreSQL."""
     from app.operations.restore import restore
 
     with installation() as db:
@@ -49,7 +49,7 @@ def verify() -> None:
         if orphans:
             typer.echo(
                 f"No record points to {len(orphans)} of the files in the store. "
-                "`fera admin sweep` deletes them.",
+                "`fera admin sweep` moves them into a zip.",
                 err=True,
             )
 
@@ -60,7 +60,7 @@ def sweep(
 ) -> None:
     """Move stored files that no record points to into a zip. It asks first."""
     from app.core.actor import COMMAND_LINE
-    from app.core.loose_files import failed_deletes
+    from app.core.pending_files import failed_deletes
     from app.operations.orphans import sweep_store
 
     with installation() as db:

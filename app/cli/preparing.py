@@ -26,10 +26,10 @@ def prepare_data(
     ] = "",
     seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
     label_column: Annotated[
-        str, typer.Option(help="The label's heading, if several could be it.")
+        str, typer.Option(help="The column of labels, if that is unclear.")
     ] = "",
     rules: Annotated[
-        str, typer.Option(help="A preset or a file of rules, in place of those the labels imply.")
+        str, typer.Option(help="A preset or a file of rules. By default, the labels decide.")
     ] = "",
 ) -> None:
     """Make a data set from clips and a sheet: split by subject, with neutral ids and no tags."""

@@ -20,7 +20,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without being a
 
 @phase_commands.command()
 def close(phase: PhaseName, challenge: ChallengeOption = "", yes: Yes = False) -> None:
-    """Make this moment the deadline."""
+    """Close a phase now, before its deadline."""
     from app.organising.phases import close_now
 
     with installation() as db:

@@ -30,7 +30,8 @@ _SERVER: dict[str, Any] = {
     # Longer than a proxy keeps an idle connection, or it may reuse one just as we close it.
     "timeout_keep_alive": 620,
     "timeout_graceful_shutdown": 25,
-    # Enough for a worker to start. One that dies while being asked is replaced only this late.
+    # Long enough for a worker to start. A worker that dies during a health check is replaced only
+    # after this time.
     "timeout_worker_healthcheck": 15,
     "ws": "none",
 }

@@ -22,7 +22,7 @@ class _RehearsalOver(Exception):
 
 
 def require_consent(db: Db, actor: Actor) -> None:
-    """Makes each of the session's transactions raise NeedsConfirmation in place of doing harm."""
+    """Makes any transaction with unconfirmed consequences roll back and raise NeedsConfirmation."""
     db.guard = _Guard(db, actor) if actor.organises_any else nullcontext
 
 

@@ -1,6 +1,7 @@
 """Lists the consequences of a change to a challenge, each as a sentence that starts with a verb.
 
-What is erased or cannot be undone is always listed. All else counts only once it is published.
+What is erased or cannot be undone is always listed. Other changes are listed only if the challenge
+is published.
 """
 
 from collections.abc import Iterator

@@ -89,7 +89,7 @@ def _companion(extra: Any) -> str:
 
 
 def release_changes(before: Snapshot, after: Snapshot, now: datetime) -> Iterator[str]:
-    """Lists the data that stays, but goes out or is taken back at this moment."""
+    """Lists the data that the change releases to participants, or takes back from them."""
     was_out, is_out = _served(before, now), _served(after, now)
     changed = [title for title in was_out if is_out.get(title) == (not was_out[title])]
     if released := [title for title in changed if is_out[title]]:

@@ -14,7 +14,7 @@ from typing import IO, cast
 from sqlalchemy import BigInteger, Connection, event, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.core import loose_files
+from app.core import pending_files
 from app.core.chunks import Chunk, chunks_of
 from app.core.errors import Invalid, PortalError
 from app.core.site import Db, Site
@@ -68,17 +68,17 @@ def storing_chunks(db: Db, chunks: Iterable[Chunk], media_type: str) -> Iterator
             size += len(chunk)
             yield chunk
 
-    loose_files.expect(db, key)
+    pending_files.expect(db, key)
     db.site.store.put(key, hashed())
     file = StoredFile(key=key, sha256=sha256.hexdigest(), size=size, media_type=media_type)
     try:
         yield file
     except PortalError:
         if file not in db:
-            loose_files.remove(db, key)
+            pending_files.remove(db, key)
         raise
     if file not in db:
-        loose_files.remove(db, key)
+        pending_files.remove(db, key)
 
 
 def held_in_row(content: bytes, media_type: str) -> StoredFile:
@@ -102,13 +102,13 @@ def read_file(site: Site, key: str, span: range | None = None) -> Iterator[bytes
 def placeholder(db: Db, sha256: str = "") -> StoredFile:
     """Makes the row of a file without any bytes, for a transaction that will be rolled back."""
     key = secrets.token_hex(16)
-    loose_files.expect(db, key)
+    pending_files.expect(db, key)
     return StoredFile(key=key, sha256=sha256, size=0, media_type="")
 
 
 @event.listens_for(StoredFile, "after_insert")
 def _keep_from_sweep(_mapper: object, connection: Connection, file: StoredFile) -> None:
-    loose_files.claim(connection, file.key)
+    pending_files.claim(connection, file.key)
 
 
 def erase(db: Db, file_id: int | None) -> None:
@@ -117,7 +117,7 @@ def erase(db: Db, file_id: int | None) -> None:
         db.flush()
         file = db.find(StoredFile, file_id)
         if file.content is None:
-            loose_files.remove_after_commit(db, file.key)
+            pending_files.remove_after_commit(db, file.key)
         db.delete(file)
 
 

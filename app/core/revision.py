@@ -29,7 +29,7 @@ def read_revision(connection: Connection) -> int:
 
 @contextmanager
 def counting_changes(connection: Connection) -> Iterator[None]:
-    """Raises the count on leaving, unless all statements only read or kept the books."""
+    """Increments the count at the end, unless only bookkeeping tables were written."""
     has_changed = False
 
     @event.listens_for(connection, "after_execute", named=True)
@@ -47,5 +47,5 @@ def _is_change(statement: object, result: CursorResult[Any]) -> bool:
         return not getattr(statement, "is_select", False)
     if getattr(statement.table, "name", None) in BOOKKEEPING:
         return False
-    # Only a plain update or delete tells at once how many rows it has met.
+    # Only a plain update or delete reports at once how many rows it matched.
     return statement.is_insert or bool(statement.exported_columns) or result.rowcount != 0

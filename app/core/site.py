@@ -109,7 +109,7 @@ class Db(Session):
                 log_failure("tidying up failed", error)
 
     def write_postponed(self) -> None:
-        """Writes what no transaction has taken along, unless that would wait for another write."""
+        """Writes the postponed bookkeeping, unless that would have to wait for another writer."""
         if self.postponed and not self.site.write_turn.locked():
             # Reading must still work on a full disk.
             with suppress(OperationalError), self.writing():
@@ -122,7 +122,7 @@ class Db(Session):
         return row
 
     def insert_directly(self, row: Row) -> Row:
-        """Inserts a new row past the session, whose bookkeeping takes longer than the insert."""
+        """Inserts a row without the ORM session, whose bookkeeping takes longer than the insert."""
         _require_transaction(self)
         values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
         row.id = self.connection().execute(_insert_into(type(row)), values).scalar_one()

@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, func, select
 from app.challenges.lookup import organised_challenges, phases_of, tracks_of
 from app.challenges.rounds import rounds_of
 from app.core.actor import Actor
-from app.core.loose_files import LooseFile
 from app.core.paging import organised_by
+from app.core.pending_files import PendingFile
 from app.core.site import Db
 from app.eula.versions import STARTER_TEXT, get_version
 from app.labels.exposure import probing_attempts
@@ -47,7 +47,7 @@ def totals(db: Db, actor: Actor) -> dict[str, int]:
         counts["accounts"] = _count(db, User.deleted_at.is_(None))
         counts["unsent_mails"] = _count(db, Mail.next_try_at.is_not(None), is_current(db))
         counts["failed_mails"] = _count(db, Mail.next_try_at.is_(None), is_current(db))
-        counts["undeleted_files"] = _count(db, LooseFile.error != "")
+        counts["undeleted_files"] = _count(db, PendingFile.error != "")
     return counts
 
 

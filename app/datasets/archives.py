@@ -39,7 +39,8 @@ def training_texts(track: str, name: str, split: LabelledVideos) -> dict[str, by
 
 def _public_subjects(subjects: scorer.Subjects) -> bytes:
     """Leaves the test videos out. Both zips hold the same table, as they unpack into one folder."""
-    # Where the parts go by subject, a training video's cell would tell its subject's part.
+    # If the parts are drawn by subject, a training video's `part` would reveal that of its
+    # subject's test videos.
     columns = dict(subjects.columns)
     columns.pop(part_column(subjects) or "", None)
     rows = [

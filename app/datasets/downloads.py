@@ -42,8 +42,8 @@ def offers(db: Db, actor: Actor, round_: Round) -> list[Offer]:
     return found
 
 
-def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None) -> Download:
-    """`part` says what is fetched, for the audit log; None when only the headers are."""
+def download(db: Db, actor: Actor, round_: Round, split: Split, note: str | None) -> Download:
+    """Checks and records a download. `note` goes into the audit log, and is None for a HEAD."""
     require_reader(db, actor, round_.challenge)
     if split == "test" and not actor.organises(round_.challenge.id):
         round_.require_released(db.now)
@@ -58,9 +58,9 @@ def download(db: Db, actor: Actor, round_: Round, split: Split, part: str | None
             "and tell the organisers if it stays so."
         )
     name, challenge_id = _file_name(round_, split), round_.challenge.id
-    if part is not None:
+    if note is not None:
         with db.writing():
-            detail = f"{name} {part}".strip()
+            detail = f"{name} {note}".strip()
             record(db, actor, "data.downloaded", detail, challenge_id=challenge_id)
             is_organiser = actor.organises(challenge_id) or actor.previews(challenge_id)
             if split != "test" and not is_organiser:

@@ -15,7 +15,7 @@ from app.datasets.association import as_codes, errors_avoided, evidence_of_group
 from scorer import words
 from scorer.datasets.media import recording_of
 
-# Labels by frame that change this often are as good as the video's own hash.
+# Frame labels that change this often identify a video as surely as its hash does.
 _CHANGES_OF_A_UNIQUE_TRACE = 20
 _SHORT_TEXT_BYTES = 200
 _NEARLY_ALL = 0.9
@@ -164,7 +164,7 @@ def _agree(pairs: list[tuple[str, str]]) -> bool:
 
 
 def _follow(pairs: list[tuple[str, str]]) -> bool:
-    """Tells whether, beyond chance, each pair's first label nearly always gives its second."""
+    """Tells whether the first label of each pair predicts the second, far beyond chance."""
     if len(pairs) < _FEWEST_TO_JUDGE:
         return False
     old, new = (as_codes(labels) for labels in zip(*pairs, strict=True))

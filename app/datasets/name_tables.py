@@ -1,4 +1,4 @@
-"""Keeps the table of first names for a data set that was prepared in the browser."""
+"""Keeps the table of original file names for a data set that was prepared in the browser."""
 
 import csv
 import io

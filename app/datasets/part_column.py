@@ -13,7 +13,7 @@ _ONE_PART = Fault(
 
 
 def part_column(subjects: scorer.Subjects) -> str | None:
-    """Finds the column. One of that name that says nothing like public or private is another."""
+    """Finds the column. A column `part` with no value like public or private is not meant."""
     for name, cells in subjects.columns.items():
         says_so = (cell.strip().lower().startswith(("pub", "priv")) for cell in cells.values())
         if words(name) == ("part",) and any(says_so):

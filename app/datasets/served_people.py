@@ -1,4 +1,4 @@
-"""The people in a track's served videos. They stay seen after those videos have gone."""
+"""The subjects of the videos that participants have downloaded, who count as seen for good."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -27,7 +27,7 @@ def people_held(db: Db, track: Track | None) -> dict[str, str]:
 
 
 def marks_of(fingerprints: Mapping[str, str | None]) -> dict[str, str]:
-    """Names each video by its media if it has any, since an id may be used again for another."""
+    """Gives each video a lasting key, its "mark": its media's hash, or else its id."""
     return {video: sha256 or " ".join(words(video)) for video, sha256 in fingerprints.items()}
 
 

@@ -50,7 +50,7 @@ def require_approval(db: Db, actor: Actor, challenge: Challenge) -> None:
 
 
 def require_reader(db: Db, actor: Actor, challenge: Challenge) -> None:
-    """Lets in approved participants, and organisers, who may look at all that those can."""
+    """Requires an approved participant or an organiser. Organisers see all that participants do."""
     if not (actor.organises(challenge.id) or actor.previews(challenge.id)):
         require_approval(db, actor, challenge)
 

@@ -104,7 +104,9 @@ def take_back_copy(db: Db, actor: Actor, challenge: Challenge, copy_id: int) -> 
     with db.writing():
         copies = {copy.id: copy for copy in unclaimed_copies(db, actor, challenge)}
         if copy_id not in copies:
-            raise Conflict("This copy no longer waits. If it was claimed, reject it under EULAs.")
+            raise Conflict(
+                "This copy was claimed or taken back. If it was claimed, reject it under EULAs."
+            )
         db.delete(copies[copy_id])
         record(db, actor, "eula.taken_back", "on paper", challenge_id=challenge.id)
 

@@ -23,7 +23,7 @@ Decision = Literal["approved", "rejected", "revoked"]
 
 _Reviewer, _Revoker = aliased(User), aliased(User)
 _Earlier = aliased(Agreement)
-# Whether the last word on this person's access, up to this agreement, was to take it away.
+# Whether the latest decision on this person, up to this agreement, revoked their access.
 WAS_REVOKED = func.coalesce(
     select(_Earlier.state == "revoked")
     .where(_Earlier.user_id == Agreement.user_id, _Earlier.challenge_id == Agreement.challenge_id)
@@ -133,11 +133,15 @@ def approve_many(db: Db, actor: Actor, ids: Sequence[int]) -> int:
             if each.state != "pending":
                 obstacles.append(_what_became_of(each))
             elif each.was_revoked:
-                obstacles.append(f"The access of {each.name} was revoked. Review this copy singly.")
+                obstacles.append(
+                    f"The access of {each.name} was revoked. Review this copy by itself."
+                )
             elif not each.sha256:
-                obstacles.append(f"The copy of {each.name} is on paper. Review it singly.")
+                obstacles.append(f"The copy of {each.name} is on paper. Review it by itself.")
             elif alike[each.id]:
-                obstacles.append(f"{each.name} may have a second account. Review this copy singly.")
+                obstacles.append(
+                    f"{each.name} may have a second account. Review this copy by itself."
+                )
         if obstacles:
             raise Conflict("\n".join(["Nothing was approved.", *obstacles]))
         for each in records:

@@ -78,7 +78,7 @@ def load_folder(
 
     Raises `NeedsConfirmation` before anything is replaced. New labels for a test set with
     submissions wait as a label fix; with `rescores`, the question covers putting them in force.
-    `ignored` names what was passed over in making the folder.
+    `ignored` names what was ignored in making the folder.
     """
     if challenge:
         actor.require_organiser(challenge.id)

@@ -126,7 +126,8 @@ def _plan_test_set(db: Db, track: TrackContents, name: str) -> TestPlan:
     versions = matching_versions(db, stored, split.truth)
     plan.has_new_labels = stored.label_version not in versions
     if plan.has_new_labels and in_use and swapped:
-        # A repaired video keeps its labels, and a label fix its videos. Ids alone tell nothing.
+        # New media may come with the old labels, and new labels with the old media. If both differ,
+        # these are probably other videos under the same ids.
         raise Conflict(
             f"There are submissions for {title}, and this upload has both other labels and other "
             f"video files ({listed(swapped)}). Load it under a new test set name or, for a label "
@@ -166,9 +167,9 @@ def _waiting_number(plan: TestPlan, stored: TestSet, versions: Mapping[int, bool
     if versions:
         # Most likely a stale folder, which would undo what was decided in the browser.
         raise Conflict(
-            f"The labels for {plan.title} are version {max(versions)}, but version "
-            f"{stored.label_version} was chosen since. Use that version's files, or first put "
-            f"version {max(versions)} in force under Data and labels."
+            f"These labels for {plan.title} are those of the earlier version {max(versions)}, "
+            f"while version {stored.label_version} is in force. Upload the current labels or, to "
+            f"go back, first put version {max(versions)} in force under Data and labels."
         )
     return None
 

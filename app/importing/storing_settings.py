@@ -85,7 +85,7 @@ def apply_file(
 
 
 def _displace_default_phase(db: Db, challenge: Challenge, phases: Sequence[PhaseSettings]) -> bool:
-    """Tells whether a file's first phases overlap the one that stood in for them, still unused."""
+    """Tells whether the file's first phases overlap the default benchmark, and that is unused."""
     stored = {phase.slug: phase for phase in phases_of(db, challenge)}
     if list(stored) != [_DEFAULT_PHASE] or any(phase.slug in stored for phase in phases):
         return False
@@ -131,7 +131,7 @@ def _apply_phases(
 
 
 def _merged(stored: Phase, before: PhaseSettings | None, new: PhaseSettings) -> PhaseSettings:
-    """The times are read in one zone and follow from each other, so they change together."""
+    """Merges a phase's settings. Its times depend on each other, so they are replaced together."""
     changed = _differing(before, new) if before else new.model_fields_set
     keys = changed | _TIMES if changed & _TIMES else changed
     return settings_of(stored).model_copy(update={key: getattr(new, key) for key in keys})

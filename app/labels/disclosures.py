@@ -27,7 +27,7 @@ _OF_USERS: Executable = union_all(
 
 
 class Seen(NamedTuple):
-    """Someone could see the full analysis on a test set or, as an organiser, on a challenge's."""
+    """A record that someone could see the full analysis of a test set, or of a whole challenge."""
 
     user_id: int
     cause: Cause
@@ -43,11 +43,11 @@ class Seen(NamedTuple):
             return False
         return self.test_set_id == round_.test_set_id and self.round_id in (None, round_.id)
 
-    def bars(self, round_: Round) -> bool:
+    def ends_ranking(self, round_: Round) -> bool:
         """Tells whether this ends the user's ranked attempts in a round on the same labels.
 
-        A public part's analysis does not where that set's private part ranks. Nor does full
-        feedback in its own round, for as long as the phase has that setting.
+        There are two exceptions. The analysis of a public part costs no rank where that set's
+        private part ranks. Full feedback costs none in its own round, while the phase offers it.
         """
         if self.cause == "public_part":
             return not self.shows(round_)
@@ -66,10 +66,10 @@ def seen_by(db: Db, user_ids: Collection[int], round_: Round) -> list[Seen]:
     return _about(db, db.connection().execute(_OF_USERS, {"users": list(user_ids)}).all(), round_)
 
 
-def count_barred(db: Db, round_: Round) -> int:
+def count_unranked(db: Db, round_: Round) -> int:
     """Counts the people whom the full analysis keeps from a rank in this round."""
     records = db.execute(_RECORDS.where(Disclosure.challenge_id.is_(None))).all()
-    return len({each.user_id for each in _about(db, records, round_) if each.bars(round_)})
+    return len({each.user_id for each in _about(db, records, round_) if each.ends_ranking(round_)})
 
 
 def disclose(db: Db, known: list[Seen], shown: Iterable[Seen]) -> list[Seen]:

@@ -81,13 +81,13 @@ def _examples(truth: scorer.Truth) -> list[NDArray[Any]]:
 def _draw(
     counts: NDArray[np.float64], groups: Groups, random: np.random.Generator
 ) -> NDArray[np.bool_]:
-    """Deals out the groups, each to the part that it balances best. The best of some draws wins."""
+    """Assigns each group to the part that it balances best, and keeps the best of several tries."""
     by_group = sum_by_group(counts[counts.any(axis=1)], groups)
     shares = (by_group / by_group.sum(axis=1, keepdims=True)).T
     # Heavy groups tend to come first, so that the light ones can make up for them.
     orders = np.argsort(-shares.max(axis=1) * random.random((_DRAWS, len(shares))))
     coins = random.normal(scale=1e-15, size=orders.shape)
-    # What a single group holds cannot be shared, and belongs in the part that ranks.
+    # A class that only one group has cannot be divided, so it goes to the private part.
     private_surplus = np.tile(-1.0 * (np.count_nonzero(shares, axis=0) == 1), (_DRAWS, 1))
     sides = np.empty(orders.shape)
     for turn in range(len(shares)):

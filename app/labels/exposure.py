@@ -49,7 +49,7 @@ def probing_attempts(db: Db, round_: Round) -> int:
 
 
 def _touches(db: Db, source: Round, ranked: Round) -> int:
-    """Counts the scores in one round that tell of the labels that rank in another, or itself."""
+    """Counts the scores shown in one round that reveal something of another's ranking labels."""
     ids = source.private_part_id, ranked.private_part_id
     if not (ids[0] and ids[1]):
         return source.phase.attempts

@@ -30,7 +30,7 @@ def result_for(actor: Actor, round_: Round, result: Json, detail: Detail) -> Jso
 
 
 def withheld(result: Json) -> list[str]:
-    """Names what the full analysis would add to a result's scores by class."""
+    """Lists the titles of what the full analysis would add to the scores by class."""
     titles = [detail["title"] for detail in result["details"] if detail["level"] == "everything"]
     columns = [partition["breakdown"] for partition in result["partitions"].values()]
     titles += [f"Scores by {column}" for column in dict.fromkeys(columns) if column]

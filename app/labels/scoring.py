@@ -85,7 +85,7 @@ def divided(truth: scorer.Truth, private_videos: Collection[str] | None) -> list
 
 
 def signature_on(manifest: scorer.Manifest, part: Part) -> str:
-    """Names the whole set and the part. A part's own hash would let its videos be guessed."""
+    """Adds the part's name to the whole set's signature. Its own hash would reveal its videos."""
     return manifest.signature if part == "whole" else f"{manifest.signature}|part:{part}"
 
 

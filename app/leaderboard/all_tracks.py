@@ -14,7 +14,7 @@ from app.leaderboard.exports import Format, records_as
 from app.models.challenges import Challenge, Part, Round
 
 _ORDER_NOTE = (
-    "Each track is ranked by itself. Those who entered the most tracks are listed first, and then "
+    "Each track is ranked by itself. Entrants are sorted by how many tracks they entered, and then "
     "by their mean rank. Unranked entries are left out."
 )
 _DIGITS = 4
@@ -22,7 +22,7 @@ _DIGITS = 4
 
 @dataclass(frozen=True)
 class Row:
-    """An entrant or a reference, with one entry or None for each track."""
+    """An entrant or a baseline, with one entry or None for each track."""
 
     name: str
     institution: str
@@ -69,7 +69,7 @@ def all_tracks(db: Db, actor: Actor, rounds: list[Round]) -> AllTracks:
         for entrant, entry in board.by_entrant.items():
             entrants.setdefault(entrant, [None] * len(boards))[column] = entry
         for entry in board.references:
-            # References of one name share a row, unless they are in the same track.
+            # Baselines of one name share a row, unless they are in the same track.
             named = references.setdefault(entry.name, [])
             if not named or named[-1][column]:
                 named.append([None] * len(boards))

@@ -66,7 +66,7 @@ def hardest(db: Db, actor: Actor, round_: Round) -> Hardest:
 
 
 def public_gaps(db: Db, actor: Actor, round_: Round) -> list[Gap]:
-    """Compares each ranked entrant's scores on the two parts, and then each reference's."""
+    """Compares each ranked entrant's scores on the two parts, and then each baseline's."""
     actor.require_organiser(round_.challenge.id)
     if not round_.private_part_id:
         return []

@@ -1,4 +1,4 @@
-"""Axes that fit any metric's scores. They are made from the numbers shown, never finer ones."""
+"""Axes that fit any metric. They come from the rounded scores, so they reveal no further digit."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -16,9 +16,9 @@ Entrant = tuple[Literal["user", "team"], int | None]
 
 @dataclass(slots=True)
 class Entry:
-    """One row. `rank` is null for a reference, and for an entry that `unranked` gives a reason for.
+    """One row. `rank` is null for a baseline, and for an entry that `unranked` gives a reason for.
 
-    A quoted reference has a name and a score, and no more. `score` is null, and so is `rank`, if
+    A quoted baseline has only a name and a score. `score` is null, and so is `rank`, if
     no class has a score under the labels.
 
     On a private part's board, `public_score` is the same entry's score on the public part. `move`

@@ -101,6 +101,6 @@ def _scores(stored: Json, received_at: datetime, view: View) -> Scores:
         for name, partition in result["partitions"].items()
     }
     titles = {name: partition["title"] for name, partition in result["partitions"].items()}
-    # A board speaks of all its entries, so not of what each person scored in one of them.
+    # The note is for the whole board, so it leaves out one entry's scores by person.
     note = scorer.disclosed(stored, "score")["resampling"]["note"]
     return Scores(result["score"], result["interval"], note, partitions, titles, received_at)

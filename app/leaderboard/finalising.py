@@ -34,8 +34,8 @@ def finalise(db: Db, actor: Actor, challenge: Challenge, slug: str) -> None:
                 )
             round_.final_label_version = round_.label_version
             freeze_institutions(db, round_)
-            barred = Submission.id.in_(entered_by_organisers(db, round_))
-            db.execute(update(Submission).where(barred).values(unranked="organiser"))
+            by_organisers = Submission.id.in_(entered_by_organisers(db, round_))
+            db.execute(update(Submission).where(by_organisers).values(unranked="organiser"))
         phase.finalised_at = db.now
         team = select(Team.name).where(Team.id == Submission.team_id).scalar_subquery()
         user = select(User.name).where(User.id == Submission.user_id).scalar_subquery()

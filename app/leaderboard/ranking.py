@@ -101,7 +101,7 @@ def _build(db: Db, round_: Round, label_version: int, part: Part, known: Evaluat
         scores = known.scores[row.evaluation]
         return Entry(
             rank=None,
-            name=(row.method or "Reference") if row.is_reference else row.name,
+            name=(row.method or "Baseline") if row.is_reference else row.name,
             score=scores.score,
             interval=scores.interval,
             method="" if row.is_reference else row.method,
@@ -150,10 +150,10 @@ def _rows_in_time_order(db: Db, round_: Round, label_version: int, part: Part) -
     if part == "private":
         query = query.where(Submission.choice.is_not(None) | Submission.is_reference)
     rows = list(map(_Row._make, db.connection().execute(query).all()))
-    barred = entered_by_organisers(db, round_)
-    if not barred:
+    by_organisers = entered_by_organisers(db, round_)
+    if not by_organisers:
         return rows
-    return [row._replace(unranked="organiser") if row.id in barred else row for row in rows]
+    return [row._replace(unranked="organiser") if row.id in by_organisers else row for row in rows]
 
 
 def _one_per_entrant(
@@ -190,7 +190,7 @@ def _ranks(best_first: list[_Row]) -> list[int]:
 def _note_moves(
     ranked: dict[Entrant, Entry], public: list[_Row], ranking: Ranking, metric: scorer.Metric
 ) -> None:
-    """Compares each entrant's rank with the one that the same entrants have on the public part."""
+    """Notes how many places each entrant stands higher than by the entries' public scores."""
     rows = [
         row for row in public if row.can_rank and not row.is_reference and row.entrant in ranked
     ]

@@ -47,7 +47,7 @@ def deliver_due(db: Db) -> int:
                 if mail := _claim(db) if tried < _BATCH else None:
                     tried += 1
     except OSError as error:
-        # Without a message in hand, only the farewell has failed.
+        # With no message in progress, only the closing QUIT has failed.
         if mail:
             with db.writing():
                 waiting = db.scalars(_due(db).limit(_BATCH)).all()

@@ -41,7 +41,7 @@ class Challenge(Table):
     bibtex: Mapped[str] = mapped_column(server_default="")
     # challenge.toml as last imported, to tell what has changed in it since.
     imported: Mapped[Json | None] = mapped_column(deferred=True)
-    # What the last import passed over: {"names": the first of them, "count": how many}.
+    # What the last import ignored: {"names": the first of them, "count": how many}.
     ignored: Mapped[Json | None] = mapped_column(deferred=True)
 
 

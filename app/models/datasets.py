@@ -98,7 +98,7 @@ class Extra(Table):
 
 
 class NameTable(Table):
-    """The clips' first names beside their ids, without labels. For organisers only."""
+    """The clips' original names beside their ids, without labels. For organisers only."""
 
     __tablename__ = "name_tables"
 

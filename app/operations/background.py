@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from app.accounts import credentials
-from app.core import loose_files, throttle
+from app.core import pending_files, throttle
 from app.core.engine import empty_log
 from app.core.site import Site, log_failure
 from app.datasets.old_zips import upgrade_old_zips
@@ -51,7 +51,7 @@ def tidy(site: Site) -> None:
     with site.session() as db:
         for module in (credentials, throttle, drafts, outbox):
             module.forget_expired(db)
-        loose_files.sweep(db)
+        pending_files.sweep(db)
     empty_log(site.engine)
     # What an import or a restore left behind when its process was killed.
     for leftover in site.scratch.glob("tmp*/"):

@@ -82,7 +82,7 @@ def _anonymise_entries(db: Db, user: User) -> None:
 
 
 def _anonymise_orphaned_teams(db: Db, user: User, last_teams: list[int]) -> None:
-    """Anonymises the user's teams, past and present, in which nobody else has a part."""
+    """Anonymises the user's teams, past and present, that have no other member."""
     charges = select(Submission.team_id).join(Attempt).join(User, User.id == Attempt.user_id)
     own = Team.id.in_(last_teams) | Team.id.in_(charges.where(User.id == user.id))
     for team in db.scalars(select(Team).where(own)).all():

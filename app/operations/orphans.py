@@ -11,10 +11,10 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from app.core import loose_files
+from app.core import pending_files
 from app.core.actor import Actor
 from app.core.files import StoredFile
-from app.core.loose_files import LooseFile
+from app.core.pending_files import PendingFile
 from app.core.site import Db
 from app.operations.backup import add_file
 from app.operations.copying import require_data
@@ -26,7 +26,7 @@ _OUR_KEYS = re.compile(r"[0-9a-f]{32}")
 def find_orphans(db: Db) -> list[str]:
     # In this order, an upload that is under way shows up in one table or the other.
     keys = {key for key in db.site.store.keys() if _OUR_KEYS.fullmatch(key)}  # noqa: SIM118
-    for known in (LooseFile.key, StoredFile.key, LooseFile.key):
+    for known in (PendingFile.key, StoredFile.key, PendingFile.key):
         keys.difference_update(db.scalars(select(known)))
     return sorted(keys)
 
@@ -38,12 +38,13 @@ def sweep_store(db: Db, actor: Actor) -> tuple[int, Path]:
     """
     actor.require_admin()
     require_data(db.site)
-    loose_files.sweep(db)
+    pending_files.sweep(db)
     copy = db.site.settings.data_dir / f"swept-{db.now:%Y%m%d}-{secrets.token_hex(4)}.zip"
     if orphans := find_orphans(db):
         actor.require_confirmed(
             f"No record here points to {len(orphans)} of the stored files. They will be moved to "
-            "a zip in the data folder. If another installation uses this store, they may be its."
+            "a zip in the data folder. If another installation uses this store, they may "
+            "belong to it."
         )
         with appearing_whole(copy) as file, zipfile.ZipFile(file, "w") as archive:
             for key in orphans:

@@ -6,7 +6,7 @@ from pathlib import Path
 from app.core.tables import Table
 
 # Most tables are in `app.models`. These lie beside the only code that uses them.
-_ELSEWHERE = ("app.core.files", "app.core.loose_files", "app.core.throttle", "app.labels.hidden")
+_ELSEWHERE = ("app.core.files", "app.core.pending_files", "app.core.throttle", "app.labels.hidden")
 
 
 def _define_tables() -> None:

@@ -1,4 +1,4 @@
-"""Files that a killed backup does not leave behind, since they have no name while they fill."""
+"""Temporary files without a name, so that a backup that is killed leaves nothing behind."""
 
 import os
 import secrets

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from app.core.actor import COMMAND_LINE
 from app.core.files import StoredFile, read_file
-from app.core.loose_files import failed_deletes
+from app.core.pending_files import failed_deletes
 from app.core.site import Db
 from app.core.tables import Json
 from app.labels.scoring import Evaluator, evaluator

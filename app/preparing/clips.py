@@ -122,7 +122,7 @@ def _lies_with(path: Path, subject: str) -> bool:
 
 
 def _check_subjects_folders(found: dict[Path, Row], findings: Findings) -> None:
-    """Where each person has a folder, a name that only another's folder holds is a missing clip."""
+    """If each subject has a folder, reports the rows whose clip lies only in another subject's."""
     astray = {path: row for path, row in found.items() if not _lies_with(path, row.subject)}
     if len(astray) < len(found) / 2:
         subjects = {row.subject for row in found.values()}

@@ -18,9 +18,9 @@ from app.preparing.clips import Clip
 _UNSEEN_SHARE = 0.3
 # Of the other people's clips, about every fourth is tested.
 _TESTED_EVERY = 4
-# By how much one label's share of a person's test clips may pass its share of all their clips.
+# How far a label's share of a person's test clips may exceed its share of all their clips.
 _MOST_EXCESS = 0.15
-# Ratings with more values than this were measured, and not set out in a design.
+# Ratings with more values than this are taken as measured, and not as levels of a design.
 _MOST_LEVELS = 12
 _MOSTLY = 0.75
 
@@ -146,7 +146,7 @@ def _classes(clip: Clip) -> tuple[str, ...]:
 
 
 def _designed(clip: Clip) -> Hashable:
-    """Gives the label without any ratings beside its classes, since only those are set out."""
+    """Gives only the classes of a label. A study's design balances those, and not the ratings."""
     return _classes(clip) or clip.label
 
 

@@ -123,7 +123,7 @@ def _ranked_attempts(db: Db, actor: Actor, here: Standing) -> list[str]:
     lost, seen = [], _seen(actor, here, actor.user_id)
     for challenge in list_challenges(db, actor):
         for round_ in rounds_of(db, actor, challenge.slug):
-            if not round_.loaded_set or not seen.bars(round_):
+            if not round_.loaded_set or not seen.ends_ranking(round_):
                 continue
             standing = standing_of(db, actor, round_)
             if standing.exclusion or standing.has_ended or standing.unranked or not standing.left:

@@ -1,4 +1,4 @@
-"""Who is behind an entry. Being charged for it is not enough, nor is joining its team later."""
+"""Finds an entry's owners: its sender, and the teammates who were charged for it."""
 
 from sqlalchemy import Select, exists, select, update
 

@@ -15,7 +15,7 @@ from app.submissions.standing import Standing
 
 
 def over_the_limit(standing: Standing) -> list[Spent]:
-    """Lists the latest submissions of those that the members have too many of between them."""
+    """Lists the members' latest submissions, as many as they have over the limit together."""
     ordinary = standing.ordinary
     # The limit may have been lowered, which stops nobody who has already paid for everything.
     paid = [sum(member in each.payers for each in ordinary) for member in standing.entrant.members]

@@ -156,8 +156,11 @@ def receipts_of(
         new_receipt(actor, standing, submission, evaluation, private.get(submission.id))
         for submission, evaluation in db.execute(rows.order_by(Submission.id))
     ]
-    barred = entered_by_organisers(db, standing.round)
-    return [replace(each, unranked="organiser") if each.id in barred else each for each in receipts]
+    by_organisers = entered_by_organisers(db, standing.round)
+    return [
+        replace(each, unranked="organiser") if each.id in by_organisers else each
+        for each in receipts
+    ]
 
 
 def _private_evaluations(

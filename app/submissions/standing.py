@@ -132,25 +132,35 @@ class Standing:
         return size_refusal(self.round, len(self.entrant.members))
 
     @cached_property
-    def bars(self) -> list[Seen]:
+    def unranking_records(self) -> list[Seen]:
         """What the members have seen that keeps the next submission from a rank."""
         members = self.entrant.members
-        return [each for each in self.seen if each.user_id in members and each.bars(self.round)]
+        return [
+            each for each in self.seen if each.user_id in members and each.ends_ranking(self.round)
+        ]
 
     @property
     def unranked(self) -> Unranked | None:
         """Why the next submission takes no rank, if it takes none."""
-        if not self.bars:
+        if not self.unranking_records:
             return None
-        return "organiser" if any(each.cause == "organiser" for each in self.bars) else "analysis"
+        return (
+            "organiser"
+            if any(each.cause == "organiser" for each in self.unranking_records)
+            else "analysis"
+        )
 
     @property
     def unranked_reason(self) -> str:
         """The same in words, to follow "because"."""
         is_role = self.unranked == "organiser"
-        barred = {each.user_id for each in self.bars if not is_role or each.cause == "organiser"}
-        names = [name for member, name in self.entrant.members.items() if member in barred]
-        if self.user_id in barred:
+        unranked_ids = {
+            each.user_id
+            for each in self.unranking_records
+            if not is_role or each.cause == "organiser"
+        }
+        names = [name for member, name in self.entrant.members.items() if member in unranked_ids]
+        if self.user_id in unranked_ids:
             who = "you have"
         else:
             who = f"{' and '.join(names)} {'has' if len(names) == 1 else 'have'}"
@@ -161,8 +171,8 @@ class Standing:
     @property
     def needs_consent(self) -> bool:
         """Whether it takes no rank, although the user never asked for the full analysis."""
-        asked = [each.user_id for each in self.bars if each.cause == "given_up"]
-        return bool(self.bars) and self.user_id not in asked
+        asked = [each.user_id for each in self.unranking_records if each.cause == "given_up"]
+        return bool(self.unranking_records) and self.user_id not in asked
 
     @property
     def notice(self) -> str:
@@ -198,7 +208,7 @@ class Standing:
 
     @property
     def next_choice(self) -> Choice | None:
-        """An extension brings its own turn on the private part, since the choices are fixed."""
+        """The next submission's choice. In an extension, the private part scores it at once."""
         is_scored = self.round.private_part_id and self.is_extended and not self.unranked
         return "scored" if is_scored else None
 

@@ -67,7 +67,7 @@ def submit(
     """Checks, scores and stores an upload in one go.
 
     Unless the caller named the phase, predictions that were scored in an earlier one get that
-    result: they are taken for a retry that the deadline has overtaken.
+    result: they are taken for a retry that arrived after the deadline.
     """
     round_id = round_.id
     UNSCORED_UPLOADS.require_room(db, actor.user_id)
@@ -78,7 +78,7 @@ def submit(
         if not is_phase_named:
             earlier = receipt_from_earlier_phase(db, actor, round_, digest)
         if not earlier and is_large(db, round_):
-            # Storing and scoring it takes long enough for a look ahead to pay.
+            # Storing and scoring it takes so long that it pays to check the attempt first.
             standing = standing_of(db, actor, _read_again(db, round_id), received_at)
             earlier = admit(db, actor, standing, digest, sending)
         if earlier:

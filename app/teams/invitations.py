@@ -60,7 +60,7 @@ class Invite:
 def invite(
     db: Db, actor: Actor, challenge: Challenge, email: str, accept_unranked: bool = False
 ) -> None:
-    """Invites an address. Whoever would cost the team its rank needs `accept_unranked`."""
+    """Invites an address. Whoever has seen the full analysis joins only with `accept_unranked`."""
     _INVITATIONS.count(db, actor.user_id)
     with db.writing():
         require_approval(db, actor, challenge)
@@ -142,7 +142,7 @@ def require_may_join(
     if not invitation or invitation.accepts_unranked:
         return
     for standing in joined:
-        if {each.user_id for each in standing.bars} == {actor.user_id}:
+        if {each.user_id for each in standing.unranking_records} == {actor.user_id}:
             raise Conflict(
                 f"With you, the team would take no new rank in {standing.round.track.name}, "
                 f"{standing.round.phase.name}, because {standing.unranked_reason}. If it wants "

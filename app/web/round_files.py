@@ -21,10 +21,10 @@ approved_api, public_api = api_routes(Access.APPROVED, ROUND), api_routes(Access
 @approved_api.get("/downloads/{split}", **binary("application/zip", statuses=(200, 206)))
 def download_data(context: Context, split: Split) -> Response:
     """The training or test zip. Resume with `Range`; the `ETag` is the file's SHA-256."""
-    part = None
+    note = None
     if context.request.method != "HEAD":
-        part = "(in part)" if "range" in context.request.headers else ""
-    return send_file(context, download(context.db, context.actor, context.round, split, part))
+        note = "(in part)" if "range" in context.request.headers else ""
+    return send_file(context, download(context.db, context.actor, context.round, split, note))
 
 
 @approved.get("/sample")

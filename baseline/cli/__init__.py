@@ -26,7 +26,8 @@ Dataset = Annotated[
 Videos = Annotated[list[Path], Argument(help="Video files.", exists=True, dir_okay=False)]
 Out = Annotated[Path, Option(help="The folder to write to.", file_okay=False)]
 Jobs = Annotated[
-    int | None, Option(help="Processes to use; by default, one a core.", min=1, metavar="<n>")
+    int | None,
+    Option(help="Processes to use; by default, one for each core.", min=1, metavar="<n>"),
 ]
 Scheduler = Annotated[
     str | None, Option(help="A Dask scheduler, to use its workers.", metavar="<address>")
@@ -58,8 +59,8 @@ def run(
     compare: Annotated[
         bool | None,
         Option(
-            help="Given test or validation labels, also run lbp beside cert, and both beside "
-            "landmarks. On by default, except with --channels.",
+            help="If there are test or validation labels, compare cert with lbp, and landmarks "
+            "with both. On by default, except with --channels.",
         ),
     ] = None,
     per_person: Annotated[

@@ -63,7 +63,10 @@ def convert(
         Path | None, typer.Option(help="The AU track's manifest, for ids and frame counts.")
     ] = None,
     threshold: Annotated[
-        float | None, typer.Option(help="Mark AUs active above this, not by the tool's default.")
+        float | None,
+        typer.Option(
+            help="Count an AU as active above this value, in place of the tool's default."
+        ),
     ] = None,
 ) -> None:
     """Make a zip from tool files.

@@ -1,4 +1,4 @@
-"""The clips that the baselines read: from a data set, or from loose files."""
+"""The clips that the baselines read: from a data set, or from single files."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path

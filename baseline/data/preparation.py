@@ -18,7 +18,7 @@ from scorer import listed
 
 @dataclass
 class Preparation:
-    """Makes corpora for the methods of one run, and checks each video only for the first."""
+    """Makes the corpus for each method of a run. The videos are checked only once."""
 
     cache: Path
     folds: int
@@ -40,7 +40,7 @@ class Preparation:
         return corpora
 
     def _check(self, tracks: Sequence[Track]) -> None:
-        """Refuse, all at once, the videos that do not decode, or not to the rows asked for."""
+        """Refuse, in one message, all videos that do not decode or do not fit their rows."""
         unchecked = [
             (split, video, clip)
             for track in tracks

@@ -12,7 +12,7 @@ from baseline.faces.registration import GABOR_FACE, NO_EYES, Eyes, Points
 from baseline.faces.tracking import Sighting, follow
 from baseline.video import Clip, Image, gray_frames
 
-TRACKING_VERSION = 1  # Raise it whenever the same frames would give other eyes.
+TRACKING_VERSION = 1  # Increase it whenever the same frames would give other eye positions.
 
 Measure = TypeVar("Measure")
 

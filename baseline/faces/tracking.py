@@ -81,7 +81,7 @@ class _Tracker:
         return self.age > self.detect_every or self.detect_every == 1
 
     def _blink_votes(self) -> float:
-        """Give the votes below which eyes count as half shut. It sinks, as they may stay so."""
+        """Give the votes below which eyes count as half shut. It falls, in case they stay so."""
         return self.votes * 0.5 * 0.9 ** max(0, self.age - self.detect_every)
 
     def _restart(self, face: Face) -> None:

@@ -1,4 +1,4 @@
-"""PCA and one tuned RBF support vector machine a class."""
+"""PCA, and a tuned RBF support vector machine for each class."""
 
 import math
 from collections.abc import Sequence

@@ -23,7 +23,7 @@ from scorer.rules.preset_files import FERA_PRESETS
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import preset, rules_from_dict
 
-# Raised whenever the same files could give another number.
+# Increase it whenever the same files could get another score.
 SCORER_VERSION = "1.0"
 
 BAD_MANIFEST = Fault(
@@ -77,7 +77,7 @@ class Manifest:
         return replace(self, name=name)
 
     def pick(self, sources: Mapping[str, str]) -> "Manifest":
-        """Gives the manifest of the videos in `sources`, each with its source's frames here."""
+        """Gives a manifest of the keys of `sources`, each with the frames of its source video."""
         if self.frames is None:
             return replace(self, videos=tuple(sources))
         runs = dict(zip(self.videos, self.runs or (), strict=False))
@@ -116,7 +116,7 @@ class Manifest:
 
     @cached_property
     def signature(self) -> str:
-        """Results are comparable when this is equal. Labels play no part in it."""
+        """A hash of the rules, videos and frames, which comparable results share."""
         rules = self.rules
         is_default = rules.track in FERA_PRESETS and rules == preset(rules.track)
         protocol = "fera2011" if is_default else _digest(rules.scoring_dict())[:8]

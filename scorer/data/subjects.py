@@ -13,8 +13,8 @@ UNLISTED = Fault(
     "A labelled video is missing from the subjects table",
     "Add a row to the subjects table for each labelled video, with its subject and split.",
 )
-# Bytes that are not UTF-8 arrive as escapes such as \xe9. What follows one may be the second half
-# of a character, so it keeps its case, and A0 may be a word's last letter instead of a space.
+# Bytes that are not UTF-8 arrive as escapes such as \xe9. The byte after one may be the second half
+# of a character, so its case is kept. Likewise, \xa0 may be a word's last letter and not a space.
 _FOLDABLE = re.compile(r"((?:\\x..)+.?)|[^\\]+")
 _NO_BREAK_BYTE = re.compile(r"(?<!\\x..)\\xa0|\\xa0(?=\S)")
 
@@ -97,7 +97,7 @@ def _look_up(cells: dict[str, str], videos: Sequence[str], if_absent: Fault) -> 
 
 
 def subject_key(subject: str) -> str:
-    """Returns what is left of a name without the differences that typing and saving make."""
+    """Normalises a name, so that letter case, spacing and the form of a number do not matter."""
     name = " ".join(_NO_BREAK_BYTE.sub(" ", unicodedata.normalize("NFC", subject)).split())
     if number := re.fullmatch(r"(\d+)(?:[.,]0+)?", name):  # a spreadsheet turns 01 into 1 or 1.0
         return number[1].lstrip("0") or "0"

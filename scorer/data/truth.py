@@ -22,7 +22,7 @@ _LONG_VIDEO = 1000  # frames
 
 
 class Truth:
-    """Made by `load_truth` or `make_truth`, and never changed, so threads can share it.
+    """The labels of a set of videos, from `load_truth`. It never changes, so threads can share it.
 
     `raw` holds the labels as they were given, as `rules.width` x rows. A row is a frame, or a
     whole video in a track by video. `decoys` are further videos, which need a prediction and have
@@ -215,7 +215,7 @@ class Truth:
 
     def split_by(self, subjects: Subjects | None, breakdowns: Sequence[str] = ()) -> "Truth":
         """Gives the same labels with the partitions and breakdowns that `subjects` imply."""
-        if subjects:  # without them, the rules' own breakdowns are no reason to refuse
+        if subjects:  # without subjects, skip the rules' breakdowns rather than refuse
             breakdowns = [*self.rules.breakdowns, *breakdowns]
         partitions = partitions_of(self.manifest.videos, subjects, breakdowns)
         notes, ignored = self.notes, self.ignored
@@ -255,7 +255,7 @@ class Truth:
         return fold.split_by(subjects) if subjects else fold
 
     def pick(self, sources: Mapping[str, str]) -> "Truth":
-        """Gives the truth of the videos in `sources`, each with the labels of its source here."""
+        """Gives a truth of the keys of `sources`. Each gets the labels of the video it maps to."""
         if unknown := in_order(set(sources.values()) - self.manifest.spans.keys()):
             raise ValueError(f"The truth has no video {listed(unknown)}.")
         manifest = self.manifest.pick({video: sources[video] for video in in_order(sources)})

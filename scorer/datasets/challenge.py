@@ -1,4 +1,4 @@
-"""challenge.toml, and where else a track's rules may stand."""
+"""Reads challenge.toml, and finds each track's rules."""
 
 import json
 import tomllib
@@ -14,7 +14,7 @@ from scorer.problems import Fault, Refused
 from scorer.rules.rules import Rules
 from scorer.rules.tracks import presets, rules_from_dict
 
-# FERA's tracks have tables of their own, each with the key that it cannot do without.
+# FERA's tracks have TOML tables of their own. Each has one required key.
 _FERA_TABLES = {"au": "aus", "emotion": "emotions"}
 
 

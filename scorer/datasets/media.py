@@ -41,13 +41,13 @@ class PathIndex:
         self._index = VideoIndex(self._ids.values())
 
     def exact(self, path: Path) -> str | None:
-        """Goes by the whole name, with as many of its folders as an id has: F007/T1 is F007_T1."""
+        """Finds the id that is the whole name, perhaps with folders: F007/T1 is F007_T1."""
         parts = path_of(path.as_posix())[-_MOST_PARTS:]
         keys = (words(" ".join(parts[start:])) for start in range(len(parts)))
         return next(filter(None, map(self._ids.get, keys)), None)
 
     def mentioned(self, path: Path) -> str | None:
-        """Also finds the one id inside the name, as in LeftVideoSN001_comp, or in the folder's."""
+        """Finds an id inside the file's name, as in LeftVideoSN001_comp, or inside its folder's."""
         names = (path.stem, _INNER_CAPITAL.sub(" ", path.stem), path.parent.name)
         found: list[str] = next(filter(None, (self._index.find(name)[0] for name in names)), [])
         return self.exact(path) or (found[0] if len(found) == 1 else None)
@@ -66,7 +66,7 @@ def frame_number(image: Path) -> str:
 def match_media(
     own: Sequence[Path], shared: Sequence[Path], videos: Sequence[str], findings: Findings
 ) -> tuple[dict[str, list[Recording]], list[Path]]:
-    """Gives each id its own recording and then the one it shares, and the `own` files left over.
+    """Gives each id's recordings, its own before a shared one, and the unmatched `own` files.
 
     A split has media for every id, or for none.
     """

@@ -17,7 +17,7 @@ from scorer.rules.rules import Rules
 
 
 class SplitFolder:
-    """`shared` are the files that several splits may draw their media from."""
+    """One split's folder. `shared` are the media files that other splits may use too."""
 
     def __init__(self, folder: Path, rules: Rules, shared: Iterable[Path] = ()) -> None:
         self.folder, self.rules = folder.absolute(), rules

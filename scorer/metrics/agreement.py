@@ -6,7 +6,7 @@ import numpy as np
 
 from scorer.metrics.base import Array, Labels, Metric, Ratio, divided
 
-# A variance this far below the mean square is what rounding leaves of a constant.
+# A variance below this share of the mean square is rounding error, so the values are constant.
 _ROUNDING = 1e-12
 
 
@@ -18,11 +18,12 @@ class _Agreement(Metric):
     def sums(self, truth: Labels, predicted: Array) -> Array:
         """Gives n, Σx, Σy, Σx², Σy² and Σxy."""
         x, y = truth.values, predicted * truth.scored
-        # Far from 0, squares would drown the variances. Moving both alike changes no score.
+        # Far from 0, the variances would be lost to rounding. Shifting x and y alike changes no
+        # score.
         if origin := np.clip(0, *truth.rules.range or (0, 0)):
             x, y = x - origin * truth.scored, y - origin * truth.scored
         by_video = truth.sum_by_video
-        product = np.empty(x.shape)  # one array for all three, as making it takes half the time
+        product = np.empty(x.shape)  # reused, since allocating it takes half the time
         squares = [by_video(np.multiply(*pair, out=product)) for pair in ((x, x), (y, y), (x, y))]
         return np.array([truth.support, by_video(x), by_video(y), *squares])
 

@@ -1,4 +1,4 @@
-"""A metric is per-video sums and a function of their total.
+"""The base of all metrics. A metric reduces each video to a few sums, and scores their total.
 
 Partitions, intervals and paired tests only ever add up such sums, so they serve every metric.
 """
@@ -47,7 +47,8 @@ class Metric(ABC):
     values: str
     bounds: tuple[float | None, float | None] = (0, 1)
     higher_is_better = True
-    # Why a class can lack a score. It is empty if the overall score makes no allowance for that.
+    # Why a class can lack a score. Leave it empty if such a class does not affect the overall
+    # score.
     undefined = "for want of an annotated label"
     is_class_mean = True
     # True if the predictions move the score only through the first statistic, and in proportion
@@ -132,9 +133,10 @@ class Ratio(Metric):
 
 
 class _MeanOfVideos(Ratio):
-    """Its last two sums are a video's own score by class, and whether it has one.
+    """The mean of the videos' own scores under another metric.
 
-    If the overall score is no mean of those, the same two for it come first.
+    The last two sums are a video's score by class, and whether it has one. If the overall score is
+    not the mean of the classes, two such sums for the overall score come first.
     """
 
     is_linear = True

@@ -1,6 +1,6 @@
 """Metrics for binary and class values.
 
-All rest on three counts: hits (TP), positives (TP + FN) and claimed positives (TP + FP).
+All rest on three counts: hits (TP), positives (TP + FN) and predicted positives (TP + FP).
 """
 
 import numpy as np
@@ -26,7 +26,7 @@ class _Counted(Ratio):
     undefined = "for want of a positive example"
 
     def sums(self, truth: Labels, predicted: Array) -> Array:
-        """Gives hits, positives and claimed positives."""
+        """Gives hits, positives and predicted positives."""
         return (class_counts if self.values == "class" else binary_counts)(truth, predicted)
 
 

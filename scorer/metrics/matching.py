@@ -44,7 +44,7 @@ class EventTable(NamedTuple):
         return np.asarray((self.videos << _FRAME_BITS) + frames)
 
     def depths(self) -> Array:
-        """Counts, for each event, those of its video that are going on at its onset."""
+        """Counts, for each event, the events of its video that are in progress at its onset."""
         starts, ends = self.keys(self.onsets), np.sort(self.keys(self.offsets))
         return np.asarray(np.sort(starts).searchsorted(starts, "right") - ends.searchsorted(starts))
 
@@ -73,12 +73,13 @@ def matched(true: EventTable, predicted: EventTable) -> tuple[Array, Array]:
     union = np.maximum(*offsets) - np.minimum(*onsets) + 1
     near = np.flatnonzero(2 * common >= union)
     near = near[np.lexsort((theirs[near], ours[near], -common[near] / union[near]))]
-    return _in_turn(ours[near], theirs[near])
+    return _greedy_matches(ours[near], theirs[near])
 
 
-def _in_turn(ours: Array, theirs: Array) -> tuple[Array, Array]:
-    """Takes each pair whose two events no earlier pair has taken."""
-    # Most pairs are the first of both their events. Settling those at once leaves few to loop over.
+def _greedy_matches(ours: Array, theirs: Array) -> tuple[Array, Array]:
+    """Matches greedily: takes each pair in order, unless one of its events is already taken."""
+    # A pair that is the first for both its events is always taken. That settles most without a
+    # loop.
     is_sure = _is_first(ours) & _is_first(theirs)
     is_open = ~(np.isin(ours, ours[is_sure]) | np.isin(theirs, theirs[is_sure]))
     match_of: dict[int, int] = {}
@@ -98,10 +99,10 @@ def _is_first(events: Array) -> Array:
 
 
 def _candidates(true: EventTable, predicted: EventTable) -> tuple[Array, Array]:
-    """Pairs each true event with the predicted ones whose middle it holds.
+    """Pairs each true event with the predicted events whose midpoint lies inside it.
 
-    No other can share half of its frames with it. So a predicted event is in only as many pairs as
-    there are true events at one time, however many predictions overlap.
+    No others can reach an intersection over union of 0.5. So a predicted event is in at most as
+    many pairs as there are simultaneous true events, however many predictions overlap.
     """
     middles = predicted.keys(predicted.onsets + predicted.offsets + 1)  # in half frames
     order = np.argsort(middles, kind="stable")

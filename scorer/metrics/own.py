@@ -21,7 +21,7 @@ Function = TypeVar("Function", bound=Callable[[Any, Any], float])
 
 
 class MetricFailed(Refused):
-    """A metric's package is missing or has raised. The predictions may well be sound."""
+    """A metric's package is missing or has raised an error. The predictions may be fine."""
 
     def __init__(self, message: str) -> None:
         super().__init__([Problem("metric_failed", None, message)])
@@ -53,10 +53,10 @@ def item_metric(
     higher_is_better: bool = True,
     check: Callable[[Any], object] | None = None,
 ) -> Callable[[Function], Function]:
-    """Describes a function `(truth, answer) -> float`. Without this, it gets the defaults.
+    """Gives a function `(truth, answer) -> float` a title, bounds and a direction. It is optional.
 
-    `check` takes a text or JSON answer, and raises a ValueError that says what is wrong with it.
-    It runs in the free check, and never sees the truth.
+    `check` takes a text or JSON answer, and raises a ValueError that says what is wrong with it. It
+    runs in the free check, and never sees the truth.
     """
 
     def describe(function: Function) -> Function:

@@ -19,7 +19,7 @@ class Counts(NamedTuple):
 
 
 class SpottingF1(Metric):
-    """Classes play no part in it. A class's score is the share of its events that were spotted."""
+    """F1 of the matched events, whatever their classes. By class, it gives the share spotted."""
 
     name, title, values = "spotting_f1", "Spotting F1", "events"
     in_full = "twice the number of matches, over the number of true and predicted events"
@@ -54,7 +54,10 @@ class SpottingF1(Metric):
 
 
 class Strs(SpottingF1):
-    """A class's score is the F1 of the events that were both spotted and given that class."""
+    """Spotting F1 times recognition F1.
+
+    A class's score is the F1 of the events that were both spotted and given that class.
+    """
 
     name, title = "strs", "STRS"
     in_full = (

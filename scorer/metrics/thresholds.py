@@ -8,8 +8,8 @@ from scorer.metrics.base import Array
 def best_threshold(values: Array, positive: Array, videos: Array | None = None) -> float:
     """Finds the threshold exactly, without a grid. There must be at least one positive row.
 
-    It lies halfway between two confidences, or at the lowest if all rows should be active. With
-    each row's video, it is the best for the mean of the videos' own F1.
+    It lies halfway between two confidences, or at the lowest if all rows should be active. If
+    `videos` gives each row's video, the threshold maximises the mean of the videos' own F1.
 
     >>> best_threshold(np.array([0.1, 0.25, 0.35, 0.4]), np.array([False, False, True, True]))
     0.3
@@ -26,9 +26,10 @@ def best_threshold(values: Array, positive: Array, videos: Array | None = None) 
 
 
 def counts_by_cut(values: Array, positive: Array) -> tuple[Array, Array, Array]:
-    """Gives the positives' confidences in rising order, with the hits and claims from each up.
+    """Gives the candidate thresholds in rising order, with the TP and the TP + FP at each.
 
-    No other cut can be best, because lowering a cut past negatives only adds false alarms.
+    The candidates are the positives' confidences. No other threshold can be best, because lowering
+    one past negatives only adds false alarms.
     """
     cuts = np.sort(values[positive])
     hits = len(cuts) - cuts.searchsorted(cuts)

@@ -24,7 +24,10 @@ class Term(NamedTuple):
 
 
 class WeightedSum(Metric):
-    """Its classes are the subtasks. It has no score where any of them has none."""
+    """The weighted sum of the subtasks' scores, or no score if any of them has none.
+
+    The subtasks take the place of classes in a result.
+    """
 
     name, title, values = "sum", "Weighted sum", "parts"
     class_title = "Score"

@@ -1,1 +1,1 @@
-"""Results as users hold them: tables, plots, reports and the analysis of errors."""
+"""Shows results to users: tables, plots, reports and the analysis of errors."""

@@ -1,4 +1,4 @@
-"""The kit of every HTML report: one style sheet, and plots for a light and a dark page."""
+"""What all HTML reports share: one style sheet, and plots for a light and a dark page."""
 
 import base64
 import io

@@ -1,4 +1,4 @@
-"""The result that users hold: the official numbers, and the tables and plots made from them."""
+"""The result that `score` returns: the official numbers, with their tables and plots."""
 
 from os import PathLike
 from pathlib import Path

@@ -12,7 +12,7 @@ Json = Mapping[str, Any]
 
 def result_tables(result: Json, digits: int = 3) -> list[Table]:
     """Gives the scores by class and partition, then each breakdown, then each detail."""
-    partitions = [part for part in result["partitions"].values() if not part["breakdown"]]
+    partitions = [one for one in result["partitions"].values() if not one["breakdown"]]
     if not partitions:
         return []
     tables = [score_table(result, digits), *breakdown_tables(result, digits)]
@@ -44,7 +44,7 @@ def in_subtask(name: str, table: Table) -> Table:
 def score_table(result: Json, digits: int = 3) -> Table:
     """Gives the scores by class and partition, in the shape of the FERA paper's Table III."""
     metric = result["metric"]
-    partitions = [part for part in result["partitions"].values() if not part["breakdown"]]
+    partitions = [one for one in result["partitions"].values() if not one["breakdown"]]
     if not partitions:
         partitions = [{"title": "Overall", "classes": {}, **result}]
     *rows, total = _by_class(partitions, "score", metric["total_title"])
@@ -63,8 +63,8 @@ def interval_note(result: Json) -> str:
     return str(result.get("resampling", {}).get("note", "")) if result.get("interval") else ""
 
 
-def _interval(part: Json) -> Value:
-    low, high = part.get("interval") or (None, None)
+def _interval(partition: Json) -> Value:
+    low, high = partition.get("interval") or (None, None)
     return None if low is None or high is None else (low, high)
 
 
@@ -86,10 +86,10 @@ def _by_class(partitions: Sequence[Json], key: str, total_title: str) -> list[Ro
 def breakdown_tables(result: Json, digits: int = 3) -> list[Table]:
     """Gives a table for each breakdown. It may have many groups, so they are the rows."""
     rows: dict[str, list[Row]] = {}
-    for name, part in result["partitions"].items():
-        if column := part["breakdown"]:
-            row = [name.partition("=")[2], part["videos"], part["score"]]
-            rows.setdefault(column, []).append([*row, _interval(part)])
+    for name, partition in result["partitions"].items():
+        if column := partition["breakdown"]:
+            row = [name.partition("=")[2], partition["videos"], partition["score"]]
+            rows.setdefault(column, []).append([*row, _interval(partition)])
     title = result["metric"]["title"]
     headings = ["Videos", title, "95% interval"]
     return [

@@ -1,4 +1,4 @@
-"""A truth's videos by subject, however a user has the subjects to hand."""
+"""Groups a truth's videos by subject, from a table, a dictionary or a function."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -49,7 +49,7 @@ class System:
 
 @dataclass(frozen=True, repr=False)
 class Systems(Tabular):
-    """`p_values` are those of `pairs` after Holm's correction for testing every pair."""
+    """The systems of a table. `p_values` has the p-value of each of `pairs`, Holm-corrected."""
 
     systems: dict[str, System]
     pairs: dict[Pair, Comparison]
@@ -113,7 +113,9 @@ class Systems(Tabular):
             if has_ties:
                 notes.append(f"{TIED} marks a system that {test} cannot tell from the best.")
             else:
-                notes.append(capital(f"{test} tells the best from each other system."))
+                notes.append(
+                    capital(f"{test} finds the best system better than each of the others.")
+                )
             notes.append(next(iter(self.pairs.values())).resampling["note"])
         if self.pairs and len(self.results) < len(systems):
             notes.append("Rows from a portal or another paper are not tested.")
@@ -153,7 +155,7 @@ class Systems(Tabular):
         }
 
     def _leading(self) -> System:
-        """Gives the system that names the metric and the videos: if it can, one scored here."""
+        """Picks the system that sets the table's metric and videos, preferring one scored here."""
         return max(self.systems.values(), key=lambda one: (bool(one.results), bool(one.signature)))
 
     def _best_of(self, names: Sequence[str], column: str = "") -> list[str]:

@@ -81,7 +81,7 @@ def _as_listed(groups: Mapping[str, list[str]], folds: Iterable[Iterable[Any]]) 
 
 @dataclass(frozen=True, repr=False)
 class CrossValidation(Tabular):
-    """`pooled` scores all held-out videos at once, as the test set is scored.
+    """A cross-validation's results. `pooled` scores all held-out videos at once, like a test set.
 
     Many papers report `mean_over_folds` instead. The two differ, so say which one you give.
     If thresholds were tuned, `fold_thresholds` are those that each fold was scored with, and
@@ -172,7 +172,7 @@ def cross_validate(
     whole = truth.subset(held_out)
     truths = [whole.subset(split.held_out) for split in splits]
     is_tuned = isinstance(threshold, str) and threshold == "tune"
-    # Only a lone 0.5 says that the values are probabilities, and tuning takes logits too.
+    # Only a single threshold of 0.5 implies probabilities. Tuning accepts logits too.
     cut: Any = [USUAL_THRESHOLD] if is_tuned else threshold
     if callable(predictions):
         pooled = _predicted(truth, splits, predictions, cut, accept_suspicions)
@@ -226,7 +226,7 @@ def _tuned_without(
             raise ValueError("Tuning finished predictions needs at least two folds.")
         inside = truth.subset(video for videos in others for video in videos)
         return best_thresholds(inside, Predictions.gathered(inside.manifest, [source]))
-    if len(others) < 2:  # the folds do not say how to split these videos, so their subjects must
+    if len(others) < 2:  # the folds do not say how to split these videos, so split them by subject
         inner = subject_folds(truth.subset(outer.train), 2)
     else:
         groups = [set().union(*others[at::INNER_FOLDS]) for at in range(INNER_FOLDS)]

@@ -35,7 +35,7 @@ def answer_cells(origin: Origin, answers: Iterable[Any]) -> NDArray[np.object_]:
 
 
 def _own_check(origin: Origin) -> Callable[[Any], object] | None:
-    """A participant's own machine may lack the package. The portal's check then runs it."""
+    """Gives the metric's own check of answers, or None if it has none or is not installed here."""
     if not origin.schema.is_truth:
         with suppress(MetricFailed):
             return origin.schema.rules.own_metrics[0].installed.check

@@ -92,7 +92,7 @@ def _is_tar(head: bytes) -> bool:
 
 
 class _GuardedStream:
-    """Stands in for a stream while a library lists it, since they trust the sizes it declares."""
+    """Limits reads while a library lists an archive, since libraries trust the declared sizes."""
 
     def __init__(self, stream: IO[bytes], most: int, inspect: Callable[[bytes], None]) -> None:
         self._stream, self._most, self._inspect = stream, most, inspect

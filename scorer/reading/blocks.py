@@ -66,7 +66,7 @@ def narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
         return numbers.view(np.uint8)
     if numbers.dtype.kind == "f" or numbers.itemsize == 1 or not numbers.dtype.isnative:
         return numbers
-    # Seen without its sign, a negative number is larger than any other.
+    # Viewed as unsigned, a negative number is larger than any other.
     is_small = numbers.view(f"u{numbers.itemsize}").max() <= 127
     return numbers.astype(np.int8) if is_small else numbers
 

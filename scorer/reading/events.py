@@ -99,7 +99,7 @@ class EventGrid(Grid):
         self._events.append(columns[:, is_event & is_sound].astype(np.int64))
 
     def _note_origins(self, rows: Rows, is_asked: NDArray[np.bool_]) -> None:
-        """Refuses a video's events from two files, which are sooner two runs than two halves."""
+        """Refuses one video's events from two files, since those are probably two runs."""
         numbers = [self._origins.setdefault(origin, len(self._origins)) for origin in rows.origins]
         asked = np.flatnonzero(is_asked)
         videos, origins = rows.videos[asked], np.repeat(numbers, rows.counts)[asked]
@@ -122,7 +122,7 @@ class EventGrid(Grid):
         return Fault("unknown_class", "A class is unknown", remedy), detail
 
     def report_gaps(self, excused: Collection[str]) -> list[str]:
-        """Returns all videos if none was given. Otherwise, one that is left out has no events."""
+        """Fills the cells. Returns all videos as missing if none was given, and otherwise none."""
         self.events = EventTable(*np.hstack(self._events))
         self.values = self.events.cells(len(self.manifest.videos))
         if self.schema.is_truth:
@@ -141,7 +141,7 @@ class EventGrid(Grid):
             self._findings.add(TOO_DEEP, videos[events.videos[at]], f"frame {events.onsets[at]}")
 
     def lost_events(self, reader: Reader) -> list[str]:
-        """Suspects that what was passed over belongs to the videos that seem to be left out."""
+        """Warns if videos seem to have no events while some ids or files were ignored."""
         left_out = [self.manifest.videos[at] for at in np.flatnonzero(self._origin_of == UNKNOWN)]
         names = list(reader.ids.unknown)
         if left_out and (ignored := reader.ignored()):
@@ -159,7 +159,7 @@ class EventGrid(Grid):
         if not (left_out and names):
             return []
         return [
-            "Name each video as the manifest does. These were passed over:"
+            "Name each video as the manifest does. These were ignored:"
             f" {listed([*map(quoted, names[:3]), *names[3:]], 3)}. So these videos count as having"
             f" no events: {listed(left_out, 3)}."
         ]

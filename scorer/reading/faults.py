@@ -23,7 +23,7 @@ BAD_CONFIDENCE = Fault(
 )
 NO_LIKELIEST = Fault(
     "unknown_class",
-    "No one class has the highest probability",
+    "No single class has the highest probability",
     "Give every row probabilities that favour one class, also where no face was found.",
 )
 TWO_ANSWERS = Fault(

@@ -1,4 +1,4 @@
-"""Runs a reader's rows through the grid, against a manifest or one that the rows make."""
+"""Fills a grid with a reader's rows. Without a manifest, it makes one from the rows."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -60,7 +60,7 @@ def _check_origins(reader: Reader, manifest: Manifest) -> None:
 
 
 class DuplicateCheck:
-    """Lets only the first of several origins that are named after one video and target through."""
+    """Refuses a second file or key for the same video and target."""
 
     def __init__(self) -> None:
         self._owners: dict[object, Origin] = {}
@@ -81,7 +81,7 @@ class DuplicateCheck:
 
 
 def keep_rows(rows: Iterable[Rows]) -> list[Rows]:
-    """Holds on to all rows, in little memory, until they have made their manifest."""
+    """Keeps all rows compactly, since the manifest can be made only once all are read."""
     kept, counts = [], dict[int, int]()
     for block in rows:
         known = int(np.count_nonzero(block.videos != UNKNOWN))
@@ -132,7 +132,8 @@ def _runs_of(kept: list[Rows], videos: int) -> tuple[Runs, ...]:
     """Gives each video's stretches of frames that any of the rows have."""
     firsts, lasts = (np.concatenate(ends) for ends in zip(*map(_run_ends, kept), strict=True))
     firsts, lasts = np.sort(firsts[firsts >= 0]), np.sort(lasts[lasts >= 0])
-    # With both in order, a stretch ends where all runs so far have ended before the next begins.
+    # With starts and ends sorted, a stretch ends wherever the next start lies past every end so
+    # far.
     is_gap = firsts[1:] > lasts[:-1] + 1
     firsts, lasts = firsts[np.append(True, is_gap)], lasts[np.append(is_gap, True)]
     bounds = (firsts >> FRAME_BITS).searchsorted(np.arange(videos + 1)).tolist()
@@ -164,7 +165,9 @@ def _without_unrelated_files(kept: list[Rows], origins: Sequence[Origin]) -> lis
     return [rows for rows in kept if all(origin.is_used for origin in rows.origins)]
 
 
-def read_freely(reader: Reader, given: object, schema: Schema, findings: Findings) -> Grid | None:
+def read_without_manifest(
+    reader: Reader, given: object, schema: Schema, findings: Findings
+) -> Grid | None:
     """Fills a grid whose manifest the rows themselves make. Gives None if there are no rows."""
     with findings.kept_in_refusals(reader.report):
         kept = keep_rows(map(DuplicateCheck().check, reader.rows(given, schema)))

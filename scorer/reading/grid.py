@@ -162,7 +162,7 @@ class Grid:
         return f"time {frame * seconds:.9g}" if seconds else f"frame {frame}"
 
     def counts_from_zero(self) -> bool:
-        """Says whether rows give a frame 0 that no video has. Times cannot be meant otherwise."""
+        """Says whether a frame 0 was given although no video has one. A timestamp of 0 is fine."""
         if not self._has_further_zero or self.schema.rules.frame_seconds:
             return False
         return all(runs[0][0] for runs in self.manifest.runs or ())

@@ -108,7 +108,7 @@ def _index_of(known: tuple[str, ...]) -> dict[Key, int]:
 
 
 def id_of(cell: str) -> str:
-    """Gives an id that has been through a column of floats its digits back."""
+    """Restores an id of digits that was read as a float, such as 12.0."""
     found = _ID_AS_FLOAT.fullmatch(cell)
     return found[1] if found else cell
 

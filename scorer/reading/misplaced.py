@@ -10,7 +10,8 @@ from scorer.problems import Fault, Findings
 from scorer.reading.grid import Grid
 from scorer.rules.rules import Rules
 
-# How many more scored AUs another reading must fill. One video alone is weaker evidence.
+# How many more scored AUs must be in use once the columns are moved back. A single video is weaker
+# evidence.
 CLEARLY_MORE = 3
 CLEARLY_MORE_IN_ONE_VIDEO = 4
 # Above this share of frames, activity in a column is never taken for noise.
@@ -63,7 +64,7 @@ def _has_others(is_ever_active: Any, rules: Rules) -> bool:
 
 
 def find_misplaced(tables: Mapping[str, NDArray[np.bool_]], rules: Rules) -> Iterator[Suspicion]:
-    """Yields each other reading of the columns that fills clearly more of the scored AUs."""
+    """Yields each way of moving the columns that puts clearly more of the scored AUs in use."""
     if not tables:
         return
     scored = rules.scored_columns

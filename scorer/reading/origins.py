@@ -106,7 +106,7 @@ class Origin:
         self.report(error.fault, error.detail, error.line)
 
     def place(self, detail: str, line: int | None) -> tuple[str, int | None]:
-        """Gives a fault's detail and line. What is no text has rows in place of lines."""
+        """Gives a fault's detail and line. An array has no lines, so the detail names its row."""
         if self.is_text or line is None:
             return detail, line
         return f"{detail} in row {line}".lstrip(), None

@@ -39,7 +39,7 @@ class _Kept(NamedTuple):
 
 
 class OtherColumns:
-    """Keeps such columns block by block, and judges each origin's as a whole."""
+    """Collects the unscored columns block by block, and then checks each origin's as a whole."""
 
     def __init__(self) -> None:
         self._kept: dict[Origin, _Kept] = {}
@@ -90,7 +90,7 @@ class OtherColumns:
 
 
 def _could_be_frames(numbers: NDArray[Any]) -> bool:
-    """Says whether these count the rows in some order, but for perhaps one that is lost."""
+    """Says whether these could be frame numbers in some order, with a few missing or repeated."""
     if len(numbers) < 3 or not (numbers == np.rint(numbers)).all():
         return False
     distinct = len(np.unique(numbers))

@@ -15,7 +15,7 @@ from scorer.problems import Findings, Refused, counted, listed, quoted, shortene
 from scorer.reading.arrays import as_array
 from scorer.reading.events import EventGrid, grid_for
 from scorer.reading.files import Budget
-from scorer.reading.filling import DuplicateCheck, finish, read_freely
+from scorer.reading.filling import DuplicateCheck, finish, read_without_manifest
 from scorer.reading.grid import FROM_ZERO, Grid
 from scorer.reading.ids import VideoIds
 from scorer.reading.misplaced import find_misplaced, unnamed_tables
@@ -69,7 +69,9 @@ def manifest_for(rules: Rules, given: Any, has_threshold: bool) -> Manifest:
     """Makes the manifest that asks for just the rows of predictions in memory."""
     reader, findings = Reader(VideoIds(None), {}, Budget(LABEL_LIMITS)), Findings()
     is_confidences = rules.ranked_by.needs_confidences or (has_threshold and bool(rules.targets))
-    grid = read_freely(reader, given, Schema(rules, is_confidences=is_confidences), findings)
+    grid = read_without_manifest(
+        reader, given, Schema(rules, is_confidences=is_confidences), findings
+    )
     if not grid:
         reader.report(findings)
         findings.refuse_if_any()
@@ -148,7 +150,7 @@ def _read(
 
 
 def _warnings(grid: Grid, reader: Reader) -> list[str]:
-    """Says which rows were passed over."""
+    """Says which rows were ignored."""
     warnings = []
     if grid.further_frames:
         frames = counted(grid.further_frames, "further frame")
@@ -178,7 +180,7 @@ def _wide_arrays(given: Any, rules: Rules, threshold: float) -> dict[str, NDArra
 
 
 def _counted_wrongly(answers: NDArray[np.uint8], rules: Rules) -> list[str]:
-    """Suspects class numbers that would also be valid if they counted from the other of 0 and 1."""
+    """Warns if the class numbers seem to count from 1 where they should count from 0."""
     count, first = len(rules.classes), rules.numbered_from
     # Numbers from 0 in a track that counts from 1 are refused as soon as one of them is 0.
     if first or rules.has_numerals or len(answers) < FEW_ANSWERS or not answers.min():

@@ -195,7 +195,7 @@ class Reader:
         return [p for p in faulty if p.faults[0].fault is not NO_VIDEO or len(self.files) <= 1]
 
     def report_missing(self, videos: Sequence[str], fault: Fault, findings: Findings) -> None:
-        """Reports videos that nothing gave, and what was passed over that may explain it."""
+        """Reports the missing videos, with any ignored files or ids that may explain them."""
         index, explained = VideoIndex(videos), set[str]()
         for file in self.files:
             if kind := kind_by_ending(file.path):

@@ -62,7 +62,7 @@ class RowIndex:
             runs[self._videos[runs] != videos] = -1
         steps = frames - self._firsts.take(runs)
         places: NDArray[np.intp] = self._starts.take(runs) + steps
-        # Seen without its sign, a step back is larger than any length.
+        # Viewed as unsigned, a negative step is larger than any length.
         places[steps.view(np.uint32) >= self._lengths.take(runs)] = NOT_ASKED
         return places
 

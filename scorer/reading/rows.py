@@ -189,7 +189,7 @@ def _values(
 
 
 def _combined(first: Words, second: Words) -> tuple[list[str], list[str], NDArray[Any]]:
-    """Gives both halves of two columns' distinct pairs of words, and each row's pair."""
+    """Gives the distinct pairs of words in two columns, as two lists, and each row's pair."""
     size = len(second.words)
     codes, of_row = np.unique(
         first.of_row.astype(np.int64) * size + second.of_row, return_inverse=True
@@ -215,7 +215,7 @@ def _videos_in_cells(block: Block, ids: VideoIds) -> NDArray[np.int32]:
     else:
         distinct, subjects, of_row = list(names.words), [""] * len(names.words), names.of_row
     numbers = ids.numbers(distinct, subjects)
-    if has_events:  # other tracks refuse a video's second row, whoever's it is
+    if has_events:  # other tracks refuse a video's second row anyway
         for both in ids.taken_for_one[:MOST_FAULTS]:
             block.origins[0].report(TWO_VIDEOS_AS_ONE, " and ".join(map(quoted, both)))
     ids.taken_for_one.clear()

@@ -1,4 +1,4 @@
-"""Reads the videos' subjects, however a user has them to hand."""
+"""Reads the videos' subjects from a file, a data frame or a dictionary."""
 
 import io
 import re
@@ -50,7 +50,7 @@ def load_subjects(source: Source) -> Subjects:
     sheet = _with_header(source)
     found = [sheet.columns(role) for role in _ROLES]
     if any(len(positions) > 1 for positions in found):
-        raise NO_TABLE.refusal("its header names one thing twice")
+        raise NO_TABLE.refusal("two columns of its header mean the same")
     columns = [positions[0] for positions in found if positions]
     further = {at: name for at, name in enumerate(sheet.headings) if name and at not in columns}
     subjects, findings = Subjects(), Findings()

@@ -132,7 +132,7 @@ def separator_of(line: str) -> str | None:
 
 
 def raw_cells(line: str, separator: str | None) -> list[str]:
-    """Cells with their padding still on, and without the empty ones at the end."""
+    """Splits a line into unstripped cells, without the empty ones at the end."""
     line = line.rstrip(TRAILING)
     if '"' not in line:
         return line.split(separator)
@@ -145,12 +145,12 @@ def raw_cells(line: str, separator: str | None) -> list[str]:
 
 
 def full_width(line: str, separator: str | None) -> int:
-    """The number of cells with the empty ones at the end. Spaces cannot mark any such."""
+    """Counts the cells, including empty ones at the end unless spaces separate them."""
     return line.count(separator) + 1 if separator else 0
 
 
 def cells_of(line: str, like: str | None = None) -> list[str]:
-    """The cells of a line, split as the line `like` is, or else in the way it suggests itself.
+    """Splits a line into cells, at the separator of the line `like` or else at its own.
 
     >>> cells_of('"1" "test 7"  joy'), cells_of(" a ;; 'b';;")
     (['1', 'test 7', 'joy'], ['a', '', 'b'])

@@ -62,7 +62,8 @@ class TextTables:
             for text in chain([top[start.offset :]], texts):
                 self._waiting.setdefault(start.layout, []).append((origin, text.encode()))
                 self._waiting_bytes += len(text)
-                # The byte grid is fastest while a text is in the cache, and Polars in few calls.
+                # The byte grid is fastest on a text that fits the processor's cache, and Polars on
+                # large texts.
                 is_enough = len(text) > LONG_TEXT and not self._needed_polars
                 if is_enough or self._waiting_bytes > BATCH_BYTES:
                     yield from self.flush()

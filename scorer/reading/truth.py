@@ -9,7 +9,7 @@ from scorer.names import VideoIndex, as_ids, fera_id, id_in_cell, is_media_file,
 from scorer.problems import Fault, Findings, shortened
 from scorer.reading.faults import missing_video
 from scorer.reading.files import Budget
-from scorer.reading.filling import finish, read_freely
+from scorer.reading.filling import finish, read_without_manifest
 from scorer.reading.ids import VideoIds
 from scorer.reading.misplaced import find_misplaced, unnamed_tables
 from scorer.reading.origins import Schema
@@ -56,7 +56,7 @@ def read_truth(
     if videos is not None and rules.views:
         sought = list(dict.fromkeys([*videos, *filter(None, map(recording_of, videos))]))
     reader = Reader(VideoIds(sought), {}, Budget(LABEL_LIMITS, beside_media=True))
-    grid = read_freely(reader, source, schema, findings)
+    grid = read_without_manifest(reader, source, schema, findings)
     if grid:
         finish(reader, [grid], findings)
         for suspicion in find_misplaced({} if findings else unnamed_tables(grid), rules):
@@ -69,7 +69,11 @@ def read_truth(
     media = [file.path for file in reader.files if is_media_file(file.path)]
     if rules.views:
         sources = with_views(labelled, videos or [*views, *map(id_in_cell, media)])
-    expected = _filmed(media, labelled) if videos is None and rules.file_suffix else videos or ()
+    expected = (
+        _unlabelled_videos(media, labelled)
+        if videos is None and rules.file_suffix
+        else videos or ()
+    )
     faulty = {origin.video for origin in reader.origins if origin.faults}
     absent = [video for video in expected if video not in sources and video not in faulty]
     if absent and (grid or not findings):
@@ -95,7 +99,7 @@ def read_truth(
     return Truth(truth.manifest, truth.raw, ignored=list(map(shortened, reader.ignored())))
 
 
-def _filmed(media: Sequence[str], labelled: Sequence[str]) -> list[str]:
+def _unlabelled_videos(media: Sequence[str], labelled: Sequence[str]) -> list[str]:
     """Lists the video files that have FERA's ids but no labels, which must not be ignored."""
     index = VideoIndex(labelled)
     filmed = (fera_id(id_in_cell(path)) for path in media if is_video_file(path))

@@ -19,7 +19,7 @@ def recording_of(video: str) -> str | None:
 
 
 def with_views(labelled: Sequence[str], others: Sequence[str]) -> dict[str, str]:
-    """Returns whose labels each video has. A recording gives way to its views among `others`."""
+    """Maps each video to the id of its labels. Views found in `others` replace their recording."""
     by_words = {words(video): video for video in labelled}
     views = {}
     for key, video in {words(video): video for video in others}.items():

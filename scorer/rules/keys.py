@@ -49,13 +49,13 @@ class Subtask:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Its columns in the track's files. That of a class has the subtask's name."""
+        """The subtask's columns in the track's files: its targets or, for a class, its own name."""
         return self.rules.targets or (self.name,)
 
 
 @dataclass(frozen=True)
 class Keys:
-    """What `Rules` holds, unchecked. Only the keys that are compared can change a score."""
+    """The unchecked fields of `Rules`. Those with `compare=False` cannot change a score."""
 
     _: KW_ONLY
     track: str = "custom"  # the preset that the rules started from

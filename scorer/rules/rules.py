@@ -33,7 +33,7 @@ class Rules(Keys):
     """The rules of one track. docs/rules.md explains each key; a faulty one is a ValueError.
 
     `classes` names whatever gets a score of its own, so it repeats `targets` where there are any.
-    In a track of `parts` it names those, and `targets` names all their columns.
+    In a track with subtasks it names the subtasks, and `targets` names all their columns.
     Rules are equal if they give the same scores, whatever their titles and the layout of files.
 
     >>> pain = Rules(unit="video", values="real", targets=("pain",), range=(0, 10), metric="mse")
@@ -89,7 +89,7 @@ class Rules(Keys):
 
     @cached_property
     def kind(self) -> Values:
-        """What depends on whether the values are binary, a class or real."""
+        """The kind of values, which checks, stores and sums up this track's answers."""
         if self.has_subtasks:
             confidences = [own.ranked_by.needs_confidences for own in self.by_subtask.values()]
             return Mixed(self, [own.kind for own in self.by_subtask.values()], confidences)

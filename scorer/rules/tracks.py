@@ -106,7 +106,7 @@ def _subtasks(given: Any, unit: object) -> tuple[Subtask, ...]:
         isinstance(given, list | tuple)
         and given
         and all(isinstance(subtask, Mapping) and "name" in subtask for subtask in given),
-        "Give parts as a list, each with a name and a preset or rules of its own.",
+        "Give parts as a list of subtasks, each with a name and a preset or rules of its own.",
     )
     subtasks = []
     for subtask in given:

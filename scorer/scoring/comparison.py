@@ -80,7 +80,7 @@ def require_comparable(runs: Sequence[Scoring]) -> None:
 
 
 def judge_of(runs: Sequence[Scoring], resample: Resample | None) -> Scoring:
-    """Gives a result whose clusters serve for all. If only some know the subjects, those do."""
+    """Picks the result whose clusters the test uses, preferring one that knows the subjects."""
     knowing = next((run for run in runs if run.truth.subjects), runs[0])
     asked = resample or next((run.resample for run in runs if run.resample), None)
     return (

@@ -1,4 +1,4 @@
-"""What a participant or the public may see of a result. Every digit tells of the labels."""
+"""Cuts a result down to what participants may see, since every digit hints at the labels."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from scorer.formatting import round_interval, round_score
 from scorer.scoring.resampling import with_note
 from scorer.scoring.result_json import LEVELS, Json, Level, partition_notes
 
-# How many people there are, and what each scores, is for whoever holds the truth.
+# The number of people and their own scores are left out: only whoever holds the truth sees them.
 _OF_RESAMPLING = ("unit", "few_subjects")
 
 
@@ -34,7 +34,7 @@ def disclosed(result: Mapping[str, Any], level: Level) -> Json:
         notes = list(result["notes"])
     else:
         metric = result["metric"]
-        notes = [note for part in partitions.values() for note in partition_notes(part, metric)]
+        notes = [note for one in partitions.values() for note in partition_notes(one, metric)]
     shown = {
         "task": result["task"],
         "score": round_score(result["score"]),

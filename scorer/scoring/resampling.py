@@ -14,7 +14,7 @@ FEWEST_SUBJECTS = 10
 
 
 def count_subjects(truth: Truth, videos: Array | None = None) -> int | None:
-    """Counts the people who have a scored label, in all videos or a mask's. None if unknown."""
+    """Counts the people with a scored label, or gives None if unknown. `videos` is a mask."""
     if truth.subject_numbers is None:
         return None
     is_scored = truth.support.any(axis=0)

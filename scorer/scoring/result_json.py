@@ -1,4 +1,4 @@
-"""The parts of a result's JSON that say what its numbers are, and who may see them."""
+"""The entries of a result's JSON that describe its numbers, and say who may see them."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -57,7 +57,7 @@ def detail_json(metric: Metric) -> Json:
 
 
 def partition_notes(partition: Mapping[str, Any], metric: Mapping[str, Any]) -> list[str]:
-    """Explains the scores that a partition lacks. It tells nothing that their nulls do not."""
+    """Explains why a partition lacks scores. The notes reveal no more than the nulls do."""
     title = partition["title"]
     if not partition["videos"]:
         return [f"{title}: there are no such videos, so there is no score."]

@@ -1,5 +1,5 @@
 """Intervals and paired tests. They only add up per-video sums, so they serve every metric.
 
-They take clusters to be independent: people where there are enough of them, and otherwise videos.
-Frames never are, because those of one video are nearly copies.
+They assume that clusters are independent. A cluster is a person if there are enough people, and
+otherwise a video. It is never a frame, because the frames of one video are nearly copies.
 """

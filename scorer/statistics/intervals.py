@@ -45,7 +45,10 @@ def _not_empty(clusters: VideoSums) -> VideoSums:
 
 
 def _interval(metric: Metric, score: float | None, left_out: Array, count: int) -> Interval:
-    """Takes `count` clusters to bear on the score. A bounded score varies less near its bounds."""
+    """Turns the leave-one-out scores into an interval that respects the metric's bounds.
+
+    `count` is the number of clusters that the score depends on, which sets the degrees of freedom.
+    """
     if score is None or count < 2 or np.isnan(left_out).any():
         return None
     error = math.sqrt((len(left_out) - 1) * left_out.var())
@@ -57,7 +60,8 @@ def _interval(metric: Metric, score: float | None, left_out: Array, count: int) 
         trials = rate * (1 - rate) / max(error**2, 1e-20) or count
         ends = [low + end * (high - low) for end in _wilson(rate, trials, t)]
     elif low is not None and score > low:
-        # The spread of a mean error grows in step with it. The upper end stops at ten times it.
+        # A mean error's standard error is proportional to the mean itself. The upper end is capped
+        # at ten times the score.
         margin = t * error / (score - low)
         ends = [low + (score - low) / factor for factor in (1 + margin, max(1 - margin, 0.1))]
     else:
@@ -85,13 +89,15 @@ def _t_95(freedom: int) -> float:
     return float(t_quantiles(np.array(0.975), freedom))
 
 
-def t_quantiles(shares: Array, freedom: int) -> Array:
-    """Inverts Student's distribution, adding up its density over arctan(t / √freedom).
+def t_quantiles(probabilities: Array, freedom: int) -> Array:
+    """Gives quantiles of Student's t, by integrating its density over arctan(t / √freedom).
 
     >>> t_quantiles(np.array([0.5, 0.975]), 9).round(3) + 0
     array([0.   , 2.262])
     """
     edges = np.linspace(-np.pi / 2, np.pi / 2, 4001)
     below = np.append(0, (np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)).cumsum())
-    quantiles: Array = math.sqrt(freedom) * np.tan(np.interp(shares, below / below[-1], edges))
+    quantiles: Array = math.sqrt(freedom) * np.tan(
+        np.interp(probabilities, below / below[-1], edges)
+    )
     return quantiles

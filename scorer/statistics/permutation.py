@@ -27,23 +27,25 @@ class PairedTest(NamedTuple):
 
 
 def permutation_test(first: Sequence[VideoSums], second: Sequence[VideoSums]) -> PairedTest:
-    """Tests two systems, each given as the sums of one or more runs with other seeds.
+    """Tests whether two systems differ. Each is given as the sums of its runs, one for each seed.
 
-    The runs of a system are swapped together. How much their scores vary adds to what chance
-    can explain, so that one lucky seed is no evidence.
+    The runs of a system are swapped together. The spread of their scores is added to the null
+    distribution, so that one lucky seed is no evidence.
     """
-    gaps = _swapped_differences(_mean(first), _mean(second))
+    differences = _swapped_differences(_mean(first), _mean(second))
     # The first permutation swaps nothing. Sums in another order may differ in their last digits.
-    observed = abs(gaps[0]) * (1 - 1e-9) - 1e-12
+    observed = abs(differences[0]) * (1 - 1e-9) - 1e-12
     stream = random_stream().jumped()
     for runs in first, second:
         if len(runs) > 1:
             scores = np.array([run.score() for run in runs])
             draws = t_quantiles(stream.random_raw(PERMUTATIONS) / 2**64, len(runs) - 1)
-            gaps = np.resize(gaps, PERMUTATIONS) + draws * scores.std(ddof=1) / len(runs) ** 0.5
-    gaps = np.abs(gaps)
-    p_value = max(int(np.count_nonzero(gaps >= observed)), 1) / len(gaps)
-    return PairedTest(p_value, float(np.quantile(gaps, 1 - LEVEL, method="higher")))
+            differences = (
+                np.resize(differences, PERMUTATIONS) + draws * scores.std(ddof=1) / len(runs) ** 0.5
+            )
+    differences = np.abs(differences)
+    p_value = max(int(np.count_nonzero(differences >= observed)), 1) / len(differences)
+    return PairedTest(p_value, float(np.quantile(differences, 1 - LEVEL, method="higher")))
 
 
 def _mean(runs: Sequence[VideoSums]) -> VideoSums:
@@ -58,17 +60,20 @@ def _swapped_differences(a: VideoSums, b: VideoSums) -> Array:
     changes = replace(a, sums=b.sums - a.sums).only(differing).in_groups(MOST_SWAPS).sums
     statistics, classes, clusters = changes.shape
     changes = changes.reshape(-1, clusters)
-    gaps = []
+    differences = []
     for swaps in _swaps(clusters):
         moved = (changes @ swaps.astype(np.float64)).reshape(statistics, classes, -1)
         totals_a, totals_b = a.totals[..., np.newaxis] + moved, b.totals[..., np.newaxis] - moved
-        gaps.append(a.scores_of(totals_a) - b.scores_of(totals_b))
-    joined: Array = np.nan_to_num(np.concatenate(gaps))
+        differences.append(a.scores_of(totals_a) - b.scores_of(totals_b))
+    joined: Array = np.nan_to_num(np.concatenate(differences))
     return joined
 
 
 def _swaps(clusters: int) -> Iterator[Array]:
-    """Yields clusters x permutations of 0 and 1: all that there are, or else a seeded sample."""
+    """Yields which clusters to swap, as clusters x permutations of 0 and 1.
+
+    It gives every permutation if there are few, and otherwise a seeded sample.
+    """
     if 2**clusters <= PERMUTATIONS:
         every = (np.arange(2**clusters) >> np.arange(clusters)[:, np.newaxis]) & 1
         yield from np.split(every, range(_BATCH, 2**clusters, _BATCH), axis=1)

@@ -1,7 +1,7 @@
-"""Which entries of a leaderboard a paired test cannot tell from the leader.
+"""Finds the entries of a leaderboard that a paired test cannot tell from the leader.
 
-It works out the spread that the permutation test's swaps would give instead of trying them, so it
-can run on thousands of entries. All that it needs of an entry is its profile: its sums by cluster.
+It uses the normal approximation to the permutation test, so it can run on thousands of entries. For
+that it needs only each entry's sums by cluster, which are stored as the entry's "profile".
 """
 
 import math
@@ -26,17 +26,18 @@ _TAG = b"FERA-SUM"
 # Beyond this many clusters, random groups of them are kept, the same groups for every entry.
 MOST_CLUSTERS = 256
 _CELLS_AT_ONCE = 100_000
-_ROUNDING = 1e-7  # of float32, which must not pass for a difference
+_ROUNDING = 1e-7  # float32's rounding error, which must not pass for a difference
 _STEP = 1e-4
 
 
 def stored_profile(clusters: VideoSums, sizes: Sequence[int] | None) -> bytes:
-    """Packs the sums as float32. A linear metric needs only each cluster's part of the score.
+    """Packs an entry's sums by cluster as float32.
 
-    If the clusters are people, `sizes` counts each one's scored cells.
+    For a linear metric, it keeps only each cluster's contribution to the score. If the clusters are
+    people, `sizes` counts each one's scored cells.
     """
     if sizes and len(sizes) > MOST_CLUSTERS:
-        sizes = None  # so many need no allowance for their number
+        sizes = None  # with so many people, no small-sample correction is needed
     clusters = clusters.in_groups(MOST_CLUSTERS)
     metric, name = clusters.metric, None
     if metric.is_linear:
@@ -89,8 +90,8 @@ def distances_from(leader: bytes, profiles: Sequence[bytes]) -> list[float]:
     for batch in (places[at : at + step] for at in range(0, len(places), step)):
         others = np.frombuffer(b"".join(profiles[at][start:] for at in batch), "<f4")
         others = others.reshape(len(batch), -1).T.astype(np.float64, order="C")
-        gaps = _gaps(header["metric"], own, others.reshape(*header["shape"], -1))
-        distances[batch] = _distances(gaps, header["sizes"])
+        influences = _influence_values(header["metric"], own, others.reshape(*header["shape"], -1))
+        distances[batch] = _distances(influences, header["sizes"])
     found: list[float] = distances.tolist()
     return found
 
@@ -105,11 +106,12 @@ def tied_by_distances(scores: Sequence[float], distances: Sequence[float]) -> li
     return [distance <= threshold or score == scores[0] for score, distance in pairs]
 
 
-def _gaps(metric: list[Any] | None, own: Array, others: Array) -> Array:
-    """Gives clusters x entries: what the difference in each cluster's sums does to the score.
+def _influence_values(metric: list[Any] | None, own: Array, others: Array) -> Array:
+    """Gives, as clusters x entries, how much each cluster adds to the difference in score.
 
-    These influence values are taken halfway between the two entries' totals. Swapping the two on
-    a cluster leaves that point where it is, so it only flips the sign of that cluster's gap.
+    These influence values come from the delta method, with the metric linearised at the mean of the
+    two entries' totals. Swapping the entries on a cluster does not move that mean, so it only flips
+    the sign of that cluster's value.
     """
     changes = others - own
     if metric is None:
@@ -119,16 +121,17 @@ def _gaps(metric: list[Any] | None, own: Array, others: Array) -> Array:
     return np.asarray(np.nan_to_num(overall(halfway + _STEP * changes) - overall(halfway)) / _STEP)
 
 
-def _distances(gaps: Array, sizes: Sequence[int] | None) -> Array:
-    # Half the widest gap is a continuity correction, for pairs that differ in only a few clusters.
-    lead = np.maximum(np.abs(gaps.sum(axis=0)) - np.abs(gaps).max(axis=0) / 2, 0)
+def _distances(influences: Array, sizes: Sequence[int] | None) -> Array:
+    # Half the largest value is a continuity correction, for pairs that differ in few clusters.
+    lead = np.maximum(np.abs(influences.sum(axis=0)) - np.abs(influences).max(axis=0) / 2, 0)
     freedom = np.count_nonzero(sizes or []) - 1
     if not sizes or freedom < 1:
-        return np.asarray(lead / np.maximum(np.linalg.norm(gaps, axis=0), _ROUNDING))
-    # Swapping ten people could never give more than √10 deviations, which is below a large board's
-    # threshold. So people get the jackknife's t, as a normal score (Wallace, 1959).
-    shares = np.array(sizes)[:, np.newaxis] / sum(sizes)
-    left_out = (gaps - shares * gaps.sum(axis=0)) / (1 - shares)
+        return np.asarray(lead / np.maximum(np.linalg.norm(influences, axis=0), _ROUNDING))
+    # With ten people, the normal approximation can never exceed √10 standard deviations, which is
+    # below a large board's threshold. So use the jackknife's t, turned into a normal score
+    # (Wallace, 1959).
+    weights = np.array(sizes)[:, np.newaxis] / sum(sizes)
+    left_out = (influences - weights * influences.sum(axis=0)) / (1 - weights)
     error = np.linalg.norm(left_out, axis=0) * math.sqrt(freedom / (freedom + 1))
     t = lead / np.maximum(error, _ROUNDING)
     normal = np.sqrt(freedom * np.log1p(t**2 / freedom))
@@ -143,7 +146,7 @@ def _normal_table() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
 
 @lru_cache(maxsize=256)
 def critical_value(entries: int) -> float:
-    """Gives Tukey's threshold: the 95% point of the range of normal scores, per pair's spread.
+    """Gives Tukey's threshold: the 95% point of the range of `entries` normal scores, over √2.
 
     >>> round(critical_value(2), 2), round(critical_value(20), 2)
     (1.96, 3.54)

@@ -37,7 +37,7 @@ class VideoSums:
         return cls(WeightedSum(terms), np.concatenate(flattened), absent_is_zero=False)
 
     def of_scored_classes(self) -> Array:
-        """Gives the sums with 0 for each class without a score, so that rounding gives it none."""
+        """Zeroes the sums of the classes without a score, so that rounding cannot give them one."""
         if not self.metric.is_class_mean:
             return self.sums
         return np.asarray(self.sums * ~np.isnan(self.by_class)[:, np.newaxis])
@@ -47,7 +47,7 @@ class VideoSums:
         return replace(self, sums=self.sums[:, :, videos])
 
     def merged(self, clusters: Array) -> "VideoSums":
-        """Adds up the videos that have the same number, so that each cluster counts as one."""
+        """Adds up the videos of each cluster. `clusters` gives each video's cluster as a number."""
         order = np.argsort(clusters, kind="stable")
         _, starts = np.unique(clusters[order], return_index=True)
         return replace(self, sums=np.add.reduceat(self.sums.take(order, axis=2), starts, axis=2))
@@ -94,7 +94,7 @@ class VideoSums:
         return list(map(or_none, np.where(self.zeroed, 0, self.by_class).tolist()))
 
     def scores_of(self, totals: Array) -> Array:
-        """Scores resampled totals. A class that a resample merely misses is left out of it."""
+        """Scores resampled totals. A class that a resample happens to miss is left out of it."""
         return self.metric.overall(totals, self.zeros)
 
 

@@ -75,7 +75,7 @@ def json_line(video: str, answer: Any, rules: Rules) -> bytes:
 
 
 def has_fera_files(manifest: Manifest) -> bool:
-    """Says whether the track takes FERA's files. Those cannot number their frames."""
+    """Says whether the track can be written as FERA's files, which have no frame numbers."""
     return bool(manifest.rules.file_suffix) and manifest.runs is None
 
 

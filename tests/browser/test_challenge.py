@@ -191,7 +191,7 @@ def announce(organiser, reader, portal):
 def fix_labels(organiser, soloist):
     """The new labels are the soloist's predictions, so the two entries change places."""
     organiser.follow("Data and labels")
-    organiser.follow("Upload a part or a label fix", within=organiser.card("Emotions"))
+    organiser.follow("Upload a split or a label fix", within=organiser.card("Emotions"))
     fix = {"Test labels, with or without videos": file_of("fix.zip", data.emotions(20))}
     organiser.send("Upload", fix)
     assert [row[:4] for row in organiser.table("Challenge")] == [

@@ -17,7 +17,7 @@ AUDITED_ELSEWHERE = {
     for name in (
         "account/new_address",
         "admin/copy_challenge",
-        "admin/data_part",
+        "admin/data_splits",
         "admin/extras",
         "admin/job",
         "leaderboard/all_tracks",

@@ -30,7 +30,7 @@ def test_spot_then_recognise(stage, tmp_path):
 
     predictions = (case / "predictions.csv").read_bytes()
     steps.check(entrant, TITLE, predictions.replace(b"s01,", b"s1x,"))
-    entrant.sees("These were passed over", "s1x/clip2", "79 events in 28 of them")
+    entrant.sees("These were ignored", "s1x/clip2", "79 events in 28 of them")
     steps.submit(entrant, TITLE, predictions)
     # Leaving people out gains nothing.
     fewer = pd.read_csv(io.BytesIO(predictions)).query("subject < 's03'")

@@ -186,7 +186,10 @@ def test_compare_knows_when_lower_is_better(pain):
         str(near[1]),
         [str(far[1]), str(farthest[1])],
     )
-    assert "tells the best from each other system" in fera(*start, *far, *near, *farthest).stdout
+    assert (
+        "finds the best system better than each of the others"
+        in fera(*start, *far, *near, *farthest).stdout
+    )
 
 
 def test_compare_says_what_it_ignored_in_each_submission(pain):

@@ -31,7 +31,7 @@ def test_a_leaderboard_where_lower_is_better():
     board = fera.Leaderboard.from_dict(reply, "pain")
     assert [line.split() for line in repr(board).splitlines()[3:7]] == [
         ["1", "a", "Imperial", "-0.5000"],
-        ["ref", "d", "2.0000", "quoted"],
+        ["baseline", "d", "2.0000", "quoted"],
         ["2", "≈", "c", "7.0000"],
         ["unranked", "b\\x1b[2J", "0.0000"],
     ]

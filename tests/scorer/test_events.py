@@ -110,13 +110,13 @@ def test_spotting_asks_for_no_class_and_strs_does():
     [
         (table("video,onset,offset,label\na,10,19,negative"), 'not in the manifest: "a"'),
         (table(HEADER), "holds no rows"),
-        (table(f"{HEADER}{ROWS}s2,bb,1,9,negative"), 'passed over: "s2/bb"'),
+        (table(f"{HEADER}{ROWS}s2,bb,1,9,negative"), 'ignored: "s2/bb"'),
         (table(f"{HEADER}s1,a,,,negative"), "onset is empty"),
         (table(f"{HEADER}s1,a,ten,20,"), 'onset is "ten"'),
-        (table("video,gt_onset,gt_offset,onset,offset,label\ns1_a,1,2,1,2,0"), "one thing twice"),
+        (table("video,gt_onset,gt_offset,onset,offset,label\ns1_a,1,2,1,2,0"), "mean the same"),
         (zipped({"new.csv": HEADER + ROWS, "old.csv": HEADER + ROWS}), "Two files hold events"),
-        (zipped({"s1_a.csv": "10,19,0", "s2_aa.csv": "10,19,0"}), 'passed over: "s2_aa.csv"'),
-        (zipped({"s1_a.csv": "10,19,0", "s2_a.xlsx": "x"}), 'passed over: "s2_a.xlsx"'),
+        (zipped({"s1_a.csv": "10,19,0", "s2_aa.csv": "10,19,0"}), 'ignored: "s2_aa.csv"'),
+        (zipped({"s1_a.csv": "10,19,0", "s2_a.xlsx": "x"}), 'ignored: "s2_a.xlsx"'),
     ],
 )
 def test_no_event_is_lost_in_silence(predictions, cause):

@@ -29,7 +29,7 @@ def test_forms(header, row):
         ("", "no line names the columns"),
         ("video,split\ntest_001,test\n", "no line names the columns"),
         ("video,subject,split\n", "no row"),
-        ("video,subject,actor,split\nv,a,b,test\n", "one thing twice"),
+        ("video,subject,actor,split\nv,a,b,test\n", "mean the same"),
         ("video,subject,split\nv,a,test\nw,,test\nx,a,other\n", 'line 3 ."w,,test"., line 4'),
         ("train_001,a,trian\ntest_001,a,test\n", 'line 1 ."train_001,a,trian"'),
         ("video,subject,split\nv,a,test\nV,a,train\n", "twice: V line 3 .first on line 2"),

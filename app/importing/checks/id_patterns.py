@@ -22,7 +22,7 @@ from app.datasets.association import (
 from app.datasets.splits import LabelledVideos
 from scorer import Fault, Findings, words
 
-# The most that labels in a random order are taken for a pattern.
+# The highest chance that labels in a random order are taken for a pattern.
 FALSE_ALARMS = 1e-4
 # A part with more values than this for each class names people or recordings, and is no code.
 _VALUES_PER_CLASS = 3

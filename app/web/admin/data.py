@@ -56,7 +56,7 @@ def upload_dataset(context: Context, file: Files) -> Response:
 @organiser.get("/data/{track_slug}")
 def upload_form(context: Context, track_slug: str) -> Response:
     return context.page(
-        "admin/data_part.html",
+        "admin/data_splits.html",
         challenge=context.challenge,
         track=get_track(context.db, context.challenge, track_slug),
         test_sets={name: name for name in test_set_names(context.db, context.challenge)},

@@ -6,7 +6,7 @@ from fastapi import Query, Response
 
 from app.audit.search import export_audit, search_audit
 from app.challenges.lookup import organised_challenges
-from app.core.loose_files import failed_deletes
+from app.core.pending_files import failed_deletes
 from app.core.site import LARGEST_ID
 from app.dashboard.organisers import attention
 from app.dashboard.progress import entered_challenges

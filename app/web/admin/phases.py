@@ -11,7 +11,7 @@ from app.challenges.stored_sets import stored_test_sets
 from app.core.errors import Invalid
 from app.core.formats import ANYWHERE_ON_EARTH
 from app.core.tables import Json
-from app.labels.disclosures import count_barred
+from app.labels.disclosures import count_unranked
 from app.leaderboard.board import why_hidden
 from app.leaderboard.finalising import finalise
 from app.models.challenges import MAIN_TEST_SET, Phase, Round
@@ -41,7 +41,7 @@ def list_phases(context: Context) -> Response:
             phase for phase in known if has_submissions(context.db, Round.phase_id == phase.id)
         ],
         rounds=rounds,
-        unrankable={round_.id: count_barred(context.db, round_) for round_ in rounds},
+        unrankable={round_.id: count_unranked(context.db, round_) for round_ in rounds},
     )
 
 

@@ -1,4 +1,4 @@
-"""A round's results for the organisers' paper, and its reference rows."""
+"""A round's results for the organisers' paper, and its baselines."""
 
 from typing import Annotated
 
@@ -53,13 +53,13 @@ def scores_by_video(context: Context, submission_id: int) -> Response:
 @heavy_if(is_large_upload)
 def add_scored(context: Context, name: Name, file: Files) -> Response:
     references.add_scored(context.db, context.actor, context.round, name, uploads_of(file))
-    return context.done("The reference is scored and on the leaderboard.")
+    return context.done("The baseline is scored and on the leaderboard.")
 
 
 @organiser.post("/references/{reference_id}/remove")
 def remove_scored(context: Context, reference_id: int) -> Response:
     references.remove_scored(context.db, context.actor, context.round, reference_id)
-    return context.done("The reference is removed.")
+    return context.done("The baseline is removed.")
 
 
 @organiser.post("/quoted")

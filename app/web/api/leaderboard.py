@@ -44,8 +44,8 @@ def leaderboard(
     """Ranked entries, best first, then unranked ones. It needs no token once public.
 
     Scores have four decimals and intervals two, but ranks rest on the unrounded scores.
-    Where the test set has parts, it is the public one's until the close and then the private one's.
-    `part` asks for the other.
+    With a private part, you get the public part's leaderboard until the close, and then the
+    private part's. Give `part` to choose for yourself.
     """
     phase = context.round.phase
     board = get_board(context.db, context.actor, context.round, part)

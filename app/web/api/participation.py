@@ -87,28 +87,31 @@ def get_team(context: Context) -> Response:
 
 @approved.post("/team", response_model=teams.TeamState)
 def create_team(context: Context, team: schemas.TeamName) -> Response:
-    """Attempts that you have already spent come along."""
+    """Forms a team. The attempts that you have already spent count against it."""
     teams.create_team(context.db, context.actor, context.challenge, team.name)
     return _team(context)
 
 
 @approved.patch("/team", response_model=teams.TeamState)
 def rename_team(context: Context, team: schemas.TeamName) -> Response:
-    """Final rankings keep the name that the team had."""
+    """Renames your team. Final rankings keep the name that it had."""
     teams.rename_team(context.db, context.actor, context.challenge, team.name)
     return _team(context)
 
 
 @approved.delete("/team", response_model=teams.TeamState)
 def leave_team(context: Context) -> Response:
-    """Refused once a team of several has submitted in a running phase. No attempt comes back."""
+    """Leaves your team. No attempt comes back.
+
+    It is refused if the team has had other members and has submitted in a phase that is running.
+    """
     teams.leave(context.db, context.actor, context.challenge)
     return _team(context)
 
 
 @approved.post("/team/invitations", response_model=teams.TeamState)
 def invite_to_team(context: Context, invitee: schemas.Invitee) -> Response:
-    """The reply is the same whether or not the address has an account.
+    """Invites someone by address. The reply does not show whether the address has an account.
 
     Someone with whom the team would take no rank can join only if `accept_unranked` is true.
     """
@@ -119,7 +122,7 @@ def invite_to_team(context: Context, invitee: schemas.Invitee) -> Response:
 
 @approved.post("/team/invitations/{invitation_id}/accept", response_model=teams.TeamState)
 def accept_invitation(context: Context, invitation_id: int) -> Response:
-    """The invitation's `attempts_spent` then count against you too, for good."""
+    """Joins the team. The invitation's `attempts_spent` then count against you too, for good."""
     teams.accept(context.db, context.actor, context.challenge, invitation_id)
     return _team(context)
 
@@ -134,6 +137,6 @@ def drop_invitation(context: Context, invitation_id: int) -> Response:
 @approved.put("/paper", response_model=PaperReceipt)
 @accepts(bodies.a_document)
 def put_paper(context: Context, title: Annotated[Line, Form()], file: UploadFile) -> Response:
-    """A PDF, which replaces your earlier one. Your team sees its newest."""
+    """Uploads a PDF as your paper, or as your team's. It replaces the earlier one."""
     upload_paper(context.db, context.actor, context.challenge, title, file.file)
     return as_json(own_paper(context.db, context.actor, context.challenge))

@@ -40,8 +40,8 @@ def submit_predictions(
 ) -> Response:
     """Spends one attempt, unless the file is refused or these predictions were sent before.
 
-    `file` is an archive, or is repeated for many files. Sending again after a lost reply is safe,
-    also over a deadline: to enter the same predictions in a later phase, name it with `phase`.
+    `file` is an archive, or is repeated for many files. Sending again after a lost reply is
+    safe, even after the deadline. To enter the same predictions in a later phase, give `phase`.
     Fields that are left out are those of your latest submission, unless `method` is another.
     If the check lists `suspicions`, the reply is 422 unless `accept_suspicions` is true.
     If the entry would be unranked, it is 409 unless `accept_unranked` is true.
@@ -74,7 +74,7 @@ def manifest(context: Context) -> Response:
 
 @approved.get("/submissions", response_model=schemas.Submissions)
 def list_submissions(context: Context) -> Response:
-    """Your own and your team's, oldest first."""
+    """Lists your own and your team's submissions, oldest first."""
     return as_json(schemas.Submissions(own_receipts(context.db, context.actor, context.round)))
 
 

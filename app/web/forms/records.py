@@ -162,7 +162,7 @@ def _submission(at: _Address) -> Submission:
 
 
 def _entry(submission: Submission) -> Values:
-    """Leaves out the choice, which moves with other entries' scores and would tell of them."""
+    """Gives an entry's values without its choice, whose default would reveal which scores best."""
     return _whole(_columns(submission, but="choice"))
 
 

@@ -118,7 +118,7 @@ class RequestContext:
 
     @cached_property
     def once(self) -> str:
-        """A random value for this page's forms, which tells a repeat from a new sending."""
+        """A random value for this page's forms, which shows when one is sent twice."""
         return secrets.token_hex(16)
 
     def fingerprints_for(self, action: str) -> str:

@@ -1,4 +1,4 @@
-"""CERT's AU detectors: one linear SVM an AU on Gabor magnitudes, whose margin is the channel."""
+"""CERT's AU detectors: a linear SVM on Gabor magnitudes for each AU. Its margin is the channel."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass

@@ -49,7 +49,7 @@ def run_on_videos(
 
 
 def _run_track(corpus: Corpus[Features], aus: DetectorTraining, context: RunContext) -> Outcome:
-    """Run one track. Actors play in both, so whoever is left out is left out of the AUs too."""
+    """Run one track. An actor who is held out is also held out of the AU detectors' training."""
     track, workers = corpus.track, context.workers
     everyone = {example.subject for example in corpus.examples}
     by_frame = track.rules.unit == "frame"

@@ -11,7 +11,8 @@ from scipy.special import softmax
 from baseline.arrays import Floats
 from baseline.errors import BaselineError
 
-# The paper names no penalty. Ours is fixed, not tuned, and firm: 350 features meet 155 videos.
+# The paper names no penalty. Ours is fixed and strong, since there are 350 features for only 155
+# videos.
 INVERSE_PENALTY = 0.1
 
 

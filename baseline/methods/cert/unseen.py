@@ -1,4 +1,4 @@
-"""Keeping the people whom the emotion track leaves out or counts as unseen out of its detectors."""
+"""Keeping the emotion track's held-out and unseen people out of the AU detectors' training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

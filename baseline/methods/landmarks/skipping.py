@@ -1,7 +1,7 @@
 """Measuring a whole video while running the networks on only some of its frames.
 
-Every few frames are measured. A frame between two of them is interpolated if its face looks like
-a blend of theirs, and is measured too if it does not, as in a blink.
+Every nth frame is measured. A frame between two of those is interpolated if its face looks like a
+blend of theirs. Otherwise it is measured too, as in a blink.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,7 +66,10 @@ def _fill(
 
 
 def _blends(start: _Measured, between: Sequence[Frame], end: _Measured) -> list[Face] | None:
-    """Interpolate the faces; None unless every frame looks like a blend of the two ends."""
+    """Interpolate the faces between two measured frames.
+
+    Give None if some frame does not look like a blend of those two, and so must be measured.
+    """
     first, last = start.face, end.face
     if first is None or last is None:
         return None

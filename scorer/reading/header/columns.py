@@ -25,7 +25,9 @@ from scorer.reading.values import is_fraction, is_value, number_in
 from scorer.rules.keys import Subtask
 
 NAMED_TWICE = Fault(
-    "bad_header", "The header names one thing twice", "Keep one column for each thing."
+    "bad_header",
+    "Two columns of the header mean the same",
+    "Remove or rename one of the two columns.",
 )
 OTHER_CLASSES = Fault(
     "bad_header",
@@ -280,7 +282,8 @@ def _find_id(columns: Columns, free: dict[int, str], row: Sequence[str], known: 
             raise Unreadable(
                 UNCLEAR_ID, " or ".join(quoted(free[at] or "index") for at in found[:3])
             )
-    # A file of events that is named like one video may hold many. No repeated row would show it.
+    # A file of events may hold many videos even if it is named like one. A video can have any
+    # number of rows, so no repeated row would give that away.
     may_hold_many = columns.schema.rules.has_events and not (found or known.is_video_certain)
     if may_hold_many and (
         others := _unknown(free) + best_for("id", free) + best_for("subject", free)
@@ -314,7 +317,7 @@ def _ends_in_frame(path: str) -> bool:
 def _find_rivals(
     columns: Columns, free: dict[int, str], row: Sequence[str], read: int | None
 ) -> None:
-    """Refuses to pass over predictions for a column that could be a copy of the truth."""
+    """Refuses a table whose label column could be the truth, with the predictions beside it."""
 
     def says(pattern: re.Pattern[str], name: str) -> bool:
         return any(map(pattern.fullmatch, name_key(name)))

@@ -21,7 +21,7 @@ _ROW_NUMBERS = ("", "0", "1", "[1]")  # as pandas and R put them before a lone a
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> Key:
-    """Returns what is equal for the spellings of one heading.
+    """Normalises a heading, so that all its spellings give one key.
 
     >>> name_key("AU06") == name_key("au_6")
     True
@@ -61,7 +61,7 @@ def numbering(names: Sequence[str]) -> tuple[str, list[int]] | None:
             return None
         prefix = own
         numbers.append(int(number))
-    # A single letter before numbers is sooner an id, and the line a row.
+    # A single letter before numbers is more likely an id, which makes the line a row.
     others = names[: len(names) - len(numbers)]
     if prefix is None or not all(role_of(name) and len(name) != 1 for name in others):
         return None
@@ -95,7 +95,7 @@ def counts_columns(names: Sequence[str]) -> int:
 
 
 def could_be_a_row(cells: Sequence[str], schema: Schema) -> bool:
-    """Says whether numbers that would do as a header would do as a row too."""
+    """Says whether a line of numbers that could be a header could also be a row of data."""
     if not all(map(NUMBER.fullmatch, cells)):
         return False
     if schema.rules.has_events:

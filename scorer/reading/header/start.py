@@ -1,4 +1,4 @@
-"""Finds where the rows of a text start, and from the lines above them what its columns are."""
+"""Finds the first row of a text file, and reads its columns from the lines above that row."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -171,7 +171,7 @@ class Starts:
 
 
 def _outline(line: str) -> object:
-    """Gives what is equal for rows of numbers that need not be looked at twice."""
+    """Gives a cache key that is equal for rows of numbers with the same layout."""
     if "." in line and _FRACTION.search(line):  # so it is no header of numbers
         return line.translate(_WITHOUT_DIGITS), line[0] in ",;|\t", line[-1].isdigit()
     return line.replace("1", "0")

@@ -1,4 +1,4 @@
-"""The kinds of values that a track can ask for. Whatever depends on the kind is asked of it."""
+"""The kinds of values that a track can ask for, each with the behaviour that depends on it."""
 
 from scorer.rules.values.answers import Answers
 from scorer.rules.values.base import Values

@@ -23,7 +23,7 @@ class Answers(Objects):
         return "Target"
 
     def cell_for(self, answer: Any) -> str:
-        """Gives an answer's cell, or raises a ValueError that says why it can be none."""
+        """Turns an answer into a cell, or raises a ValueError that says what is wrong with it."""
         if isinstance(answer, np.generic):
             answer = answer.item()
         if answer is None or (isinstance(answer, float) and not np.isfinite(answer)):

@@ -1,4 +1,4 @@
-"""What every kind of values can do. Arrays are targets x rows, and one row wide for a class."""
+"""The base of all kinds of values. Arrays are targets x rows, and 1 x rows for a class."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -53,7 +53,7 @@ class Values(ABC):
         return ~is_valid
 
     def is_evidently_valid(self, values: NDArray[Any]) -> bool:
-        """Passes the usual arrays in one quick look. `invalid` must judge the others."""
+        """Says quickly that an ordinary array is valid. If it says False, ask `invalid`."""
         return False
 
     def expected(self, is_truth: bool) -> str:
@@ -71,7 +71,7 @@ class Values(ABC):
         return cell
 
     def of_one_video(self, values: NDArray[Any]) -> Any:
-        """Gives a copy of one video's values in the shape that users hold them in."""
+        """Gives a copy of one video's values, in the shape that `load_truth` and `score` take."""
         return (values.T if self.rules.unit == "frame" else values[:, 0]).copy()
 
     @abstractmethod
@@ -101,7 +101,7 @@ def whole_up_to(values: NDArray[Any], highest: int) -> NDArray[np.bool_]:
 def are_integers_up_to(values: NDArray[Any], highest: int) -> bool:
     if values.dtype.kind not in "biu" or not values.dtype.isnative:
         return False
-    # Seen without its sign, a negative number is larger than any other.
+    # Viewed as unsigned, a negative number is larger than any other.
     largest = int(values.view(f"u{values.itemsize}").max())
     return largest <= min(highest, 127)
 
@@ -113,5 +113,5 @@ def unpacked_bits(data: NDArray[np.uint8], count: int, rows: int) -> NDArray[np.
 
 
 def sentences(names_by_sentence: Mapping[str, Sequence[str]]) -> list[str]:
-    """Fills each sentence's {} with its names, and drops those that have none."""
+    """Makes warnings from templates, each with a {} for its names. One without names is skipped."""
     return [text.format(", ".join(names)) for text, names in names_by_sentence.items() if names]

@@ -32,7 +32,7 @@ class Binary(Values):
     def _is_valid(self, values: NDArray[Any], is_truth: bool) -> NDArray[np.bool_]:
         if is_truth and self.rules.active_from:
             return whole_up_to(values, HIGHEST_INTENSITY)
-        # Only 0 and 1 equal their own truth value.
+        # Only 0 and 1 are unchanged by a cast to bool.
         is_valid: NDArray[np.bool_] = values == values.astype(np.bool_)
         return is_valid
 

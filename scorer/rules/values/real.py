@@ -28,7 +28,7 @@ class Real(Values):
 
     def _is_valid(self, values: NDArray[Any], is_truth: bool) -> NDArray[np.bool_]:
         low, high = self._range
-        # A regression's outputs stray, so they may pass either end by the range's width.
+        # A regression can overshoot, so predictions may pass either end by the range's width.
         slack = 0 if is_truth else high - low
         return (values >= low - slack) & (values <= high + slack)
 

@@ -70,10 +70,10 @@ def test_importing_the_first_folder_again_does_not_undo_a_label_fix(contest):
     preview = upload(organiser, fixed).url.path
     assert upload(organiser, fixed).url.path == preview
     organiser.do(preview)
-    with pytest.raises(Conflict, match="version 1, but version 2 was chosen"):
+    with pytest.raises(Conflict, match="version 1, while version 2 is in force"):
         contest.load(folder=contest.dataset)
     organiser.do(f"{preview[:-1]}1")
-    with pytest.raises(Conflict, match="version 2, but version 1 was chosen"):
+    with pytest.raises(Conflict, match="version 2, while version 1 is in force"):
         contest.load(folder=fixed)
 
 

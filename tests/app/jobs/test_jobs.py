@@ -11,7 +11,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
-from app.core.loose_files import LooseFile
+from app.core.pending_files import PendingFile
 from app.jobs import jobs, work
 from app.jobs.folders import take_lock
 from app.jobs.resuming import resume_jobs
@@ -206,7 +206,7 @@ def test_stop_says_what_has_become_of_the_data(portal, organiser, monkeypatch, m
     assert is_loaded == (moment != "before the commit")
     assert ("too late to stop" if is_loaded else "is discarded") in answers[0]
     assert not list(portal.site.scratch.glob("tmp-job-*"))
-    assert count_of(portal, LooseFile.id > 0) == 0
+    assert count_of(portal, PendingFile.id > 0) == 0
 
 
 def test_a_slow_job_runs_once_and_pauses_with_the_server(portal, monkeypatch):

@@ -57,7 +57,7 @@ def test_a_file_that_may_have_lost_events_is_not_scored_unasked(empty_portal, tm
     person = empty_portal.load(folder=write(tmp_path / "set", drawn(0))).person("a")
     refused = person.submit(b"video,onset,offset\nc01,1,9\nc2,1,9\n", "spot", name="p.csv")
     assert refused.status_code >= 400
-    assert "passed over" in refused.text
+    assert "ignored" in refused.text
     assert person.submissions("spot") == []
 
 

@@ -1,8 +1,8 @@
-"""Bytes in the store that no record points to: an upload in flight, or a file to be deleted.
+"""Files in the store that wait to be recorded or deleted: uploads in flight, and erased files.
 
-Each has a row here for as long as it is loose, so neither a kill nor a failed delete loses
-track of it. The sweep deletes only what has such a row. It therefore cannot touch the files of
-another installation on the same store, or those that a restore is putting back.
+Each has a row here while it waits, so neither a kill nor a failed delete loses track of it. The
+sweep deletes only what has such a row. It therefore cannot touch the files of another installation
+on the same store, or those that a restore is putting back.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from app.core.tables import Table
 _LONGEST_UPLOAD = timedelta(days=1)
 
 
-class LooseFile(Table):
+class PendingFile(Table):
     __tablename__ = "loose_files"
 
     key: Mapped[str] = mapped_column(unique=True)
@@ -36,23 +36,23 @@ class LooseFile(Table):
 def expect(db: Db, key: str) -> None:
     """Notes a key before its bytes go to the store."""
     with _writing_aside(db) as aside:
-        aside.insert(LooseFile(key=key, since=db.now, is_unwanted=False))
+        aside.insert(PendingFile(key=key, since=db.now, is_unwanted=False))
 
 
 def claim(connection: Connection, key: str) -> None:
     """Takes a key off the list, in the transaction that records its file."""
-    expected = delete(LooseFile).where(LooseFile.key == key, ~LooseFile.is_unwanted)
+    expected = delete(PendingFile).where(PendingFile.key == key, ~PendingFile.is_unwanted)
     if not connection.execute(expected).rowcount:
         raise Conflict("This upload took more than a day, so it was cleared away. Send it again.")
 
 
 def remove_after_commit(db: Db, key: str) -> None:
-    db.add(LooseFile(key=key, since=db.now, is_unwanted=True))
+    db.add(PendingFile(key=key, since=db.now, is_unwanted=True))
     db.after_commit.append(partial(remove, db, key))
 
 
 def remove(db: Db, key: str) -> None:
-    """Deletes loose bytes. A failure is left to the next sweep."""
+    """Deletes pending files from the store. A failure is left to the next sweep."""
     failure = None
     try:
         db.site.store.delete(key)
@@ -62,27 +62,29 @@ def remove(db: Db, key: str) -> None:
     try:
         with _writing_aside(db) as aside:
             if failure:
-                noted = update(LooseFile).values(is_unwanted=True, error=str(failure)[:300])
+                noted = update(PendingFile).values(is_unwanted=True, error=str(failure)[:300])
                 aside.execute(noted.filter_by(key=key))
             else:
-                aside.execute(delete(LooseFile).filter_by(key=key))
+                aside.execute(delete(PendingFile).filter_by(key=key))
     except DBAPIError as error:
         log_failure("tidying up failed", error)
 
 
 def sweep(db: Db) -> None:
     """Deletes what uploads left behind, and tries failed deletes again."""
-    abandoned = update(LooseFile).where(LooseFile.since < db.now - _LONGEST_UPLOAD)
+    abandoned = update(PendingFile).where(PendingFile.since < db.now - _LONGEST_UPLOAD)
     # Marking comes first and takes the write lock, so no upload can claim deleted bytes.
     with db.writing():
         db.execute(abandoned.values(is_unwanted=True))
-    for key in db.scalars(select(LooseFile.key).where(LooseFile.is_unwanted)).all():
+    for key in db.scalars(select(PendingFile.key).where(PendingFile.is_unwanted)).all():
         remove(db, key)
 
 
-def failed_deletes(db: Db, actor: Actor) -> Sequence[LooseFile]:
+def failed_deletes(db: Db, actor: Actor) -> Sequence[PendingFile]:
     actor.require_admin()
-    return db.scalars(select(LooseFile).where(LooseFile.error != "").order_by(LooseFile.id)).all()
+    return db.scalars(
+        select(PendingFile).where(PendingFile.error != "").order_by(PendingFile.id)
+    ).all()
 
 
 @contextmanager
