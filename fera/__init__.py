@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fera.downloading import Download
     from fera.errors import PortalError
-    from fera.leaderboard import Leaderboard, Standing
+    from fera.leaderboard import Entry, Leaderboard
     from fera.portal import Portal, connect
     from fera.receipts import Check, Receipt
     from fera.status import Extra, Offer, Round, Status
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Check",
     "Download",
+    "Entry",
     "Extra",
     "Leaderboard",
     "Offer",
@@ -29,7 +30,6 @@ __all__ = [
     "PortalError",
     "Receipt",
     "Round",
-    "Standing",
     "Status",
     "connect",
 ]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Standing(Reply):
+class Entry(Reply):
     """One row of a leaderboard. `rank` is None for a baseline and for an unranked entry.
 
     On a private part's board, `public_score` is the entry's score on the public part, and `move`
@@ -51,8 +51,8 @@ class Leaderboard(Reply, Exportable):
     phase: str
     is_final: bool
     total: int
-    entries: list[Standing]
-    references: list[Standing]
+    entries: list[Entry]
+    references: list[Entry]
     metric: str = "Score"
     higher_is_better: bool = True
     signature: str = ""
@@ -61,12 +61,12 @@ class Leaderboard(Reply, Exportable):
 
     @classmethod
     def from_dict(cls, json: Json, track: str) -> "Leaderboard":
-        entries = [Standing._from_json(each, is_reference=False) for each in json["entries"]]
-        references = [Standing._from_json(each, is_reference=True) for each in json["references"]]
+        entries = [Entry._from_json(each, is_reference=False) for each in json["entries"]]
+        references = [Entry._from_json(each, is_reference=True) for each in json["references"]]
         return cls._from_json(json, track=track, entries=entries, references=references)
 
     @property
-    def standings(self) -> list[Standing]:
+    def all_entries(self) -> list[Entry]:
         """Entries and baselines together, best first, and then the unranked entries."""
         unranked = [entry for entry in self.entries if entry.rank is None]
         rows = [entry for entry in self.entries if entry.rank is not None] + self.references
@@ -75,19 +75,19 @@ class Leaderboard(Reply, Exportable):
         return rows + unranked
 
     def to_frame(self) -> Any:
-        """Returns a pandas data frame with a row for each of `standings`."""
+        """Returns a pandas data frame with a row for each of `all_entries`."""
         pandas = import_module("pandas")
-        columns = [each.name for each in fields(Standing) if each.repr]
+        columns = [each.name for each in fields(Entry) if each.repr]
         if self.part != "private":
             columns = [name for name in columns if name not in ("public_score", "move")]
-        rows = [[getattr(row, column) for column in columns] for row in self.standings]
+        rows = [[getattr(row, column) for column in columns] for row in self.all_entries]
         return pandas.DataFrame(rows, columns=columns).astype({"rank": "Int64"})
 
     def table(self) -> "scorer.Table":
-        """Returns the standings as they are shown."""
+        """Returns the leaderboard as it is shown."""
         import scorer
 
-        rows, tied = self.standings, scorer.TIED
+        rows, tied = self.all_entries, scorer.TIED
         columns: dict[str, list[Any]] = {
             "Rank": [f"{row.rank} {tied}" if _is_tied(row) else _rank(row) for row in rows],
             "Name": [row.name for row in rows],
@@ -122,17 +122,17 @@ class Leaderboard(Reply, Exportable):
         return [table] if table.rows else [table.title, "No entries yet."]
 
 
-def _rank(row: Standing) -> str:
+def _rank(row: Entry) -> str:
     if row.rank is None:
         return "baseline" if row.is_reference else "unranked"
     return str(row.rank)
 
 
-def _interval(row: Standing) -> tuple[float, ...] | str:
+def _interval(row: Entry) -> tuple[float, ...] | str:
     if row.interval:
         return tuple(row.interval)
     return "quoted" if row.is_reference and not row.submitted_at else ""
 
 
-def _is_tied(row: Standing) -> bool:
+def _is_tied(row: Entry) -> bool:
     return row.tied_with_leader and row.rank not in (None, 1)

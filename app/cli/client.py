@@ -88,7 +88,9 @@ def submit(
     paper_url: Annotated[str, typer.Option(help="A link to your paper.")] = "",
     code_url: Annotated[str, typer.Option(help="A link to your code.")] = "",
     training_data: Annotated[str, typer.Option(help="Other data that you trained on.")] = "",
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Spend an attempt unasked.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Spend an attempt without asking.")
+    ] = False,
     accept_suspicions: Annotated[
         bool, typer.Option("--accept-suspicions", help="Go on even if the file looks like a slip.")
     ] = False,
@@ -200,7 +202,7 @@ def choose(
     challenge: Challenge = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Choose one of your two entries for the private part of the test set, which ranks."""
+    """Choose an entry for the private part. Only two of your entries are scored on it."""
     with _portal(challenge) as portal:
         round_ = portal.status().round_of(submission)
         if round_.choices_left and not (round_.closes_at or undo or yes):
@@ -225,7 +227,7 @@ def give_up(
     phase: Phase = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Give up your remaining ranked attempts on a test set, and get its full analysis."""
+    """Get a test set's full analysis. This gives up your remaining ranked attempts on it."""
     from fera.display import plain
 
     if yes and not phase:

@@ -24,7 +24,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip to
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A backup.")],
 ) -> None:
-    """Load a backup into an empty installation, on SQLite or PostgreSQL."""
+    """Load a backup into an empty installation. That may use SQLite or PostgreSQL."""
     from app.operations.restore import restore
 
     with installation() as db:

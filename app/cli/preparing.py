@@ -32,7 +32,7 @@ def prepare_data(
         str, typer.Option(help="A preset or a file of rules. By default, the labels decide.")
     ] = "",
 ) -> None:
-    """Make a data set from clips and a sheet: split by subject, with neutral ids and no tags."""
+    """Make a data set from clips and a sheet. It is split by subject, and gets neutral ids."""
     import scorer
     from app.core.storage import create_private
     from app.preparing.dataset import Choices, prepare

@@ -140,7 +140,7 @@ def compare(
     accept_suspicions: AcceptOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Test whether submissions really differ, by a paired permutation test."""
+    """Test whether submissions really differ. It uses a paired permutation test."""
     import scorer
     from scorer import terminal
 

@@ -21,7 +21,8 @@ commands = typer.Typer(help="Run the baseline methods on videos.", no_args_is_he
 commands.add_typer(tool_commands.commands)
 
 Dataset = Annotated[
-    Path, Argument(help="A folder in the FERA layout.", exists=True, file_okay=False)
+    Path,
+    Argument(help="A data set, or the portal's unzipped downloads.", exists=True, file_okay=False),
 ]
 Videos = Annotated[list[Path], Argument(help="Video files.", exists=True, dir_okay=False)]
 Out = Annotated[Path, Option(help="The folder to write to.", file_okay=False)]
@@ -35,7 +36,7 @@ Scheduler = Annotated[
 DetectEvery = Annotated[
     int, Option(help="Frames between eye detections; 1 is the paper's way.", min=1, metavar="<n>")
 ]
-Bins = Annotated[Literal[10, 59], Option(help="LBP bins a block.")]
+Bins = Annotated[Literal[10, 59], Option(help="LBP bins in each block.")]
 
 
 @commands.command()

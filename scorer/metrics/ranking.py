@@ -1,8 +1,9 @@
 """Metrics for binary values that ask only how well confidences order the rows.
 
-They are no sums over videos. But each row has an influence value, which says how much it moves the
-score (for AUC, those of DeLong and others, 1988). These add up to the exact score, and stand in for
-sums in intervals and tests. They hold only among the rows that were ranked together.
+These metrics cannot be added up over videos. But each row has an influence value, which says how
+much it moves the score (for AUC, see DeLong and others, 1988). The influence values add up to the
+exact score, so intervals and tests use them in place of sums. They are valid only among the rows
+that were ranked together.
 """
 
 from abc import abstractmethod
@@ -26,16 +27,16 @@ class Ranking(Ratio):
     def sums_among(
         self, truth: Labels, confidences: Array, groups: Iterable[Array | slice]
     ) -> Array:
-        """Ranks each group of rows by itself. Gives the rows' parts of the score, and positives."""
-        parts, counted = np.zeros(confidences.shape), np.zeros(confidences.shape, np.bool_)
+        """Ranks each group of rows by itself. Gives each video's influence value and positives."""
+        influences, counted = np.zeros(confidences.shape), np.zeros(confidences.shape, np.bool_)
         for group in groups:
             for target, scored in enumerate(truth.scored):
                 rows = _narrowed(group, scored)
                 positive = truth.values[target, rows]
                 if positive.any() and not positive.all():
-                    parts[target, rows] = self._by_row(confidences[target, rows], positive)
+                    influences[target, rows] = self._by_row(confidences[target, rows], positive)
                     counted[target, rows] = positive
-        return np.array([truth.sum_by_video(parts), truth.sum_by_video(counted)])
+        return np.array([truth.sum_by_video(influences), truth.sum_by_video(counted)])
 
     def _by_row(self, confidences: Array, positive: Array) -> Array:
         order, rising = _sorted(confidences)
@@ -44,14 +45,18 @@ class Ranking(Ratio):
         starts = np.flatnonzero(np.append(True, rising[1:] != rising[:-1]))
         sizes = np.diff(starts, append=len(order))
         positives = np.diff(positive.cumsum()[starts + sizes - 1], prepend=0)
-        of_negative, of_positive = self.parts(sizes - positives, positives)
+        of_negative, of_positive = self.influence_values(sizes - positives, positives)
         found = np.empty(len(order))
         found[order] = np.where(positive, of_positive.repeat(sizes), of_negative.repeat(sizes))
         return found
 
     @abstractmethod
-    def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
-        """Gives what a negative and a positive row of each level add to score x positives."""
+    def influence_values(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
+        """Gives the influence value of a negative and of a positive row at each confidence.
+
+        The arguments count the rows at each distinct confidence, in rising order. The values are
+        scaled to add up to the score times the number of positives.
+        """
 
     def score(self, totals: Array, zeros: int = 0) -> float | None:
         """Drops the last digits, which depend on the order of adding, so that equal scores tie."""
@@ -60,10 +65,10 @@ class Ranking(Ratio):
 
 
 def _sorted(values: Array) -> tuple[Array, Array]:
-    """Gives `argsort` and the sorted values, in a third of its time.
+    """Gives `argsort` and the sorted values, three times as fast as `argsort` itself.
 
-    It sorts whole numbers that hold a value's leading bits and then its position. That leaves
-    only values that are nearly equal out of order.
+    It sorts whole numbers that hold a value's leading bits and then its position. Only values that
+    are nearly equal can then be out of order, and a second sort mends those.
     """
     bits, mask = values.astype(np.float64).view(np.int64), 2 ** len(values).bit_length() - 1
     bits ^= (bits >> 63) & (2**63 - 1)  # a negative float's bits run backwards
@@ -87,7 +92,7 @@ class Auc(Ranking):
     name, title = "auc", "AUC"
     in_full = "the area under the ROC curve"
 
-    def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
+    def influence_values(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
         outranked = (negatives.cumsum() - negatives / 2) / negatives.sum()
         positives_above = positives.sum() - positives.cumsum() + positives / 2
         return (positives_above - (outranked * positives).sum()) / negatives.sum(), outranked
@@ -96,7 +101,7 @@ class Auc(Ranking):
 class AveragePrecision(Ranking):
     name, title = "average_precision", "Average precision"
 
-    def parts(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
+    def influence_values(self, negatives: Array, positives: Array) -> tuple[Array, Array]:
         hits, claimed = (each[::-1].cumsum()[::-1] for each in (positives, positives + negatives))
         precision = hits / claimed
         # A row also counts in the precision of every positive that is no higher than it.

@@ -181,18 +181,18 @@ def cross_validate(
         if not accept_suspicions:
             read.refuse_suspicions()
         pooled = Predictions.gathered(whole.manifest, [read])
-    parts = [Predictions.gathered(fold.manifest, [pooled]) for fold in truths]
+    predicted = [Predictions.gathered(fold.manifest, [pooled]) for fold in truths]
     thresholds = by_fold = None
     if is_tuned:
         thresholds = best_thresholds(whole, pooled)
         source = predictions if callable(predictions) else pooled
         by_fold = [_tuned_without(truth, split, splits, source) for split in splits]
-        parts = [
-            read_predictions(part.manifest, part, threshold=own)
-            for part, own in zip(parts, by_fold, strict=True)
+        predicted = [
+            read_predictions(one.manifest, one, threshold=own)
+            for one, own in zip(predicted, by_fold, strict=True)
         ]
-        pooled = Predictions.gathered(whole.manifest, parts)
-    results = [Result(fold, part, resample) for fold, part in zip(truths, parts, strict=True)]
+        pooled = Predictions.gathered(whole.manifest, predicted)
+    results = [Result(fold, one, resample) for fold, one in zip(truths, predicted, strict=True)]
     return CrossValidation(Result(whole, pooled, resample), results, thresholds, by_fold)
 
 
@@ -204,14 +204,14 @@ def _predicted(
     accept_suspicions: bool,
 ) -> Predictions:
     """Trains once for each fold, and gathers the predictions for all held-out videos."""
-    parts = []
+    predicted = []
     for split in splits:
         manifest = truth.subset(split.held_out).manifest
-        parts.append(read_predictions(manifest, fit_and_predict(*split), threshold=threshold))
+        predicted.append(read_predictions(manifest, fit_and_predict(*split), threshold=threshold))
         if not accept_suspicions:
-            parts[-1].refuse_suspicions()
+            predicted[-1].refuse_suspicions()
     held_out = [video for split in splits for video in split.held_out]
-    return Predictions.gathered(truth.subset(held_out).manifest, parts)
+    return Predictions.gathered(truth.subset(held_out).manifest, predicted)
 
 
 def _tuned_without(

@@ -85,7 +85,7 @@ def test_the_lowest_error_leads(remote, server, contest, tracks):
     rival = fera.connect(server.url, contest.person("b").token)
     assert rival.submit("pain", tracks["pain"].guesses(1), method="Perfect").score == 0
     board = remote.leaderboard("pain")
-    assert [row.method for row in board.standings] == ["Perfect", "Chance"]
+    assert [row.method for row in board.all_entries] == ["Perfect", "Chance"]
     assert "Lower is better" in repr(board)
     assert remote.status().select("pain")[0].rank == 2
 

@@ -1,4 +1,4 @@
-"""Tests whether a part of the ids, or their order, predicts the labels.
+"""Tests whether a field or character of the ids, or their order, predicts the labels.
 
 A pattern must be both strong and beyond chance. Strength matters because real labels are not
 independent: those of one person, dialogue or recording are alike, and that is no leak.
@@ -24,9 +24,10 @@ from scorer import Fault, Findings, words
 
 # The highest chance that labels in a random order are taken for a pattern.
 FALSE_ALARMS = 1e-4
-# A part with more values than this for each class names people or recordings, and is no code.
+# A piece of the ids that has more values than this for each class names people or recordings, and
+# is no code.
 _VALUES_PER_CLASS = 3
-_STRONG_PART, _STRONG_ORDER = 0.5, 0.7
+_STRONG_CODE, _STRONG_ORDER = 0.5, 0.7
 _MOST_FIELDS, _MOST_CHARACTERS, _LONGEST_CYCLE = 12, 40, 200
 # Ratings with more values than this are compared by their quartiles.
 _MOST_LEVELS = 12
@@ -90,13 +91,13 @@ class IdPatterns:
             name: [each[at] if -len(each) <= at < len(each) else "" for each in fields]
             for name, at in _places("field", width)
         }
-        self.parts = _distinct({name: as_codes(cells) for name, cells in columns.items()})
+        self.pieces = _distinct({name: as_codes(cells) for name, cells in columns.items()})
         self.numbers = {
             name: np.array([int(cell[-15:]) for cell in columns[name]])
-            for name in self.parts
+            for name in self.pieces
             if all(map(str.isdecimal, columns[name]))
         }
-        self.parts = _distinct(self.parts | dict(_characters(ids)))
+        self.pieces = _distinct(self.pieces | dict(_characters(ids)))
         natural = [[field.zfill(20) for field in each] for each in fields]
         self.order = np.array(sorted(range(len(ids)), key=natural.__getitem__))
         self.subjects = None if subjects is None else as_codes(subjects)
@@ -134,15 +135,17 @@ class IdPatterns:
         classes = len(np.unique(labels[kept]))
         if classes < 2:
             return ""
-        parts, orders = dict(self.parts), {"the order of the ids": kept}
+        pieces, orders = dict(self.pieces), {"the order of the ids": kept}
         for name, numbers in self.numbers.items():
-            parts[f"{name}, which counts through the classes in turn,"] = numbers % classes
+            pieces[f"{name}, which counts through the classes in turn,"] = numbers % classes
             order = kept[np.argsort(numbers[kept], kind="stable")]
             if not any(np.array_equal(order, other) for other in orders.values()):
                 orders[f"the order of {name}"] = order
-        # Half of the false alarms are shared out among the parts, and half among the orders.
-        needed = log(2 * max(len(parts), 1) / false_alarms)
-        codes = [name for name, part in parts.items() if _is_code(part[kept], labels[kept], needed)]
+        # Half of the false alarms are shared out among the pieces, and half among the orders.
+        needed = log(2 * max(len(pieces), 1) / false_alarms)
+        codes = [
+            name for name, piece in pieces.items() if _is_code(piece[kept], labels[kept], needed)
+        ]
         found = [f"{name} predicts the label" for name in codes[:1]]
         for name, order in orders.items():
             if how := _pattern_in(labels[order], log(2 * len(orders) / false_alarms)):
@@ -151,7 +154,7 @@ class IdPatterns:
 
     def _grouping(self, labels: Codes) -> Codes | None:
         """Finds the people or recordings, if each of them has mostly one label."""
-        telling = (each for each in self.groupings if errors_avoided(each, labels) >= _STRONG_PART)
+        telling = (each for each in self.groupings if errors_avoided(each, labels) >= _STRONG_CODE)
         return next(telling, None)
 
     def _one_of_each(self, groups: Codes) -> Codes:
@@ -169,17 +172,17 @@ def _characters(ids: Sequence[str]) -> Iterator[tuple[str, Codes]]:
         yield name, as_codes(video[at : at + 1 or None] for video in ids)
 
 
-def _distinct(parts: dict[str, Codes]) -> dict[str, Codes]:
-    """Leaves out the parts that never change, or that group the ids as an earlier one does."""
-    names = {codes.tobytes(): name for name, codes in reversed(parts.items()) if codes.any()}
-    return {name: codes for name, codes in parts.items() if name in names.values()}
+def _distinct(pieces: dict[str, Codes]) -> dict[str, Codes]:
+    """Leaves out the pieces that never change, or that group the ids as an earlier one does."""
+    names = {codes.tobytes(): name for name, codes in reversed(pieces.items()) if codes.any()}
+    return {name: codes for name, codes in pieces.items() if name in names.values()}
 
 
-def _is_code(part: Codes, labels: Codes, needed: float) -> bool:
+def _is_code(piece: Codes, labels: Codes, needed: float) -> bool:
     return (
-        len(np.unique(part)) <= _VALUES_PER_CLASS * len(np.unique(labels))
-        and errors_avoided(part, labels) >= _STRONG_PART
-        and evidence_of_groups(part, labels) >= needed
+        len(np.unique(piece)) <= _VALUES_PER_CLASS * len(np.unique(labels))
+        and errors_avoided(piece, labels) >= _STRONG_CODE
+        and evidence_of_groups(piece, labels) >= needed
     )
 
 
