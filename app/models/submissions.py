@@ -55,9 +55,8 @@ class Submission(Table):
     sha256: Mapped[str]
     digest: Mapped[str]
     labels_digest: Mapped[str] = mapped_column(index=True)
-    # Empty if they are large and lie in a file. Read them with `uploads.load_predictions`.
-    predictions: Mapped[bytes] = mapped_column(deferred=True)
-    predictions_file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"), index=True)
+    # The parsed predictions. Read them with `uploads.load_predictions`.
+    predictions_file_id: Mapped[int] = mapped_column(ForeignKey("files.id"), index=True)
     # The draft that was confirmed. No foreign key, since drafts expire.
     draft_id: Mapped[int | None] = mapped_column(index=True)
 
@@ -103,5 +102,4 @@ class Draft(Table):
     file_name: Mapped[str]
     digest: Mapped[str]
     summary: Mapped[Json]
-    predictions: Mapped[bytes] = mapped_column(deferred=True)
-    predictions_file_id: Mapped[int | None] = mapped_column(ForeignKey("files.id"))
+    predictions_file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))

@@ -68,7 +68,7 @@ def describe_draft(db: Db, actor: Actor, draft_id: int) -> Checked:
     round_ = round_by_id(db, draft.round_id)
     manifest, summary = released_manifest(db, actor, round_), draft.summary
     if "rows" not in summary:  # checked before an upgrade
-        summary = _predictions_of(db, manifest, draft_id).summary() | summary
+        summary = _predictions_of(db, manifest, draft).summary() | summary
     standing, details = standing_of(db, actor, round_), Details()
     if standing.readable:
         details = details_of(db.find(Submission, standing.readable[-1].id))
@@ -118,7 +118,7 @@ def confirm_draft(
     sending = Sending(options, options, received_at, suspicions, draft_id, shown)
     standing = standing_of(db, actor, round_, received_at)
     if not (receipt := admit(db, actor, standing, draft.digest, sending)):
-        predictions = _predictions_of(db, manifest, draft_id)
+        predictions = _predictions_of(db, manifest, draft)
         labels_digest = predictions.labels_digest
         with scored_transaction(db, round_, predictions) as (round_, evaluations):
             upload = _upload_of(db, _own_draft(db, actor, draft_id), labels_digest)
@@ -141,7 +141,7 @@ def discard_drafts(db: Db, which: ColumnElement[bool]) -> None:
         db.delete(draft)
         for column in ("file_id", "predictions_file_id"):
             file_id = getattr(draft, column)
-            if file_id and not db.scalar(select(Submission.id).filter_by(**{column: file_id})):
+            if not db.scalar(select(Submission.id).filter_by(**{column: file_id})):
                 erase(db, file_id)
 
 
@@ -150,22 +150,20 @@ def forget_expired(db: Db) -> None:
         discard_drafts(db, Draft.checked_at < db.now - _LIFETIME)
 
 
-def _predictions_of(db: Db, manifest: scorer.Manifest, draft_id: int) -> scorer.Predictions:
+def _predictions_of(db: Db, manifest: scorer.Manifest, draft: Draft) -> scorer.Predictions:
     try:
-        return unpack_predictions(db, manifest, Draft, draft_id)
+        return unpack_predictions(db, manifest, draft.predictions_file_id)
     except ValueError:
         raise Conflict("The test set has changed since this check. Upload again.") from None
 
 
 def _upload_of(db: Db, draft: Draft, labels_digest: str) -> StoredUpload:
-    packed_file_id = draft.predictions_file_id
     return StoredUpload(
         file=db.find(StoredFile, draft.file_id),
         file_name=draft.file_name,
         digest=draft.digest,
         labels_digest=labels_digest,
-        packed=draft.predictions,
-        packed_file=db.find(StoredFile, packed_file_id) if packed_file_id else None,
+        predictions_file=db.find(StoredFile, draft.predictions_file_id),
     )
 
 

@@ -3,50 +3,52 @@
 import io
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 import scorer
-from app.core.chunks import Pipe, chunks_of, whole_if_small
+from app.core.chunks import Chunk, Pipe, chunks_of, whole_if_small
 from app.core.files import StoredFile, held_in_row, storing_chunks
 from app.core.site import Db
 from app.core.text import one_line
 from app.datasets.manifests import manifest_of
 from app.models.datasets import TestSet
-from app.models.submissions import Draft, Submission
+from app.models.submissions import Submission
 
 _MEDIA_TYPE = "application/octet-stream"
 # Anything larger would hold the write lock noticeably while it is inserted.
 LARGEST_IN_DATABASE = 2**20
 # Compressing more would keep the next large upload waiting.
 _LARGEST_COMPRESSED = 32 * 2**20
+_FILE = select(StoredFile.key, StoredFile.content).filter_by(id=bindparam("id"))
 
 
 @dataclass(frozen=True)
 class StoredUpload:
-    """An upload that is ready to be put on record. Its bytes are in the store, or in `file`."""
+    """An upload that is ready to be put on record. Its files are in the store or in their rows."""
 
     file: StoredFile
     file_name: str
     digest: str
     labels_digest: str
-    # The parsed predictions are either here, or in a file of their own.
-    packed: bytes
-    packed_file: StoredFile | None
+    predictions_file: StoredFile
 
     def insert_files(self, db: Db) -> dict[str, Any]:
         """Puts the files on record, and returns the columns that a draft or submission needs."""
-        is_new_in_row = self.file not in db and self.file.content is not None
         return {
-            "file_id": (db.insert_directly if is_new_in_row else db.insert)(self.file).id,
+            "file_id": _insert(db, self.file),
             "file_name": self.file_name,
             "digest": self.digest,
-            "predictions": self.packed,
-            "predictions_file_id": db.insert(self.packed_file).id if self.packed_file else None,
+            "predictions_file_id": _insert(db, self.predictions_file),
         }
+
+
+def _insert(db: Db, file: StoredFile) -> int:
+    is_new_in_row = file not in db and file.content is not None
+    return (db.insert_directly if is_new_in_row else db.insert)(file).id
 
 
 @contextmanager
@@ -55,37 +57,28 @@ def storing_upload(
 ) -> Iterator[StoredUpload]:
     """Stores an upload's bytes. They are removed again unless its files are put on record."""
     name, chunks = _as_one_file(uploads)
-    with ExitStack() as stack:
-        content = whole_if_small(chunks, LARGEST_IN_DATABASE)
-        if isinstance(content, bytes):
-            file = held_in_row(content, _MEDIA_TYPE)
-        else:
-            file = stack.enter_context(storing_chunks(db, content, _MEDIA_TYPE))
-        parsed = whole_if_small(predictions.to_chunks(), LARGEST_IN_DATABASE)
-        if isinstance(parsed, bytes):
-            packed, packed_file = parsed, None
-        else:
-            packed, packed_file = b"", stack.enter_context(storing_chunks(db, parsed, _MEDIA_TYPE))
-        yield StoredUpload(
-            file, name, predictions.digest, predictions.labels_digest, packed, packed_file
-        )
+    with _storing(db, chunks) as file, _storing(db, predictions.to_chunks()) as parsed:
+        yield StoredUpload(file, name, predictions.digest, predictions.labels_digest, parsed)
+
+
+def _storing(db: Db, chunks: Iterator[Chunk]) -> AbstractContextManager[StoredFile]:
+    content = whole_if_small(chunks, LARGEST_IN_DATABASE)
+    if isinstance(content, bytes):
+        return nullcontext(held_in_row(content, _MEDIA_TYPE))
+    return storing_chunks(db, content, _MEDIA_TYPE)
 
 
 def load_predictions(db: Db, submission_id: int) -> scorer.Predictions:
     """Reads a submission's predictions. Raises ValueError if they are damaged."""
-    test_set = select(TestSet).join(Submission).where(Submission.id == submission_id)
-    manifest = manifest_of(db, db.scalars(test_set).one())
-    return unpack_predictions(db, manifest, Submission, submission_id)
+    query = select(TestSet, Submission.predictions_file_id).join(Submission)
+    test_set, file_id = db.execute(query.where(Submission.id == submission_id)).one()
+    return unpack_predictions(db, manifest_of(db, test_set), file_id)
 
 
-def unpack_predictions(
-    db: Db, manifest: scorer.Manifest, table: type[Submission] | type[Draft], row_id: int
-) -> scorer.Predictions:
-    """Reads a row's predictions past the session, which would keep their bytes in memory."""
-    stored = select(table.predictions, StoredFile.key).where(table.id == row_id)
-    query = stored.outerjoin(StoredFile, StoredFile.id == table.predictions_file_id)
-    packed, key = db.execute(query).one()
-    if key:
+def unpack_predictions(db: Db, manifest: scorer.Manifest, file_id: int) -> scorer.Predictions:
+    """Reads a file of predictions past the session, which would keep its bytes in memory."""
+    key, packed = db.connection().execute(_FILE, {"id": file_id}).one()
+    if packed is None:
         content = io.BytesIO()
         content.writelines(db.site.store.read(key))
         packed = content.getvalue()

@@ -11,9 +11,10 @@ import tracemalloc
 from contextlib import closing
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from app.core.errors import Conflict, Invalid
+from app.core.files import StoredFile
 from app.models.submissions import Submission
 from app.operations.backup import back_up
 from app.operations.copying import TRANSIENT
@@ -263,9 +264,9 @@ def test_where_files_need_a_name_the_next_backup_removes_what_was_left(
 def test_large_rows_are_copied_a_few_at_a_time(tmp_path, portal, database_url):
     for number in range(12):
         portal.person(f"p{number}").scored(emotions(number))
-    large = 3 * 2**20
+    large, is_parsed = 3 * 2**20, StoredFile.id.in_(select(Submission.predictions_file_id))
     with portal.site.session() as db, db.writing():
-        db.execute(update(Submission).values(predictions=bytes(large)))
+        db.execute(update(StoredFile).where(is_parsed).values(content=bytes(large)))
     with installed(tmp_path / "new") as new:
         tracemalloc.start()
         try:

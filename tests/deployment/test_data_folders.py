@@ -39,6 +39,8 @@ def test_a_kept_data_folder_works(tmp_path, version):
     expected = json.loads((tmp_path / "expected.json").read_text(), parse_float=as_shown)
     with installed(tmp_path) as portal:
         counts = {table: len(rows) for table, rows in rows_of(portal).items()}
+        if version < "0019":  # since then, parsed predictions are files of their own
+            counts["files"] -= counts["submissions"] + counts["drafts"]
         assert cut_down(counts, expected["rows"]) == expected["rows"]
         assert cut_down(boards_of(portal), expected["boards"]) == expected["boards"]
         assert faults_of(portal) == []

@@ -50,7 +50,7 @@ def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
     person.do("/c/fera2011/team/invitations", email=host.email)
     person.do("/account/address", email="hushed@elsewhere.example", password=PASSWORD)
     assert len(set(store.keys()) - before) == 3
-    assert len(rows_of(portal)["files"]) == len(rows) + 4
+    assert len(rows_of(portal)["files"]) == len(rows) + 6
     assert person.post("/account/delete", password="wrong").status_code == 422
     person.do("/account/delete", password=PASSWORD)
 
@@ -58,7 +58,8 @@ def test_deletion_erases_personal_data_and_returns_no_attempt(portal):
     for path in portal.settings.data_dir.glob("fera.sqlite*"):
         assert b"Hushed Name" not in path.read_bytes(), path.name
     assert (set(store.keys()), faults_of(portal)) == (before, [])
-    assert rows_of(portal)["files"] == rows
+    *others, parsed = rows_of(portal)["files"]
+    assert (others, parsed.id) == (rows, rows_of(portal)["submissions"][0].predictions_file_id)
     assert person.api("GET", "status").status_code == 401
     assert portal.guest().ranking() == [(1, "Deleted account")]
     again = portal.person("hushed", approved=False)

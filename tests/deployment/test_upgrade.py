@@ -76,8 +76,10 @@ def logged_in(portal, handle):
 def test_everything_is_there_and_works(upgraded):
     portal, expected = upgraded
     rows = rows_of(portal)
+    # Parsed predictions become files of their own.
+    changes = CHANGES | {"files": len(rows["submissions"]) + len(rows["drafts"])}
     for table in expected["rows"].keys() - {"tallies"}:
-        assert len(rows[table]) == expected["rows"][table] + CHANGES.get(table, 0), table
+        assert len(rows[table]) == expected["rows"][table] + changes.get(table, 0), table
     assert faults_of(portal) == []
     admin, solo, founder = (logged_in(portal, each) for each in ("organiser", "solo", "founder"))
     admin.token, founder.token = expected["tokens"]["organiser"], expected["tokens"]["mate"]

@@ -25,7 +25,7 @@ def test_each_fault_is_named(portal):
         portal.person(f"p{number}").scored(emotions(number + 1))
     assert faults_of(portal) == []
     files = portal.settings.data_dir / "files"
-    rotten, lost, *_, in_row = run(portal, select(TABLES["files"].c.key).order_by("id"))
+    rotten, lost, *_, in_row, _ = run(portal, select(TABLES["files"].c.key).order_by("id"))
     run(portal, update(TABLES["files"]).filter_by(key=in_row).values(content=b"rot"))
     (files / rotten).write_bytes((files / rotten).read_bytes()[::-1])
     (files / lost).unlink()
@@ -35,7 +35,9 @@ def test_each_fault_is_named(portal):
     results[2]["partitions"]["overall"]["classes"]["joy"]["score"] = None
     change(portal, "evaluations", 2, result=results[1])
     change(portal, "evaluations", 3, result=results[2])
-    change(portal, "submissions", 4, predictions=b"rot")
+    parsed = run(portal, select(TABLES["submissions"].c.predictions_file_id).order_by("id"))[3]
+    (parsed_key,) = run(portal, select(TABLES["files"].c.key).filter_by(id=parsed))
+    change(portal, "files", parsed, content=b"rot")
     run(portal, delete(TABLES["evaluations"]).filter_by(submission_id=5))
     run(portal, delete(TABLES["attempts"]).filter_by(submission_id=6))
     verified = fera("admin", "verify", environment=portal.environment)
@@ -43,6 +45,7 @@ def test_each_fault_is_named(portal):
     assert {line.partition(" (")[0] for line in verified.stderr.splitlines()} == {
         f"File {rotten} does not have the SHA-256 on record.",
         f"File {in_row} does not have the SHA-256 on record.",
+        f"File {parsed_key} does not have the SHA-256 on record.",
         f"File {lost} is missing.",
         *(f"Submission {id_}, label version 1: the scores on record" for id_ in (1, 2, 3)),
         "Submission 4: the stored predictions are damaged.",

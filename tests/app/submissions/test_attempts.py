@@ -114,7 +114,7 @@ def test_old_drafts_go_but_a_confirmed_file_stays(portal):
     before = len(rows_of(portal)["files"])
     for wrong in range(2, 10):
         person.do(SUBMIT, {"file": ("p.zip", emotions(wrong))})
-    assert len(rows_of(portal)["files"]) == before + 5
+    assert len(rows_of(portal)["files"]) == before + 2 * 5
     assert person.get(f"{result.url.path}/file").content == emotions(1)
 
 

@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import event, func, select
 
 import scorer
+from app.core.files import StoredFile
 from app.models.submissions import Submission
 from app.submissions import drafts, uploads
 from app.submissions.warming import warm_up
@@ -56,7 +57,7 @@ def test_labels_that_change_during_scoring_are_scored_against(portal, monkeypatc
 
 def loaded_digest(portal, submission_id):
     with portal.site.session() as db:
-        assert db.scalar(select(func.max(func.length(Submission.predictions)))) == 0
+        assert db.scalar(select(func.max(func.length(StoredFile.content)))) is None
         digest = uploads.load_predictions(db, submission_id).digest
         assert digest == db.find(Submission, submission_id).digest
         return digest
