@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
 
 # Finer numbers would be a fingerprint of the hidden labels.
 SCORE_DIGITS = 4
@@ -18,8 +19,15 @@ def format_score(value: float | None, digits: int = 3, percent: bool = False) ->
         return "n/a"
     if abs(value) >= 1e15:  # such as a confidence, which has no range
         return f"{value:.3g}"
-    rounded = Decimal(str(float(value))).quantize(Decimal(1).scaleb(-digits), ROUND_HALF_UP)
-    return f"{rounded.scaleb(2 if percent else 0) + 0:f}"  # adding 0 drops the sign of -0.000
+    rounded = Decimal(repr(float(value))).quantize(_unit(digits), ROUND_HALF_UP)
+    if percent:
+        rounded = rounded.scaleb(2)
+    return f"{rounded or abs(rounded):f}"  # without the sign of -0.000
+
+
+@cache
+def _unit(digits: int) -> Decimal:
+    return Decimal(1).scaleb(-digits)
 
 
 def round_score(value: float | None) -> float | None:

@@ -42,3 +42,5 @@ class Revision(Table):
     __tablename__ = "revision"
 
     number: Mapped[int]
+    # How many of those transactions may have changed a leaderboard's entries, beyond adding some.
+    edits: Mapped[int] = mapped_column(server_default="0")

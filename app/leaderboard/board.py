@@ -10,7 +10,7 @@ from app.core.site import Db
 from app.labels.feedback import Detail, most_detail
 from app.leaderboard.entries import Board, View
 from app.leaderboard.evaluations import Evaluations
-from app.leaderboard.ranking import build_board
+from app.leaderboard.ranking import Known, build_board
 from app.models.challenges import Part, Phase, Round
 from app.models.submissions import Attempt, Submission
 from app.submissions.owners import OWNERS
@@ -30,7 +30,7 @@ class OwnRank(NamedTuple):
 
 class _Cached(NamedTuple):
     board: Board
-    evaluations: Evaluations
+    known: Known
 
 
 def view_for(db: Db, actor: Actor, round_: Round) -> View | None:
@@ -107,17 +107,18 @@ def _cached_board(db: Db, round_: Round, view: View, part: Part) -> Board:
 
     def build() -> _Cached:
         stale = _BOARDS.peek(db.site, key)
-        known = stale.evaluations if stale else Evaluations(view)
+        known = stale.known if stale else Known(Evaluations(view))
         return _Cached(build_board(db, round_, number, view, part, known), known)
 
+    if db.is_writing:  # what a transaction shows may yet be rolled back
+        return build_board(db, round_, number, view, part)
     return _BOARDS.get(db.site, key, build, db.revision()).board
 
 
 def _size_of(cached: _Cached) -> int:
-    board = cached.board
-    scores_per_row = len(board.partitions) * len(board.classes)
-    rows = len(cached.evaluations.scores)
-    return rows * (_BYTES_PER_ROW + scores_per_row * _BYTES_PER_SCORE)
+    board, known = cached
+    scores = len(known.evaluations.scores) * len(board.partitions) * len(board.classes)
+    return sum(map(len, known.rows.values())) * _BYTES_PER_ROW + scores * _BYTES_PER_SCORE
 
 
 _BOARDS = Cache(_size_of)

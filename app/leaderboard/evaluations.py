@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 
 import scorer
 from app.core.site import Db
 from app.core.tables import Json
 from app.leaderboard.entries import View
 from app.models.labels import Evaluation
-from app.models.submissions import Submission
 from scorer.formatting import round_score
 
 # A profile can take some hundred kilobytes.
 _BATCH = 50
-_RESULTS = select(Evaluation.id, Evaluation.result, Submission.received_at).join(Submission)
-_PROFILES = select(Evaluation.id, Evaluation.profile)
+_BY_ID = select(Evaluation.id).where(Evaluation.id.in_(bindparam("ids", expanding=True)))
+_RESULTS = _BY_ID.add_columns(Evaluation.result)
+_PROFILES = _BY_ID.add_columns(Evaluation.profile)
 
 
 class EvaluationGone(Exception):
@@ -34,7 +33,6 @@ class Scores:
     resampling: str
     partitions: Json
     titles: dict[str, str]
-    received_at: datetime
 
 
 @dataclass
@@ -51,9 +49,7 @@ class Evaluations:
         """Makes `scores` hold just these evaluations."""
         new = [id_ for id_ in ids if id_ not in self.scores]
         for batch in _in_batches(db, _RESULTS, new):
-            self.scores |= {
-                row.id: _scores(row.result, row.received_at, self.view) for row in batch
-            }
+            self.scores |= {row.id: _scores(row.result, self.view) for row in batch}
         self.scores = {id_: self.scores[id_] for id_ in ids}
 
     def shown(self, score: float | None) -> float | None:
@@ -85,13 +81,13 @@ def _in_batches(
 
 
 def _rows(db: Db, query: Select[*tuple[Any, ...]], ids: Sequence[int]) -> Sequence[Any]:
-    rows = db.execute(query.where(Evaluation.id.in_(ids))).all()
+    rows = db.connection().execute(query, {"ids": ids}).all()
     if len(rows) < len(ids):
         raise EvaluationGone
     return rows
 
 
-def _scores(stored: Json, received_at: datetime, view: View) -> Scores:
+def _scores(stored: Json, view: View) -> Scores:
     result = stored if view == "organiser" else scorer.disclosed(stored, view)
     partitions = {
         name: {
@@ -102,5 +98,6 @@ def _scores(stored: Json, received_at: datetime, view: View) -> Scores:
     }
     titles = {name: partition["title"] for name, partition in result["partitions"].items()}
     # The note is for the whole board, so it leaves out one entry's scores by person.
-    note = scorer.disclosed(stored, "score")["resampling"]["note"]
-    return Scores(result["score"], result["interval"], note, partitions, titles, received_at)
+    public = scorer.disclosed(stored, "score") if view == "organiser" else result
+    note = public["resampling"]["note"]
+    return Scores(result["score"], result["interval"], note, partitions, titles)

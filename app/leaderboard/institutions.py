@@ -14,22 +14,23 @@ _PRESENT = (
     OWNERS.with_only_columns(Attempt.submission_id, User.institution, User.id)
     .join(User, User.id == Attempt.user_id)
     .where(Attempt.round_id == bindparam("round"), User.institution != "")
-    .where(Submission.fixed_name.is_(None))
+    .where(Submission.fixed_name.is_(None), Attempt.submission_id >= bindparam("first"))
     .order_by(User.id)
 )
 _FROZEN = (
     select(Affiliation.submission_id, Affiliation.institution, Affiliation.user_id)
     .join(Submission)
-    .where(Submission.round_id == bindparam("round"))
+    .where(Submission.round_id == bindparam("round"), Submission.id >= bindparam("first"))
     .order_by(Affiliation.id)
 )
 
 
-def institutions_in(db: Db, round_: Round) -> dict[int, str]:
-    """Names the institutions of each submission's entrant, by the submission's id."""
+def institutions_in(db: Db, round_: Round, first: int) -> dict[int, str]:
+    """Names the institutions of each submission's entrant, by its id from `first` on."""
     query = _FROZEN if round_.phase.finalised_at else _PRESENT
     found: dict[int, str] = {}
-    for submission_id, institution, _ in db.connection().execute(query, {"round": round_.id}).all():
+    sought = {"round": round_.id, "first": first}
+    for submission_id, institution, _ in db.connection().execute(query, sought).all():
         if submission_id not in found:
             found[submission_id] = institution
         elif institution not in found[submission_id].split("; "):
@@ -39,7 +40,8 @@ def institutions_in(db: Db, round_: Round) -> dict[int, str]:
 
 def freeze_institutions(db: Db, round_: Round) -> None:
     """Keeps today's institutions for a final ranking. Call it before the names are fixed."""
-    for submission_id, institution, user_id in db.execute(_PRESENT, {"round": round_.id}).all():
+    present = db.execute(_PRESENT, {"round": round_.id, "first": 0}).all()
+    for submission_id, institution, user_id in present:
         db.add(Affiliation(submission_id=submission_id, user_id=user_id, institution=institution))
 
 

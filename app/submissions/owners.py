@@ -1,6 +1,6 @@
 """Finds an entry's owners: its sender, and the teammates who were charged for it."""
 
-from sqlalchemy import Select, exists, select, update
+from sqlalchemy import Select, bindparam, exists, select, update
 
 from app.core.site import Db
 from app.labels.disclosures import record_former_organiser
@@ -22,6 +22,11 @@ OWNERS = (
     .where(_IS_SENDER | _IS_MEMBER | _WAS_MEMBER)
 )
 _OWNED = OWNERS.with_only_columns(Attempt.submission_id).correlate(None)
+_ORGANISERS = select(Organiser.user_id).filter_by(challenge_id=bindparam("challenge"))
+_OF_ORGANISERS = _OWNED.where(
+    Attempt.round_id == bindparam("round"),
+    Attempt.user_id.in_(select(User.id).where(User.is_admin | User.id.in_(_ORGANISERS))),
+)
 
 
 def owned_by(user_id: int) -> Select[int]:
@@ -36,9 +41,8 @@ def entered_by_organisers(db: Db, round_: Round) -> set[int]:
     """
     if round_.phase.finalised_at:
         return set()
-    organisers = select(Organiser.user_id).filter_by(challenge_id=round_.challenge.id)
-    people = select(User.id).where(User.is_admin | User.id.in_(organisers))
-    return set(db.scalars(_OWNED.where(Attempt.round_id == round_.id, Attempt.user_id.in_(people))))
+    sought = {"challenge": round_.challenge.id, "round": round_.id}
+    return set(db.scalars(_OF_ORGANISERS, sought))
 
 
 def keep_unranked(db: Db, user_id: int, challenge_id: int | None) -> None:

@@ -62,7 +62,7 @@ def pool(db: Db, standing: Standing) -> None:
             place = {"user_id": member, "round_id": standing.round.id, "number": number}
             db.add(Attempt(submission_id=submission_id, is_readable=False, **place))
     if sent_here := [each.id for each in spent if each.sender_id in members]:
-        charges = update(Attempt).where(Attempt.submission_id.in_(sent_here))
+        charges = update(Attempt).where(Attempt.submission_id.in_(sent_here), ~Attempt.is_readable)
         db.execute(charges.where(Attempt.user_id.in_(members)).values(is_readable=True))
         own = update(Submission).where(Submission.id.in_(sent_here), Submission.team_id.is_(None))
         db.execute(own.values(team_id=standing.entrant.team_id))

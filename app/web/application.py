@@ -97,6 +97,8 @@ def worker_app() -> FastAPI:
     app = create_app(site)
     # Otherwise each full collection walks every imported object, and some request waits for it.
     gc.freeze()
+    # Ranking a large board makes thousands of objects, and collecting every 700 is a fifth of it.
+    gc.set_threshold(20_000)
     return app
 
 

@@ -65,7 +65,8 @@ TEMPLATES.filters.update(
     markdown=_as_html,
     when=_as_time,
     size=readable_size,
-    score=scorer.format_score,
+    # A leaderboard prints the same numbers again after every write.
+    score=lru_cache(maxsize=4096)(scorer.format_score),
 )
 TEMPLATES.globals.update(
     required_by=required_by,

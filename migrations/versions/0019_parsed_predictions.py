@@ -1,4 +1,4 @@
-"""Parsed predictions become files, so that reading a list of submissions need not pass them"""
+"""Parsed predictions become files, and edits are counted, so that entries are quick to list"""
 
 import hashlib
 import secrets
@@ -20,6 +20,7 @@ def upgrade() -> None:
     for name in ("submissions", "drafts"):
         _move_to_files(name)
         _drop_column(name)
+    op.add_column("revision", sa.Column("edits", sa.Integer(), nullable=False, server_default="0"))
 
 
 def _move_to_files(name: str) -> None:

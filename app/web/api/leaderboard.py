@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import pydantic_core
 from fastapi import Query, Response
+from pydantic import TypeAdapter
 
 from app.leaderboard.board import get_board
 from app.leaderboard.entries import Entry
@@ -30,6 +30,9 @@ class Leaderboard:
     total: int
     entries: list[Entry]
     references: list[Entry]
+
+
+_JSON = TypeAdapter(Leaderboard)
 
 
 @public.get("/leaderboard", response_model=Leaderboard)
@@ -64,4 +67,4 @@ def leaderboard(
         references=board.references,
     )
     left_out = None if classes else dict.fromkeys(("entries", "references"), _CLASS_SCORES)
-    return Response(pydantic_core.to_json(reply, exclude=left_out), media_type="application/json")
+    return Response(_JSON.dump_json(reply, exclude=left_out), media_type="application/json")

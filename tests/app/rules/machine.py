@@ -20,6 +20,7 @@ from app.label_fixes.deciding import put_in_force
 from app.labels.versions import LabelFix, add_version
 from app.leaderboard import board as boards
 from app.leaderboard.finalising import finalise
+from app.leaderboard.ranking import build_board
 from app.models.submissions import Grant, Submission
 from app.operations.erasure import delete_account
 from app.organising import phases
@@ -463,5 +464,8 @@ class Histories(RuleBasedStateMachine):
 
     def _ranking(self, phase):
         with self.world.session() as (db, _):
-            entries = boards.get_board(db, self.admin, self.world.round(db, phase)).entries
-        return [(each.submission_id, each.rank, each.score) for each in entries]
+            round_ = self.world.round(db, phase)
+            kept = boards.get_board(db, self.admin, round_)
+            fresh = build_board(db, round_, round_.label_version, kept.view, kept.part)
+        assert kept.entries == fresh.entries, f"The kept board of {phase} is out of date"
+        return [(each.submission_id, each.rank, each.score) for each in kept.entries]
