@@ -1,17 +1,17 @@
+import gc
 import os
-import shutil
 from collections import Counter
 from contextlib import closing
 
 import pytest
-from argon2 import PasswordHasher
 from hypothesis import settings
 
-from app.accounts import passwords
 from app.jobs import jobs
 from tests.harness.databases import fresh_database
 from tests.harness.packages import packages as packages
-from tests.harness.portal import RELEASE, TWO_PHASES, Portal
+from tests.harness.portal import RELEASE, TWO_PHASES
+from tests.harness.shortcuts import take_shortcuts
+from tests.harness.templates import Templates
 from tests.support import ROOT, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,14 +23,19 @@ for name in [name for name in os.environ if name.startswith("FERA_")]:
 
 # On a busy machine, too, a small import ends within its request.
 jobs.WAIT_SECONDS = 300
-# Tests make thousands of accounts. Servers in other processes keep the real cost.
-passwords._hasher = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+take_shortcuts()
 
 
 def pytest_collection_modifyitems(items):
     """The longest files first, so that no worker is left with one at the end."""
     slow = ("tests/test_readme", "tests/browser", "tests/baseline", "tests/deployment")
     items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in slow])
+
+
+def pytest_collection_finish():
+    """Otherwise the garbage collector keeps walking every imported library and every test."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -52,34 +57,42 @@ def shared():
     return folder
 
 
-@pytest.fixture(scope="session")
-def migrated_sqlite(tmp_path_factory):
-    """Copying a migrated database is much quicker than migrating one for each test."""
-    with closing(Portal(tmp_path_factory.mktemp("migrated"))) as portal:
-        return portal.settings.data_dir
-
-
-@pytest.fixture(scope="session")
-def migrated_postgres(tmp_path_factory):
-    with fresh_database("postgres") as url:
-        Portal(tmp_path_factory.mktemp("migrated"), url).close()
-        yield url
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def database_url(request):
-    """An empty database or, for `empty_portal`, one with empty tables."""
-    has_tables = request.param == "postgres" and "empty_portal" in request.fixturenames
-    template = request.getfixturevalue("migrated_postgres") if has_tables else None
-    with fresh_database(request.param, template) as url:
-        yield url
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def database(request):
+    return request.param
 
 
 @pytest.fixture
-def empty_portal(tmp_path, database_url, migrated_sqlite):
-    if not database_url:
-        shutil.copytree(migrated_sqlite, tmp_path / "data")
-    with closing(Portal(tmp_path, database_url)) as portal:
+def database_url(database):
+    """An empty database."""
+    with fresh_database(database) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    with closing(Templates(tmp_path_factory)) as kept:
+        yield kept
+
+
+@pytest.fixture
+def empty_portal(templates, tmp_path, database):
+    with templates.copy(tmp_path, database) as portal:
+        yield portal
+
+
+@pytest.fixture
+def portal(templates, tmp_path, database):
+    """One open-ended phase."""
+    with templates.copy(tmp_path, database, toml="") as portal:
+        yield portal
+
+
+@pytest.fixture
+def contest(templates, tmp_path, database):
+    """A phase with a deadline, then a benchmark. The clock stands at the test release."""
+    with templates.copy(tmp_path, database, toml=TWO_PHASES) as portal:
+        portal.now = RELEASE
         yield portal
 
 
@@ -87,16 +100,3 @@ def empty_portal(tmp_path, database_url, migrated_sqlite):
 def all_large(monkeypatch):
     """Uploads go to the file store, however small they are."""
     monkeypatch.setattr("app.submissions.uploads.LARGEST_IN_DATABASE", 0)
-
-
-@pytest.fixture
-def portal(empty_portal):
-    """One open-ended phase."""
-    return empty_portal.load()
-
-
-@pytest.fixture
-def contest(empty_portal):
-    """A phase with a deadline, then a benchmark. The clock stands at the test release."""
-    empty_portal.load(TWO_PHASES).now = RELEASE
-    return empty_portal

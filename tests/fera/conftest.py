@@ -8,7 +8,6 @@ from typer.testing import CliRunner
 import fera
 from app.cli.main import cli
 from fera import connection
-from tests.harness.databases import fresh_database
 from tests.harness.servers import serving
 
 
@@ -44,10 +43,9 @@ class Line:
 
 
 @pytest.fixture
-def database_url():
+def database():
     """The client cannot tell one database from another."""
-    with fresh_database("sqlite") as url:
-        yield url
+    return "sqlite"
 
 
 @pytest.fixture(autouse=True)

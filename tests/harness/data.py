@@ -95,8 +95,13 @@ def write_dataset(folder, toml=None):
     return folder
 
 
+@cache
+def _emotion_truth():
+    return scorer.load_truth("emotion", CASES / "emotion" / "truth.zip")
+
+
 def true_emotions():
-    truth = scorer.load_truth("emotion", CASES / "emotion" / "truth.zip")
+    truth = _emotion_truth()
     return {clip: truth.labels(clip) for clip in truth.manifest.videos}
 
 
@@ -106,6 +111,7 @@ def zipped(labels, **options):
     return file.getvalue()
 
 
+@cache
 def emotions(wrong):
     """Predictions with the first `wrong` videos wrong: the more, the lower the score."""
     labels = true_emotions()

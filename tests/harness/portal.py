@@ -1,12 +1,16 @@
 """An installation with a clock that tests can set, and the people who use it."""
 
+import atexit
 import hashlib
 import html
 import re
 import secrets
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache, cached_property
 
+import anyio.from_thread
 import pyotp
 import structlog
 from fastapi.testclient import TestClient
@@ -55,7 +59,7 @@ class Portal:
     """With `now` set to None, the clock is the real one."""
 
     def __init__(self, folder, database_url=None, now=START, **settings):
-        self.folder, self.now = folder, now
+        self.folder, self.now, self.toml = folder, now, None
         self.settings = Settings(data_dir=folder / "data", database_url=database_url, **settings)
         self.restart()
 
@@ -79,6 +83,11 @@ class Portal:
         """Runs `fera admin ...` in this process, without a terminal and by the real clock."""
         words = list(map(str, arguments))
         return CliRunner().invoke(commands, words, stdin, self.environment, catch_exceptions=False)
+
+    @cached_property
+    def dataset(self):
+        """The folder that was imported last. A copied portal writes it only when asked."""
+        return write_dataset(self.folder / "dataset", self.toml)
 
     def load(self, toml=None, folder=None):
         self.dataset = folder or write_dataset(self.folder / "dataset", toml)
@@ -144,6 +153,7 @@ class Person:
             await portal.app(scope, receive, send)
 
         self.http = TestClient(current_app, base, client=(address, 1))
+        self.http.portal = _event_loop()
 
     @property
     def csrf_token(self):
@@ -208,6 +218,14 @@ class Person:
 
     def ranking(self, track="emotion", **options):
         return [(entry["rank"], entry["name"]) for entry in self.board(track, **options)["entries"]]
+
+
+@cache
+def _event_loop():
+    """Serves every request, as in a server. The test client would start one for each."""
+    running = ExitStack()
+    atexit.register(running.close)
+    return running.enter_context(anyio.from_thread.start_blocking_portal())
 
 
 def text_of(response):

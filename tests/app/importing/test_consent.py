@@ -67,7 +67,7 @@ def test_without_a_terminal_the_command_needs_yes(portal, unrelated):
     assert (again.returncode, "Nothing was changed" in again.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("database_url", [None])
+@pytest.mark.parametrize("database", ["sqlite"])
 @pytest.mark.parametrize(("answer", "status", "score"), [(b"\n", 1, 1), (b"y\n", 0, 0)])
 def test_at_a_terminal_the_command_asks(portal, unrelated, answer, status, score):
     person = portal.person("a")

@@ -87,7 +87,7 @@ def test_finalising_waits_for_busy_and_stalled_processes_but_not_for_a_killed_on
     assert organiser.ranking() == [(1, "busy"), (2, "stalled")]
 
 
-@pytest.mark.parametrize("database_url", [None])
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_an_upload_that_never_ends_holds_up_the_ranking_only_briefly(contest, monkeypatch):
     organiser, person = contest.organiser(), contest.person("slow")
     finalise = "/admin/c/fera2011/phases/challenge/finalise"
