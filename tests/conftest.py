@@ -25,11 +25,23 @@ for name in [name for name in os.environ if name.startswith("FERA_")]:
 jobs.WAIT_SECONDS = 300
 take_shortcuts()
 
+# Tests that use one of these fixtures are slow, with or without the mark.
+SLOW_FIXTURES = {"browser", "s3", "both_methods"}
+# These fixtures take long to make, so one worker runs all the tests that use each.
+COSTLY_FIXTURES = ("dataset", "crawl")
+# They start first, so that no worker is left with a long one at the end.
+LONGEST = ("tests/test_", "tests/baseline", "tests/browser", "tests/deployment", "tests/app/web")
 
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest files first, so that no worker is left with one at the end."""
-    slow = ("tests/test_readme", "tests/browser", "tests/baseline", "tests/deployment")
-    items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in slow])
+    for item in items:
+        fixtures = getattr(item, "fixturenames", ())
+        if SLOW_FIXTURES.intersection(fixtures):
+            item.add_marker(pytest.mark.slow)
+        shared = [name for name in COSTLY_FIXTURES if name in fixtures]
+        item.add_marker(pytest.mark.xdist_group(shared[0] if shared else item.location[0]))
+    items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in LONGEST])
 
 
 def pytest_collection_finish():

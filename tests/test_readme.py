@@ -77,6 +77,7 @@ def install_unpinned(folder, versions):
     (folder / ".venv" / ".base").touch()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("versions", ["pinned", "newest", "lowest"])
 def test_the_commands_work_and_the_portal_scores_as_the_offline_scorer(tmp_path, versions):
     program("make")

@@ -12,6 +12,8 @@ import pytest
 from tests.harness.portal import Portal
 from tests.harness.servers import fera
 
+pytestmark = pytest.mark.slow
+
 
 def succeeds(*arguments, **options):
     run = fera(*arguments, **options)

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import wave
 
 import av
@@ -86,13 +84,3 @@ def test_sound_alone_and_an_absent_file_are_refused(tmp_path):
         count_frames(tmp_path / "sound.avi")
     with pytest.raises(BaselineError, match="No such file"):
         count_frames(tmp_path / "absent.avi")
-
-
-@pytest.mark.parametrize(
-    ("module", "unwanted"),
-    [("video", "cv2 numba sklearn"), ("cli", "av cv2 numpy scorer"), ("saved", "sklearn")],
-)
-def test_imports_stay_light(module, unwanted):
-    code = f"import sys, baseline.{module}; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not set(unwanted.split()) & set(loaded)

@@ -17,6 +17,8 @@ from tests.harness.portal import PASSWORD
 from tests.harness.servers import ServerProcess, free_port
 from tests.support import ROOT, program
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)

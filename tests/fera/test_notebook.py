@@ -4,6 +4,7 @@ import os
 import re
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 import fera
@@ -11,6 +12,8 @@ import scorer
 from tests.harness.servers import ServerProcess
 from tests.scorer.tables.test_latex import compiled
 from tests.support import FERA, ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_runs_and_spends_one_attempt(tmp_path):

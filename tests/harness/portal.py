@@ -1,27 +1,22 @@
 """An installation with a clock that tests can set, and the people who use it."""
 
-import atexit
 import hashlib
 import html
 import re
 import secrets
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from functools import cache, cached_property
+from functools import cached_property
 
-import anyio.from_thread
+import httpx2
 import pyotp
 import structlog
-from fastapi.testclient import TestClient
 from sqlalchemy import select
-from typer.testing import CliRunner
 
 from app.accounts import credentials
 from app.accounts.registration import NewAccount, add_account
 from app.accounts.tokens import create_token
 from app.challenges.lookup import get_challenge, list_challenges
-from app.cli.admin import commands
 from app.core.actor import COMMAND_LINE
 from app.core.settings import Settings
 from app.core.site import Site
@@ -31,6 +26,7 @@ from app.models.accounts import Organiser, User
 from app.models.mail import Mail
 from app.web.application import create_app
 from tests.harness.data import write_dataset
+from tests.harness.in_process import InProcess, invoke
 
 # Request lines would get mixed into the output of commands and benchmarks in this process.
 structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
@@ -81,8 +77,7 @@ class Portal:
 
     def command(self, *arguments, stdin=None):
         """Runs `fera admin ...` in this process, without a terminal and by the real clock."""
-        words = list(map(str, arguments))
-        return CliRunner().invoke(commands, words, stdin, self.environment, catch_exceptions=False)
+        return invoke("admin", *arguments, environment=self.environment, stdin=stdin)
 
     @cached_property
     def dataset(self):
@@ -152,8 +147,8 @@ class Person:
         async def current_app(scope, receive, send):
             await portal.app(scope, receive, send)
 
-        self.http = TestClient(current_app, base, client=(address, 1))
-        self.http.portal = _event_loop()
+        transport = InProcess(current_app, address)
+        self.http = httpx2.Client(base_url=base, transport=transport, follow_redirects=True)
 
     @property
     def csrf_token(self):
@@ -218,14 +213,6 @@ class Person:
 
     def ranking(self, track="emotion", **options):
         return [(entry["rank"], entry["name"]) for entry in self.board(track, **options)["entries"]]
-
-
-@cache
-def _event_loop():
-    """Serves every request, as in a server. The test client would start one for each."""
-    running = ExitStack()
-    atexit.register(running.close)
-    return running.enter_context(anyio.from_thread.start_blocking_portal())
 
 
 def text_of(response):

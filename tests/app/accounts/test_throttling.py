@@ -6,7 +6,6 @@ from contextlib import closing, suppress
 from datetime import timedelta
 
 import pytest
-from argon2 import PasswordHasher
 
 from app.accounts import login, passwords, recovery, registration
 from app.core.errors import Invalid, Throttled
@@ -18,9 +17,7 @@ CAMPUS = "192.0.2.1"
 
 @pytest.fixture
 def quick_portal(tmp_path, monkeypatch):
-    """Hashes cost nearly nothing here, since these tests need thousands."""
-    monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))
-    monkeypatch.setattr(passwords, "_decoy", lambda: passwords._hasher.hash("decoy"))
+    """Judging a password costs nothing here, since these tests need thousands."""
     monkeypatch.setattr("zxcvbn.zxcvbn", lambda *_: {"score": 4})
     with closing(Portal(tmp_path)) as portal:
         yield portal

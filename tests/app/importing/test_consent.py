@@ -15,7 +15,6 @@ from tests.app.web.busy_portal import other_training_set
 from tests.harness.data import emotions, files_in, video, zip_folder, zip_of
 from tests.harness.forms import form_on
 from tests.harness.portal import text_of
-from tests.harness.servers import fera
 from tests.support import FERA
 
 DATA = "/admin/c/fera2011/data"
@@ -52,19 +51,19 @@ def test_without_a_terminal_the_command_needs_yes(portal, unrelated):
     person = portal.person("a")
     person.scored(emotions(0))
     before = seen_by(portal, person)
-    run = fera("admin", "import", unrelated, environment=portal.environment, stdin="y\n")
-    assert run.returncode == 1
+    run = portal.command("import", unrelated, stdin="y\n")
+    assert run.exit_code == 1
     for words in ("drops 2 videos (train_001, train_002)", "1.0000 to 0.0000", "--yes"):
         assert words in run.stderr
     assert seen_by(portal, person) == before
     assert "waiting" not in portal.organiser().text(DATA)
 
-    run = fera("admin", "import", unrelated, "--yes", environment=portal.environment)
+    run = portal.command("import", unrelated, "--yes")
     assert "It rescored 1 submission" in run.stdout
     training, score, mails = seen_by(portal, person)
     assert ("emotion/train/train_900/train_900.avi" in training, score, mails) == (True, 0, 1)
-    again = fera("admin", "import", unrelated, environment=portal.environment)
-    assert (again.returncode, "Nothing was changed" in again.stdout) == (0, True)
+    again = portal.command("import", unrelated)
+    assert (again.exit_code, "Nothing was changed" in again.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("database", ["sqlite"])
@@ -165,7 +164,7 @@ def test_every_ignored_file_and_folder_is_named(portal):
     for name in ("pain/test", "au/features"):
         (portal.dataset / name).mkdir(parents=True)
     (portal.dataset / ".DS_Store").write_text("x")
-    printed = fera("admin", "import", portal.dataset, environment=portal.environment).stdout
+    printed = portal.command("import", portal.dataset).stdout
     for shown in (printed, portal.organiser().text(DATA)):
         assert [name for name in (*strays, "pain/", "au/features/") if name not in shown] == []
         assert ("DS_Store" in shown, ".avi" in shown) == (False, False)

@@ -18,8 +18,8 @@ from tests.harness.data import (
     zip_of,
     zipped,
 )
+from tests.harness.in_process import invoke
 from tests.harness.portal import TWO_PHASES, text_of
-from tests.harness.servers import fera
 
 DATA = "/admin/c/fera2011/data"
 OTHER_CHALLENGE = """
@@ -50,8 +50,8 @@ def test_the_command_lists_every_fault_and_loads_nothing(empty_portal, folder):
     (folder / "emotion/train/train_002/train_002.avi").unlink()
     au = folder / "au/test/test_002/test_002-au.dat"
     au.write_text(au.read_text().replace("0", "2", 1))
-    run = fera("admin", "import", folder, environment=empty_portal.environment)
-    assert run.returncode == 1
+    run = empty_portal.command("import", folder)
+    assert run.exit_code == 1
     for fault in ("au/test: ", "test_002 line 1", "glee", "no video file: train_002"):
         assert fault in run.stderr
     assert_untouched(empty_portal)
@@ -60,18 +60,18 @@ def test_the_command_lists_every_fault_and_loads_nothing(empty_portal, folder):
 def test_the_commands_of_a_first_set_up(tmp_path, folder, database_url):
     environment = {"FERA_DATA_DIR": str(tmp_path / "new"), "FERA_DATABASE_URL": database_url or ""}
 
-    def admin(*arguments, **options):
-        return fera("admin", *arguments, environment=environment, **options)
+    def admin(*arguments, stdin=None):
+        return invoke("admin", *arguments, environment=environment, stdin=stdin)
 
     assert "as fera2011" in admin("import", folder).stdout
     add = ("user", "add", "a@example.org", "--password-stdin")
     assert "too common" in admin(*add, stdin="password\n").stderr
-    assert admin(*add, stdin="purple tractor sings\n").returncode == 0
-    assert admin("approve", "a@example.org").returncode == 0
+    assert admin(*add, stdin="purple tractor sings\n").exit_code == 0
+    assert admin("approve", "a@example.org").exit_code == 0
     assert admin("token", "a@example.org").stdout.strip().startswith("fera_")
     assert "/reset/" in admin("user", "rescue", "a@example.org").stdout
     missing = admin("token", "b@example.org")
-    assert (missing.returncode, missing.stdout) == (1, "")
+    assert (missing.exit_code, missing.stdout) == (1, "")
 
 
 def put_test_video_in_training(folder):

@@ -13,7 +13,6 @@ from app.importing.datasets import import_dataset
 from app.organising.editing import NewChallenge, create_challenge
 from app.preparing.tracks import challenge_toml, new_track
 from tests.harness.data import write_tracks
-from tests.harness.servers import fera
 
 
 def bare_dataset(folder, tracks):
@@ -44,13 +43,13 @@ def test_a_refusal_says_that_a_folder_s_name_chose_its_rules(empty_portal, tmp_p
 
 
 def test_the_command_loads_into_a_challenge_that_was_made_in_the_browser(empty_portal, tmp_path):
-    command = ("admin", "import", bare_dataset(tmp_path / "set", {"abaw-va": "abaw-va"}))
+    command = ("import", bare_dataset(tmp_path / "set", {"abaw-va": "abaw-va"}))
     with empty_portal.site.session() as db:
         wild(db, "abaw-va")
-    unnamed = fera(*command, environment=empty_portal.environment)
-    assert unnamed.returncode == 1
+    unnamed = empty_portal.command(*command)
+    assert unnamed.exit_code == 1
     assert "--challenge, one of: wild" in unnamed.stdout + unnamed.stderr
-    named = fera(*command, "--challenge", "wild", environment=empty_portal.environment)
+    named = empty_portal.command(*command, "--challenge", "wild")
     assert "as wild." in named.stdout
     assert "Replace the starter EULA" in named.stdout
     assert "Upload the test labels" not in named.stdout

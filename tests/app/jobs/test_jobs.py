@@ -91,6 +91,7 @@ def killed_and_resumed(portal, is_far_enough):
     return len(marks.read_text())
 
 
+@pytest.mark.slow
 def test_a_killed_import_resumes_without_decoding_again(portal, organiser):
     page = organiser.do(f"{ADMIN}/data/emotion", validation_set())
     assert "Starting" in text_of(page)
@@ -101,6 +102,7 @@ def test_a_killed_import_resumes_without_decoding_again(portal, organiser):
     assert len(files_in(organiser.api("GET", "tracks/emotion/downloads/val").content)) == 13
 
 
+@pytest.mark.slow
 def test_killed_rescoring_resumes_and_switches_all_at_once(portal, organiser):
     portal.person("first").scored(emotions(0))
     page = organiser.do(f"{ADMIN}/data/emotion", {"test": ("fix.zip", emotions(5))})

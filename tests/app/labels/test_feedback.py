@@ -10,8 +10,8 @@ from tests.app.labels.readable import everything_readable
 from tests.app.labels.steps import give_up, grant
 from tests.app.teams.steps import set_phase
 from tests.harness.data import case, emotions, expected, files_in
+from tests.harness.in_process import invoke
 from tests.harness.portal import CLOSES, text_of
-from tests.harness.servers import fera
 from tests.support import CASES
 
 SUBMIT = "/c/fera2011/tracks/{}/submit"
@@ -50,7 +50,7 @@ def test_refusals_are_those_of_the_offline_check(portal, track, tmp_path):
     manifest = tmp_path / "manifest.json"
     manifest.write_bytes(person.get(f"/c/fera2011/tracks/{track}/manifest").content)
     for path in sorted((CASES / track / "refused").iterdir()):
-        offline = fera("check", track, "--manifest", manifest, "--pred", path, "--json")
+        offline = invoke("check", track, "--manifest", manifest, "--pred", path, "--json")
         for call in ("check", "submissions"):
             reply = person.upload(call, path.read_bytes(), track, path.name)
             assert reply.status_code == 422
@@ -67,7 +67,7 @@ def test_portal_and_offline_scorer_agree(portal, track, name):
     receipt = portal.organiser().api("GET", f"tracks/{track}/submissions/1").json()
     folder = CASES / track
     inputs = ("--truth", folder / "truth.zip", "--subjects", folder / "subjects.csv")
-    offline = fera("score", track, *inputs, "--pred", folder / "same" / name, "--json")
+    offline = invoke("score", track, *inputs, "--pred", folder / "same" / name, "--json")
     assert receipt["result"] == json.loads(offline.stdout)
     assert receipt["label_version"] == 1
 
@@ -109,21 +109,21 @@ def test_stricter_feedback_holds_everywhere_even_with_a_public_leaderboard(conte
     assert (receipt["result"] is None) == (feedback == "none")
     assert person.api("POST", "tracks/emotion/give-up").status_code == 409
 
-    def places_showing(pattern):
+    def places_showing(*patterns):
         texts = [
             reply.text
             for viewer in (person, contest.guest())
             for path, reply in everything_readable(contest, viewer).items()
             if path not in ("/docs", "/openapi.json")
         ]
-        return sum(bool(re.search(pattern, text)) for text in texts)
+        return [sum(bool(re.search(pattern, text)) for text in texts) for pattern in patterns]
 
     overall, rank = rf"{result['score']:.4f}", r'"rank": ?1|>Rank<|ranked <strong>'
     by_class = r"0\.88[89]|0\.7[23]\d|0\.44[01]"
-    assert places_showing(by_class) == 0
-    assert (places_showing(overall) > 0) == (places_showing(rank) > 0) == (feedback == "score")
+    is_shown = [count > 0 for count in places_showing(by_class, overall, rank)]
+    assert is_shown == [False, feedback == "score", feedback == "score"]
     contest.now = CLOSES
-    assert min(map(places_showing, (by_class, overall, rank))) > 5
+    assert min(places_showing(by_class, overall, rank)) > 5
 
 
 def test_an_extension_hides_a_published_leaderboard_from_nobody(contest):

@@ -29,12 +29,22 @@ def test_a_deadline_shows_no_analysis_so_it_can_be_extended(contest):
     person.scored(emotions(30))
     person.scored(case("au", "with-confidences.zip"), "au")
     contest.now = CLOSES
-    for path, reply in everything_readable(contest, person).items():
-        is_about_results = path not in ("/docs", "/openapi.json") and "format" not in path
-        shown = ('"confusion"', "Confusion matrix:", '"two_afc"', "2AFC by class")
-        assert not is_about_results or not any(each in reply.text for each in shown), path
+    signs = {'"confusion"', "Confusion matrix:", '"two_afc"', "2AFC by class"}
+
+    def signs_shown():
+        texts = [
+            reply.text
+            for path, reply in everything_readable(contest, person).items()
+            if path not in ("/docs", "/openapi.json") and "format" not in path
+        ]
+        return {sign for sign in signs if any(sign in text for text in texts)}
+
+    assert signs_shown() == set()
     set_phase(contest, "challenge", closes_at=BENCHMARK)
     assert person.scored(emotions(1))["unranked"] is None
+    for track in ("au", "emotion"):
+        give_up(person, track)
+    assert signs_shown() == signs
 
 
 def test_the_page_says_what_the_analysis_costs_and_then_shows_it(contest):

@@ -112,27 +112,26 @@ def test_every_kind_is_rounded_and_keeps_its_details_until_asked(empty_portal, t
     # The offer of the analysis names its parts, without any score.
     offer = r"It adds:</p>\s*<ul>[^.]*?</ul>"
 
-    def places_showing(pattern):
+    def places_showing(*patterns):
         replies = everything_readable(empty_portal, person, list(tracks))
         for path in (f"/submissions/{id_}{page}" for id_ in ids for page in ("", "/latex")):
             replies[path] = person.get(path)
         about_results = ("submissions", "leaderboard", "exports", "dashboard", "status")
-        return [
-            path
+        texts = {
+            path: re.sub(offer, "", reply.text)
             for path, reply in replies.items()
-            if any(word in path for word in about_results)
-            and not path.endswith("/file")
-            and re.search(pattern, re.sub(offer, "", reply.text))
-        ]
+            if any(word in path for word in about_results) and not path.endswith("/file")
+        }
+        return [[path for path in texts if re.search(each, texts[path])] for each in patterns]
 
     finer, details = (
         r"\d\.\d{5}",
         r'"confusion"|Confusion m|View: |view=|"pearson"|Pearson|"details":\[\{',
     )
-    assert places_showing(f"{finer}|{details}") == []
+    assert places_showing(finer, details) == [[], []]
     for slug in tracks:
         person.api("POST", f"tracks/{slug}/give-up")
-    assert places_showing(finer) == []
-    shown = places_showing(details)
+    too_fine, shown = places_showing(finer, details)
+    assert too_fine == []
     assert len(shown) > len(tracks)
     assert not [path for path in shown if "leaderboard" in path or "exports" in path]

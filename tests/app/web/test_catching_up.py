@@ -50,6 +50,7 @@ def start_upload(url, person, wrong, withheld=0):
     return closing(connection)
 
 
+@pytest.mark.slow
 def test_finalising_waits_for_busy_and_stalled_processes_but_not_for_a_killed_one(
     empty_portal, monkeypatch
 ):

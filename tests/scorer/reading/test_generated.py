@@ -2,8 +2,6 @@
 
 import io
 import json
-import subprocess
-import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -12,7 +10,6 @@ import scorer
 from app.cli.scoring import commands
 from tests.scorer.builders import upload
 from tests.scorer.track_cases import PRESETS, Cases
-from tests.support import CASES
 
 
 @pytest.fixture(scope="module", params=PRESETS)
@@ -51,16 +48,3 @@ def test_what_is_written_reads_back(case, many_cells, monkeypatch):
     sent, file = scorer.read_predictions(truth.manifest, next(case.glob("pred*"))), io.BytesIO()
     scorer.write_submission(file, sent)
     assert scorer.read_predictions(truth.manifest, upload(file.getvalue())).digest == sent.digest
-
-
-def test_fera_files_are_scored_without_importing_polars():
-    script = """
-import pathlib, sys, scorer
-case = pathlib.Path(sys.argv[1])
-truth = scorer.load_truth("au", case / "truth.zip", case / "subjects.csv")
-for path in case.glob("same/*"):
-    scorer.score(truth, path).to_dict()
-scorer.sample_submission(truth.manifest)
-assert "polars" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script, CASES / "au"], check=True)

@@ -33,6 +33,7 @@ def test_equal_systems_are_seldom_told_apart_with_rare_aus():
     assert np.mean([not all(ties(board)) for board in boards]) <= 0.05
 
 
+@pytest.mark.slow
 @every_metric
 def test_false_alarms(rules, monkeypatch):
     monkeypatch.setattr("scorer.statistics.permutation.PERMUTATIONS", 500)
@@ -44,6 +45,7 @@ def test_false_alarms(rules, monkeypatch):
     assert np.mean([not all(ties(board)) for board in boards]) <= 0.07
 
 
+@pytest.mark.slow
 @every_metric
 def test_coverage(rules):
     rng = np.random.default_rng(2)

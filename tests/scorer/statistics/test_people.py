@@ -34,6 +34,7 @@ def coverage(keys, people, runs, resample=None):
     return np.mean([low <= true <= high for low, high in intervals])
 
 
+@pytest.mark.slow
 @every_kind
 @every_size
 def test_the_interval_covers_the_true_score(keys, people):
@@ -44,6 +45,7 @@ def test_resampling_videos_does_not():
     assert coverage(KINDS["clips"], 20, runs=200, resample="videos") < 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("people", [10, 20, 100])
 def test_equal_systems_are_seldom_told_apart(people, monkeypatch):
     """Each system suits some people better. Pooled over the kinds, 6% is 2.5 deviations off 5%."""
