@@ -161,17 +161,9 @@ class Predictions:
     def _confidence_warnings(self) -> list[str]:
         if self.confidences is None or self.rules.values != "binary":
             return []
-        constant, upside_down = [], []
-        targets = zip(self.rules.targets, self.confidences, self.values, strict=True)
-        for name, scores, is_active in targets:
-            has_both = is_active.any() and not is_active.all()
-            if scores.min() == scores.max():
-                constant.append(name)
-            elif has_both and scores[is_active].max() < scores[~is_active].min():
-                upside_down.append(name)
-        wrong_sign = "Confidences are lower where the label is 1, so their sign may be wrong: {}."
-        never_vary = "Confidences never vary, so 2AFC will be 0.5: {}."
-        return sentences({never_vary: constant, wrong_sign: upside_down})
+        targets = zip(self.rules.targets, self.confidences, strict=True)
+        constant = [name for name, scores in targets if scores.min() == scores.max()]
+        return sentences({"Confidences never vary, so 2AFC will be 0.5: {}.": constant})
 
     def to_bytes(self) -> bytes:
         return b"".join(self.to_chunks())

@@ -143,6 +143,8 @@ def _read(
     for target in grid.numbered_classes:
         answers = grid.events.classes if isinstance(grid, EventGrid) else values[target]
         suspicions += _counted_wrongly(answers, schema.by_column[target].rules)
+    if rules.values == "binary" and read_scores is not None:
+        suspicions += _upside_down(values, read_scores, rules)
     if isinstance(grid, EventGrid):
         suspicions += grid.lost_events(reader)
     ignored = list(map(shortened, reader.ignored()))
@@ -193,6 +195,20 @@ def _counted_wrongly(answers: NDArray[np.uint8], rules: Rules) -> list[str]:
         f"Count the classes from 0, or write their words. No answer is 0 ({rules.classes[0]}),"
         " so the numbers seem to count from 1, and all would be one class off."
     ]
+
+
+def _upside_down(labels: NDArray[Any], confidences: NDArray[Any], rules: Rules) -> list[str]:
+    """Suspects confidences of the wrong sign, or those of the target's absence."""
+    names = []
+    for name, row, scores in zip(rules.targets, labels, confidences, strict=True):
+        is_active = row.astype(np.bool_, copy=False)
+        # The first row with each label settles it for nearly every submission.
+        if scores[is_active.argmax()] < scores[is_active.argmin()]:
+            ones, zeros = scores[is_active], scores[~is_active]
+            if 2 * min(len(ones), len(zeros)) >= FEW_ANSWERS and ones.max() < zeros.min():
+                names.append(name)
+    remedy = "Give higher confidences where a target is more likely."
+    return [f"{remedy} They are lower wherever the label is 1: {listed(names)}."] if names else []
 
 
 def _not_probabilities(confidences: NDArray[np.float64] | None) -> list[str]:

@@ -100,9 +100,9 @@ def test_the_summary_points_out_likely_slips():
     summary = scorer.make_predictions(MANIFEST, labels, upside_down).summary()
     assert (summary["videos"], summary["frames"], summary["confidences"]) == (3, 34, True)
     assert summary["classes"]["AU4"] == np.vstack(list(labels.values()))[:, 3].mean()
-    never, always, constant, sign = summary["warnings"]
+    never, always, constant = summary["warnings"]
     assert (never[-4:], always[-4:], constant[-9:]) == ("AU1.", "AU2.", "AU1, AU2.")
-    assert "sign may be wrong: AU4" in sign
+    assert "lower wherever the label is 1: AU4" in summary["suspicions"][0]
 
     summary = scorer.make_predictions(WORD_MANIFEST, WORDS).summary()
     assert summary["classes"] == {word: word in WORDS.values() for word in EMOTION.classes}
@@ -147,3 +147,12 @@ def test_every_public_name_is_there():
     assert all(getattr(scorer, name) is not None for name in dir(scorer))
     assert {"score", "best_thresholds"} <= set(dir(scorer))
     assert not hasattr(scorer, "absent")
+
+
+def test_confidences_that_are_upside_down_are_not_ranked_unasked():
+    labels = {f"clip{at}": at % 2 for at in range(12)}
+    truth = scorer.load_truth("muse-humor", labels)
+    of_the_other_class = {clip: 0.9 - 0.8 * label for clip, label in labels.items()}
+    with pytest.raises(scorer.Refused, match="lower wherever the label is 1: humor"):
+        scorer.score(truth, labels, of_the_other_class)
+    assert scorer.score(truth, labels, of_the_other_class, accept_suspicions=True).score == 0
