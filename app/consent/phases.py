@@ -26,6 +26,8 @@ _HARMLESS = ("name", "time_zone", "is_published_afterwards")
 # Any other column is listed whenever it changes, so that a new setting cannot be forgotten.
 _JUDGED_SINGLY = {*_LIMITS, *_TIMES, *_HARMLESS, *REQUIREMENTS, "leaderboard", "finalised_at"}
 _MOST_NAMED = 50
+# FERA 2011 itself scores an entrant twice in its challenge, and twice more in its benchmark.
+_CHALLENGE_AND_BENCHMARK = 2 * CHOICES
 _TITLES = {"slug": "short name"}
 # Closing a phase by hand sets its deadline to the next whole second.
 _AT_ONCE = timedelta(seconds=1)
@@ -56,20 +58,23 @@ def _incomplete_entries(db: Db, phase: Phase) -> Iterator[str]:
 
 
 def probing(db: Db, before: Snapshot, after: Snapshot) -> Iterator[str]:
-    """Lists the rounds that get more attempts, or lose their private part, and can be probed."""
+    """Lists the rounds that are new, get more attempts or lose their parts, and can be probed."""
     for id_, new in after.phases.items():
         old = before.phases.get(id_)
         if old and new.attempts <= old.attempts and new.private_part == old.private_part:
             continue
         for round_ in db.scalars(select(Round).filter_by(phase_id=id_).order_by(Round.id)).all():
-            if (
-                new.attempts > CHOICES
-                and not round_.private_part_id
-                and probing_attempts(db, round_)
-            ):
+            attempts = probing_attempts(db, round_)
+            if attempts and new.attempts > CHOICES and not round_.private_part_id:
                 yield (
                     f"Rank {round_.track.name} in “{new.name}” without a private part. With "
                     f"{new.attempts} attempts, an entrant can climb by probing the labels."
+                )
+            elif attempts > _CHALLENGE_AND_BENCHMARK:
+                yield (
+                    f"Rank {round_.track.name} in “{new.name}” on labels that other phases use "
+                    f"too. With {attempts} attempts in all, an entrant can climb by probing them. "
+                    "Only a test set of its own prevents that."
                 )
 
 

@@ -26,7 +26,7 @@ from tests.app.parts.steps import (
     write_clips,
 )
 from tests.harness.data import files_in, zipped
-from tests.harness.portal import BENCHMARK, CLOSES, OPENS, Portal, text_of
+from tests.harness.portal import BENCHMARK, CLOSES, OPENS, RELEASE, Portal, text_of
 
 FORM = {"slug": "challenge", "name": "Challenge", "attempts": 50, "leaderboard": "public"}
 FORM |= {"opens_at": OPENS.isoformat(), "closes_at": CLOSES.isoformat()}
@@ -67,6 +67,23 @@ def test_a_set_that_is_large_enough_stays_whole_until_earlier_attempts_add_up(
     load(empty_portal, phase(attempts=4) + later(attempts=4), private=None)
     assert has_parts(empty_portal.person("a")) == {"challenge": False, "later": True}
     assert "Challenge” can be probed" not in empty_portal.organiser().text("/admin")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "is_asked"),
+    [
+        (phase(attempts=2), False),  # FERA 2011's own procedure
+        (phase(), False),
+        (phase(private_part="off"), True),
+        (phase(attempts=2, closes_at=RELEASE) + phase("next", RELEASE, attempts=2), True),
+    ],
+    ids=["two", "parts", "after probing", "two and two"],
+)
+def test_a_later_phase_asks_if_its_labels_are_worn(empty_portal, tmp_path, earlier, is_asked):
+    empty_portal.load(folder=write_clips(tmp_path / "set", earlier, private=None))
+    folder = write_clips(tmp_path / "set", earlier + later(attempts=2), private=None)
+    answer = empty_portal.command("import", folder)
+    assert ("climb by probing" in answer.stderr, answer.exit_code) == (is_asked, is_asked)
 
 
 def test_the_same_labels_under_another_name_get_the_same_parts(empty_portal, tmp_path):
