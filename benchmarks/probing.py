@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 
 import scorer
-from app.labels.probing import VIDEOS_PER_NUMBER, effective_videos
+from app.labels.probing import VIDEOS_PER_NUMBER, distances_from_median, effective_videos
 
 ROUNDING_VARIANCE = 2 * 1e-4**2 / 12  # of the difference between two scores with four decimals
 DOUBTFUL_SHARES = (0.03, 0.1, 0.3, 1)
@@ -232,8 +232,10 @@ KNOWN_SIZES = {
 def smallest_safe_set(track, feedback, attempts):
     """Gives the fewest videos that the portal's rule takes for safe."""
     sample = Simulation(track, 2000, seed=0)
-    examples = np.ones(sample.shape) if track.values == "real" else sample.labels
-    per_video = effective_videos(examples.sum(axis=2)) / 2000
+    rows = sample.labels.reshape(track.classes, -1)
+    if track.values != "class":
+        rows = distances_from_median(rows, np.ones(rows.shape, bool))
+    per_video = effective_videos(rows.reshape(sample.shape).sum(axis=2)) / 2000
     return round(VIDEOS_PER_NUMBER * attempts * worth_in_probes(track, feedback) / per_video)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scorer
-from app.labels.drawing import class_examples, recordings_of, sum_by_group
+from app.labels.drawing import recordings_of, sum_by_group
 from app.models.challenges import Feedback
 
 # With this many videos of a class for each number shown of it, probing gains under a point.
@@ -30,10 +30,38 @@ def effective_videos(examples: NDArray[Any]) -> float:
     return float(1 / inverses.mean()) if len(inverses) else 0
 
 
+def distances_from_median(values: NDArray[Any], scored: NDArray[np.bool_]) -> NDArray[Any]:
+    """Gives targets x rows: how far each scored label lies from its target's median.
+
+    A score rests on these labels, such as the few 1s among 0s or the few 0s among 1s.
+
+    >>> distances_from_median(np.array([[1, 1, 0, 1]]), np.ones((1, 4), bool)).tolist()
+    [[0.0, 0.0, 1.0, 0.0]]
+    """
+    rows = zip(values, scored, strict=True)
+    medians = [np.median(row[is_scored]) if is_scored.any() else 0 for row, is_scored in rows]
+    distances: NDArray[Any] = abs(values - np.c_[medians]) * scored
+    return distances
+
+
+def _examples(truth: scorer.Truth) -> NDArray[Any]:
+    """Gives classes x videos: how much of what a class's score rests on lies in each video."""
+    if truth.rules.values == "real":
+        return truth.sum_by_video(distances_from_median(truth.values, truth.scored))
+    if truth.rules.values == "binary":  # the same, from counts
+        ones, zeros = truth.positives, truth.support - truth.positives
+        return np.where(np.c_[ones.sum(axis=1) > zeros.sum(axis=1)], zeros, ones)
+    return truth.positives
+
+
 def safe_numbers(truth: scorer.Truth) -> float:
-    """Gives how many numbers may be shown for each class before probing gains a point."""
-    examples = sum_by_group(class_examples(truth), recordings_of(truth))
-    return effective_videos(examples) / VIDEOS_PER_NUMBER
+    """Gives how many numbers may be shown for each class before probing gains a point.
+
+    In a weighted sum, the gains of the subtasks add up.
+    """
+    recordings = recordings_of(truth)
+    sizes = [effective_videos(sum_by_group(_examples(e), recordings)) for e in truth.each_subtask]
+    return 1 / sum(VIDEOS_PER_NUMBER / size for size in sizes) if all(sizes) else 0
 
 
 def numbers_shown(truth: scorer.Truth, feedback: Feedback) -> int:

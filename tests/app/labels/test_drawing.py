@@ -8,7 +8,7 @@ import pytest
 import scorer
 from app.labels.drawing import draw_private_part
 from app.labels.probing import numbers_shown, safe_numbers
-from benchmarks import probing
+from benchmarks import probing, probing_tables
 from tests.support import CASES
 
 WORDS = scorer.preset("emotion").classes
@@ -98,3 +98,21 @@ def test_probing_gains_under_a_point_at_the_bound_and_more_far_below_it(track):
     videos = probing.smallest_safe_set(track, "rationed", 5)
     assert probing.mean_gain(track, videos, "rationed", 5, seeds=3)[0] < 1
     assert probing.mean_gain(track, videos // 20, "rationed", 5, seeds=10)[0] > 1
+
+
+@pytest.mark.parametrize("track", probing_tables.KINDS.values(), ids=probing_tables.KINDS)
+def test_rankings_and_events_are_simulated_as_scored_and_are_safe_at_the_bound(track):
+    small = probing_tables.Simulation(track, 400, seed=0)
+    answers = small.answers(small.expected)
+    truth = scorer.load_truth(track.rules, track.by_video(small.labels.argmax(axis=0).tolist()))
+    sent = answers if track.has_events else answers / probing_tables.LEVELS
+    score = scorer.score(truth, track.by_video(sent.tolist())).score
+    assert small.shown(answers, small.labels)[0] == pytest.approx(score)
+    videos = probing_tables.smallest_safe_set(track, 5)
+    assert probing_tables.mean_gain(track, videos, "rationed", 5, seeds=3)[0] < 1
+    assert probing_tables.mean_gain(track, videos // 40, "rationed", 5, seeds=10)[0] > 1
+
+
+def test_a_sum_is_no_safer_than_its_weakest_subtask():
+    subtasks = probing_tables.SUMS["12 ratings' CCC + a rare target's F1"]
+    assert probing_tables.gain_of_sum(subtasks, "rationed", 5, seeds=5)[0] < 1
