@@ -15,6 +15,7 @@ from app.importing.checks.decoys import doubt_decoys
 from app.importing.checks.extras import check_extras
 from app.importing.checks.id_patterns import check_id_patterns
 from app.importing.checks.ids import check_test_ids
+from app.importing.checks.lacking_classes import doubt_lacking_classes
 from app.importing.checks.mixed_splits import check_open_split, check_test_split
 from app.importing.checks.subjects import check_subjects_known, complete_subjects
 from app.importing.checks.unseen_people import doubt_unseen_people
@@ -67,8 +68,11 @@ def _check_test_sets(db: Db, track: TrackContents, findings: Findings) -> None:
             check_test_ids(split, findings)
             if doubt := check_id_patterns(split, findings):
                 track.doubtful_ids[name] = doubt
+            title = f"the {track.slug} test set “{name}”"
             if not _has_same_decoys(db, split, stored.get(name)):
-                doubt_decoys(f"the {track.slug} test set “{name}”", split)
+                doubt_decoys(title, split)
+            if split.new_videos(stored.get(name)):
+                doubt_lacking_classes(db, track, title, split)
 
 
 def _has_same_decoys(db: Db, split: LabelledVideos, stored: TestSet | None) -> bool:

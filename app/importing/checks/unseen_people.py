@@ -1,4 +1,4 @@
-"""Finds people whom one track counts as unseen, while another has them among its training data."""
+"""Finds people whom a track counts as unseen, while other training data has the same names."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ import scorer
 from app.challenges.stored_sets import stored_test_sets, stored_training_sets
 from app.core.site import Db
 from app.datasets.known_sets import identities_of, is_over
+from app.datasets.served_people import people_held
 from app.datasets.subject_tables import served_people, subject_table
 from app.importing.inspection import TrackContents
 from app.models.challenges import Challenge, Track
@@ -42,6 +43,10 @@ def doubt_unseen_people(db: Db, slug: str, tracks: Sequence[TrackContents]) -> N
     def hashes(place: Place) -> set[str]:
         return _hashes(db, stored.get(place), loaded.get(place))
 
+    for place, own in loaded.items():
+        held = _keys(people_held(db, own.stored).values())
+        if names := (after[place].unseen - before.get(place, _People()).unseen) & held:
+            _ask(own, names, place, "participants have downloaded the labels of")
     for tested, trained in permutations(after, 2):
         names = _in_both(after, tested, trained) - _in_both(before, tested, trained)
         track = loaded.get(tested) or loaded.get(trained)
@@ -49,13 +54,16 @@ def doubt_unseen_people(db: Db, slug: str, tracks: Sequence[TrackContents]) -> N
             continue
         rules = (loaded.get(tested) or stored[tested]).rules
         if (tested[0] == trained[0] and not rules.outside_data) or hashes(tested) & hashes(trained):
-            track.splits[0].doubts.append(
-                f"Count {scorer.listed(sorted(names))} as unseen in the track {tested[1]} of "
-                f"{tested[0]}, although the track {trained[1]} of {trained[0]} trains on subjects "
-                "of the same name. If they are the same people, the person independent score "
-                "comes out too high. To count them as seen, add a training row for each to "
-                "subjects.csv."
-            )
+            _ask(track, names, tested, f"the track {trained[1]} of {trained[0]} trains on")
+
+
+def _ask(track: TrackContents, names: set[str], tested: Place, reason: str) -> None:
+    track.splits[0].doubts.append(
+        f"Count {scorer.listed(sorted(names))} as unseen in the track {tested[1]} of {tested[0]}, "
+        f"although {reason} subjects of the same name. If they are the same people, the person "
+        "independent score comes out too high. To count them as seen, add a training row for "
+        "each to subjects.csv."
+    )
 
 
 def _stored_people(db: Db, track: Track) -> _People:

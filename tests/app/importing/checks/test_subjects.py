@@ -1,11 +1,12 @@
 """However the splits arrive, the partitions are those of the whole subjects table."""
 
+import numpy as np
 import pytest
 from sqlalchemy import select
 
 from app.labels.partitions import UNSEEN, partitions_of
 from app.models import datasets
-from tests.app.importing.checks.sets import clip, write_set
+from tests.app.importing.checks.sets import EMOTIONS, clip, write_set
 from tests.harness.data import files_in, zipped
 from tests.harness.portal import text_of
 
@@ -187,3 +188,29 @@ def test_the_import_asks_if_another_track_trains_on_unseen_people(
     assert asked in printed
     assert printed.count("as unseen") == bool(asked)
     assert "Nothing was changed" in empty_portal.command("import", folder).stdout
+
+
+def test_the_import_asks_before_served_people_count_as_new(empty_portal, tmp_path):
+    load(empty_portal, tmp_path / "a", train=TRAIN, test=TEST)
+    assert empty_portal.person("a").api("GET", "tracks/emotion/downloads/train", "lab").is_success
+    splits = {"train": {"m1": ("joy", clip(5))}, "test": {"m2": ("joy", clip(6))}}
+    folder = write_set(tmp_path / "b", splits)
+    (folder / "emotion/subjects.csv").write_text(f"{HEADER}m1,bo,train\nm2,ann,test\n")
+    assert "Count ann as unseen" in empty_portal.command("import", folder).stderr
+
+
+@pytest.mark.parametrize(("takes", "is_asked"), [(1, True), (2, False)])
+def test_the_import_asks_if_a_test_label_is_the_class_that_its_person_lacks(
+    empty_portal, tmp_path, takes, is_asked
+):
+    """Ten people act each class, and one clip of each person is tested."""
+    splits, rows = {"train": {}, "test": {}}, HEADER
+    ids = iter(np.random.default_rng(0).permutation(100))
+    for person in range(10):
+        for at, label in enumerate(EMOTIONS * takes):
+            split, video = "test" if at == person % 5 else "train", f"v{next(ids)}"
+            splits[split][video] = label
+            rows += f"{video},p{person},{split}\n"
+    (write_set(tmp_path / "set", splits) / "emotion/subjects.csv").write_text(rows)
+    answer = empty_portal.command("import", tmp_path / "set")
+    assert ("training videos lack" in answer.stderr, answer.exit_code) == (is_asked, is_asked)
