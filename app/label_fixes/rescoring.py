@@ -2,12 +2,13 @@
 
 from functools import cache, partial
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import ColumnElement, Select, exists, select
 
 from app.core.actor import Actor
 from app.core.errors import Conflict, NotFound
 from app.core.progress import Progress, reported, unreported
 from app.core.site import Db
+from app.datasets.manifests import manifest_of
 from app.labels.scoring import evaluator, version_manifest
 from app.labels.versions import LabelFix
 from app.models.challenges import Challenge, Phase, Round, Track
@@ -45,12 +46,14 @@ def rescorable(test_set_id: int) -> Select[int]:
     )
 
 
-def unscored(db: Db, fix: LabelFix) -> dict[int, int | None]:
+def unscored(db: Db, fix: LabelFix, *among: ColumnElement[bool]) -> dict[int, int | None]:
     """Finds the submissions without a score under a version, each with its private part's id."""
     is_scored = exists().where(
         Evaluation.submission_id == Submission.id, Evaluation.label_version == fix.number
     )
-    lacking = rescorable(fix.test_set_id).add_columns(Round.private_part_id).where(~is_scored)
+    lacking = (
+        rescorable(fix.test_set_id).add_columns(Round.private_part_id).where(~is_scored, *among)
+    )
     return {row.id: row.private_part_id for row in db.execute(lacking.order_by(Submission.id))}
 
 
@@ -62,8 +65,8 @@ def score_under(
     One submission is in memory at a time, and none is scored twice, so the work can be taken up
     again. Scoring happens outside the write lock, and uploads carry on meanwhile.
     """
-    test_set_of(db, actor, challenge, fix)
-    manifest = version_manifest(db, fix.test_set_id, fix.number)
+    test_set = test_set_of(db, actor, challenge, fix)
+    manifest = manifest_of(db, test_set)
     cells = manifest.bounds[-1] * len(manifest.rules.classes)
     per_commit = min(_MOST_PER_COMMIT, max(1, _CELLS_PER_COMMIT // cells))
     evaluator_for = cache(partial(evaluator, db, fix.test_set_id, fix.number))
@@ -80,6 +83,7 @@ def score_under(
 
 def _store(db: Db, fix: LabelFix, scored: _Scored) -> None:
     """Adds the evaluations that another process has not added meanwhile."""
+    among = Submission.id.in_([id_ for id_, _ in scored])
     with db.writing():
-        for id_, part_id in scored.keys() & unscored(db, fix).items():
+        for id_, part_id in scored.keys() & unscored(db, fix, among).items():
             insert_evaluations(db, id_, scored[id_, part_id])

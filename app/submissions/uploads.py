@@ -23,6 +23,9 @@ _MEDIA_TYPE = "application/octet-stream"
 LARGEST_IN_DATABASE = 2**20
 # Compressing more would keep the next large upload waiting.
 _LARGEST_COMPRESSED = 32 * 2**20
+_OF_SUBMISSION = select(Submission.test_set_id, Submission.predictions_file_id).filter_by(
+    id=bindparam("id")
+)
 _FILE = select(StoredFile.key, StoredFile.content).filter_by(id=bindparam("id"))
 
 
@@ -70,9 +73,9 @@ def _storing(db: Db, chunks: Iterator[Chunk]) -> AbstractContextManager[StoredFi
 
 def load_predictions(db: Db, submission_id: int) -> scorer.Predictions:
     """Reads a submission's predictions. Raises ValueError if they are damaged."""
-    query = select(TestSet, Submission.predictions_file_id).join(Submission)
-    test_set, file_id = db.execute(query.where(Submission.id == submission_id)).one()
-    return unpack_predictions(db, manifest_of(db, test_set), file_id)
+    found = db.connection().execute(_OF_SUBMISSION, {"id": submission_id}).one()
+    manifest = manifest_of(db, db.find(TestSet, found.test_set_id))
+    return unpack_predictions(db, manifest, found.predictions_file_id)
 
 
 def unpack_predictions(db: Db, manifest: scorer.Manifest, file_id: int) -> scorer.Predictions:

@@ -25,7 +25,7 @@ from scorer.statistics.video_sums import VideoSums
 _TAG = b"FERA-SUM"
 # Beyond this many clusters, random groups of them are kept, the same groups for every entry.
 MOST_CLUSTERS = 256
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 50_000  # so that the work stays in the processor's cache
 _ROUNDING = 1e-7  # float32's rounding error, which must not pass for a difference
 _STEP = 1e-4
 
@@ -89,8 +89,8 @@ def distances_from(leader: bytes, profiles: Sequence[bytes]) -> list[float]:
     distances, step = np.zeros(len(profiles)), _CELLS_AT_ONCE // own.size + 1
     for batch in (places[at : at + step] for at in range(0, len(places), step)):
         others = np.frombuffer(b"".join(profiles[at][start:] for at in batch), "<f4")
-        others = others.reshape(len(batch), -1).T.astype(np.float64, order="C")
-        influences = _influence_values(header["metric"], own, others.reshape(*header["shape"], -1))
+        others = others.reshape(len(batch), *header["shape"]).astype(np.float64)
+        influences = _influence_values(header["metric"], own, np.moveaxis(others, 0, -1))
         distances[batch] = _distances(influences, header["sizes"])
     found: list[float] = distances.tolist()
     return found
@@ -117,8 +117,9 @@ def _influence_values(metric: list[Any] | None, own: Array, others: Array) -> Ar
     if metric is None:
         return np.asarray(changes[0, 0])
     halfway = (others.sum(axis=2, keepdims=True) + own.sum(axis=2, keepdims=True)) / 2
+    moved = np.add(np.multiply(changes, _STEP, out=changes), halfway, out=changes)
     overall = _stored_metric(metric).overall
-    return np.asarray(np.nan_to_num(overall(halfway + _STEP * changes) - overall(halfway)) / _STEP)
+    return np.asarray(np.nan_to_num(overall(moved) - overall(halfway)) / _STEP)
 
 
 def _distances(influences: Array, sizes: Sequence[int] | None) -> Array:
