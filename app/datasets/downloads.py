@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, select
 
 from app.audit.log import record
-from app.challenges.lookup import phases_of
 from app.core.actor import Actor
 from app.core.errors import Conflict, Forbidden, NotFound
 from app.core.files import Download, StoredFile
@@ -15,10 +14,17 @@ from app.core.formats import readable_time
 from app.core.site import Db
 from app.datasets.known_sets import remember_served
 from app.eula.gate import require_reader
-from app.models.challenges import MAIN_TEST_SET, Round
+from app.models.challenges import MAIN_TEST_SET, Phase, Round
 from app.models.datasets import TrainingSet
 
 Split = Literal["train", "val", "test"]
+_OPENING = select(func.min(Phase.opens_at)).filter_by(challenge_id=bindparam("challenge"))
+_OPEN_SPLITS = (
+    select(TrainingSet.split, StoredFile, _OPENING.scalar_subquery())
+    .join(StoredFile, StoredFile.id == TrainingSet.archive_id)
+    .where(TrainingSet.track_id == bindparam("track"))
+    .order_by(TrainingSet.split)
+)
 
 
 @dataclass(frozen=True)
@@ -70,16 +76,10 @@ def download(db: Db, actor: Actor, round_: Round, split: Split, note: str | None
 
 
 def _archives(db: Db, round_: Round) -> dict[Split, tuple[StoredFile, datetime]]:
-    archives: dict[Split, tuple[StoredFile, datetime]] = {}
-    open_splits = (
-        select(TrainingSet.split, StoredFile)
-        .join(StoredFile, StoredFile.id == TrainingSet.archive_id)
-        .where(TrainingSet.track_id == round_.track.id)
-        .order_by(TrainingSet.split)
-    )
-    if rows := db.execute(open_splits).all():
-        opening = phases_of(db, round_.challenge)[0].opens_at
-        archives = {split: (file, opening) for split, file in rows}
+    rows = db.execute(_OPEN_SPLITS, {"track": round_.track.id, "challenge": round_.challenge.id})
+    archives: dict[Split, tuple[StoredFile, datetime]] = {
+        split: (file, opening) for split, file, opening in rows
+    }
     if round_.loaded_set and round_.loaded_set.archive_id:
         file = db.find(StoredFile, round_.loaded_set.archive_id)
         archives["test"] = (file, round_.phase.test_release_at)

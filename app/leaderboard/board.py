@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from sqlalchemy import bindparam
+
 from app.core.actor import Actor
 from app.core.cache import Cache
 from app.core.errors import Forbidden, NotFound, NotSignedIn
@@ -18,6 +20,12 @@ from app.submissions.owners import OWNERS
 _PUBLIC_VIEWS: dict[Detail, View] = {"score": "score", "everything": "classes"}
 # Estimates, since measuring a board would take longer than ranking it.
 _BYTES_PER_ROW, _BYTES_PER_SCORE = 2000, 100
+# The team, if any, of each submission that a user is behind, latest first.
+_OWN_TEAMS = (
+    OWNERS.with_only_columns(Submission.team_id)
+    .where(Attempt.user_id == bindparam("user"), Attempt.round_id == bindparam("round"))
+    .order_by(Submission.id.desc())
+)
 
 
 class OwnRank(NamedTuple):
@@ -87,12 +95,7 @@ def own_rank(db: Db, actor: Actor, round_: Round) -> OwnRank | None:
         return None
     part = round_.visible_parts(db.now)[-1]
     entries = _cached_board(db, round_, view, part).by_entrant
-    owned = (
-        OWNERS.with_only_columns(Submission.team_id)
-        .where(Attempt.user_id == actor.user_id, Attempt.round_id == round_.id)
-        .order_by(Submission.id.desc())
-    )
-    for team_id in db.scalars(owned).all():
+    for team_id in db.scalars(_OWN_TEAMS, {"user": actor.user_id, "round": round_.id}).all():
         entry = entries.get(("team", team_id) if team_id else ("user", actor.id))
         if entry and entry.rank:
             return OwnRank(entry.rank, len(entries), entry.name if team_id else None, part)

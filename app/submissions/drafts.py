@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, bindparam, select, update
 
 import scorer
 from app.challenges.rounds import round_by_id
@@ -26,6 +26,11 @@ from app.submissions.uploads import StoredUpload, storing_upload, unpack_predict
 
 _LIFETIME = timedelta(days=1)
 _KEPT_PER_ROUND, _KEPT_IF_LARGE = 5, 2
+_OWN_DRAFTS = (
+    select(Draft)
+    .filter_by(user_id=bindparam("user"), round_id=bindparam("round"))
+    .order_by(Draft.id.desc())
+)
 
 
 @dataclass(frozen=True)
@@ -90,8 +95,7 @@ def submitted_as(db: Db, actor: Actor, draft_id: int) -> int | None:
 
 def unconfirmed(db: Db, standing: Standing) -> Unconfirmed | None:
     """Finds the user's latest check but the sample's, unless it or a later one was submitted."""
-    own = select(Draft).filter_by(user_id=standing.user_id, round_id=standing.round.id)
-    drafts = db.scalars(own.order_by(Draft.id.desc())).all()
+    drafts = db.scalars(_OWN_DRAFTS, {"user": standing.user_id, "round": standing.round.id}).all()
     draft = next((each for each in drafts if not each.summary.get("is_sample")), None)
     if not draft or standing.earlier_with(draft.digest):
         return None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from app.challenges.rounds import round_by_id
 from app.core.actor import Actor
@@ -12,13 +12,22 @@ from app.core.files import Download, StoredFile
 from app.core.site import Db
 from app.core.tables import Json
 from app.eula.gate import require_reader
-from app.labels.evaluations import evaluations_in
+from app.labels.evaluations import evaluations_at
 from app.labels.feedback import Detail, result_for
 from app.models.challenges import Part, Round
 from app.models.labels import Evaluation
 from app.models.submissions import Attempt, Choice, Status, Submission, Unranked
 from app.submissions.owners import entered_by_organisers
 from app.submissions.standing import Standing, standing_of
+
+_EVALUATED = (
+    evaluations_at(
+        bindparam("round"), bindparam("part"), bindparam("version"), Submission, Evaluation
+    )
+    .where(Submission.id.in_(bindparam("ids", expanding=True)))
+    .order_by(Submission.id)
+)
+_CHOSEN = _EVALUATED.where(Submission.choice.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -150,26 +159,19 @@ def receipts_of(
     """Gives the receipts of these submissions, by default of all that the entrant may see."""
     if not (ids := ids or [each.id for each in standing.readable]):
         return []
-    rows = evaluations_in(standing.round, Submission, Evaluation).where(Submission.id.in_(ids))
-    private = _private_evaluations(db, actor, standing, ids)
+    round_ = standing.round
+    sought = {"round": round_.id, "version": round_.label_version, "ids": ids}
+    private: dict[int, Evaluation] = {}
+    if round_.private_part_id:
+        # Only those are read that the actor may come to see.
+        query = _EVALUATED if actor.organises(round_.challenge.id) else _CHOSEN
+        private = {own.id: found for own, found in db.execute(query, sought | {"part": "private"})}
     receipts = [
         new_receipt(actor, standing, submission, evaluation, private.get(submission.id))
-        for submission, evaluation in db.execute(rows.order_by(Submission.id))
+        for submission, evaluation in db.execute(_EVALUATED, sought | {"part": round_.parts[0]})
     ]
     by_organisers = entered_by_organisers(db, standing.round)
     return [
         replace(each, unranked="organiser") if each.id in by_organisers else each
         for each in receipts
     ]
-
-
-def _private_evaluations(
-    db: Db, actor: Actor, standing: Standing, ids: list[int]
-) -> dict[int, Evaluation]:
-    """Reads those that the actor may come to see, by the ids of their submissions."""
-    if not standing.round.private_part_id:
-        return {}
-    query = evaluations_in(standing.round, Evaluation, part="private").where(Submission.id.in_(ids))
-    if not actor.organises(standing.round.challenge.id):
-        query = query.where(Submission.choice.is_not(None))
-    return {each.submission_id: each for each in db.scalars(query)}

@@ -118,20 +118,23 @@ class ArrayTables:
         is_clip = is_by_video and not schema.rules.has_events
         rows = 1 if not shape or (is_by_video and len(shape) == 1) else shape[0]
         frames = 1 if is_clip else self._frames.get(origin.video)
-        misshapen = Unreadable(faults.wrong_shape(schema), f"shape {tuple(shape)}")
+
+        def misshapen() -> Unreadable:
+            return Unreadable(faults.wrong_shape(schema), f"shape {tuple(shape)}")
+
         if len(shape) > 2 or min(shape, default=1) < 1 or (is_clip and rows != 1):
-            raise misshapen
+            raise misshapen()
         width = size // rows
         if rows != frames and faults.is_transposed(schema, rows, width, frames) and frames:
             raise Unreadable(faults.transposed(schema), f"shape {tuple(shape)}")
         if width not in (len(schema.columns), len(schema.rules.headings), 1):
-            raise misshapen
+            raise misshapen()
         known = Known(schema, origin.target, has_video=True, is_video_certain=True, is_array=True)
         if (known, width) not in self._columns:
             try:
                 self._columns[known, width] = find_columns((), ["0"] * width, width, known)
             except Unreadable as error:
-                raise error if error.fault.code == "missing_columns" else misshapen from None
+                raise error if error.fault.code == "missing_columns" else misshapen() from None
         if frames is not None and rows != frames:
             detail = f"{counted(rows, 'row')} for {counted(frames, 'frame')}"
             raise Unreadable(faults.WRONG_ROWS, detail)

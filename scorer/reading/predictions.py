@@ -25,6 +25,7 @@ from scorer.rules.rules import Rules
 
 Threshold = float | Sequence[float] | Mapping[str, float] | NDArray[Any]
 FEW_ANSWERS = 10
+_FIRST_ROWS = 1000
 _AT_HALF = np.array([0.5])
 
 
@@ -202,9 +203,10 @@ def _upside_down(labels: NDArray[Any], confidences: NDArray[Any], rules: Rules) 
     names = []
     for name, row, scores in zip(rules.targets, labels, confidences, strict=True):
         is_active = row.astype(np.bool_, copy=False)
-        # The first row with each label settles it for nearly every submission.
-        if scores[is_active.argmax()] < scores[is_active.argmin()]:
-            ones, zeros = scores[is_active], scores[~is_active]
+        # The first rows settle it for nearly every submission.
+        first, active = scores[:_FIRST_ROWS], is_active[:_FIRST_ROWS]
+        if first[active].max(initial=-np.inf) < first[~active].min(initial=np.inf):
+            ones, zeros = scores.compress(is_active), scores.compress(~is_active)
             if 2 * min(len(ones), len(zeros)) >= FEW_ANSWERS and ones.max() < zeros.min():
                 names.append(name)
     remedy = "Give higher confidences where a target is more likely."

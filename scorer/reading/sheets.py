@@ -76,7 +76,9 @@ def read_sheet(
     if headings and rows and all(len(cells) == len(headings) + 1 for _, cells in rows):
         headings.insert(0, "")  # R leaves its row names without a heading
     width = len(headings) or full_width(like.rstrip(), separator_of(like))
-    return Sheet(headings, [(n, cells + [""] * (width - len(cells))) for n, cells in rows])
+    for _, cells in rows:
+        cells += [""] * (width - len(cells))
+    return Sheet(headings, rows)
 
 
 def _passes(is_header: Callable[[list[str]], object], line: str) -> bool:

@@ -24,7 +24,6 @@ PADDING = BLANKS + "\"'\u2018\u2019\u201c\u201d\u201e"
 COMMENT_MARKS = ("#", "%")
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])(?:[,;\t]|$)")
-_PADDED = re.compile(f"[{PADDING}]")
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED_DECIMAL_COMMAS = re.compile(r" *+(?:[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?(?: ++|$)){2}")
 
@@ -155,5 +154,9 @@ def cells_of(line: str, like: str | None = None) -> list[str]:
     >>> cells_of('"1" "test 7"  joy'), cells_of(" a ;; 'b';;")
     (['1', 'test 7', 'joy'], ['a', '', 'b'])
     """
-    cells = raw_cells(line, separator_of(like or line))
-    return [cell.strip(PADDING) for cell in cells] if _PADDED.search(line) else cells
+    separator = separator_of(like or line)
+    if separator and '"' not in line:  # the usual padding goes at once, and not cell by cell
+        line = line.replace(f"{separator} ", separator)
+    cells = raw_cells(line, separator)
+    is_padded = any(map(line.__contains__, PADDING))
+    return [cell.strip(PADDING) for cell in cells] if is_padded else cells
