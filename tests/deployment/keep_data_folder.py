@@ -1,4 +1,4 @@
-"""Keeps a data folder that every later version must open.
+"""Keeps a data folder and its backup, which every later version must open.
 
     python -m tests.deployment.keep_data_folder
 
@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from app.core.schema import VERSIONS
+from app.operations.backup import back_up
 from app.operations.copying import TRANSIENT
 from tests.deployment.populate import boards_of, populate, rows_of
 from tests.harness.portal import Portal
@@ -31,6 +32,7 @@ def main():
             ]:
                 raise SystemExit(f"Make `populate` write to {', '.join(empty)}.")
             expected = {"rows": counts, "boards": boards_of(portal)}
+            back_up(portal.site, folder / "backup.zip")
         (folder / "expected.json").write_text(json.dumps(expected, indent=1))
         shutil.rmtree(portal.dataset)
         print(shutil.make_archive(str(KEPT / f"schema-{VERSIONS[-1]}"), "zip", folder))

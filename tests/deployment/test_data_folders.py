@@ -1,4 +1,4 @@
-"""The data folder of each released schema still works."""
+"""The data folder and the backup of each released schema still work."""
 
 import json
 import shutil
@@ -9,9 +9,11 @@ import pytest
 import scorer
 from app.core.schema import VERSIONS
 from app.datasets.old_zips import upgrade_old_zips
+from app.operations.copying import TRANSIENT
 from tests.deployment.keep_data_folder import KEPT
 from tests.deployment.populate import boards_of, rows_of
-from tests.deployment.remote import faults_of, installed
+from tests.deployment.released import either_source, opened
+from tests.deployment.remote import faults_of
 from tests.harness.data import PDF, case, emotions
 from tests.harness.portal import PASSWORD
 
@@ -31,16 +33,19 @@ def as_shown(number):
     return scorer.round_score(float(number))
 
 
+@either_source
 @pytest.mark.parametrize("version", RELEASED)
-def test_a_kept_data_folder_works(tmp_path, version):
+def test_a_kept_data_folder_works(tmp_path, version, source, database_url):
     archive = KEPT / f"schema-{version}.zip"
     assert archive.exists(), "Run: python -m tests.deployment.keep_data_folder"
     shutil.unpack_archive(archive, tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text(), parse_float=as_shown)
-    with installed(tmp_path) as portal:
+    with opened(tmp_path, source, database_url) as portal:
         counts = {table: len(rows) for table, rows in rows_of(portal).items()}
         if version < "0019":  # since then, parsed predictions are files of their own
             counts["files"] -= counts["submissions"] + counts["drafts"]
+        if source == "backup":
+            expected["rows"] = {t: n for t, n in expected["rows"].items() if t not in TRANSIENT}
         assert cut_down(counts, expected["rows"]) == expected["rows"]
         assert cut_down(boards_of(portal), expected["boards"]) == expected["boards"]
         assert faults_of(portal) == []

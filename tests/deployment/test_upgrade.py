@@ -6,61 +6,28 @@ team, a draft, two deleted accounts of which one has registered again, and mail 
 
 import json
 import shutil
-from contextlib import ExitStack, closing
 from datetime import datetime
 from pathlib import Path
 
 import pytest
-from alembic import command
-from sqlalchemy import MetaData, func, select
 
-from app.core.engine import begin, connect, sqlite_url
-from app.core.schema import alembic_config
-from app.operations.restore import restore
 from tests.app.accounts.steps import register
 from tests.deployment.populate import rows_of
+from tests.deployment.released import either_source, opened
 from tests.deployment.remote import faults_of
 from tests.harness.data import PDF, case, emotions
-from tests.harness.databases import fresh_database
-from tests.harness.portal import PASSWORD, Portal
+from tests.harness.portal import PASSWORD
 
 ARCHIVE = Path(__file__).parent / "data_folders" / "finished-0002.zip"
 # The unconfirmed registration gets a row of its own. A dead link and a deleted name leave the mail.
 CHANGES = {"users": 1, "outbox": -2}
 
 
-def copy_at_old_schema(database, url):
-    old, new, tables = connect(sqlite_url(database)), connect(url), MetaData()
-    with old.connect() as source, new.connect() as target:
-        begin(target)
-        command.upgrade(alembic_config(target), "0002")
-        tables.reflect(source)
-        for table in tables.sorted_tables:
-            rows = source.execute(select(table)).mappings().all()
-            if rows and table.name not in ("alembic_version", "revision"):
-                target.execute(table.insert(), [dict(row) for row in rows])
-                sequence = func.pg_get_serial_sequence(table.name, "id")
-                target.execute(select(func.setval(sequence, max(row["id"] for row in rows))))
-        target.commit()
-    old.dispose()
-    new.dispose()
-
-
-@pytest.fixture(params=["folder-sqlite", "folder-postgres", "backup-sqlite", "backup-postgres"])
-def upgraded(request, tmp_path):
-    source, kind = request.param.split("-")
+@pytest.fixture
+def upgraded(tmp_path, source, database_url):
     shutil.unpack_archive(ARCHIVE, tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text(encoding="utf-8"))
-    with ExitStack() as stack:
-        url = stack.enter_context(fresh_database(kind))
-        if source == "backup":
-            shutil.rmtree(tmp_path / "data")
-        elif url:
-            copy_at_old_schema(tmp_path / "data" / "fera.sqlite", url)
-        now = datetime.fromisoformat(expected["now"])
-        portal = stack.enter_context(closing(Portal(tmp_path, url, now)))
-        if source == "backup":
-            restore(portal.site, tmp_path / "backup.zip")
+    with opened(tmp_path, source, database_url, datetime.fromisoformat(expected["now"])) as portal:
         yield portal, expected
 
 
@@ -73,6 +40,7 @@ def logged_in(portal, handle):
     return person
 
 
+@either_source
 def test_everything_is_there_and_works(upgraded):
     portal, expected = upgraded
     rows = rows_of(portal)
@@ -100,6 +68,7 @@ def test_everything_is_there_and_works(upgraded):
     assert portal.person("new").scored(emotions(0))["attempt"] == 1
 
 
+@either_source
 def test_deleted_accounts_stay_deleted_until_their_address_is_confirmed(upgraded):
     portal, _ = upgraded
     admin, back, gone = logged_in(portal, "organiser"), portal.guest(), portal.guest()
