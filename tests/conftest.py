@@ -26,7 +26,7 @@ jobs.WAIT_SECONDS = 300
 take_shortcuts()
 
 # Tests that use one of these fixtures are slow, with or without the mark.
-SLOW_FIXTURES = {"browser", "s3", "both_methods"}
+SLOW_FIXTURES = {"browser", "s3", "dataset"}
 # These fixtures take long to make, so one worker runs all the tests that use each.
 COSTLY_FIXTURES = ("dataset", "crawl")
 # They start first, so that no worker is left with a long one at the end.

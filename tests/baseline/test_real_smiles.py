@@ -10,6 +10,8 @@ from baseline.settings import Options
 from benchmarks.accuracy import smile_set
 from tests.baseline.support import tables
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(shared, face_model, tmp_path_factory):

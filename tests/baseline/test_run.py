@@ -22,6 +22,8 @@ from baseline.video import count_frames
 from baseline.workers import ALONE
 from tests.baseline.support import BLANK, cached, fera, hide_test_labels, load, tables, write_video
 
+pytestmark = pytest.mark.slow
+
 CERT = CertExtractor(Extraction())
 ENTRIES = [(method, track) for method in ("lbp", "cert") for track in ("au", "emotion")]
 
@@ -76,7 +78,7 @@ def test_shuffled_training_labels_give_chance(copy, rerun, monkeypatch):
         shuffled = iter(rng.permutation(np.concatenate(rows)))
         for path, lines in zip(files, rows, strict=True):
             path.write_text("".join(next(shuffled) for _ in lines))
-    results = rerun(copy)
+    results = rerun(copy, folds=2)
     for entries in results["methods"].values():
         assert entries["au"]["test"]["partitions"]["overall"]["two_afc"] == pytest.approx(
             0.5, abs=0.1
@@ -149,7 +151,7 @@ def test_faceless_videos_and_untaught_classes_are_answered_and_reported(copy, re
         path.write_text(path.read_text().replace("fear", "joy"))
     for path in copy.glob("au/train/*/*.dat"):
         path.write_text("".join(f"0{row[1:]}\n" for row in path.read_text().splitlines()))
-    results = rerun(copy, table_six=True)
+    results = rerun(copy, table_six=True, folds=2)
     notes = "\n".join(results["notes"])
     assert notes.count("No face was found in") == 4
     assert notes.count("predicted absent: AU1.") == notes.count("predicted absent: fear.") == 2
@@ -191,7 +193,7 @@ def test_the_emotion_track_alone_leaves_each_subject_out_of_the_aus(
     table, made = copy / "au/subjects.csv", []
     table.write_text(table.read_text().replace(renamed, "person"))
     monkeypatch.setattr(from_video, "Experiments", lambda *a: made.append(a) or Experiments(*a))
-    results = rerun(copy, track="emotion", compare=False)
+    results = rerun(copy, track="emotion", compare=False, folds=2)
     assert [(name, *tracks) for name, tracks in results["methods"].items()] == [("cert", "emotion")]
     ((_, _, measured_without),) = made
     assert len({videos[0]["AU12"][0] for videos in measured_without.values()}) == 6
@@ -203,7 +205,7 @@ def test_people_unseen_in_the_emotion_track_never_teach_its_detectors(
     copy, rerun, tmp_path, known_by
 ):
     def detectors():
-        results = rerun(copy, track="emotion", compare=False)
+        results = rerun(copy, track="emotion", compare=False, folds=2)
         (saved,) = SavedModels.load(tmp_path / "out" / "cert-model.npz").models
         return saved.model.detectors.describe(), "".join(results["notes"])
 

@@ -52,6 +52,7 @@ def stored_files(portal):
     return sorted((portal.settings.data_dir / "files").iterdir())
 
 
+@pytest.mark.slow
 def test_a_backup_under_load_is_one_instant(tmp_path, database_url):
     backup = tmp_path / "backup.zip"
     with installed(tmp_path, database_url) as portal, serve(portal.load(MANY_ATTEMPTS)) as server:
@@ -237,6 +238,7 @@ def test_a_good_backup_is_never_replaced_by_a_bad_one(tmp_path, backup):
     assert {path.name for path in tmp_path.iterdir()} == {"data", target.name}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["add_file", "shutil.copyfileobj"])
 def test_a_killed_backup_leaves_nothing(tmp_path, original, step):
     before = list(original.site.scratch.iterdir())

@@ -20,6 +20,8 @@ from tests.harness.portal import PASSWORD, text_of
 from tests.harness.servers import answers, wait_for
 from tests.support import ROOT, program
 
+pytestmark = pytest.mark.slow
+
 REQUIRED = {"FERA_DOMAIN": "fera.example.org", "POSTGRES_PASSWORD": "100% odd:p@ss/word"}
 
 

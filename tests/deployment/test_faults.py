@@ -24,6 +24,8 @@ from tests.harness.data import PDF
 from tests.harness.servers import fera, free_port, wait_for
 from tests.support import program, require
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("TEST_KILLS", "3"))
 
 

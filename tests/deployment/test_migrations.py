@@ -40,6 +40,7 @@ def drift(portal, metadata):
         return compare_metadata(MigrationContext.configure(connection), metadata)
 
 
+@pytest.mark.slow
 def test_processes_starting_together_migrate_once(tmp_path, database_url):
     settings = {"FERA_DATA_DIR": str(tmp_path / "data"), "FERA_DATABASE_URL": database_url or ""}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

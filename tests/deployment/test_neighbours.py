@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 from sqlalchemy import make_url
 
 from app.web import probes
@@ -18,6 +19,8 @@ from tests.harness.data import emotions
 from tests.harness.databases import fresh_database
 from tests.harness.servers import free_port, serving
 from tests.support import ROOT, program, require
+
+pytestmark = pytest.mark.slow
 
 POOLER = """
 [databases]

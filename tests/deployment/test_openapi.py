@@ -5,6 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.deployment.remote import MANY_ATTEMPTS, events_in, installed, serve
 from tests.harness.data import PDF, case
 from tests.support import FERA
@@ -37,6 +39,7 @@ parameters = {{ "body.file" = {{ dictionary = "papers", probability = 0.8 }} }}
 """
 
 
+@pytest.mark.slow
 def test_the_api_keeps_to_its_schema(tmp_path, database_url):
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     with installed(tmp_path, database_url) as portal, serve(portal.load(MANY_ATTEMPTS)) as server:

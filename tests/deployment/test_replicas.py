@@ -14,6 +14,8 @@ from tests.harness.data import PDF, emotions
 from tests.harness.databases import fresh_database
 from tests.harness.portal import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def pair(request, tmp_path_factory):

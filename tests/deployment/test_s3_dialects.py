@@ -90,6 +90,7 @@ def test_resending_and_erasing_need_no_bulk_delete(tmp_path):
         assert set(objects) == before
 
 
+@pytest.mark.slow
 def test_restoring_needs_no_listing_and_a_refusal_names_the_permissions(tmp_path):
     with installed(tmp_path / "old") as old:
         back_up(old.load().site, tmp_path / "backup.zip")
@@ -108,6 +109,7 @@ def test_calls_wait_for_a_store_that_is_only_slow(tmp_path, monkeypatch):
         assert len(objects) == THREADS
 
 
+@pytest.mark.slow
 def test_pages_answer_while_the_store_hangs(tmp_path):
     with plain_store() as (url, _), installed(tmp_path, storage_url=url) as portal:
         person = portal.load().person("a")

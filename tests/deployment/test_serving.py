@@ -14,6 +14,8 @@ from tests.harness.data import PDF, emotions, true_emotions, zip_of
 from tests.harness.portal import PASSWORD
 from tests.harness.servers import free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 METRICS_TOKEN, MAIL_PASSWORD, PROXY = "token-for-metrics", "password-for-mail", "127.0.0.5"
 
 

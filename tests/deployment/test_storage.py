@@ -21,7 +21,7 @@ from tests.support import program
 MIB = 2**20
 
 
-@pytest.fixture(params=["folder", "s3"])
+@pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.slow)])
 def url(request):
     return request.getfixturevalue("storage_url") if request.param == "s3" else None
 
@@ -82,6 +82,7 @@ def write_noise(path, frames):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
 
 
+@pytest.mark.slow
 def test_a_cut_download_is_resumed(tmp_path, url):
     dataset = write_dataset(tmp_path / "dataset")
     write_noise(dataset / "emotion/train/train_001/train_001.avi", frames=11)

@@ -16,6 +16,7 @@ from sqlalchemy.util import LRUCache
 from app.accounts import passwords
 from app.core import schema, site
 from app.core.engine import empty_log
+from app.operations import copying
 
 
 def take_shortcuts():
@@ -59,4 +60,4 @@ def _migrate_an_empty_sqlite_file_once():
             empty_log(engine)
             migrated[version] = path.read_bytes()
 
-    site.migrate = migrate
+    site.migrate = copying.migrate = migrate

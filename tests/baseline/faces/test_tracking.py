@@ -51,6 +51,7 @@ def test_tilted_small_and_large_faces_are_found(portraits, roll, zoom, size):
     assert max(errors) < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", VIDEOS.split())
 def test_tracking_stays_near_detection_in_every_frame(shared, name):
     frames = list(gray_frames(shared / "faces" / "videos" / name))

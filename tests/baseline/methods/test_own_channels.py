@@ -48,6 +48,7 @@ def no_plots(monkeypatch):
     monkeypatch.setattr("baseline.report.common_tables.score_plots", lambda results: [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", scorer.presets())
 def test_every_preset_has_a_baseline(tmp_path, no_plots, name):
     save(tmp_path, make(tmp_path, name))

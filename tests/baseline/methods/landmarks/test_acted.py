@@ -20,6 +20,8 @@ from benchmarks import accuracy
 from benchmarks.accuracy import actors
 from tests.baseline.support import fera, hide_test_labels, load
 
+pytestmark = pytest.mark.slow
+
 acted_set = partial(accuracy.acted_set, sentences=2)
 
 

@@ -14,6 +14,8 @@ from baseline.synth.dataset import Size, synthesise, tracks_named
 from baseline.video import gray_frames
 from tests.baseline.support import fera, hide_test_labels, load, tables
 
+pytestmark = pytest.mark.slow
+
 SIZE = Size((180, 144), (14, 16), (3, 1, 1), {"au": (9, 2, 2), "emotion": (18, 3, 3)})
 PAIN = 'unit = "video"\nvalues = "real"\ntargets = ["pain"]\nrange = [0, 10]\nmetric = "mse"\n'
 
