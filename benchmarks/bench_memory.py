@@ -64,11 +64,10 @@ def action_units(size: str, videos: int, frames: int) -> Iterator[Row]:
         what = f"Score 12 AUs from {form}, {size}, against `f1_score`"
         yield against(what, lambda given=given: scorer.score(truth, given), plain, target)  # type: ignore[misc]
 
-    # Every threshold costs the loop the same, so three of the 99 are timed.
-    cuts = 0.25, 0.5, 0.75
-    three = cpu_seconds(lambda: [f1_score(actual, chances > c, average=None) for c in cuts], 1)
+    cuts = np.linspace(0.01, 0.99, 99)
+    loop = cpu_seconds(lambda: [f1_score(actual, chances > c, average=None) for c in cuts], 1)
     what = f"Best thresholds of 12 AUs, {size}, against 99 calls of `f1_score`"
-    yield against(what, lambda: scorer.best_thresholds(truth, confidences), 33 * three, "50x")
+    yield against(what, lambda: scorer.best_thresholds(truth, confidences), loop, "50x")
 
     def subject(video: str) -> str:
         return video.split("_")[0]

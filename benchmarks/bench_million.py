@@ -170,5 +170,5 @@ def many_uploads(server, track, people, bystander):
             f"{peak.result() / 1e6:.0f} MB",
             target="1 GB",
         ),
-        Row(f"Time until the last reply to {what}", duration(last)),
+        Row(f"Time until the last reply to {what}", duration(last), target="6 s"),
     ]

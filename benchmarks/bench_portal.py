@@ -117,7 +117,7 @@ def rescoring(people, server):
         assert guest.get(f"{API}/leaderboard").json()["label_version"] == 2
     ours = f"{duration(job.result())}; slowest page meanwhile {duration(max(waits))}"
     return Row(
-        "Rescoring 1,000 submissions", ours, duration(plain), f"{plain / job.result():.1f}x", "5x"
+        "Rescoring 1,000 submissions", ours, duration(plain), f"{plain / job.result():.1f}x", "30x"
     )
 
 

@@ -1,7 +1,7 @@
 """Every route and portal command, at real size, with ten times the people and the frames.
 
 Real size is 200 entrants with two AU submissions each, 4,600 test frames and 5,000 audit rows.
-Run as a module, it lists all that it timed.
+The phase has a private part, which only adds work. Run as a module, it lists all that it timed.
 """
 
 import copy
@@ -13,9 +13,11 @@ from collections import defaultdict
 from sqlalchemy import insert
 
 from app.models.audit import AuditEvent
+from benchmarks.bench_parts import DEADLINE
 from benchmarks.harness import Row, duration, seconds_of
 from benchmarks.population import connection, population
 from benchmarks.writes import DOCUMENT, send_every_write
+from tests.app.parts.steps import edit_phase
 from tests.app.web.busy_portal import clips_and_sheet
 from tests.harness.portal import PASSWORD, text_of
 from tests.harness.servers import fera
@@ -57,6 +59,9 @@ def timings():
 
 def _fill(people, entrants):
     """The owner has the first record of each kind."""
+    edit_phase(
+        people.portal, "benchmark", private_part="on", closes_at=DEADLINE, leaderboard="public"
+    )
     owner, organiser = people.portal.person("owner", approved=False), people.portal.organiser()
     owner.do("/c/fera2011/eula", DOCUMENT, version=1)
     organiser.do("/admin/agreements/1/approved")
@@ -131,6 +136,10 @@ def _commands(people, server, owner):
         "leaderboard au",
         "download --out downloads",
         "submit au au.zip --yes",
+        "choose 1",
+        "admin export --site site",
+        "admin export --tables tables",
+        "admin export --archive archive.zip",
         "admin import dataset --yes",
         "admin user add added@example.org --password-stdin",
         "admin user rescue added@example.org",
@@ -147,7 +156,8 @@ def _commands(people, server, owner):
             *command.split(), environment=environment | elsewhere, stdin=PASSWORD, cwd=folder
         )
         assert ran.returncode == 0, ran.stderr
-        yield "fera " + re.match(r"(admin )?(user )?\S+", command)[0], time.perf_counter() - start
+        name = re.match(r"(admin )?(user |export )?\S+", command)[0]
+        yield f"fera {name}", time.perf_counter() - start
 
 
 def measure():

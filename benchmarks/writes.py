@@ -101,12 +101,15 @@ def _entering(people, first, second, organiser):
     first.upload("check", people.predictions(), "au")
     entry = first.scored(people.predictions(), "au")["id"]
     first.api("PATCH", f"tracks/au/submissions/{entry}", json={"method": "Method"})
-    for change in ("withdraw", "restore"):
+    for change in ("withdraw", "restore", "choose", "unchoose"):
         first.api("POST", f"tracks/au/submissions/{entry}/{change}")
     first.api("PUT", "paper", files=DOCUMENT, data={"title": "Paper"})
     draft = second.do(f"{HOME}/tracks/au/submit", {"file": ("au.zip", people.predictions())})
     result = second.do(draft.url.path).url.path
-    second.do(f"{result}/details", method="Method")
+    second.do(f"{result}/details", method="Method", code_url="https://example.org/code")
+    organiser.do(f"{result}/code?checked=true")
+    for choice in ("choose", "unchoose"):
+        second.do(f"{result}/{choice}")
     for status in ("withdrawn", "active"):
         second.do(f"{result}/status/{status}")
     for status in ("disqualified", "reinstated"):
@@ -179,7 +182,7 @@ def _running_the_challenge(people, organiser):
         organiser.do(f"{preview.url.path}/score")
         _after_job(organiser, form_on(organiser, preview, preview.url.path + decision).send())
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
-    times = {"opens_at": "2020-01-01T00:00", "closes_at": tomorrow}
+    times = {"opens_at": "2020-01-01T00:00", "closes_at": tomorrow, "private_part": "on"}
     organiser.do(f"{phase}/edit", slug="benchmark", name="Benchmark", **times)
     for action in ("close", "leaderboard?public=true", "finalise"):
         organiser.do(f"{phase}/{action}")
