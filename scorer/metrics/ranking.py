@@ -85,7 +85,10 @@ def _sorted(values: Array) -> tuple[Array, Array]:
 
 def _narrowed(group: Array | slice, scored: Array) -> Array | slice:
     """Picks a group's scored rows. It stays a slice where it can, which saves copying them."""
-    return group if scored[group].all() else np.arange(len(scored))[group][scored[group]]
+    if not isinstance(group, slice):
+        return np.flatnonzero(group & scored)
+    own = scored[group]
+    return group if own.all() else np.flatnonzero(own) + (group.start or 0)
 
 
 class Auc(Ranking):

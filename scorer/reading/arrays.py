@@ -63,7 +63,7 @@ class ArrayTables:
             ) from None
         columns, rows = self._check_shape(origin, array.shape)
         is_numeric = array.dtype.kind in "biuf"
-        table = narrowed(array) if is_numeric else array.astype(str)
+        table = array if is_numeric else array.astype(str)
         self._waiting.setdefault((columns, is_numeric), []).append(
             (origin, table.reshape(rows, -1))
         )
@@ -101,6 +101,7 @@ class ArrayTables:
         for (columns, is_numeric), arrays in waiting.items():
             origins, tables = zip(*arrays, strict=True)
             table, counts = np.concatenate(tables), list(map(len, tables))
+            table = narrowed(table) if is_numeric else table
             cells = {
                 at: table[:, at] if is_numeric else as_column(table[:, at])
                 for at in columns.numbers

@@ -25,7 +25,7 @@ from scorer.reading.parsers.plain import read_plain, split_row
 from scorer.reading.text import blocks, cells_of, count_of, is_blank, is_comment, pieces_of
 from scorer.reading.values import is_value
 
-BATCH_BYTES = 3 * 1024 * 1024
+BATCH_BYTES = 6 * 1024 * 1024
 LONG_TEXT = 512 * 1024
 PLAIN_BATCH_BYTES = 128 * 1024  # line by line, text takes a hundred times its size in memory
 POLARS_FROM_BYTES = 4000  # below this, one call takes longer than plain Python does
