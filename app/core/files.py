@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from io import BufferedIOBase
 from typing import IO, cast
 
-from sqlalchemy import BigInteger, Connection, event, select
+from sqlalchemy import BigInteger, Connection, bindparam, event, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.core import pending_files
@@ -34,6 +34,9 @@ class StoredFile(Table):
     media_type: Mapped[str]
     # Null if the bytes are in the store.
     content: Mapped[bytes | None] = mapped_column(deferred=True)
+
+
+_CONTENT = select(StoredFile.content).filter_by(key=bindparam("key"))
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ def held_in_row(content: bytes, media_type: str) -> StoredFile:
 def read_file(site: Site, key: str, span: range | None = None) -> Iterator[bytes]:
     """Reads a file's bytes, from its row or from the store."""
     with site.engine.connect() as connection:
-        content = connection.scalar(select(StoredFile.content).filter_by(key=key))
+        content = connection.scalar(_CONTENT, {"key": key})
     if content is None:
         yield from site.store.read(key, span)
     else:

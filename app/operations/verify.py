@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from app.core.actor import COMMAND_LINE
 from app.core.files import StoredFile, read_file
@@ -17,6 +17,8 @@ from app.models.labels import Evaluation
 from app.models.submissions import Attempt, Submission
 from app.operations.copying import hash_of
 from app.submissions.uploads import load_predictions
+
+_EVALUATIONS = select(Evaluation).filter_by(submission_id=bindparam("id"))
 
 
 def find_faults(db: Db) -> Iterator[str]:
@@ -63,7 +65,7 @@ def _score_faults(db: Db, test_set: TestSet) -> Iterator[str]:
         if not predictions or predictions.digest != digest:
             yield f"Submission {id_}: the stored predictions are damaged."
             continue
-        evaluations = db.scalars(select(Evaluation).filter_by(submission_id=id_)).all()
+        evaluations = db.scalars(_EVALUATIONS, {"id": id_}).all()
         if not evaluations:
             yield f"Submission {id_} has no score."
         for number in sorted({each.label_version for each in evaluations}):
