@@ -133,6 +133,14 @@ def first_views(people, server):
                 assert http.get(f"{API}/leaderboard?limit=1").json()["total"] == total
             what = f"First leaderboard {name} after a new score, 2,000 entries"
             yield Row(what, duration(statistics.median(times)), target="100 ms")
+        times, own = [], {"Authorization": f"Bearer {token}"}
+        entry = http.get(f"{API}/submissions", headers=own).json()["submissions"][0]["id"]
+        for number in range(9):
+            method = {"method": f"Method {number}"}
+            http.patch(f"{API}/submissions/{entry}", json=method, headers=own).raise_for_status()
+            times.append(seconds_of(lambda: http.get(PAGE).raise_for_status()))
+        what = "First leaderboard page after an entry is edited, 2,000 entries"
+        yield Row(what, duration(statistics.median(times)), target="100 ms")
 
 
 def memory(people, server):

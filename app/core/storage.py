@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from typing import IO, Protocol
 from app.core.chunks import CHUNK, Chunk, whole_if_small
 from app.core.engine import THREADS
 
+_CHUNKS_BEFORE_WRITING = 8
 _PATIENCE_SECONDS, _PROBE_SECONDS = 0.5, 2
 _PERMISSIONS = (
     "Check the keys, and that they allow s3:GetObject, s3:PutObject, s3:DeleteObject "
@@ -54,6 +56,12 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def _start_writing(file: IO[bytes]) -> None:
+    """Has Linux write a file out in the background, so that its sync has little to wait for."""
+    if sys.platform == "linux":
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 class FolderStore:
     calls_at_once = 32
 
@@ -66,7 +74,10 @@ class FolderStore:
         file = create_private(self.folder / key)
         try:
             with file:
-                file.writelines(chunks)
+                for count, chunk in enumerate(chunks, 1):
+                    file.write(chunk)
+                    if count % _CHUNKS_BEFORE_WRITING == 0:
+                        _start_writing(file)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError:
