@@ -45,7 +45,7 @@ def test_a_faulty_row(row, code, phrase):
     [
         ({"t.csv": TABLE.replace("a_1", "a_2")}, "missing_video", 'not in the manifest: "a_2"'),
         ({"t.csv": TABLE.replace("AU2", "AU3")}, "missing_columns", "AU2"),
-        ({"t.csv": TABLE.replace("AU2", "AU01")}, "bad_header", "twice"),
+        ({"t.csv": TABLE.replace("AU2", "AU01")}, "bad_header", "mean the same"),
         ({"t.csv": TABLE.replace("frame", "x")}, "missing_columns", "frame"),
         ({"t.csv": TABLE, "old.csv": TABLE}, "duplicate_row", '"old.csv"'),
         ({"t.csv": TABLE.encode("utf-16-le")}, "not_text", "UTF-8"),
