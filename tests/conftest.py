@@ -10,6 +10,7 @@ from app.jobs import jobs
 from tests.harness.databases import fresh_database
 from tests.harness.packages import packages as packages
 from tests.harness.portal import RELEASE, TWO_PHASES
+from tests.harness.progress import Progress
 from tests.harness.shortcuts import take_shortcuts
 from tests.harness.templates import Templates
 from tests.support import ROOT, require
@@ -31,6 +32,11 @@ SLOW_FIXTURES = {"browser", "s3", "dataset"}
 COSTLY_FIXTURES = ("dataset", "crawl")
 # They start first, so that no worker is left with a long one at the end.
 LONGEST = ("tests/test_", "tests/baseline", "tests/browser", "tests/deployment", "tests/app/web")
+
+
+def pytest_configure(config):
+    if config.getoption("numprocesses"):
+        config.pluginmanager.register(Progress(config))
 
 
 @pytest.hookimpl(tryfirst=True)
