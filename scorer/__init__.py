@@ -32,7 +32,7 @@ from scorer.presentation.validation import (
     cross_validate,
     subject_folds,
 )
-from scorer.problems import Fault, Findings, Problem, Refused, counted, listed
+from scorer.problems import Fault, Findings, Problem, Refused, counted, listed, require_utf8
 from scorer.reading.archives import read_archive
 from scorer.reading.fera import match_names
 from scorer.reading.files import TABLE_ENDINGS, InputFile
@@ -153,6 +153,7 @@ __all__ = [
     "read_archive",
     "read_predictions",
     "read_sheet",
+    "require_utf8",
     "resampled_people",
     "result_tables",
     "role_of",

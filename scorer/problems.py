@@ -1,5 +1,6 @@
 """Refusals: what is wrong with an input, where, and how to put it right."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -11,6 +12,9 @@ MOST_FAULTS = 40
 DETAILED_PLACES = 3
 NAMED_PLACES = 10
 NAMED_LINES = 6
+# How `decoded` keeps a byte that is not UTF-8. `printable` writes \xa0 and \xad for any text.
+_STRAY_BYTE = re.compile(r"\\x(?!a[0d])[89a-f][0-9a-f]")
+_SAVE_AS_UTF8 = "Save the file as UTF-8 (in Excel: CSV UTF-8)."
 
 
 @dataclass(frozen=True)
@@ -139,8 +143,26 @@ def _group(fault: Fault, places: list[_Place], all_videos: int) -> Problem:
         if any(shown):
             where += f": {listed(shown, NAMED_PLACES if videos else DETAILED_PLACES)}"
     message = f"{fault.remedy} {fault.cause}{where}. {fault.note}".rstrip()
+    if "UTF-8" not in fault.remedy and (byte := _STRAY_BYTE.search(message)):
+        message = f"{_SAVE_AS_UTF8} {byte[0]} stands for a letter in another encoding. {message}"
     first = places[0]
     return Problem(fault.code, first.video, message, videos, next(iter(first.lines), None))
+
+
+def _first_misencoded(texts: Iterable[str]) -> str:
+    return next(map(quoted, filter(_STRAY_BYTE.search, texts)), "")
+
+
+def with_misencoded(detail: str, texts: Iterable[str]) -> str:
+    """Adds to a detail the first text that was not UTF-8, so that the message names that cause."""
+    found = _first_misencoded(texts)
+    return "; ".join(filter(None, [detail, found and f"found {found}"]))
+
+
+def require_utf8(texts: Iterable[str]) -> None:
+    """Raises `Refused` if a text that was read from a file was not UTF-8."""
+    if found := _first_misencoded(texts):
+        raise Fault("not_text", "It has letters in another encoding", _SAVE_AS_UTF8).refusal(found)
 
 
 def listed(items: Sequence[str], most: int = 5) -> str:

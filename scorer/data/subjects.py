@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scorer.names import words
-from scorer.problems import Fault, Findings, listed, quoted
+from scorer.problems import Fault, Findings, listed, quoted, with_misencoded
 
 UNLISTED = Fault(
     "missing_subject",
@@ -91,7 +91,7 @@ def _look_up(cells: dict[str, str], videos: Sequence[str], if_absent: Fault) -> 
     for video in videos:
         found[video] = by_key.get(words(video), "")
         if not found[video]:
-            findings.add(if_absent, video)
+            findings.add(if_absent, video, "" if findings else with_misencoded("", cells))
     findings.refuse_if_any()
     return found
 

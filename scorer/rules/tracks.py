@@ -13,7 +13,7 @@ from typing import Any
 from scorer.decoding import decoded
 from scorer.metrics.own import MetricInfo
 from scorer.metrics.weighted_sum import WeightedSum
-from scorer.problems import Fault, quoted, shortened
+from scorer.problems import Fault, quoted, shortened, with_misencoded
 from scorer.rules.keys import Mask, Subtask, require
 from scorer.rules.preset_files import long_form, preset_keys, preset_names
 from scorer.rules.rules import Rules
@@ -143,7 +143,7 @@ def load_rules(path: str | PathLike[str]) -> Rules:
         return rules_from_dict(keys)
     except (ValueError, RecursionError) as error:
         detail = f"{quoted(Path(path).name)}: {shortened(str(error).rstrip('.'), 400)}"
-        raise BAD_RULES.refusal(detail) from error
+        raise BAD_RULES.refusal(with_misencoded(detail, text.splitlines())) from error
 
 
 def toml_value(value: Any) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from scorer.problems import Fault, Unreadable, listed, quoted
+from scorer.problems import Fault, Unreadable, listed, quoted, with_misencoded
 from scorer.reading.faults import TWO_ANSWERS, lacks_columns, lacks_mask
 from scorer.reading.header.events import end_of, is_remark
 from scorer.reading.header.headings import (
@@ -247,7 +247,7 @@ def _find_values(columns: Columns, free: dict[int, str], known: Known) -> int | 
             if named.keys() >= set(rules.scored_columns) and mask.when - 1 not in named:
                 raise Unreadable(lacks_mask(mask))
         absent = [schema.names[at] for at in required if is_class or at not in named]
-        raise Unreadable(lacks_columns(schema), listed(absent))
+        raise Unreadable(lacks_columns(schema), with_misencoded(listed(absent), free.values()))
     columns.values = {required[0]: label}
     return label
 
@@ -261,7 +261,7 @@ def _find_events(columns: Columns, free: dict[int, str], has_header: bool) -> No
         found.append(_take_role(free, "label") if said is None else said)
     columns.values = {target: at for target, at in enumerate(found) if at is not None}
     if absent := [schema.names[at] for at in schema.required if at not in columns.values]:
-        raise Unreadable(lacks_columns(schema), listed(absent))
+        raise Unreadable(lacks_columns(schema), with_misencoded(listed(absent), free.values()))
     for at in [at for at, name in free.items() if is_remark(name)]:
         del free[at]
 

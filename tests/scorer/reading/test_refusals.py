@@ -192,3 +192,23 @@ def test_a_numbered_heading_that_could_be_a_row_is_named():
     assert "may be a heading" in problem.message
     problem = only_problem(FILES | {"a.txt": "1,1\n1,1\n0,0\n0,0\n"}, MANIFEST)
     assert "may be a heading" not in problem.message
+
+
+def test_every_reader_names_another_encoding_as_the_cause(tmp_path):
+    def windows(text, name="p.csv"):
+        return upload(text.encode("cp1252"), name)
+
+    words = scorer.Rules(unit="video", values="class", classes=("Ärger", "joy"), metric="recall")
+    pair = scorer.Rules(unit="video", values="binary", targets=("Süß", "b"), metric="f1")
+    labels = {"Zoë": "joy", "b": "joy"}
+    (tmp_path / "rules.toml").write_bytes('title = "Gefühl"'.encode("cp1252"))
+    for read, *arguments in [
+        (scorer.load_truth, words, windows("video,label\na,Ärger")),
+        (scorer.load_truth, words, windows("video,label\nZoë,joy")),
+        (scorer.load_truth, pair, windows("video,Süß,b\na,0,1")),
+        (scorer.load_truth, words, labels, windows("video,subject\nZoë,1\nb,2", "subjects.csv")),
+        (scorer.score, scorer.load_truth(words, labels), windows("video,label\nZoë,joy\nb,joy")),
+        (scorer.load_rules, tmp_path / "rules.toml"),
+    ]:
+        with pytest.raises(scorer.Refused, match=r"^Save the file as UTF-8 \(in Excel: CSV UTF-8"):
+            read(*arguments)
