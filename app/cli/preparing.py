@@ -35,12 +35,14 @@ def prepare_data(
     """Make a data set from clips and a sheet. It is split by subject, and gets neutral ids."""
     import scorer
     from app.core.storage import create_private
-    from app.preparing.dataset import Choices, prepare
+    from app.preparing.dataset import Choices, is_taken, prepare
     from app.preparing.surroundings import surroundings_of
     from app.preparing.tracks import given_track
 
     names = out.resolve().with_name(f"{out.resolve().name}-names.csv")
     choices = Choices.model_construct(unseen=unseen, seed=seed, label=label_column)
+    if names.exists() and is_taken(out):
+        fail(f"{out} is not empty, and {names} exists too. Move both away, or name another folder.")
     if names.exists() and not out.exists():
         fail(f"{names} belongs to an earlier data set. Move it away, or name another folder.")
     around = None

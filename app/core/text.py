@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Any
 
+from anyascii import anyascii
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from app.core.errors import Invalid
@@ -49,6 +50,11 @@ def _printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(_printable(text).split())
+
+
+def slug_of(name: str, most: int = 40) -> str:
+    """Spells a name in small Latin letters, digits and hyphens, so that Gefühl becomes gefuhl."""
+    return "-".join(re.findall(r"[a-z0-9]+", anyascii(name).lower()))[:most]
 
 
 def _filled(text: str) -> str:

@@ -48,13 +48,13 @@ def read_dataset(
     tables, before = file.track_tables, last_imported(challenge).track_tables
     described = [slug for slug in (*file.tracks, *stored) if table_of(tables, slug) is not None]
     unannounced = [n for n in folders if n not in stored and table_of(tables, n) is None]
-    _refuse_misnamed(db, folders, unannounced, stored)
     for slug in dict.fromkeys([*described, *folders]):
         # Stored rules stand, unless challenge.toml has changed since the last import.
         stand = slug in stored and table_of(tables, slug) in (None, table_of(before, slug))
         if rules := stored[slug].rules if stand else track_rules(tables, slug, folders.get(slug)):
             require_changeable(db, stored.get(slug), rules)
             dataset.tracks.append(TrackContents(slug, rules, stored.get(slug)))
+    _refuse_misnamed(db, folders, unannounced, stored, dataset.tracks)
     known = {folders.get(name) for name in (MEDIA, EXTRAS, *(t.slug for t in dataset.tracks))}
     others = [path for path in children if path not in known]
     for track in [track for track in dataset.tracks if track.slug in folders]:
@@ -75,19 +75,24 @@ def read_dataset(
 
 
 def _refuse_misnamed(
-    db: Db, folders: Mapping[str, Path], unannounced: Sequence[str], stored: Mapping[str, Track]
+    db: Db,
+    folders: Mapping[str, Path],
+    unannounced: Sequence[str],
+    stored: Mapping[str, Track],
+    tracks: Sequence[TrackContents],
 ) -> None:
     """Refuses a folder of splits that is no track's, while an empty track has no folder."""
-    unknown = [f"{folders[name].name}/" for name in unannounced if splits_in(folders[name])]
-    awaited = [
-        f"{slug}/"
-        for slug, track in stored.items()
-        if slug not in folders and not has_data(db, track)
-    ]
-    if unknown and awaited:
+    unknown = [name for name in unannounced if splits_in(folders[name])]
+    empty = [slug for slug, track in stored.items() if not has_data(db, track)]
+    # A new track may wait for its data beside a folder that brings its own rules.
+    if set(unknown) - {track.slug for track in tracks}:
+        empty += [track.slug for track in tracks if not track.stored]
+    if unknown and (awaited := [f"{slug}/" for slug in empty if slug not in folders]):
+        names = [f"{folders[name].name}/" for name in unknown]
         raise Invalid(
-            f"This challenge has no track for {scorer.listed(unknown)}, and still waits for "
-            f"{scorer.listed(awaited)}. Name each folder after its track, or add the track first."
+            f"This challenge has no track for {scorer.listed(names)}, and still waits for "
+            f"{scorer.listed(awaited)}. Name each folder after its track, or add its track under "
+            f"Settings or in {CHALLENGE_FILE}."
         )
 
 

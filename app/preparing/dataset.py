@@ -63,7 +63,7 @@ def prepare(
 
     With a `scratch` folder that lasts, a second run does not decode the clips again.
     """
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if is_taken(out):
         raise Invalid(f"{out} is not empty. Name a new folder.")
     around = surroundings or Surroundings()
     track, table = read_for_track(sheet, choices.label, track, list(around.tracks.values()))
@@ -108,6 +108,11 @@ def prepare(
         notes=notes_on(track.rules, labelled, bound, left_out, decoys),
         ignored=[path.as_posix() for path in files if path not in paths and path not in used],
     )
+
+
+def is_taken(out: Path) -> bool:
+    """Tells whether a path is a file, or a folder with anything in it."""
+    return out.exists() and (not out.is_dir() or any(out.iterdir()))
 
 
 def _refuse_copies(clips: Sequence[Clip], sha256: Mapping[Path, str]) -> None:

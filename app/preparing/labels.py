@@ -1,5 +1,6 @@
 """Turns a sheet's cells into a track's labels."""
 
+import difflib
 import re
 from collections.abc import Iterable
 
@@ -61,3 +62,10 @@ def misfits(rules: scorer.Rules, rows: Iterable[Row], by_number: bool = True) ->
     """Lists the labels that the rules do not allow."""
     labels = {row.labels for row in rows if any(row.labels)}
     return sorted(" ".join(cells) for cells in labels if label_of(rules, cells, by_number) is None)
+
+
+def close_class(label: str, classes: Iterable[str]) -> str | None:
+    """Finds the class of which a label may be a misspelling."""
+    by_key = {name.casefold(): name for name in classes}
+    close = difflib.get_close_matches(label.casefold(), by_key, n=1)
+    return by_key[close[0]] if close else None

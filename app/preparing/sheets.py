@@ -38,7 +38,7 @@ class ClipSheet:
 
 def read_clip_sheet(path: Path, rules: scorer.Rules | None = None, label: str = "") -> ClipSheet:
     """Reads the rows, with one spelling for each subject. Under `rules`, subjects are optional."""
-    sheet = scorer.read_sheet(path, lambda cells: _is_header(cells, rules))
+    sheet = scorer.read_sheet(path, lambda cells: not _lacking(cells, rules))
     headings = _headings(sheet, rules)
     names = _name_columns(headings, rules)
     subject = _column(headings, "subject", "subject")
@@ -54,6 +54,7 @@ def read_clip_sheet(path: Path, rules: scorer.Rules | None = None, label: str = 
             findings.add(_TOO_LONG, None, f"line {line}")
         elif not all(cells[at] for at in needed):
             findings.add(_BLANK, None, f"line {line}")
+        scorer.require_utf8(cells[at] for at in labels)
         person = cells[subject[0]] if subject else ""
         row = Row(
             line,
@@ -96,13 +97,15 @@ def _said_to_be_labels(headings: Sequence[str], rules: scorer.Rules) -> list[int
     return [at for own in found for at in own] if all(found) else []
 
 
-def _is_header(cells: Sequence[str], rules: scorer.Rules | None) -> bool:
+def _lacking(cells: Sequence[str], rules: scorer.Rules | None) -> list[str]:
+    """Lists the columns that a line lacks to be the header."""
     roles = set(map(role_of, cells))
-    if not rules:
-        return {"video", "subject"} <= roles
-    has_label = _said_to_be_labels(cells, rules)
-    has_name = "video" in roles or _named(cells, rules.id_columns)
-    return bool(has_name and (has_label or roles & {"subject", "label"}))
+    has = {"the file": "video" in roles or (rules and _named(cells, rules.id_columns))}
+    if rules:
+        has["the label"] = bool(_said_to_be_labels(cells, rules) or roles & {"subject", "label"})
+    else:
+        has["the subject"] = "subject" in roles
+    return [column for column, found in has.items() if not found]
 
 
 def _headings(sheet: scorer.Sheet, rules: scorer.Rules | None) -> list[str]:
@@ -110,9 +113,20 @@ def _headings(sheet: scorer.Sheet, rules: scorer.Rules | None) -> list[str]:
     if sheet.rows and len(sheet.headings) < len(sheet.rows[0][1]) == len(given):
         return given
     if not sheet.headings:
-        ids = ", ".join(rules.id_columns if rules else ()) or "file"
-        raise Invalid(f"The sheet needs a header with the columns {ids}, subject and the label.")
+        raise _no_header(sheet.rows[0][1] if sheet.rows else [], rules)
     return sheet.headings
+
+
+def _no_header(first_line: Sequence[str], rules: scorer.Rules | None) -> Invalid:
+    """Makes the refusal of a sheet without a header, which says what its first line lacks."""
+    scorer.require_utf8(first_line)
+    ids = ", ".join(rules.id_columns if rules else ()) or "file"
+    lacking = " or ".join(_lacking(first_line, rules)) or "the label"
+    found = scorer.listed([cell[:40] for cell in first_line], 10) or "nothing"
+    return Invalid(
+        f"The sheet has no column for {lacking}. Its first line has: {found}. "
+        f"It needs a header with the columns {ids}, subject and the label."
+    )
 
 
 def _column(headings: Sequence[str], role: str, usual: str) -> list[int]:
@@ -141,7 +155,9 @@ def _label_columns(
     ]
     if rules and rules.width > 1:
         if not (found := _named(headings, rules.targets) or _said_to_be_labels(headings, rules)):
-            raise Invalid(f"The sheet needs one column each for {', '.join(rules.targets)}.")
+            scorer.require_utf8(headings)
+            unclear = [name for name in rules.targets if not _named(headings, [name])]
+            raise Invalid(f"The sheet needs exactly one column for each of: {', '.join(unclear)}.")
         return found
     if not others:
         raise Invalid("The sheet has no column for the label.")
@@ -150,6 +166,7 @@ def _label_columns(
         found = [at for at in others if words(headings[at]) == words(wanted)]
     else:
         found = said or [at for at in others if _plain(headings[at]) in USUAL_LABELS] or others
+    scorer.require_utf8(headings[at] for at in found or others)
     if len(found) != 1:
         names = ", ".join(_plain(headings[at]) for at in others)
         raise Invalid(f"Say which one column of the sheet is the label. It has: {names}.", "label")

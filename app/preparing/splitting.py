@@ -39,6 +39,7 @@ def named_subjects(subjects: Iterable[str], named: Sequence[str]) -> set[str]:
     """Gives the sheet's spelling of each name."""
     known = {scorer.subject_key(subject): subject for subject in sorted(subjects)}
     if strangers := [name for name in named if scorer.subject_key(name) not in known]:
+        scorer.require_utf8(known.values())
         raise Invalid(
             f"The sheet has no subject {scorer.listed(strangers)}. "
             f"It has {scorer.listed(list(known.values()), 30) or 'none'}.",

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import scorer
 from app.preparing.clips import Clip
+from app.preparing.labels import close_class
 from app.preparing.splitting import Bound
 from scorer import counted, listed
 
@@ -65,8 +66,20 @@ def notes_on(
     counts = counts_of(rules, splits)
     train, total = counts["Train"], counts["Total"]
     if lone := [name for name in total if total[name] and train[name] in (0, total[name])]:
-        notes.append(f"Only one of the two splits has {listed(lone)}. Try another seed.")
+        notes.append(f"Only one of the two splits has {listed(lone)}. {_advice(lone, total)}")
     return notes
+
+
+def _advice(lone: Sequence[str], counts: Mapping[str, int]) -> str:
+    """Asks about each class that resembles a more common one, and suggests another split."""
+    questions = []
+    for name in lone:
+        commoner = [other for other in counts if other != _ALL and counts[other] > counts[name]]
+        if close := close_class(name, commoner):
+            questions.append(f"Is {name} a misspelling of {close}?")
+    if not questions:
+        return "Try another seed."
+    return f"{' '.join(questions)} If so, correct the sheet. If not, try another seed."
 
 
 def _unseen(splits: Splits) -> list[str]:

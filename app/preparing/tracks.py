@@ -1,7 +1,6 @@
 """Finds or makes the track that a sheet is for, and writes its challenge.toml."""
 
 import json
-import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +9,8 @@ from pathlib import Path
 import scorer
 from app.core.errors import Invalid
 from app.core.tables import Json
-from app.preparing.labels import NUMBER, as_number, misfits
+from app.core.text import slug_of
+from app.preparing.labels import NUMBER, as_number, close_class, misfits
 from app.preparing.sheets import USUAL_LABELS, ClipSheet, read_clip_sheet
 
 _CHALLENGE_TOML = """\
@@ -46,7 +46,7 @@ def given_track(source: str) -> SheetTrack:
         rules = scorer.as_rules(source)
     except ValueError as error:
         raise Invalid(str(error)) from None
-    slug = _slug_of(rules.title) or _slug_of(Path(source).stem) or "label"
+    slug = slug_of(rules.title) or slug_of(Path(source).stem) or "label"
     return _with_table(slug, {"track": rules.track} | rules.keys_and_values())
 
 
@@ -88,7 +88,7 @@ def _describes_its_files(track: SheetTrack) -> bool:
 
 
 def _track_by_heading(sheet: ClipSheet, existing: Sequence[SheetTrack]) -> SheetTrack:
-    slugs = [_slug_of(sheet.heading) or "label"]
+    slugs = [slug_of(sheet.heading) or "label"]
     if sheet.heading in USUAL_LABELS:
         slugs.append("emotion")
     named = [track for slug in slugs for track in existing if track.slug == slug][:1]
@@ -96,7 +96,7 @@ def _track_by_heading(sheet: ClipSheet, existing: Sequence[SheetTrack]) -> Sheet
     waiting = [
         track
         for track in existing
-        if not track.has_data and all(_slug_of(name) in slugs for name in track.rules.targets)
+        if not track.has_data and all(slug_of(name) in slugs for name in track.rules.targets)
     ]
     for candidates in (named, waiting):
         # Numbers would fit the classes of any track.
@@ -111,6 +111,11 @@ def _track_by_heading(sheet: ClipSheet, existing: Sequence[SheetTrack]) -> Sheet
 
 def _require_fit(track: SheetTrack, sheet: ClipSheet) -> None:
     if wrong := misfits(track.rules, sheet.rows):
+        classes = () if track.rules.targets else track.rules.classes
+        wrong = [
+            f"{label} (perhaps {close})" if (close := close_class(label, classes)) else label
+            for label in wrong
+        ]
         raise Invalid(
             f"The rules of the track {track.slug} do not allow {scorer.listed(wrong)} as a clip's "
             "label. Correct the sheet, or change the rules."
@@ -126,7 +131,7 @@ def new_track(heading: str, labels: Collection[str]) -> SheetTrack:
     """Takes words for classes, and numbers for ratings."""
     keys = _keys_for(heading, sorted(labels))
     try:
-        return _with_table(keys.get("preset") or _slug_of(heading) or "label", keys)
+        return _with_table(keys.get("preset") or slug_of(heading) or "label", keys)
     except ValueError as error:
         raise Invalid(f"The sheet's column {heading} cannot be the label: {error}") from None
 
@@ -159,10 +164,6 @@ def _keys_for(heading: str, labels: list[str]) -> Json:
 
 def challenge_toml(folder_name: str, track: SheetTrack) -> str:
     """Writes the file for a challenge that is named after its data set's folder."""
-    slug = _slug_of(folder_name) or "challenge"
+    slug = slug_of(folder_name) or "challenge"
     name = slug.replace("-", " ").capitalize()
     return _CHALLENGE_TOML.format(slug=slug, name=name, track=track.toml)
-
-
-def _slug_of(name: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]

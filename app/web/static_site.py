@@ -10,10 +10,10 @@ from collections import deque
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import httpx2
-from anyascii import anyascii
 
 from app.core.errors import Conflict
 from app.core.site import Site
+from app.core.text import slug_of
 from app.models.challenges import Challenge
 from app.web.application import routed_app
 
@@ -94,7 +94,7 @@ class _Copy:
         path, _, ending = target.path.removeprefix(self._home).partition(".")
         parts = [part for part in path.split("/") if part not in ("tracks", "exports")]
         parts += [value for _, value in parse_qsl(target.query)]
-        stem = "-".join(re.findall(r"[a-z0-9]+", anyascii(" ".join(parts)).lower()))[:120]
+        stem = slug_of(" ".join(parts), 120)
         ending = "html" if _is_page(reply) else ending
         name, taken, number = f"{stem or 'index'}.{ending}", set(self._names.values()), 1
         while name in taken:

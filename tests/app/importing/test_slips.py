@@ -64,3 +64,20 @@ def test_the_prepared_challenge_toml_has_a_eula_and_dates_to_uncomment(tmp_path)
     file = read_challenge_file(tmp_path)
     assert file.eula
     assert file.phases[0].closes_at
+
+
+def test_a_new_track_without_data_is_refused_only_beside_a_folder_that_is_ignored(
+    empty_portal, tmp_path
+):
+    dataset = bare_dataset(tmp_path / "set", {"mood": "abaw-expr"})
+    (dataset / "challenge.toml").write_text('slug = "new"\n[tracks.emotion]\n')
+    with empty_portal.site.session() as db:
+        with pytest.raises(Invalid, match=r"no track for mood/, .* waits for emotion/\."):
+            import_dataset(db, COMMAND_LINE, dataset)
+        assert not list_challenges(db, COMMAND_LINE)
+        (dataset / "mood").rename(dataset / "abaw-expr")
+        assert import_dataset(db, COMMAND_LINE, dataset).ignored == []
+
+
+def test_a_new_tracks_short_name_is_spelt_in_plain_letters():
+    assert new_track("gefühl", ["ärger", "freude"]).slug == "gefuhl"

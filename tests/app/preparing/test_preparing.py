@@ -9,6 +9,7 @@ import pytest
 import scorer
 from app.core.errors import Invalid
 from app.preparing.dataset import Choices, prepare
+from app.preparing.tracks import given_track, read_for_track
 from tests.harness.data import files_in, video, zip_folder, zip_of
 from tests.harness.portal import text_of
 
@@ -56,7 +57,7 @@ def test_the_command_splits_by_subject_and_keeps_the_names_outside(empty_portal,
     assert sorted((row["file"], row["subject"], label_of(row)) for row in rows) == sorted(CLIPS)
     assert {row["split"] for row in rows if row["subject"] == "03"} == {"test"}
     assert not any(b".avi" in path.read_bytes() for path in out.rglob("*") if path.is_file())
-    assert "not empty" in empty_portal.command(*arguments).stderr
+    assert re.search("not empty.*set-names.csv", empty_portal.command(*arguments).stderr)
 
     person = empty_portal.load(folder=out).person("a")
     answers = "".join(f"{r['video']},{label_of(r)}\n" for r in rows if r["split"] == "test")
@@ -115,7 +116,18 @@ def test_a_subject_is_one_person_however_a_spreadsheet_wrote_the_number(clips):
 @pytest.mark.parametrize(
     ("sheet", "choices", "cause"),
     [
-        (SHEET.replace("subject", "who"), {}, "needs a header"),
+        (
+            SHEET.replace("subject", "who"),
+            {},
+            "no column for the subject. Its first line has",
+        ),
+        (SHEET.replace("file", "what"), {}, "no column for the file."),
+        (SHEET.replace(",anger", ",Ärger").encode("cp1252"), {}, "CSV UTF-8"),
+        (SHEET.replace(",anger", ",Ärger").encode("mac_roman"), {}, "CSV UTF-8"),
+        (SHEET.replace("01_joy_1", "René").encode("cp1252"), {}, "CSV UTF-8"),
+        (SHEET.replace("emotion", "Gefühl").encode("cp1252"), {}, "CSV UTF-8"),
+        (SHEET.replace("emotion", "Gefühl").encode("cp1252"), {"label": "Gefühl"}, "CSV UTF-8"),
+        (SHEET.replace(",01,", ",René,").encode("cp1252"), {"unseen": "René"}, "CSV UTF-8"),
         (SHEET.replace("emotion", "mood").replace("\n", ",take\n"), {}, "mood, take"),
         (SHEET.replace("01_joy_1", "01_joy_9"), {}, "line 2 ('01_joy_9.avi')"),
         (SHEET.replace("01_joy_2", "01_joy_1"), {}, "twice: line 3"),
@@ -187,3 +199,10 @@ def test_names_are_withdrawn_with_the_clips_that_they_name(empty_portal, clips):
     assert left == [row for row in rows if row["split"] == "test"]
     organiser.do(f"{base}/test-sets/main/remove")
     assert organiser.get(f"{base}/names.csv").status_code == 404
+
+
+def test_a_misspelt_class_is_told_the_close_name(clips):
+    sheet = SHEET.replace(",anger", ",angr", 1)
+    assert "Is angr a misspelling of anger?" in " ".join(prepared(clips, sheet).notes)
+    with pytest.raises(Invalid, match=re.escape("allow angr (perhaps anger) as")):
+        read_for_track(clips / "labels.csv", "", given_track("emotion"), ())
