@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import tomllib
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -29,7 +30,11 @@ class Reader:
             if language == "python":
                 exec(block, self.variables)
             elif language == "toml":
-                Path(re.findall(r"`(\S+\.toml)`", before)[-1]).write_text(block)
+                path = Path(re.findall(r"`(\S+\.toml)`", before)[-1])
+                if path.exists():  # the page must show the tracks as a command wrote them
+                    written = tomllib.loads(path.read_text())
+                    assert tomllib.loads(block)["tracks"] == written["tracks"]
+                path.write_text(block)
             elif language == "sh":
                 for line in block.splitlines():
                     self.type(line)
