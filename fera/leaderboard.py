@@ -101,7 +101,7 @@ class Leaderboard(Reply, Exportable):
         text_columns = len(columns) - 2
         if self.part == "private":
             columns["Public"] = [row.public_score for row in rows]
-            columns["Move"] = [f"{row.move:+}" if row.move else "" for row in rows]
+            columns["Move"] = [scorer.format_move(row.move) for row in rows]
         part = "" if self.part == "whole" else f", {self.part} part"
         notes = [f"{len(self.entries)} of {self.total} entries."]
         if not self.higher_is_better:

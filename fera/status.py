@@ -43,6 +43,7 @@ class Round(Reply):
         unranked: Why your next submission would take no rank, if so.
         has_private_part: Whether scores are from a public part, and a private one ranks.
         choices_left: How many more entries you can choose for the private part.
+        phase_name: The phase's name as the pages show it. Older portals leave it empty.
     """
 
     track: str
@@ -61,6 +62,7 @@ class Round(Reply):
     unranked: str | None = None
     has_private_part: bool = False
     choices_left: int = 0
+    phase_name: str = ""
 
     @classmethod
     def from_dict(cls, json: Json, portal_url: str) -> "Round":

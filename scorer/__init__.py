@@ -13,7 +13,13 @@ from scorer.data.predictions import Predictions
 from scorer.data.subjects import Subjects, subject_key
 from scorer.data.truth import Truth
 from scorer.decoding import decoded, decoded_pieces
-from scorer.formatting import format_interval, format_score, round_interval, round_score
+from scorer.formatting import (
+    format_interval,
+    format_move,
+    format_score,
+    round_interval,
+    round_score,
+)
 from scorer.limits import MOST_FRAMES, MOST_VIDEOS, Limits
 from scorer.metrics import METRICS, Metric, metrics_for
 from scorer.metrics.own import MetricFailed, item_metric, own_metric_names
@@ -22,7 +28,12 @@ from scorer.names import in_order, is_audio_file, is_image_file, is_media_file, 
 from scorer.presentation import terminal
 from scorer.presentation.description import Description, describe
 from scorer.presentation.result import Result
-from scorer.presentation.result_tables import result_tables, score_table, summary_table
+from scorer.presentation.result_tables import (
+    has_own_total,
+    result_tables,
+    score_table,
+    summary_table,
+)
 from scorer.presentation.systems import Systems, compare_systems
 from scorer.presentation.table import TIED, Cell, Table, Tabular
 from scorer.presentation.thresholds import best_thresholds
@@ -127,7 +138,9 @@ __all__ = [
     "distances_from",
     "examples",
     "format_interval",
+    "format_move",
     "format_score",
+    "has_own_total",
     "in_order",
     "is_audio_file",
     "is_clutter",

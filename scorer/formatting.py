@@ -64,3 +64,14 @@ def format_interval(interval: Sequence[float] | None, percent: bool = False) -> 
 
 def format_p_value(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else format_score(p_value)
+
+
+def format_move(places: int | None) -> str:
+    """Prints how many places an entry has gained or lost.
+
+    >>> format_move(2), format_move(0), format_move(None)
+    ('+2', '0', '')
+    """
+    if places is None:
+        return ""
+    return f"{places:+}" if places else "0"

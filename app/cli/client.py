@@ -14,6 +14,7 @@ from app.cli.installation import fail
 from app.cli.scoring import JsonOption
 
 if TYPE_CHECKING:
+    from fera.status import Round
     from fera.submitting import Draft
 
 commands = typer.Typer()
@@ -141,6 +142,10 @@ def submit(
         print(receipt)
 
 
+def _phase_of(round_: "Round") -> str:
+    return f"the phase “{round_.phase_name or round_.phase}”"
+
+
 def _ask_before_spending(draft: "Draft", yes: bool, accept_suspicions: bool) -> None:
     """Ends the command unless the user accepts the suspicions, if any, and the cost."""
     from fera.display import plain
@@ -150,7 +155,7 @@ def _ask_before_spending(draft: "Draft", yes: bool, accept_suspicions: bool) -> 
         if yes or not typer.confirm(question, err=True):
             fail("Nothing was submitted. If the file is right, add --accept-suspicions.")
     left = draft.round.attempts_left
-    question = plain(f"Spend 1 of your {left} remaining attempts in {draft.phase}?")
+    question = plain(f"Spend 1 of your {left} remaining attempts in {_phase_of(draft.round)}?")
     if left and not yes and not typer.confirm(question, err=True):
         fail("Nothing was submitted.")
 
@@ -235,13 +240,13 @@ def give_up(
     with _portal(challenge) as portal:
         (chosen,) = portal.status().select(track, phase)
         question = (
-            f"Give up all ranked attempts on the test set of {track} in {chosen.phase}, also "
-            "your teammates' and in later phases that use it? This cannot be undone."
+            f"Give up all ranked attempts on the test set of {track} in {_phase_of(chosen)}, "
+            "also your teammates' and in later phases that use it? This cannot be undone."
         )
         if chosen.has_private_part:
             question = (
                 f"Show the full analysis of the public part of {track}? It costs no rank in "
-                f"{chosen.phase}, but you can take no new rank in a phase "
+                f"{_phase_of(chosen)}, but you can take no new rank in a phase "
                 "that uses the whole of this test set."
             )
         if not yes and not typer.confirm(plain(question), err=True):

@@ -45,14 +45,14 @@ def approve_on_paper(
         user = db.find(User, user_id)
         latest = latest_agreement(db, user.id, challenge)
         if latest and latest.state == "approved":
-            return f"The EULA of {user.name} was approved already, so nothing has changed."
+            return f"The EULA of “{user.name}” was approved already, so nothing has changed."
         agreement = add_agreement(db, user.id, challenge, get_version(db, challenge).number)
         whose = ", ".join(filter(None, (user.name, user.institution)))
         doubts = [f"{user.email} belongs to {whose}. Is that who signed?"] if checks_name else []
         if doubts := doubts + _revocations(db, describe_agreement(db, actor, agreement.id)):
             actor.require_confirmed(" ".join(doubts))
         apply_decision(db, actor, agreement, "approved", "")
-        return f"The EULA of {user.name} is recorded as approved.{_obstacle(user)}"
+        return f"Approved the EULA of the participant “{user.name}”.{_obstacle(user)}"
 
 
 def _revocations(db: Db, copy: Any) -> list[str]:

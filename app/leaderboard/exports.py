@@ -117,7 +117,7 @@ def _ranking_table(board: Board, entries: list[Entry], caption: str) -> scorer.T
             texts.append(entry.institution)
         scores = [entry.score_in(name) for name in (*partitions, "overall")]
         interval = scorer.format_interval(entry.interval) if entry.submitted_at else "quoted"
-        public = [entry.public_score, _move_text(entry.move)] if has_public else []
+        public = [entry.public_score, scorer.format_move(entry.move)] if has_public else []
         return [*texts, *scores, interval, *public]
 
     headings = ["Rank", "Entry", "Institution"] if has_institutions else ["Rank", "Entry"]
@@ -162,10 +162,6 @@ def _unranked_note(board: Board) -> str:
     return (
         f"{_UNRANKED_MARK} Not ranked: {unchosen}sent by an organiser, or after the full analysis."
     )
-
-
-def _move_text(move: int | None) -> str:
-    return "" if move is None else f"{move:+}" if move else "0"
 
 
 def _rank_text(entry: Entry) -> str:

@@ -73,6 +73,7 @@ TEMPLATES.globals.update(
     static=_static_address,
     link=round_address,
     key_of=key_of,
+    has_own_total=scorer.has_own_total,
     result_axis=result_axis,
     why_hidden=why_hidden,
     PARTITIONS=scorer.PARTITIONS,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scorer.metrics.matching import EventTable
 
 Array = NDArray[Any]
+AVERAGE = "Average"
 
 
 class Labels(Protocol):
@@ -65,7 +66,7 @@ class Metric(ABC):
     @property
     def total_title(self) -> str:
         """What the overall score is called under them."""
-        return "Average" if self.is_class_mean else self.title
+        return AVERAGE if self.is_class_mean else self.title
 
     @abstractmethod
     def sums(self, truth: Labels, predicted: Array) -> Array:

@@ -62,16 +62,20 @@ def _subtask_table(result: Scoring) -> Table:
 
 
 def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
-    place = result.truth.manifest.positions
     rows = []
     groups = videos_by_subject(result.truth, subjects)
     for subject in sorted(groups, key=lambda name: (len(name) if name.isdecimal() else 0, name)):
         videos = groups[subject]
-        is_own = np.zeros(len(place), np.bool_)
-        is_own[[place[video] for video in videos]] = True
-        sums = result.sums_of(result.metric, is_own)
-        rows.append((subject, len(videos), sums.score()))
+        rows.append((subject, len(videos), _score_of(result, videos)))
     return Table("By subject", ["Subject", "Videos", result.metric.title], rows)
+
+
+def _score_of(result: Scoring, videos: list[str]) -> float | None:
+    """Gives the score that these videos would get alone."""
+    place = result.truth.manifest.positions
+    is_own = np.zeros(len(place), np.bool_)
+    is_own[[place[video] for video in videos]] = True
+    return result.sums_of(result.metric, is_own).score()
 
 
 def worst_videos(result: Scoring, count: int) -> Table:
@@ -97,8 +101,7 @@ def worst_videos(result: Scoring, count: int) -> Table:
     columns: dict[str, list[Value]] = {heading: _numbers(means[worst])}
     if rules.unit == "frame":
         if rules.targets:  # a class track's score by video is just the share that is right
-            scores = result.per_video()
-            columns[result.metric.title] = [scores[video] for video in videos]
+            columns[result.metric.title] = [_score_of(result, [video]) for video in videos]
         columns["Frames"] = [truth.manifest.frame_counts[video] for video in videos]
     elif rules.values == "class":
         columns = {

@@ -9,7 +9,7 @@ from scorer.metrics import find_metric
 from scorer.metrics.base import Array
 from scorer.metrics.matching import EventTable, matched
 from scorer.metrics.thresholds import counts_by_cut
-from scorer.presentation.result_tables import capital
+from scorer.presentation.result_tables import capital, has_own_total
 from scorer.scoring.details import confusion_detail
 from scorer.scoring.scoring import Scoring
 
@@ -50,7 +50,7 @@ def plot_scores(result: Scoring, axes: "Axes") -> "Axes":
     sums, metric = result.video_sums, result.metric
     names = list(map(capital, result.rules.classes))
     scores, intervals = sums.class_scores(), list[Any](result.class_intervals(sums))
-    if result.has_own_total:
+    if has_own_total(metric.total_title, names):
         names.append(metric.total_title)
         scores.append(sums.score())
         intervals.append(result.interval)

@@ -9,7 +9,7 @@ from scorer.formatting import format_interval, format_score
 from scorer.presentation import errors, plots
 from scorer.presentation.description import describe
 from scorer.presentation.page import Plot, drawn, render
-from scorer.presentation.result_tables import breakdown_tables, capital, in_subtask
+from scorer.presentation.result_tables import breakdown_tables, capital, has_own_total, in_subtask
 from scorer.presentation.table import Row, Table
 from scorer.scoring.result_json import Json
 from scorer.scoring.scoring import Scoring
@@ -92,7 +92,7 @@ def _partition_tables(result: Scoring, found: Json) -> Iterator[Table]:
         ]
         total = [found["metric"]["total_title"], *(one["score"] for one in partitions)]
         intervals = (one["interval"] and tuple(one["interval"]) for one in partitions)
-        footer: list[Row] = [total] if result.has_own_total else []
+        footer: list[Row] = [total] if has_own_total(total[0], result.rules.classes) else []
         footer.append(["95% interval", *intervals])
         headings = [found["class_heading"], *(one["title"] for one in partitions)]
         yield Table(f"{found['metric']['class_title']} by partition", headings, rows, footer=footer)

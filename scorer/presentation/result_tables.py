@@ -1,9 +1,10 @@
 """Tables from the JSON of a result or a summary, which a portal may have sent and filtered."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from scorer.metrics.base import AVERAGE
 from scorer.presentation.table import Cell, Row, Table, Value
 from scorer.scoring.result_json import CONFUSION
 
@@ -23,9 +24,9 @@ def result_tables(result: Json, digits: int = 3) -> list[Table]:
         if detail["type"] == "matrix":
             tables += [_matrix(title, key, partition) for partition in partitions]
         elif detail["type"] == "by_class":
-            *rows, mean = _by_class(partitions, key, "Average")
+            rows, footer = _by_class(partitions, key, AVERAGE)
             headings = [result["class_heading"], *titles]
-            tables.append(Table(title, headings, rows, footer=[mean], digits=digits))
+            tables.append(Table(title, headings, rows, footer=footer, digits=digits))
         else:
             numbers.append([title, *(partition[key] for partition in partitions)])
     if numbers:
@@ -47,8 +48,7 @@ def score_table(result: Json, digits: int = 3) -> Table:
     partitions = [one for one in result["partitions"].values() if not one["breakdown"]]
     if not partitions:
         partitions = [{"title": "Overall", "classes": {}, **result}]
-    *rows, total = _by_class(partitions, "score", metric["total_title"])
-    footer = [total]
+    rows, footer = _by_class(partitions, "score", metric["total_title"])
     if any(partition.get("interval") for partition in partitions):
         footer.append(["95% interval", *map(_interval, partitions)])
     elif result.get("interval"):  # a portal gives only this one, until the full analysis
@@ -74,13 +74,23 @@ def summary_table(summary: Json) -> Table:
     return Table("Predictions", summary["headings"], rows)
 
 
-def _by_class(partitions: Sequence[Json], key: str, total_title: str) -> list[Row]:
+def has_own_total(total_title: str, classes: Collection[str]) -> bool:
+    """Tells whether a total says more than the scores by class. The average of one does not."""
+    return total_title != AVERAGE or len(classes) != 1
+
+
+def _by_class(
+    partitions: Sequence[Json], key: str, total_title: str
+) -> tuple[list[Row], list[Row]]:
+    """Gives a row for each class, and the footer with any total."""
     rows: list[Row] = [
         [capital(name), *(partition["classes"][name][key] for partition in partitions)]
         for name in partitions[0]["classes"]
     ]
+    if not has_own_total(total_title, partitions[0]["classes"]):
+        return rows, []
     totals = [total_title, *(partition[key] for partition in partitions)]
-    return [*rows, [Cell(total, bold=True) for total in totals]]
+    return rows, [[Cell(total, bold=True) for total in totals]]
 
 
 def breakdown_tables(result: Json, digits: int = 3) -> list[Table]:

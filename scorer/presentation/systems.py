@@ -13,7 +13,7 @@ from scorer.presentation.result_tables import capital
 from scorer.presentation.table import TIED, Cell, Row, Table, Tabular
 from scorer.presentation.validation import CrossValidation
 from scorer.scoring.comparison import Comparison, compare, judge_of, require_comparable
-from scorer.scoring.resampling import Resample
+from scorer.scoring.resampling import Resample, resampling_note
 from scorer.scoring.result_json import Json
 from scorer.scoring.scoring import Scoring
 from scorer.statistics.permutation import LEVEL
@@ -108,17 +108,17 @@ class Systems(Tabular):
             among = " among the rows that were scored on the same videos" if is_mixed else ""
             notes.append(f"Bold is the best{among}.")
         if self.pairs:
+            are_all_tested = len(self.results) == len(systems)
             test = "a paired permutation test at 5%"
             test += ", with Holm's correction," if len(self.pairs) > 1 else ""
             if has_ties:
                 notes.append(f"{TIED} marks a system that {test} cannot tell from the best.")
             else:
-                notes.append(
-                    capital(f"{test} finds the best system better than each of the others.")
-                )
-            notes.append(next(iter(self.pairs.values())).resampling["note"])
-        if self.pairs and len(self.results) < len(systems):
-            notes.append("Rows from a portal or another paper are not tested.")
+                others = "the others" if are_all_tested else "the other tested systems"
+                notes.append(capital(f"{test} finds the best system better than each of {others}."))
+            notes.append(resampling_note(next(iter(self.pairs.values())).resampling, "Tests"))
+            if not are_all_tested:
+                notes.append("Rows from a portal or another paper are not tested.")
         return notes
 
     def to_frame(self) -> Any:

@@ -168,14 +168,16 @@ def _bad_label(text: str, schema: Schema) -> Fault:
         if math.isnan(number):
             return Fault("bad_value", "A value is not a number", remedy)
         return Fault("out_of_range", "A value is out of range", remedy)
+    # A model's raw outputs may lie below 0 and above 1, and all lack the same thing.
+    if not schema.is_truth and math.isfinite(number) and not number.is_integer():
+        remedy = (
+            "Apply your threshold and write 0 or 1. In Python, pass a threshold, such as"
+            ' threshold=0.5. Confidences may go in a second file, whose name ends in "scores".'
+        )
+        return Fault("probability", "A label is a probability or a score, not 0 or 1", remedy)
     if number < 0:
         return Fault("negative_label", "A label is negative", remedy)
     if number < 1:
-        if not schema.is_truth:
-            remedy = (
-                "Apply your threshold and write 0 or 1, or in Python pass threshold=0.5."
-                ' Confidences may go in a second file, whose name ends in "scores".'
-            )
         return Fault("probability", "A label is a probability, not 0 or 1", remedy)
     if number > 1 or text.lower() in ("a", "b", "c", "d", "e"):  # as FACS grades them
         return Fault("intensity", "A label is an intensity, not 0 or 1", remedy)

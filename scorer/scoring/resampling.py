@@ -45,11 +45,16 @@ def with_note(resampling: Mapping[str, Any]) -> dict[str, Any]:
     >>> print(with_note({"unit": "videos", "few_subjects": True})["note"])
     Intervals and tests resample videos, so they hold only for the few people in them.
     """
+    return {**resampling, "note": resampling_note(resampling, "Intervals and tests")}
+
+
+def resampling_note(resampling: Mapping[str, Any], what: str) -> str:
+    """Says for whom `what` hold, such as the tests of a table that shows no intervals."""
     if resampling["unit"] == "subjects":
-        note = "Intervals and tests resample people, so they hold for new people like them."
+        note = f"{what} resample people, so they hold for new people like them."
         if resampling["few_subjects"]:
             note += " With fewer than ten people, they are rough."
-        return {**resampling, "note": note}
+        return note
     people = "the few people in them" if resampling["few_subjects"] else "the people in them"
     if resampling.get("subjects") == 1:
         people = "the one person in them"
@@ -57,5 +62,4 @@ def with_note(resampling: Mapping[str, Any]) -> dict[str, Any]:
         people = f"these {resampling['subjects']} people"
         if ends := resampling.get("subject_scores"):
             people += f", whose own scores range from {' to '.join(map(format_score, ends))}"
-    note = f"Intervals and tests resample videos, so they hold only for {people}."
-    return {**resampling, "note": note}
+    return f"{what} resample videos, so they hold only for {people}."

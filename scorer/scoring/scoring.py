@@ -81,11 +81,6 @@ class Scoring:
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, signature={self.signature!r})"
 
-    @property
-    def has_own_total(self) -> bool:
-        """Whether the overall score says more than the scores by class. A mean of one does not."""
-        return len(self.rules.classes) > 1 or not self.metric.is_class_mean
-
     def sums_by_video(self, metric: Metric) -> Array:
         """Gives the sums from which each video's own score follows."""
         confidences = self.predictions.confidences
@@ -291,7 +286,11 @@ class Scoring:
         return notes
 
     def per_video(self) -> dict[str, float | None]:
-        """Gives each video's score over all its classes. It reveals labels: for organisers only."""
+        """Gives each video's score over all its classes. It reveals labels: for organisers only.
+
+        F1 and the other ratios add up a video's counts over the classes, since one video seldom
+        shows them all. That differs from the mean over the classes that a track ranks by.
+        """
         scores = self._video_scores().tolist()
         return dict(zip(self.truth.manifest.videos, map(or_none, scores), strict=True))
 

@@ -22,6 +22,7 @@ def test_choosing_before_a_deadline(contest, client, remote):
     board = remote.leaderboard("emotion")
     assert board.to_frame()[["score", "public_score", "move"]].values.tolist() == [[1, 1, 0]]
     assert "private part" in str(board) and "Move" in str(board)
+    assert board.table().rows[0][-1] == "0"
     assert "private 1.0000" in client("status").stdout
 
 

@@ -22,7 +22,8 @@ def test_submit_checks_asks_and_is_safe_to_repeat(client):
     refused = client("submit", "emotion", CASES / "emotion/refused/unknown-word.zip", "--yes")
     assert (refused.exit_code, "anger, fear, joy" in refused.stderr) == (1, True)
     for typed in ("n\n", ""):
-        assert client("submit", "emotion", CLEAN, typed=typed).exit_code == 1
+        asked = client("submit", "emotion", CLEAN, typed=typed)
+        assert (asked.exit_code, "in the phase “Challenge”?" in asked.stderr) == (1, True)
     assert client.person.attempts_left() == 2
     assert (
         "0.556" in client("submit", "emotion", CLEAN, "--method", "[red]Mine", typed="y\n").stdout

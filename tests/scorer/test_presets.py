@@ -128,7 +128,8 @@ def test_a_result_can_be_shown_at_any_level(rules, truth, guess, level):
     assert bool(shown["details"]) == (level == "everything" and has_details)
     table = scorer.score_table(shown)
     assert len(table.rows) == (0 if level == "score" else len(rules.classes))
-    assert table.footer[0][1].value == shown["score"]
+    total = [row for row in table.cells if row[0].value != "95% interval"][-1]
+    assert total[1].value == shown["score"]
     printed = "".join(map(repr, scorer.result_tables(shown)))
     assert all(detail["title"] in printed for detail in shown["details"])
 

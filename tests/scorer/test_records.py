@@ -106,7 +106,7 @@ def test_the_summary_points_out_likely_slips():
 
     summary = scorer.make_predictions(WORD_MANIFEST, WORDS).summary()
     assert summary["classes"] == {word: word in WORDS.values() for word in EMOTION.classes}
-    assert summary["warnings"] == ["No video is labelled relief, sadness."]
+    assert summary["warnings"] == ["You predict relief, sadness for no video."]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def _track_status(progress: RoundProgress, is_current: bool) -> schemas.TrackSta
         track=progress.round.track.slug,
         name=progress.round.track.name,
         phase=phase.slug,
+        phase_name=phase.name,
         is_current=is_current,
         state=standing.state,
         test_release_at=phase.test_release_at,

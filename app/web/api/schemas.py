@@ -115,6 +115,7 @@ class TrackStatus:
     track: str
     name: str
     phase: str
+    phase_name: str
     is_current: bool
     state: str
     test_release_at: datetime

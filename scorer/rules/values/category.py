@@ -70,7 +70,7 @@ class Category(Values):
             numbers=counts,
             texts=[f"{count:,}" for count in counts],
             bars=[count / values.shape[1] for count in counts],
-            warnings=sentences({f"No {unit} is labelled {{}}.": never}),
+            warnings=sentences({f"You predict {{}} for no {unit}.": never}),
         )
 
     def packed(self, values: NDArray[Any]) -> NDArray[np.uint8]:

@@ -67,7 +67,7 @@ class Events(Objects):
         counts = np.bincount(events.classes.clip(0), minlength=len(names))
         counts = counts if self._needs_classes else counts.sum(keepdims=True)
         never = [name for name, count in zip(names, counts, strict=True) if not count]
-        warnings = sentences({"No event is labelled {}.": never})
+        warnings = sentences({"You predict {} for no event.": never})
         if not total:
             warnings = ["No video has any event, so the score will be 0."]
         if repeats := int(np.count_nonzero(~np.diff(events[:3]).any(axis=0))):

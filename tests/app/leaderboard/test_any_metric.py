@@ -86,6 +86,7 @@ def test_negative_scores_rank_sort_and_fit_the_plots(load):
     organiser.do(f"{ADMIN}/va/quoted", name="Quoted", score=-0.2)
     assert receipt["result"]["score"] < -0.9
     assert fair.ranking("va") == [(1, "fair"), (2, "mirrored")]
+    assert "averaged over the targets" in fair.text(page_of("va"))
     by_valence = fair.text(f"{page_of('va')}?by=valence").partition("Rank")[2]
     assert by_valence.index("fair") < by_valence.index("mirrored") < by_valence.index("Quoted")
     result = mirrored.get(f"/submissions/{receipt['id']}")
@@ -166,3 +167,14 @@ def test_an_axis_takes_in_every_score(scores, bounds):
     scores = [score if most is None else min(score, most) for score in scores]
     for axis in (interval_axis(bounds, scores), bar_axis(bounds, scores)):
         assert all(0 <= axis.percent(score) <= 100 for score in scores)
+
+
+def test_a_single_target_has_no_average_and_its_dot_lies_on_its_interval(load):
+    portal, track = load("pain")
+    person = portal.person("a")
+    off = {video: label + 0.577 for video, label in track.labels.items()}
+    id_ = person.scored(zipped(off, protocol=track.rules), "pain")["id"]
+    assert "Average" not in person.text(f"/submissions/{id_}")
+    page = person.get(page_of("pain")).text
+    low, high, dot = map(float, re.findall(r'\b(?:x[12]|cx)="([\d.]+)%"', page))
+    assert low <= dot <= high

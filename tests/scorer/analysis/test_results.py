@@ -204,3 +204,27 @@ def test_every_tick_of_the_confusion_matrix_says_what_it_is():
     axes = result_for("emotiw").plot_confusion(Figure().subplots())
     assert axes.get_xticklabels()[0].get_text() == "True Angry"
     assert axes.get_yticklabels()[0].get_text() == "Predicted Angry"
+
+
+def test_a_subject_with_one_video_has_the_score_of_that_video():
+    rules = scorer.preset("disfa")
+    truth = scorer.load_truth(rules, by_video(rules, 0, is_truth=True), {v: v for v in VIDEOS})
+    result = scorer.score(truth, by_video(rules, 1))
+    worst = result.worst_videos().to_frame().F1
+    assert worst.tolist() == result.by_subject().to_frame().F1[worst.index].tolist()
+
+
+def test_a_caption_claims_only_what_its_table_shows():
+    labels = {f"clip{n}": ["joy", "fear"][n % 2] for n in range(20)}
+    truth = scorer.make_truth("emotion", labels)
+    naive, ours = scorer.score(truth, dict.fromkeys(labels, "joy")), scorer.score(truth, labels)
+    note = scorer.compare_systems({"Naive": naive, "Ours": ours, "Theirs": 0.6}).table().note
+    assert "each of the other tested systems" in note
+    assert "interval" not in note.lower()
+
+
+def test_a_single_target_has_no_average():
+    rules = scorer.rules_from_dict({"preset": "abaw-va", "targets": ["valence"]})
+    result = scorer.score(truth_for(rules), by_video(rules, 1)).to_dict()
+    assert "Average" not in repr(scorer.result_tables(result))
+    assert "Average" in repr(scorer.score_table(scorer.disclosed(result, "score")))

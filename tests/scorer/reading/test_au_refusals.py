@@ -43,7 +43,7 @@ def swap_rows(content, first=2):
         ("-1", "negative_label"),
         ("3", "intensity"),
         ("C", "intensity"),
-        ("1.1", "intensity"),
+        ("1.1", "probability"),
         ("11", "intensity"),
         ("0.5", "probability"),
         ("1e-01", "probability"),

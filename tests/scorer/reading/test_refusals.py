@@ -212,3 +212,10 @@ def test_every_reader_names_another_encoding_as_the_cause(tmp_path):
     ]:
         with pytest.raises(scorer.Refused, match=r"^Save the file as UTF-8 \(in Excel: CSV UTF-8"):
             read(*arguments)
+
+
+def test_raw_outputs_without_a_threshold_are_one_problem():
+    outputs = {"a": [[-0.2, 0.4], [1.3, 0.5]], "a_1": [[1.2, 0.1]]}
+    with pytest.raises(scorer.Refused, match="threshold") as refusal:
+        scorer.read_predictions(MANIFEST, outputs)
+    assert len(refusal.value.problems) == 1
