@@ -100,7 +100,7 @@ def _said_to_be_labels(headings: Sequence[str], rules: scorer.Rules) -> list[int
 def _lacking(cells: Sequence[str], rules: scorer.Rules | None) -> list[str]:
     """Lists the columns that a line lacks to be the header."""
     roles = set(map(role_of, cells))
-    has = {"the file": "video" in roles or (rules and _named(cells, rules.id_columns))}
+    has = {"the file": bool("video" in roles or (rules and _named(cells, rules.id_columns)))}
     if rules:
         has["the label"] = bool(_said_to_be_labels(cells, rules) or roles & {"subject", "label"})
     else:
