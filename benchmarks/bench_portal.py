@@ -25,6 +25,7 @@ from benchmarks.population import (
 )
 from tests.harness.data import video as tiny_video
 from tests.harness.data import zipped
+from tests.support import CASES
 
 MIB = 2**20
 TARGET_RATES = {200: 3000, 2000: 1540}
@@ -148,7 +149,8 @@ def memory(people, server):
     with people.server() as fresh:
         idle = psutil.Process(fresh.process.pid).memory_info().rss
     yield Row("Memory of an idle worker", f"{idle / MIB:.0f} MiB", target="115 MiB")
-    files = []
+    subjects = (CASES / "emotion" / "subjects.csv").read_text() + "clip_1,a,train\nclip_2,b,train\n"
+    files = [("subjects", ("subjects.csv", subjects))]
     for video, word in (("clip_1", "joy"), ("clip_2", "fear")):
         path = people.portal.folder / f"{video}.avi"
         with path.open("wb") as file:
