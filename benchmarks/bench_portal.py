@@ -106,6 +106,7 @@ def rescoring(people, server):
         ThreadPoolExecutor() as pool,
     ):
         labels = {"test": ("labels.zip", zipped(fixed))}
+        guest.get(PAGE).raise_for_status()  # a server's first page also compiles the templates
 
         def fix_labels():
             preview = run_job(http, organiser, "/admin/c/fera2011/data/au", labels)

@@ -84,7 +84,10 @@ _MARK = select(
 )
 _FIRST_ADDED_TO = select(
     select(func.min(Evaluation.submission_id))
-    .where(Evaluation.id > bindparam("evaluation"))
+    # A label fix adds many scores under a version that this board does not show.
+    .where(
+        Evaluation.id > bindparam("evaluation"), Evaluation.label_version == bindparam("version")
+    )
     .scalar_subquery(),
     select(func.min(Attempt.submission_id))
     .where(Attempt.id > bindparam("attempt"))
@@ -105,7 +108,7 @@ class Rows:
     def in_time_order(self, db: Db, round_: Round, label_version: int, part: Part) -> list[Row]:
         # The mark comes first, so that what is written during the reading is read again next time.
         mark = _Mark(*db.connection().execute(_MARK).one())
-        first = self._first_changed(db, mark)
+        first = self._first_changed(db, mark, label_version)
         rows = [row for row in self._rows if row.id < first]
         rows += _read(db, round_, label_version, part, first)
         rows.sort(key=attrgetter("received_at", "id"))
@@ -115,11 +118,12 @@ class Rows:
             replace(row, unranked="organiser") if row.id in by_organisers else row for row in rows
         ]
 
-    def _first_changed(self, db: Db, now: _Mark) -> int:
+    def _first_changed(self, db: Db, now: _Mark, label_version: int) -> int:
         """Gives the id from which submissions may differ from what was read before."""
         if not self._mark or self._mark.edits != now.edits:
             return 0
-        firsts = db.connection().execute(_FIRST_ADDED_TO, self._mark._asdict()).one()
+        since = self._mark._asdict() | {"version": label_version}
+        firsts = db.connection().execute(_FIRST_ADDED_TO, since).one()
         return min(filter(None, firsts), default=LARGEST_ID)
 
 

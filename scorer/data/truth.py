@@ -18,7 +18,7 @@ from scorer.problems import listed
 from scorer.rules.tracks import rules_from_dict
 
 _TAG = b"FERA-TRU"
-_LONG_VIDEO = 1000  # frames
+_MOST_IN_A_BYTE = 255
 
 
 class Truth:
@@ -164,11 +164,16 @@ class Truth:
         """Adds up targets x rows to targets x videos."""
         if cells.dtype != np.bool_:
             return np.add.reduceat(cells, self._bounds[:-1], axis=1, dtype=np.float64)
-        if cells.shape[1] < _LONG_VIDEO * len(self.manifest.videos):
-            return np.array([np.add.reduceat(r, self._bounds[:-1], dtype=np.int32) for r in cells])
-        # Counting is ten times as fast as adding, which in long videos pays for the loop.
-        spans = self.manifest.spans.values()
-        return np.array([[np.count_nonzero(row[at]) for at in spans] for row in cells], np.int32)
+        # Adding in bytes is three times as fast, and a short run of rows cannot overflow one.
+        starts, first_runs = self._runs
+        by_run = np.add.reduceat(cells.view(np.uint8), starts, axis=1, dtype=np.uint8)
+        return np.add.reduceat(by_run, first_runs, axis=1, dtype=np.int32)
+
+    @cached_property
+    def _runs(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Where each run of at most 255 rows of one video starts, and each video's first run."""
+        starts = np.union1d(self._bounds[:-1], np.arange(0, self._bounds[-1], _MOST_IN_A_BYTE))
+        return starts, starts.searchsorted(self._bounds[:-1])
 
     @cached_property
     def _video_of_row(self) -> NDArray[np.int32]:

@@ -244,3 +244,9 @@ def test_confidences_that_differ_only_in_their_last_bits_keep_their_order():
     y = rng.choice([-1, -0.0, 0.0, 1], 500) * (1 + rng.integers(20, size=500) * 2.0**-52)
     result = scorer.score(scorer.load_truth(rules, {"v": x}), {"v": y})
     assert result.score == pytest.approx(metrics.roc_auc_score(x, y), abs=1e-11)
+
+
+@pytest.mark.parametrize("frames", [1, 254, 255, 256, 511, 70_000])
+def test_counts_do_not_overflow_in_a_video_of_any_length(frames):
+    labels = {"a": np.ones((frames, 12), int), "b": np.ones((300, 12), int)}
+    assert scorer.make_truth("abaw-au", labels).positives.tolist() == [[frames, 300]] * 12
