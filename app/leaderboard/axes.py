@@ -18,6 +18,10 @@ class Axis:
         """Gives a value's place along the axis."""
         return round(100 * (value - self.low) / (self.high - self.low), 1)
 
+    def line(self, interval: Sequence[float], score: float) -> tuple[float, float]:
+        """Places an interval's ends. It has fewer decimals than its score, but must reach it."""
+        return self.percent(min(*interval, score)), self.percent(max(*interval, score))
+
 
 def interval_axis(bounds: Bounds, values: Iterable[float]) -> Axis:
     """Fits closely around the values, and ends on whole hundredths."""
