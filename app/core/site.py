@@ -1,7 +1,7 @@
 """One installation, and the database session that use cases work through."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -124,9 +124,16 @@ class Db(Session):
     def insert_directly(self, row: Row) -> Row:
         """Inserts a row without the ORM session, whose bookkeeping takes longer than the insert."""
         _require_transaction(self)
-        values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
-        row.id = self.connection().execute(_insert_into(type(row)), values).scalar_one()
+        inserted = self.connection().execute(_insert_into(type(row)), _values_of(row))
+        assert inserted.inserted_primary_key is not None
+        row.id = inserted.inserted_primary_key[0]
         return row
+
+    def insert_all_directly(self, rows: Sequence[Table]) -> None:
+        """Inserts rows of one table in one statement. They do not learn their ids."""
+        _require_transaction(self)
+        if rows:
+            self.connection().execute(_insert_into(type(rows[0])), list(map(_values_of, rows)))
 
     def find(self, table: type[Row], row_id: int) -> Row:
         row = self.get(table, row_id) if 0 < row_id <= LARGEST_ID else None
@@ -137,8 +144,11 @@ class Db(Session):
 
 @cache
 def _insert_into(table: type[Table]) -> Insert:
-    columns = Table.metadata.tables[table.__tablename__]
-    return columns.insert().returning(columns.c.id)
+    return Table.metadata.tables[table.__tablename__].insert()
+
+
+def _values_of(row: Table) -> dict[str, object]:
+    return {name: value for name, value in vars(row).items() if not name.startswith("_")}
 
 
 def log_failure(what: str, error: Exception) -> None:

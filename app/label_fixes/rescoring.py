@@ -21,6 +21,8 @@ from app.submissions.uploads import load_predictions
 # Evaluations are stored whenever this many cells have been scored, so a kill loses little.
 _CELLS_PER_COMMIT = 20_000_000
 _MOST_PER_COMMIT = 250
+# Each video's score is stored too, which holds the write lock. So a video counts as many cells.
+_CELLS_PER_VIDEO = 250
 # Unsaved evaluations, by the ids of their submission and of the private part.
 _Scored = dict[tuple[int, int | None], list[Evaluation]]
 
@@ -68,6 +70,7 @@ def score_under(
     test_set = test_set_of(db, actor, challenge, fix)
     manifest = manifest_of(db, test_set)
     cells = manifest.bounds[-1] * len(manifest.rules.classes)
+    cells += _CELLS_PER_VIDEO * len(manifest.videos)
     per_commit = min(_MOST_PER_COMMIT, max(1, _CELLS_PER_COMMIT // cells))
     evaluator_for = cache(partial(evaluator, db, fix.test_set_id, fix.number))
     scored: _Scored = {}
@@ -85,5 +88,5 @@ def _store(db: Db, fix: LabelFix, scored: _Scored) -> None:
     """Adds the evaluations that another process has not added meanwhile."""
     among = Submission.id.in_([id_ for id_, _ in scored])
     with db.writing():
-        for id_, part_id in scored.keys() & unscored(db, fix, among).items():
-            insert_evaluations(db, id_, scored[id_, part_id])
+        lacking = sorted(scored.keys() & unscored(db, fix, among).items())
+        insert_evaluations(db, {id_: scored[id_, part_id] for id_, part_id in lacking})

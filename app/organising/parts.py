@@ -58,4 +58,4 @@ def _score_references_anew(db: Db, round_: Round) -> None:
     for id_ in db.scalars(select(Submission.id).filter_by(round_id=round_.id)).all():
         evaluate = evaluator(db, round_.test_set.id, round_.label_version, round_.private_part_id)
         db.execute(delete(Evaluation).filter_by(submission_id=id_))
-        insert_evaluations(db, id_, evaluate(load_predictions(db, id_)))
+        insert_evaluations(db, {id_: evaluate(load_predictions(db, id_))})

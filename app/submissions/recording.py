@@ -1,6 +1,6 @@
 """Scores predictions and writes them down, for an entrant's attempt or an organiser's baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import scorer
@@ -67,11 +67,14 @@ def insert_submission(
         **upload.insert_files(db),
         **details.model_dump(include=set(Details.model_fields)),
     )
-    insert_evaluations(db, db.insert_directly(submission).id, evaluations)
+    insert_evaluations(db, {db.insert_directly(submission).id: evaluations})
     return submission
 
 
-def insert_evaluations(db: Db, submission_id: int, evaluations: list[Evaluation]) -> None:
-    for evaluation in evaluations:
-        evaluation.submission_id = submission_id
-        db.insert_directly(evaluation)
+def insert_evaluations(db: Db, by_submission: Mapping[int, list[Evaluation]]) -> None:
+    rows = []
+    for submission_id, evaluations in by_submission.items():
+        for evaluation in evaluations:
+            evaluation.submission_id = submission_id
+            rows.append(evaluation)
+    db.insert_all_directly(rows)

@@ -153,6 +153,12 @@ class Truth:
         return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
     @cached_property
+    def subject_masks(self) -> list[NDArray[np.bool_]]:
+        """For each known subject, which of the videos show them."""
+        numbers = self.subject_numbers
+        return [] if numbers is None else [numbers == one for one in np.unique(numbers)]
+
+    @cached_property
     def _bounds(self) -> NDArray[np.intp]:
         return np.array(self.manifest.bounds, np.intp)
 

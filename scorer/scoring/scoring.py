@@ -161,12 +161,11 @@ class Scoring:
 
     def resampling(self) -> Json:
         """Says for whom the interval holds. With few people, it gives the range of their scores."""
-        count, subjects = count_subjects(self.truth), self.truth.subject_numbers
+        count = count_subjects(self.truth)
         found = {"unit": self.unit(), "few_subjects": False, "subjects": count}
         ends = None
-        if subjects is not None and count and count < FEWEST_SUBJECTS:
-            masks = (subjects == one for one in np.unique(subjects))
-            own = [self.sums_of(self.metric, videos).score() for videos in masks]
+        if count and count < FEWEST_SUBJECTS:
+            own = [self.sums_of(self.metric, videos).score() for videos in self.truth.subject_masks]
             if known := [score for score in own if score is not None]:
                 ends = [min(known), max(known)]
             found["few_subjects"] = True
