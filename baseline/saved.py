@@ -66,7 +66,6 @@ _CLASSES: dict[str, Callable[..., Any]] = {
     for kind in (SavedModels, SavedModel, Extraction, *method.model_classes)
 }
 _CLASSES |= {  # The names in older files.
-    "LinearParts": _CLASSES["LinearSubtasks"],
     "Machines": _CLASSES["RbfSvms"],
     "Machine": _CLASSES["RbfSvm"],
     "AuProtocol": scorer.AuProtocol,

@@ -44,10 +44,3 @@ def test_apply_names_every_corrupt_video(tmp_path):
     videos = [*CLIPS, *tmp_path.iterdir()]
     result = fera("apply", OLD / "lbp-model.npz", *videos, "--out", tmp_path, "--jobs", 1)
     assert (result.exit_code, result.stderr.count("cannot be read as a video")) == (1, 2)
-
-
-def test_a_model_whose_subtasks_were_called_parts_gives_the_same_predictions():
-    """Commit c391cdb's parent trained it on `synth --track mer2023`, and gave this answer."""
-    (saved,) = SavedModels.load(OLD.with_name("saved_with_linear_parts.npz")).models
-    answer = saved.model.linear.predict(np.zeros((1, 770), np.float32))
-    assert answer == pytest.approx([2, 2.894807], abs=1e-5)
