@@ -84,7 +84,10 @@ def test_hosting_your_own_clips(reader):
     board = json.loads(reader.run("fera leaderboard emotion --json"))
     (entry,) = board["entries"]
     assert (board["part"], entry["rank"]) == ("private", 1)
-    assert [entry["score"], entry["public_score"]] == pytest.approx([1 / 3] * 2, abs=1e-4)
+    receipts = reader.variables["portal"].status().submissions
+    chosen = {receipt.method: receipt.private_score for receipt in receipts if receipt.choice}
+    assert len(chosen) == 2 and "Guess 3" in chosen
+    assert entry["score"] == max(chosen.values())
     assert "Public" in reader.printed["fera leaderboard emotion"]
 
 
