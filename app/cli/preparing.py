@@ -43,7 +43,7 @@ def prepare_data(
     choices = Choices.model_construct(unseen=unseen, seed=seed, label=label_column)
     if names.exists() and is_taken(out):
         fail(f"{out} is not empty, and {names} exists too. Move both away, or name another folder.")
-    if names.exists() and not out.exists():
+    if names.exists():
         fail(f"{names} belongs to an earlier data set. Move it away, or name another folder.")
     around = None
     if has_installation():
@@ -55,7 +55,6 @@ def prepare_data(
             prepared = prepare(
                 clips, labels, out, choices, track=track, surroundings=around, progress=progress
             )
-        names.unlink(missing_ok=True)
         with create_private(names) as file:
             file.write(prepared.name_table)
     except scorer.Refused as refusal:

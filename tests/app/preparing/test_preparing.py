@@ -64,6 +64,19 @@ def test_the_command_splits_by_subject_and_keeps_the_names_outside(empty_portal,
     assert person.scored(answers.encode(), slug="my-set", name="p.csv")["result"]["score"] == 1
 
 
+@pytest.mark.parametrize("has_empty_folder", [False, True])
+def test_an_earlier_table_of_names_is_never_overwritten(
+    empty_portal, clips, tmp_path, has_empty_folder
+):
+    out, names = tmp_path / "set", tmp_path / "set-names.csv"
+    names.write_text("earlier")
+    if has_empty_folder:
+        out.mkdir()
+    run = empty_portal.command("prepare", clips, "--labels", clips / "labels.csv", "--out", out)
+    assert (run.exit_code, names.read_text()) == (1, "earlier")
+    assert "belongs to an earlier data set" in run.stderr
+
+
 def test_each_id_gets_its_own_clip(clips):
     from baseline.video import count_frames
 
