@@ -96,6 +96,17 @@ def test_an_upload_makes_the_board_read_that_submission_alone(portal, monkeypatc
     assert firsts == [0, 2, 3]
 
 
+def test_scores_under_a_waiting_label_version_make_the_board_read_nothing(portal, monkeypatch):
+    person, read, found = portal.person("a"), rows._read, []
+    person.scored(emotions(0))
+    organiser = portal.organiser()
+    person.board()
+    organiser.post("/admin/c/fera2011/data/emotion", {"test": ("labels.zip", emotions(40))})
+    monkeypatch.setattr(rows, "_read", lambda *given: found.append(read(*given)) or found[-1])
+    person.board()
+    assert found == [[]]
+
+
 def test_edits_are_counted_in_every_table_that_rows_are_read_from(portal):
     statements = []
     with portal.site.session() as db:
