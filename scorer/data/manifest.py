@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
@@ -98,6 +98,12 @@ class Manifest:
         other = object.__new__(Manifest)
         vars(other).update({key.name: getattr(self, key.name) for key in fields(self)}, rules=rules)
         return other
+
+    def mask_of(self, videos: Iterable[str]) -> NDArray[np.bool_]:
+        """Marks these videos in a mask over all videos."""
+        mask = np.zeros(len(self.videos), np.bool_)
+        mask[[self.positions[video] for video in videos]] = True
+        return mask
 
     def span_of(self, video: str | int) -> slice:
         """Gives a video's rows, where all videos are laid end to end."""

@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.data import storage
+from scorer.data.answer_columns import answer_columns, event_columns
 from scorer.data.manifest import Manifest
 from scorer.data.partitions import partitions_of
 from scorer.data.subjects import Subjects
+from scorer.data.video_rows import VideoRows
 from scorer.metrics.matching import EventTable
 from scorer.names import as_ids, in_order, words
 from scorer.problems import listed
 from scorer.rules.tracks import rules_from_dict
 
 _TAG = b"FERA-TRU"
-_MOST_IN_A_BYTE = 255
 
 
 class Truth:
@@ -137,11 +138,7 @@ class Truth:
     @cached_property
     def members(self) -> dict[str, NDArray[np.bool_]]:
         """For each partition, which of the manifest's videos belong to it."""
-        place = self.manifest.positions
-        members = {name: np.zeros(len(place), np.bool_) for name in self.partitions}
-        for name, videos in self.partitions.items():
-            members[name][[place[video] for video in videos]] = True
-        return members
+        return {name: self.manifest.mask_of(videos) for name, videos in self.partitions.items()}
 
     @cached_property
     def subject_numbers(self) -> NDArray[np.intp] | None:
@@ -154,32 +151,21 @@ class Truth:
 
     @cached_property
     def subject_masks(self) -> list[NDArray[np.bool_]]:
-        """For each known subject, which of the videos show them."""
+        """For each subject, a mask of their videos. It is empty if subjects are unknown."""
         numbers = self.subject_numbers
         return [] if numbers is None else [numbers == one for one in np.unique(numbers)]
 
     @cached_property
-    def _bounds(self) -> NDArray[np.intp]:
-        return np.array(self.manifest.bounds, np.intp)
+    def _rows(self) -> VideoRows:
+        return VideoRows(self.manifest.bounds)
 
     def by_row(self, by_video: NDArray[Any]) -> NDArray[Any]:
         """Repeats each video's value for each of its rows."""
-        return np.repeat(by_video, np.diff(self._bounds))
+        return self._rows.by_row(by_video)
 
     def sum_by_video(self, cells: NDArray[Any]) -> NDArray[Any]:
         """Adds up targets x rows to targets x videos."""
-        if cells.dtype != np.bool_:
-            return np.add.reduceat(cells, self._bounds[:-1], axis=1, dtype=np.float64)
-        # Adding in bytes is three times as fast, and a short run of rows cannot overflow one.
-        starts, first_runs = self._runs
-        by_run = np.add.reduceat(cells.view(np.uint8), starts, axis=1, dtype=np.uint8)
-        return np.add.reduceat(by_run, first_runs, axis=1, dtype=np.int32)
-
-    @cached_property
-    def _runs(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Where each run of at most 255 rows of one video starts, and each video's first run."""
-        starts = np.union1d(self._bounds[:-1], np.arange(0, self._bounds[-1], _MOST_IN_A_BYTE))
-        return starts, starts.searchsorted(self._bounds[:-1])
+        return self._rows.sum_by_video(cells)
 
     @cached_property
     def _video_of_row(self) -> NDArray[np.int32]:
@@ -285,31 +271,16 @@ class Truth:
             subjects = self.subjects.names_of(self.manifest.videos).values()
             frame["subject"] = self.by_row(np.array(list(subjects), object))
         if self.rules.has_events:
-            return frame.join(self._events_by_video()).reset_index(drop=True)
-        return frame.assign(**self._answers("label"))
-
-    def _events_by_video(self) -> Any:
-        import pandas as pd
-
-        events, classes = self.events, self.rules.classes
-        columns = {"onset": events.onsets, "offset": events.offsets}
-        ends = pd.DataFrame(columns, index=events.videos, dtype="Int64")
-        labels = pd.Categorical.from_codes(events.classes, classes)
-        return ends.assign(label=labels) if classes[1:] else ends
+            return frame.join(event_columns(self.rules, self.events)).reset_index(drop=True)
+        for name, truth in (self.by_subtask or {"label": self}).items():
+            frame = frame.assign(**truth._answers(name))
+        return frame
 
     def _answers(self, class_column: str) -> dict[str, Any]:
-        import pandas as pd
-
         rules = self.rules
-        if rules.has_subtasks:
-            subtasks = [subtask._answers(name) for name, subtask in self.by_subtask.items()]
-            return {name: column for subtask in subtasks for name, column in subtask.items()}
-        if not rules.targets:
-            numbers = np.where(self.scored[0], self.values[0].astype(np.int16), -1)
-            return {class_column: pd.Categorical.from_codes(numbers, rules.classes)}
         if rules.has_free_answers:
             return {rules.targets[0]: list(map(rules.kind.answer_of, self.raw[0]))}
-        return dict(zip(rules.targets, np.where(self.scored, self.values, np.nan), strict=True))
+        return answer_columns(rules, self.values, self.scored, class_column)
 
     def to_bytes(self) -> bytes:
         """Gives the stored form, which is equal for equal labels and partitions."""

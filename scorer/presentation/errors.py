@@ -72,10 +72,7 @@ def subject_table(result: Scoring, subjects: SubjectsOf) -> Table:
 
 def _score_of(result: Scoring, videos: list[str]) -> float | None:
     """Gives the score that these videos would get alone."""
-    place = result.truth.manifest.positions
-    is_own = np.zeros(len(place), np.bool_)
-    is_own[[place[video] for video in videos]] = True
-    return result.sums_of(result.metric, is_own).score()
+    return result.sums_of(result.metric, result.truth.manifest.mask_of(videos)).score()
 
 
 def worst_videos(result: Scoring, count: int) -> Table:
