@@ -84,7 +84,8 @@ def _refuse_misnamed(
     """Refuses a folder of splits that is no track's, while an empty track has no folder."""
     unknown = [name for name in unannounced if splits_in(folders[name])]
     empty = [slug for slug, track in stored.items() if not has_data(db, track)]
-    # A new track may wait for its data beside a folder that brings its own rules.
+    # A folder with its own rules has become a track. If another is left over, it was
+    # probably meant for one of the new tracks.
     if set(unknown) - {track.slug for track in tracks}:
         empty += [track.slug for track in tracks if not track.stored]
     if unknown and (awaited := [f"{slug}/" for slug in empty if slug not in folders]):

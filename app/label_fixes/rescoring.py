@@ -21,7 +21,7 @@ from app.submissions.uploads import load_predictions
 # Evaluations are stored whenever this many cells have been scored, so a kill loses little.
 _CELLS_PER_COMMIT = 20_000_000
 _MOST_PER_COMMIT = 250
-# Each video's score is stored too, which holds the write lock. So a video counts as many cells.
+# A score is stored for each video too. This extra weight keeps commits small with many videos.
 _CELLS_PER_VIDEO = 250
 # Unsaved evaluations, by the ids of their submission and of the private part.
 _Scored = dict[tuple[int, int | None], list[Evaluation]]
